@@ -1,0 +1,77 @@
+/* How a stub describes the memory that its kernel touches. */
+#ifndef GPUPP_ABI_ARRAY_H
+#define GPUPP_ABI_ARRAY_H
+
+#include "host.h"
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum gpupp_number_kind { GPUPP_BYTES, GPUPP_SIGNED, GPUPP_UNSIGNED, GPUPP_FLOATING };
+
+/* `count` numbers in a row inside an element, so that GPUPP_VERIFY can compare and show them. */
+typedef struct gpupp_numbers {
+    size_t offset, count, size;
+    int kind;
+} gpupp_numbers;
+
+enum gpupp_access {
+    GPUPP_READS = 1,
+    GPUPP_WRITES = 2,
+    /* The subscripts do not bound the reads, or the writes: they may be anywhere in the declared
+     * array or the allocation. */
+    GPUPP_READS_ANYWHERE = 4,
+    GPUPP_WRITES_ANYWHERE = 8,
+    /* Every byte of `written` is certain to be written. */
+    GPUPP_WRITES_ALL = 16,
+    /* The ranges cover all that the loop touches, but may reach past the object, since the loop may
+     * not get to their ends. The pointer may even be null or dangling. */
+    GPUPP_MAY_OVERREACH = 32
+};
+
+/* `count` pointers in a row inside an element, which the kernel follows. What they point at is
+ * taken to be the whole allocation. */
+typedef struct gpupp_link {
+    const char *name;
+    size_t offset, count;
+    unsigned access; /* GPUPP_READS, GPUPP_WRITES */
+    const struct gpupp_element *target;
+} gpupp_link;
+
+typedef struct gpupp_element {
+    size_t size;
+    const gpupp_numbers *numbers; /* bytes that none of these cover are not compared */
+    size_t numbers_count;
+    const gpupp_link *links;
+    size_t link_count;
+} gpupp_element;
+
+typedef struct gpupp_array {
+    const char *name;
+    /* The address of a pointer variable. It holds the host's pointer; for the time of the launch
+     * the runtime stores the device's there. Null stays null, and no other pointer becomes null. */
+    void *slot;
+    const gpupp_element *element;
+    unsigned access;
+    gpupp_bytes read, written; /* empty if nothing is, as under a guard that is false */
+    gpupp_bytes declared;      /* the declared array; empty if the pointer is all that is known */
+    int motion;                /* of the launch's own clause, or 0 */
+    gpupp_bytes listed;        /* that clause's section; a bare name sets is_listed_whole instead */
+    int is_listed_whole;
+    /* 1 + the number of an earlier array that the kernel subtracts from this one or orders against
+     * it, so that both must move by the same distance; else 0. */
+    size_t moves_with;
+} gpupp_array;
+
+/* Loads from host, resident or device memory, whichever is newest. With `may_fault`, memory that
+ * cannot be read gives zeros. */
+void gpupp_load(void *to, const volatile void *from, size_t size, int may_fault);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,153 @@
+/* What a stub hands to the runtime, and what the runtime hands to a kernel. */
+#ifndef GPUPP_ABI_LAUNCH_H
+#define GPUPP_ABI_LAUNCH_H
+
+#include "array.h"
+#include "kernel.h"
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum gpupp_level { GPUPP_LEVEL_GLOBAL, GPUPP_LEVEL_BLOCK, GPUPP_LEVEL_THREAD };
+enum gpupp_fit { GPUPP_FIT_LOOP, GPUPP_FIT_DIRECT, GPUPP_FIT_EXACT };
+
+/* An iteration space of one to three dimensions, the fastest first, laid over axes.
+ *
+ * Each dimension but the last takes one axis, in order; the last takes all that remain, flattened
+ * with the first fastest. Its positions are the grid's threads, its blocks, or one block's threads,
+ * by level. Whatever has a position above 0 on an axis that is not named does nothing. */
+typedef struct gpupp_mapping {
+    int level, fit, dimensions;
+    char axes[4]; /* such as "yx"; "" is one dimension over all axes, x fastest, block by block */
+} gpupp_mapping;
+
+/* The forms in which a kernel is compiled. The runtime takes the last that exists and applies. */
+enum gpupp_variant {
+    GPUPP_GENERAL,  /* right for any launch */
+    GPUPP_DISJOINT, /* no written range overlaps another array's; reduced sections fit in shared
+                       memory */
+    GPUPP_PACKED,   /* also: `pack` iterations in a row per thread, on 16-byte aligned pointers */
+    GPUPP_VARIANT_COUNT
+};
+
+enum gpupp_trait {
+    GPUPP_PRINTS = 1,
+    GPUPP_MAY_STOP = 2,
+    GPUPP_RECURSES = 4,
+    GPUPP_ORDER_SHOWS = 8 /* the result may differ from the serial one, so it cannot be verified */
+};
+
+/* A gpu_loop, as far as it bears on the shape of the block. */
+typedef struct gpupp_inner_loop {
+    const char *place;
+    gpupp_mapping mapping;
+    uint64_t extent[3]; /* 0 where it is not a constant */
+} gpupp_inner_loop;
+
+/* All that is constant about a gpu_launch. */
+typedef struct gpupp_site {
+    int abi_version;
+    const char *place;
+    const char *name; /* the kernel's */
+    gpupp_mapping mapping;
+    unsigned traits;
+    /* The kernel has a fast path for this many iterations per thread along the last dimension but
+     * at most the second. It is 1 for a heavy body. */
+    unsigned unroll;
+    unsigned pack;
+    size_t partial_bytes; /* scratch per block, for reductions */
+    size_t result_bytes;  /* what the kernel leaves in gpupp_work.results */
+    size_t parameter_bytes;
+    size_t static_shared_bytes; /* what the body declares, for a back end that cannot tell */
+    const gpupp_inner_loop *inner_loops;
+    size_t inner_loop_count;
+    gpupp_kernel kernels[GPUPP_VARIANT_COUNT]; /* entry is null for one that does not exist */
+    struct gpupp_site_state *state;            /* the runtime's; starts null */
+} gpupp_site;
+
+enum gpupp_stop_kind {
+    GPUPP_RUNNING,
+    GPUPP_EXITED, /* `code` is the status */
+    GPUPP_ABORTED,
+    GPUPP_ASSERT_FAILED, /* `text` is "file:line: function: Assertion `e' failed." */
+    GPUPP_FAILED /* `text` is an error message with its place, and up to two %ld for `values` */
+};
+
+/* Why a kernel stopped early. The first thread to change `claimed`, which is in device memory,
+ * fills in the report, which is host memory that the device can write. */
+typedef struct gpupp_stop_report {
+    int kind, code;
+    long values[2];
+    char text[488];
+} gpupp_stop_report;
+
+typedef struct gpupp_stop_channel {
+    unsigned *claimed;
+    gpupp_stop_report *report;
+} gpupp_stop_channel;
+
+/* Every kernel's first parameter. The stub fills in `extent`; the runtime the rest.
+ *
+ * Along a dimension with P positions and K = per_thread, position p runs K items, and the same
+ * again P * K further on until the extent is covered. Those K are, by schedule: p, p + P, ...
+ * (cyclic); p * K, p * K + 1, ... (blocked); or every B-th of its block's B * K (tiled, which needs
+ * the global level, and one axis or ""). Under a direct or exact fit K is 1. */
+typedef struct gpupp_work {
+    uint64_t extent[3];
+    uint64_t per_thread[3];
+    int schedule[3];
+    int sections_are_shared; /* the dynamic shared memory has room for section_bytes too */
+    void *partials;          /* partial_bytes for each block */
+    unsigned *ticket;        /* zero before and after the kernel */
+    /* Host memory that the device can write. A kernel with reductions ends by fencing and setting
+     * *finished to `sequence`, so the host need not wait for the stream. */
+    void *results;
+    unsigned *finished;
+    unsigned sequence;
+    char *scratch; /* scratch_bytes for each thread */
+    gpupp_stop_channel stop;
+} gpupp_work;
+
+/* A value that the kernel leaves in gpupp_work.results, and where the runtime stores it. */
+typedef struct gpupp_result {
+    const char *name;
+    void *target; /* host, resident or device memory */
+    size_t offset, size;
+    int number_kind, parts; /* a complex number has two parts */
+    int is_reduction;
+} gpupp_result;
+
+/* All that may change from one launch to the next. */
+typedef struct gpupp_request {
+    gpupp_work *work;
+    uint64_t iterations;  /* fewer than the product of the extents in a ragged nest */
+    size_t shared_bytes;  /* dynamic shared memory that the kernel must have */
+    size_t section_bytes; /* and what it would like after that, for reduced sections */
+    size_t scratch_bytes; /* per thread */
+    int may_pack;         /* the loop's start suits GPUPP_PACKED */
+    gpupp_array *arrays;
+    size_t array_count;
+    const gpupp_result *results;
+    size_t result_count;
+    void **arguments; /* the address of each kernel argument, `work` first */
+} gpupp_request;
+
+/* False if every loop runs on the host, so that a stub need not describe anything. */
+int gpupp_offloads(gpupp_site *site, gpupp_launch *launch);
+
+/* Runs the kernel. Returns true if the user's loop must run, instead or as well. With no iterations
+ * it only checks the clauses. Nothing in `request` is used after it returns. */
+int gpupp_run(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request);
+
+/* Reports an error at the site through the error handler. */
+void gpupp_site_error(const gpupp_site *site, const char *format, ...)
+    __attribute__((format(printf, 2, 3), noreturn));
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

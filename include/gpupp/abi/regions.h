@@ -1,0 +1,41 @@
+/* What FILE.host.c calls for gpu_data and gpu_update. Included by host.h, under the same rules. */
+#ifndef GPUPP_ABI_REGIONS_H
+#define GPUPP_ABI_REGIONS_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Bits of a data clause: create is GPUPP_LISTED alone. gpu_update has one of the last two. */
+enum gpupp_motion { GPUPP_LISTED = 1, GPUPP_TO_DEVICE = 2, GPUPP_TO_HOST = 4 };
+
+/* A section that stands for the whole allocation that holds the pointer. */
+gpupp_bytes gpupp_whole_allocation(const char *place, const char *name,
+                                   const volatile void *pointer);
+
+/* gpu_data: add each item, then enter. `region` starts zeroed, and a cleanup attribute leaves it.
+ */
+typedef struct gpupp_region {
+    struct gpupp_region_state *state;
+} gpupp_region;
+
+void gpupp_region_add(gpupp_region *region, const char *name, const volatile void *pointer,
+                      gpupp_bytes bytes, int motion);
+void gpupp_region_enter(gpupp_region *region, const char *place);
+void gpupp_region_leave(gpupp_region *region);
+
+void gpupp_update(const char *place, const char *name, const volatile void *pointer,
+                  gpupp_bytes bytes, int motion);
+
+/* Makes the size of a file-scope array known. Called from a constructor. */
+void gpupp_declare_array(const volatile void *array, unsigned long size);
+
+/* Defined by the allocation tracker. A file that needs the tracker refers to it, and so links it.
+ */
+extern const int gpupp_allocation_tracker;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

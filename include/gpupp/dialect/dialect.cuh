@@ -1,0 +1,35 @@
+// Picks the one header that knows the GPU vendor's language. Each of them defines __global__,
+// __device__, __host__, __forceinline__ and __launch_bounds__, and in namespace gpupp:
+//
+//   warp_size                    constant: lanes that shuffle together
+//   thread_index(axis), block_size(axis), block_index(axis), grid_size(axis)
+//                                unsigned; axis 0 is x
+//   barrier()                    all of the block's threads
+//   shuffle_down(word, distance, lanes)
+//                                a 32-bit word from a higher lane; called by all `lanes` threads
+//                                that the warp has, and undefined if that lane is not among them
+//   fence_device(), fence_system()
+//   GPUPP_SHARED(type, name)     declares block-shared storage, uninitialised
+//   dynamic_shared()             char *, aligned to 16
+//   compare_and_swap(address, expected, desired)
+//                                on unsigned and unsigned long long; returns the old value
+//   native_add, native_min, native_max, native_and, native_or, native_xor (address, value)
+//                                on int, unsigned, long long and unsigned long long, and native_add
+//                                on float and double; return the old value
+//   end_thread()                 leaves the kernel from any depth
+//   assume(condition), assume_aligned<16>(pointer)
+//   GPUPP_UNROLL, GPUPP_NO_UNROLL
+//   kernel_handle<kernel>()      its gpupp_kernel
+#pragma once
+
+#include "../abi/kernel.h"
+
+#if defined(__HIPCC__)
+#include "hip.cuh"
+#elif defined(__CUDACC__)
+#include "cuda.cuh"
+#elif defined(SYCL_LANGUAGE_VERSION)
+#include "sycl.cuh"
+#else
+#include "emu.cuh"
+#endif

@@ -1,0 +1,83 @@
+/* The steps that differ between kinds of device. A program links exactly one back end, which
+ * decides nothing: when to allocate, copy or wait is the business of the layers above. */
+#pragma once
+
+#include <gpupp/abi/kernel.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum {
+    BACKEND_OK,
+    BACKEND_OUT_OF_MEMORY,
+    BACKEND_FAILED, /* this call failed; the device still works */
+    BACKEND_LOST,   /* a kernel faulted; the device and its data are gone */
+} BackendStatus;
+
+typedef struct {
+    char name[256];
+    int processors, warp_size;
+    int threads_per_block, threads_per_processor, registers_per_block;
+    long block[3], grid[3];
+    size_t shared_per_block; /* the most that a kernel can opt into */
+    size_t static_shared_per_block;
+    size_t parameter_bytes, memory_bytes;
+} DeviceLimits;
+
+typedef struct {
+    int threads_per_block, registers_per_thread;
+    size_t static_shared_bytes;
+} KernelLimits;
+
+typedef struct {
+    unsigned grid[3], block[3];
+    size_t shared_bytes;
+} LaunchShape;
+
+typedef struct BackendStream BackendStream;
+typedef struct BackendEvent BackendEvent;
+
+typedef struct {
+    const char *name;
+    /* What went wrong in this thread's last failed call, and what to do about it if that is known.
+     */
+    const char *(*last_error)(void);
+
+    BackendStatus (*count_devices)(int *count);
+    BackendStatus (*use_device)(int device); /* for the calling thread */
+    BackendStatus (*device_limits)(int device, DeviceLimits *limits);
+    BackendStatus (*kernel_limits)(const gpupp_kernel *kernel, KernelLimits *limits);
+    BackendStatus (*blocks_per_processor)(const gpupp_kernel *kernel, int threads,
+                                          size_t shared_bytes, int *blocks);
+    /* These three only ever raise the setting. */
+    BackendStatus (*reserve_shared)(const gpupp_kernel *kernel, size_t dynamic_bytes);
+    BackendStatus (*reserve_stack)(size_t bytes_per_thread);
+    BackendStatus (*reserve_print_buffer)(size_t bytes);
+
+    BackendStatus (*allocate)(size_t bytes, void **device); /* aligned to 256 */
+    void (*release)(void *device);
+    /* Page-locked host memory, which kernels can use at the same address. */
+    BackendStatus (*allocate_pinned)(size_t bytes, void **host);
+    void (*release_pinned)(void *host);
+    BackendStatus (*free_memory)(size_t *bytes);
+    bool (*is_device_memory)(const void *pointer);
+
+    /* Work on a stream runs in order, and may still be running when a call returns. Ordinary host
+     * memory may be reused once upload returns, and is filled once a wait follows download. */
+    BackendStatus (*stream_create)(BackendStream **stream);
+    void (*stream_destroy)(BackendStream *stream);
+    BackendStatus (*upload)(BackendStream *stream, void *device, const void *host, size_t bytes);
+    BackendStatus (*download)(BackendStream *stream, void *host, const void *device, size_t bytes);
+    BackendStatus (*copy)(BackendStream *stream, void *to, const void *from, size_t bytes);
+    BackendStatus (*fill)(BackendStream *stream, void *device, int byte, size_t bytes);
+    BackendStatus (*launch)(BackendStream *stream, const gpupp_kernel *kernel,
+                            const LaunchShape *shape, void **arguments);
+    BackendStatus (*wait)(BackendStream *stream);
+    BackendStatus (*poll)(BackendStream *stream, bool *is_idle);
+
+    BackendStatus (*event_record)(BackendStream *stream, BackendEvent **event);
+    /* Waits for `end`, and destroys both events. */
+    BackendStatus (*event_seconds)(BackendEvent *start, BackendEvent *end, double *seconds);
+} BackendOps;
+
+extern const BackendOps gpupp_backend;

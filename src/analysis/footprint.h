@@ -1,0 +1,47 @@
+/* The memory that a launch touches, and how its iterations walk through it. */
+#pragma once
+
+#include "analysis/nest.h"
+
+/* A loop-invariant member, such as `p->n` or `grid.cells`, that a new symbol has replaced in the
+ * launch's body and loop headers. The stub loads it once. */
+typedef struct {
+    Symbol *symbol;
+    Expr *value;     /* may mention earlier hoisted symbols */
+    bool is_certain; /* the serial loop loads it too if it has an iteration; else it may fault */
+} Hoisted;
+
+/* Memory that the kernel reaches from one variable: a pointer, a ROLE_MEMORY variable, a private or
+ * reduced section, or a pointer inside a struct that is passed by value. */
+typedef struct {
+    Symbol *symbol;
+    Expr *pointer;    /* for a pointer inside `symbol`, that member; else NULL */
+    const char *name; /* for messages */
+    bool is_read, is_written;
+    /* Nothing else in the kernel can reach these bytes, if the ranges of all roots are apart when
+     * it is launched. */
+    bool may_restrict;
+    bool needs_allocation_size; /* the runtime may have to ask what holds the pointer */
+    const DataItem *clause;     /* or NULL */
+    struct RootRanges *ranges;
+} Root;
+
+typedef struct {
+    VEC(Hoisted) hoisted;
+    VEC(Root) roots;
+    size_t fastest_loop; /* the collapsed loop along which most accesses have unit stride */
+    /* If every access that moves with a single loop's counter is to element `counter` itself, the
+     * smallest and largest sizes of those elements; else 0. */
+    int64_t narrowest_element, widest_element;
+} Footprint;
+
+/* Also reports proved dependences, writes through `in`, and pointers that cannot be followed or
+ * that are stored where they outlive the loop. NULL after an error. */
+Footprint *analyze_footprint(Arena *arena, Diags *diags, Calls *calls, Nest *launch);
+
+/* Warns if neighbouring threads would stride through memory when they take neighbouring iterations
+ * of this collapsed loop. */
+void warn_about_strides(Diags *diags, const Nest *launch, const Footprint *footprint, size_t loop);
+
+/* For --report: "reads x[0:n]", "reads and writes all of its allocation". */
+const char *root_describe(Arena *arena, const Root *root);

@@ -1,0 +1,20 @@
+/* Diagnostics: "file:line:col: error: text", the source line and a caret. */
+#pragma once
+
+#include "base/source.h"
+
+#include <stdio.h>
+
+typedef struct Diags Diags;
+
+Diags *diags_new(Arena *arena, FILE *stream, bool colour, bool warnings_are_errors);
+size_t diags_error_count(const Diags *diags);
+
+/* A repeat of an error or warning (same place, same text) is counted but not printed, and neither
+ * are its notes. With no place, the program's name stands in front. */
+void diag_error(Diags *diags, Place place, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void diag_warning(Diags *diags, Place place, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void diag_note(Diags *diags, Place place, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));

@@ -1,0 +1,29 @@
+/* The part of a stub that tells the runtime which memory the kernel touches. */
+#pragma once
+
+#include "analysis/footprint.h"
+#include "base/map.h"
+#include "emit/cxx/printer.h"
+
+/* A section that the host has evaluated, as the name of a gpupp_bytes value in the stub. */
+typedef struct {
+    const Section *section;
+    const char *bytes;
+} SectionValue;
+
+/* What the stub has in scope by now, beside the launch's variables and the hoisted members.
+ * Pointers and arrays are pointer variables that hold host addresses; a ROLE_MEMORY variable that
+ * is not an array is a reference, and `addresses` maps its symbol to the name of a pointer to it.
+ */
+typedef struct {
+    const Nest *nest;
+    const Footprint *footprint;
+    StringVec
+        loops; /* per collapsed loop, a gpupp::loop with trips above 0; NULL if it is ragged */
+    VEC(SectionValue) sections; /* each data, private and reduce item that has bounds */
+    Map addresses;
+} StubScope;
+
+/* Declares `gpupp_array gpupp_arrays[N]`, an element per root in order, and fills it in. Prints
+ * nothing if there is no root. */
+void emit_arrays(Arena *arena, Printer *printer, Text *out, const StubScope *scope);

@@ -1,0 +1,27 @@
+/* libclang in, IR out. Nothing outside this folder sees libclang. */
+#pragma once
+
+#include "base/diag.h"
+#include "ir/ir.h"
+
+typedef struct {
+    const char *path;
+    const char *directory; /* what relative paths start from, or NULL */
+    StringVec flags;       /* those that change what the preprocessor or the parser sees */
+    bool is_translated;    /* false for --with: it only lends its functions */
+    /* The host compiler's -E output for this file, or NULL. Where that compiler reads a loop
+     * differently from libclang, translating the loop would change the program. */
+    const char *host_view;
+} Input;
+
+typedef VEC(Input) InputVec;
+typedef VEC(Unit *) UnitVec;
+
+/* A unit per translated input, in order; NULL for one that is not valid C. A faulty directive is
+ * reported and left out, so that the others can still be checked. */
+UnitVec front_parse(Arena *arena, Diags *diags, const InputVec *inputs);
+
+/* Fills in input->flags and input->directory from `folder`/compile_commands.json. */
+bool front_read_database(Arena *arena, Diags *diags, const char *folder, Input *input);
+
+const char *front_version(Arena *arena);

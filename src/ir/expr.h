@@ -1,0 +1,33 @@
+/* Making expressions, and asking about them. */
+#pragma once
+
+#include "ir/ir.h"
+
+Symbol *symbol_new(Arena *arena, const char *name, const Type *type, Place place); /* a local */
+
+Expr *expr_new(Arena *arena, ExprKind kind, const Type *type, Place place);
+Expr *expr_integer(Arena *arena, const Type *type, int64_t value, Place place);
+Expr *expr_symbol(Arena *arena, Symbol *symbol, Place place);
+Expr *expr_unary(Arena *arena, UnaryOp op, const Type *type, Expr *operand);
+Expr *expr_binary(Arena *arena, BinaryOp op, const Type *type, Expr *left, Expr *right);
+Expr *expr_convert(Arena *arena, const Type *type,
+                   Expr *operand); /* `operand` if it has the type */
+Expr *expr_clone(Arena *arena, const Expr *expr);
+
+const char *unary_op_spelling(UnaryOp op);
+const char *binary_op_spelling(BinaryOp op);
+bool binary_op_compares(BinaryOp op);
+BinaryOp binary_op_mirrored(BinaryOp op); /* the comparison with its operands swapped */
+
+Expr *expr_without_conversions(const Expr *expr); /* the implicit ones */
+bool expr_equal(const Expr *a, const Expr *b);
+bool expr_mentions(const Expr *expr, const Symbol *symbol);
+/* The lvalue that an assignment, ++ or -- changes; NULL for any other expression. */
+Expr *expr_written_lvalue(const Expr *expr);
+/* The variable that an lvalue is part of (`v`, `v.a[2].b`); NULL if a pointer leads to it. */
+Symbol *expr_variable(const Expr *lvalue);
+/* Folds an integer constant expression, with C's wrapping. */
+bool expr_constant(const Expr *expr, int64_t *value);
+
+/* As a C programmer would write it, for messages. */
+const char *expr_describe(Arena *arena, const Expr *expr);

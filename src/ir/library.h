@@ -1,0 +1,24 @@
+/* The C library's functions that gpupp knows. One table serves kernels and host code. */
+#pragma once
+
+#include "ir/ir.h"
+
+typedef enum {
+    LIBRARY_PURE,    /* depends on its arguments alone: most of libm, abs, isdigit */
+    LIBRARY_RESULTS, /* pure, but stores one whole value through each pointer: frexp, sincos */
+    LIBRARY_MEMORY,  /* memcpy, memmove, memset, memcmp: the last argument counts the bytes */
+    LIBRARY_STRING,  /* reads its pointers up to a zero: strlen, strcmp */
+    LIBRARY_PRINT,   /* printf, puts, putchar */
+    LIBRARY_STOP,    /* exit, abort, and a failed assert */
+    LIBRARY_THREAD,  /* gpupp_thread_id and gpupp_thread_count */
+} LibraryKind;
+
+typedef struct {
+    const char *name;
+    LibraryKind kind;
+    unsigned reads, writes;  /* a bit per pointer argument */
+    const char *device_name; /* what a kernel calls */
+} LibraryFunction;
+
+/* NULL unless a kernel can call it as part of the library. */
+const LibraryFunction *library_function(const Function *function);
