@@ -1,0 +1,95 @@
+#include "base/diag.h"
+
+#include "base/excerpt.h"
+#include "base/map.h"
+
+struct Diags {
+    Arena *arena;
+    FILE *stream;
+    bool colour, warnings_are_errors;
+    bool in_repeat; /* the last error or warning was not printed */
+    size_t error_count;
+    Map printed;
+};
+
+typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE } Severity;
+
+static const struct {
+    const char *label, *colour;
+} severities[] = {
+    [SEVERITY_ERROR] = {"error", "\033[1;31m"},
+    [SEVERITY_WARNING] = {"warning", "\033[1;35m"},
+    [SEVERITY_NOTE] = {"note", "\033[1;36m"},
+};
+
+Diags *diags_new(Arena *arena, FILE *stream, bool colour, bool warnings_are_errors) {
+    Diags *diags = ARENA_NEW(arena, Diags);
+    *diags = (Diags){.arena = arena,
+                     .stream = stream,
+                     .colour = colour,
+                     .warnings_are_errors = warnings_are_errors};
+    return diags;
+}
+
+size_t diags_error_count(const Diags *diags) { return diags->error_count; }
+
+static const char *paint(const Diags *diags, const char *colour, const char *text) {
+    return diags->colour ? arena_printf(diags->arena, "%s%s\033[0m", colour, text) : text;
+}
+
+static const char *place_label(Arena *arena, Place place) {
+    if (!place.file)
+        return "gpupp:";
+    if (!place.line)
+        return arena_printf(arena, "%s:", place.file->path);
+    return arena_printf(arena, "%s:%u:%u:", place.file->path, place.line, place.column);
+}
+
+static void print_excerpt(const Diags *diags, Place place) {
+    Excerpt excerpt = excerpt_at(diags->arena, place.file, place.offset);
+    int width = snprintf(NULL, 0, "%5u", place.line);
+    fprintf(diags->stream, "%5u | %s\n%*s | %s%s\n", place.line, excerpt.line, width, "",
+            excerpt.indent, paint(diags, "\033[1;32m", "^"));
+}
+
+static void report(Diags *diags, Severity severity, Place place, const char *message) {
+    const char *where = place_label(diags->arena, place);
+    if (severity != SEVERITY_NOTE) {
+        const char *key = arena_printf(diags->arena, "%d %s %s", severity, where, message);
+        diags->in_repeat = map_get_string(&diags->printed, key) != NULL;
+        map_put_string(diags->arena, &diags->printed, key, diags);
+        diags->error_count += severity == SEVERITY_ERROR;
+    }
+    if (diags->in_repeat)
+        return;
+    const char *label = arena_printf(diags->arena, "%s:", severities[severity].label);
+    fprintf(diags->stream, "%s %s %s\n", paint(diags, "\033[1m", where),
+            paint(diags, severities[severity].colour, label), message);
+    if (place.file && place.file->text && place.line)
+        print_excerpt(diags, place);
+}
+
+void diag_error(Diags *diags, Place place, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report(diags, SEVERITY_ERROR, place, arena_vprintf(diags->arena, format, arguments));
+    va_end(arguments);
+}
+
+void diag_warning(Diags *diags, Place place, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = arena_vprintf(diags->arena, format, arguments);
+    va_end(arguments);
+    if (diags->warnings_are_errors)
+        report(diags, SEVERITY_ERROR, place, arena_printf(diags->arena, "%s [-Werror]", message));
+    else
+        report(diags, SEVERITY_WARNING, place, message);
+}
+
+void diag_note(Diags *diags, Place place, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report(diags, SEVERITY_NOTE, place, arena_vprintf(diags->arena, format, arguments));
+    va_end(arguments);
+}
