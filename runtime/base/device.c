@@ -1,0 +1,153 @@
+#include "base/device.h"
+
+#include "base/error.h"
+#include "base/loops.h"
+#include "base/settings.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+typedef enum {
+    NOT_STARTED,
+    RUNNING,
+    SWITCHED_OFF,
+    UNUSABLE,
+    FORKED,
+    NO_SUCH_DEVICE, /* a wrong number is the user's slip, so there is no falling back */
+} State;
+
+static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic State state;
+static Device device;
+static int chosen_number = -1;
+static char why_not[MESSAGE_CAPACITY];
+static atomic_bool has_said_why;
+static _Thread_local bool is_this_threads_device;
+
+static void note_fork(void) {
+    (void)snprintf(why_not, sizeof why_not, "this process was forked after the GPU had started");
+    atomic_store(&state, FORKED);
+}
+
+static State unusable(const char *why) {
+    (void)snprintf(why_not, sizeof why_not, "%s", why);
+    return UNUSABLE;
+}
+
+static State start(const Settings *settings) {
+    if (settings->offload == OFFLOAD_OFF)
+        return SWITCHED_OFF;
+    int count = 0;
+    if (gpupp_backend.count_devices(&count) != BACKEND_OK)
+        return unusable(gpupp_backend.last_error());
+    if (count == 0)
+        return unusable("no device was found");
+
+    long number = chosen_number >= 0 ? chosen_number : settings->device;
+    if (number >= count) {
+        (void)snprintf(why_not, sizeof why_not,
+                       "GPUPP_DEVICE=%ld names no GPU; there %s %d, so use %s%d", number,
+                       count == 1 ? "is" : "are", count, count == 1 ? "" : "0 to ", count - 1);
+        return NO_SUCH_DEVICE;
+    }
+    device.number = (int)(number >= 0 ? number : settings->local_rank % count);
+    if (gpupp_backend.use_device(device.number) != BACKEND_OK ||
+        gpupp_backend.device_limits(device.number, &device.limits) != BACKEND_OK ||
+        gpupp_backend.stream_create(&device.stream) != BACKEND_OK)
+        return unusable(gpupp_backend.last_error());
+    pthread_atfork(NULL, NULL, note_fork);
+    return RUNNING;
+}
+
+static void start_once(void) {
+    const Settings *settings = gpupp_settings();
+    int saved_errno = errno;
+    pthread_mutex_lock(&start_lock);
+    if (atomic_load(&state) == NOT_STARTED)
+        atomic_store(&state, start(settings));
+    pthread_mutex_unlock(&start_lock);
+    errno = saved_errno;
+}
+
+static void explain_absence(const char *place) {
+    if (atomic_load(&state) == SWITCHED_OFF)
+        return;
+    if (atomic_load(&state) == NO_SUCH_DEVICE)
+        gpupp_fail(NULL, "%s", why_not);
+    if (gpupp_settings()->offload == OFFLOAD_REQUIRE)
+        gpupp_fail(place, "GPUPP_OFFLOAD=require, but there is no usable GPU: %s", why_not);
+    if (!atomic_load(&has_said_why) && !atomic_exchange(&has_said_why, true))
+        gpupp_say("loops run on the host, since there is no usable GPU: %s", why_not);
+}
+
+const Device *gpupp_device_start(const char *place) {
+    if (atomic_load(&state) == NOT_STARTED)
+        start_once();
+    const Device *started = gpupp_device_if_started();
+    if (!started)
+        explain_absence(place);
+    return started;
+}
+
+const Device *gpupp_device_if_started(void) {
+    if (atomic_load(&state) != RUNNING)
+        return NULL;
+    /* If this fails, so does the caller's next step, which reports it. */
+    if (!is_this_threads_device)
+        is_this_threads_device = gpupp_backend.use_device(device.number) == BACKEND_OK;
+    return &device;
+}
+
+bool gpupp_device_was_forked(void) { return atomic_load(&state) == FORKED; }
+
+bool gpupp_device_choose(int number) {
+    pthread_mutex_lock(&start_lock);
+    bool is_possible = atomic_load(&state) != RUNNING || device.number == number;
+    chosen_number = number;
+    pthread_mutex_unlock(&start_lock);
+    return is_possible;
+}
+
+__attribute__((noreturn)) static void report_fault(const char *place) {
+    const char *cause = gpupp_backend.last_error();
+    char places[MESSAGE_CAPACITY / 2];
+    size_t count = gpupp_loops_in_flight(places, sizeof places);
+    if (count == 0)
+        gpupp_fail(place, "the GPU faulted while none of gpupp's loops was in flight: %s", cause);
+    if (count == 1)
+        gpupp_fail(places,
+                   "this loop faulted on the GPU: %s; to find the statement, build with "
+                   "--backend=emu -g -fsanitize=address",
+                   cause);
+    gpupp_fail(place,
+               "one of the loops in flight (%s) faulted on the GPU: %s; GPUPP_PROFILE=1 waits "
+               "after each loop, and so tells which",
+               places, cause);
+}
+
+void gpupp_check(BackendStatus status, const char *place, const char *action, ...) {
+    if (status == BACKEND_OK)
+        return;
+    if (status == BACKEND_LOST)
+        report_fault(place);
+    char text[MESSAGE_CAPACITY / 2];
+    va_list arguments;
+    va_start(arguments, action);
+    (void)vsnprintf(text, sizeof text, action, arguments);
+    va_end(arguments);
+    gpupp_fail(place, "cannot %s: %s", text, gpupp_backend.last_error());
+}
+
+BackendStatus gpupp_device_try_wait(void) {
+    uint64_t last_launch = gpupp_last_launch();
+    BackendStatus status = gpupp_backend.wait(device.stream);
+    if (status == BACKEND_OK)
+        gpupp_launches_ended(last_launch);
+    return status;
+}
+
+void gpupp_device_wait(const char *place) {
+    gpupp_check(gpupp_device_try_wait(), place, "wait for the GPU");
+}

@@ -1,0 +1,35 @@
+/* The process's one device, and the one in-order stream that all host threads share. */
+#pragma once
+
+#include "base/backend.h"
+
+typedef struct {
+    int number;
+    DeviceLimits limits;
+    BackendStream *stream;
+} Device;
+
+/* Starts the device on first use, and makes it the calling thread's: call it before the back end.
+ * Null means that all loops run on the host; under GPUPP_OFFLOAD=require that is an error. */
+const Device *gpupp_device_start(const char *place);
+
+/* The same, but null if nothing has started it yet. It never fails. */
+const Device *gpupp_device_if_started(void);
+
+/* Whether this process was forked from one whose device had started. Both functions above then give
+ * null, and what only the device held is out of reach. */
+bool gpupp_device_was_forked(void);
+
+/* Picks the device to start. False if another has started. */
+bool gpupp_device_choose(int number);
+
+/* Fails unless `status` is BACKEND_OK. `action` completes "cannot ...". If a kernel has faulted,
+ * the message names the loops in flight instead. */
+void gpupp_check(BackendStatus status, const char *place, const char *action, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Waits for all that is on the stream, and fails like gpupp_check. The device must have started. */
+void gpupp_device_wait(const char *place);
+
+/* The same for a caller that holds a lock, and passes the status to gpupp_check later. */
+BackendStatus gpupp_device_try_wait(void);

@@ -1,0 +1,29 @@
+/* What GPUPP_TRACE prints and GPUPP_PROFILE adds up. None of these fails, so a lock may be held. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum { COPY_UPLOAD, COPY_DOWNLOAD } CopyDirection;
+
+/* Why data moved, which decides the profile's advice. */
+typedef enum {
+    COPY_FOR_LAUNCH,      /* at the loop: the array was not resident, or may not stay */
+    COPY_FOR_REGION,      /* entering or leaving gpu_data */
+    COPY_FOR_UPDATE,      /* gpu_update */
+    COPY_FOR_HOST_ACCESS, /* host code that gpupp sees touches it */
+    COPY_FOR_UNSEEN_CODE, /* everything went back before code that gpupp cannot see */
+    COPY_FOR_ROOM,        /* device memory ran short */
+} CopyCause;
+
+/* One array's copy, however many pieces it takes. The strings need not outlive the call. */
+typedef struct {
+    CopyDirection direction;
+    CopyCause cause;
+    const char *place, *name;
+    size_t bytes;
+} CopyEvent;
+
+/* Call the first before a copy, and pass its value to the second afterwards. */
+uint64_t gpupp_copy_begins(void);
+void gpupp_copy_ended(uint64_t began, const CopyEvent *copy);

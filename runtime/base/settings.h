@@ -1,0 +1,19 @@
+/* The GPUPP_ variables of the environment. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum { OFFLOAD_AUTO, OFFLOAD_REQUIRE, OFFLOAD_OFF } Offload;
+
+typedef struct {
+    Offload offload;
+    long device;     /* -1 if unset */
+    long local_rank; /* from MPI or Slurm, else 0 */
+    bool trace, profile, verify, resident;
+    long block_size, iters_per_thread; /* 0 if unset */
+    size_t stack_bytes;                /* per thread, for a kernel that recurses */
+} Settings;
+
+/* Reads them on first use. A value that is not understood is an error. */
+const Settings *gpupp_settings(void);
