@@ -4,6 +4,7 @@
 #include "ir/ir.h"
 
 Symbol *symbol_new(Arena *arena, const char *name, const Type *type, Place place); /* a local */
+bool symbol_is_static(const Symbol *symbol); /* of static storage duration, whatever its linkage */
 
 Expr *expr_new(Arena *arena, ExprKind kind, const Type *type, Place place);
 Expr *expr_integer(Arena *arena, const Type *type, int64_t value, Place place);
@@ -12,10 +13,31 @@ Expr *expr_unary(Arena *arena, UnaryOp op, const Type *type, Expr *operand);
 Expr *expr_binary(Arena *arena, BinaryOp op, const Type *type, Expr *left, Expr *right);
 Expr *expr_convert(Arena *arena, const Type *type,
                    Expr *operand); /* `operand` if it has the type */
+/* NULL for NULL. The copy of a statement expression shares its statements. */
 Expr *expr_clone(Arena *arena, const Expr *expr);
+
+/* From the loosest binding to the tightest. */
+typedef enum {
+    PRECEDENCE_COMMA,
+    PRECEDENCE_ASSIGNMENT,
+    PRECEDENCE_CONDITIONAL,
+    PRECEDENCE_OR,
+    PRECEDENCE_AND,
+    PRECEDENCE_BIT_OR,
+    PRECEDENCE_BIT_XOR,
+    PRECEDENCE_BIT_AND,
+    PRECEDENCE_EQUALITY,
+    PRECEDENCE_RELATION,
+    PRECEDENCE_SHIFT,
+    PRECEDENCE_SUM,
+    PRECEDENCE_PRODUCT,
+    PRECEDENCE_PREFIX,
+    PRECEDENCE_POSTFIX,
+} Precedence;
 
 const char *unary_op_spelling(UnaryOp op);
 const char *binary_op_spelling(BinaryOp op);
+Precedence binary_op_precedence(BinaryOp op);
 bool binary_op_compares(BinaryOp op);
 BinaryOp binary_op_mirrored(BinaryOp op); /* the comparison with its operands swapped */
 
@@ -24,10 +46,15 @@ bool expr_equal(const Expr *a, const Expr *b);
 bool expr_mentions(const Expr *expr, const Symbol *symbol);
 /* The lvalue that an assignment, ++ or -- changes; NULL for any other expression. */
 Expr *expr_written_lvalue(const Expr *expr);
+/* The array whose decay this pointer is, or NULL. */
+Expr *expr_decayed_array(const Expr *pointer);
+/* The struct, array or complex number that an lvalue is directly part of, or NULL. */
+Expr *expr_enclosing_lvalue(const Expr *lvalue);
 /* The variable that an lvalue is part of (`v`, `v.a[2].b`); NULL if a pointer leads to it. */
 Symbol *expr_variable(const Expr *lvalue);
 /* Folds an integer constant expression, with C's wrapping. */
 bool expr_constant(const Expr *expr, int64_t *value);
+int64_t integer_wrapped(const Type *type, uint64_t bits); /* as converting to `type` would */
 
 /* As a C programmer would write it, for messages. */
 const char *expr_describe(Arena *arena, const Expr *expr);

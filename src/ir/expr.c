@@ -1,0 +1,286 @@
+#include "ir/expr.h"
+
+#include "ir/walk.h"
+
+#include <math.h>
+#include <string.h>
+
+Symbol *symbol_new(Arena *arena, const char *name, const Type *type, Place place) {
+    Symbol *symbol = ARENA_NEW(arena, Symbol);
+    *symbol = (Symbol){.name = name, .type = type, .place = place, .storage = STORAGE_LOCAL};
+    return symbol;
+}
+
+bool symbol_is_static(const Symbol *symbol) {
+    return symbol->storage == STORAGE_STATIC || symbol->storage == STORAGE_EXTERNAL;
+}
+
+Expr *expr_new(Arena *arena, ExprKind kind, const Type *type, Place place) {
+    Expr *expr = ARENA_NEW(arena, Expr);
+    expr->kind = kind;
+    expr->type = type;
+    expr->place = place;
+    return expr;
+}
+
+Expr *expr_integer(Arena *arena, const Type *type, int64_t value, Place place) {
+    Expr *expr = expr_new(arena, EXPR_INTEGER, type, place);
+    expr->number.integer = (uint64_t)integer_wrapped(type, (uint64_t)value);
+    return expr;
+}
+
+Expr *expr_symbol(Arena *arena, Symbol *symbol, Place place) {
+    Expr *expr = expr_new(arena, EXPR_SYMBOL, symbol->type, place);
+    expr->symbol = symbol;
+    return expr;
+}
+
+Expr *expr_unary(Arena *arena, UnaryOp op, const Type *type, Expr *operand) {
+    Expr *expr = expr_new(arena, EXPR_UNARY, type, operand->place);
+    expr->unary.op = op;
+    expr->unary.operand = operand;
+    return expr;
+}
+
+Expr *expr_binary(Arena *arena, BinaryOp op, const Type *type, Expr *left, Expr *right) {
+    Expr *expr = expr_new(arena, EXPR_BINARY, type, left->place);
+    expr->binary.op = op;
+    expr->binary.left = left;
+    expr->binary.right = right;
+    return expr;
+}
+
+Expr *expr_convert(Arena *arena, const Type *type, Expr *operand) {
+    if (type_same(type, operand->type))
+        return operand;
+    Expr *expr = expr_new(arena, EXPR_CONVERT, type, operand->place);
+    expr->convert.operand = operand;
+    return expr;
+}
+
+static ExprVec clone_all(Arena *arena, const ExprVec *exprs) {
+    ExprVec clones = {0};
+    VEC_EACH (expr, *exprs)
+        VEC_PUSH(arena, clones, expr_clone(arena, *expr));
+    return clones;
+}
+
+Expr *expr_clone(Arena *arena, const Expr *expr) {
+    if (!expr)
+        return NULL;
+    Expr *clone = ARENA_NEW(arena, Expr);
+    *clone = *expr;
+    switch (expr->kind) {
+    case EXPR_INTEGER:
+    case EXPR_FLOATING:
+    case EXPR_STRING:
+    case EXPR_SYMBOL:
+    case EXPR_FUNCTION:
+    case EXPR_STATEMENTS: break;
+    case EXPR_UNARY: clone->unary.operand = expr_clone(arena, expr->unary.operand); break;
+    case EXPR_BINARY:
+        clone->binary.left = expr_clone(arena, expr->binary.left);
+        clone->binary.right = expr_clone(arena, expr->binary.right);
+        break;
+    case EXPR_ASSIGN:
+        clone->assign.target = expr_clone(arena, expr->assign.target);
+        clone->assign.value = expr_clone(arena, expr->assign.value);
+        break;
+    case EXPR_CONDITIONAL:
+        clone->conditional.condition = expr_clone(arena, expr->conditional.condition);
+        clone->conditional.then = expr_clone(arena, expr->conditional.then);
+        clone->conditional.otherwise = expr_clone(arena, expr->conditional.otherwise);
+        break;
+    case EXPR_CONVERT: clone->convert.operand = expr_clone(arena, expr->convert.operand); break;
+    case EXPR_CALL:
+        clone->call.pointer = expr_clone(arena, expr->call.pointer);
+        clone->call.arguments = clone_all(arena, &expr->call.arguments);
+        break;
+    case EXPR_MEMBER: clone->member.object = expr_clone(arena, expr->member.object); break;
+    case EXPR_INDEX:
+        clone->index.pointer = expr_clone(arena, expr->index.pointer);
+        clone->index.offset = expr_clone(arena, expr->index.offset);
+        break;
+    case EXPR_INITIALIZER:
+        memset(&clone->initializer, 0, sizeof clone->initializer);
+        VEC_EACH (item, expr->initializer)
+            VEC_PUSH(arena, clone->initializer,
+                     (InitializerItem){item->position, expr_clone(arena, item->value)});
+        break;
+    case EXPR_COMPOUND_LITERAL:
+        clone->compound_literal = expr_clone(arena, expr->compound_literal);
+        break;
+    case EXPR_UNSUPPORTED:
+        clone->unsupported.operands = clone_all(arena, &expr->unsupported.operands);
+        break;
+    }
+    return clone;
+}
+
+const char *unary_op_spelling(UnaryOp op) {
+    static const char *const spellings[] = {
+        [UNARY_PLUS] = "+",
+        [UNARY_NEGATE] = "-",
+        [UNARY_NOT] = "!",
+        [UNARY_COMPLEMENT] = "~",
+        [UNARY_ADDRESS] = "&",
+        [UNARY_DEREFERENCE] = "*",
+        [UNARY_PRE_INCREMENT] = "++",
+        [UNARY_PRE_DECREMENT] = "--",
+        [UNARY_POST_INCREMENT] = "++",
+        [UNARY_POST_DECREMENT] = "--",
+        [UNARY_REAL] = "__real__",
+        [UNARY_IMAGINARY] = "__imag__",
+    };
+    return spellings[op];
+}
+
+const char *binary_op_spelling(BinaryOp op) {
+    static const char *const spellings[] = {
+        [BINARY_NONE] = "",         [BINARY_MULTIPLY] = "*",     [BINARY_DIVIDE] = "/",
+        [BINARY_REMAINDER] = "%",   [BINARY_ADD] = "+",          [BINARY_SUBTRACT] = "-",
+        [BINARY_SHIFT_LEFT] = "<<", [BINARY_SHIFT_RIGHT] = ">>", [BINARY_LESS] = "<",
+        [BINARY_GREATER] = ">",     [BINARY_LESS_EQUAL] = "<=",  [BINARY_GREATER_EQUAL] = ">=",
+        [BINARY_EQUAL] = "==",      [BINARY_NOT_EQUAL] = "!=",   [BINARY_BIT_AND] = "&",
+        [BINARY_BIT_XOR] = "^",     [BINARY_BIT_OR] = "|",       [BINARY_AND] = "&&",
+        [BINARY_OR] = "||",         [BINARY_COMMA] = ",",
+    };
+    return spellings[op];
+}
+
+bool binary_op_compares(BinaryOp op) { return op >= BINARY_LESS && op <= BINARY_NOT_EQUAL; }
+
+BinaryOp binary_op_mirrored(BinaryOp op) {
+    switch (op) {
+    case BINARY_LESS: return BINARY_GREATER;
+    case BINARY_GREATER: return BINARY_LESS;
+    case BINARY_LESS_EQUAL: return BINARY_GREATER_EQUAL;
+    case BINARY_GREATER_EQUAL: return BINARY_LESS_EQUAL;
+    default: return op;
+    }
+}
+
+Expr *expr_without_conversions(const Expr *expr) {
+    while (expr->kind == EXPR_CONVERT && !expr->convert.is_written)
+        expr = expr->convert.operand;
+    return (Expr *)expr;
+}
+
+static bool all_equal(const ExprVec *a, const ExprVec *b) {
+    if (a->count != b->count)
+        return false;
+    for (size_t i = 0; i < a->count; i++)
+        if (!expr_equal(a->items[i], b->items[i]))
+            return false;
+    return true;
+}
+
+static bool initializers_equal(const Expr *a, const Expr *b) {
+    if (a->initializer.count != b->initializer.count)
+        return false;
+    for (size_t i = 0; i < a->initializer.count; i++) {
+        const InitializerItem *left = &a->initializer.items[i];
+        const InitializerItem *right = &b->initializer.items[i];
+        if (left->position != right->position || !expr_equal(left->value, right->value))
+            return false;
+    }
+    return true;
+}
+
+static bool floats_equal(double a, double b) {
+    return (a == b || (isnan(a) && isnan(b))) && !signbit(a) == !signbit(b);
+}
+
+bool expr_equal(const Expr *a, const Expr *b) {
+    if (a == b)
+        return true;
+    if (!a || !b || a->kind != b->kind || !type_same(a->type, b->type))
+        return false;
+    switch (a->kind) {
+    case EXPR_INTEGER: return a->number.integer == b->number.integer;
+    case EXPR_FLOATING: return floats_equal(a->number.floating, b->number.floating);
+    case EXPR_STRING:
+        return a->string.size == b->string.size &&
+               memcmp(a->string.bytes, b->string.bytes, a->string.size) == 0;
+    case EXPR_SYMBOL: return a->symbol == b->symbol;
+    case EXPR_FUNCTION: return a->function == b->function;
+    case EXPR_UNARY:
+        return a->unary.op == b->unary.op && expr_equal(a->unary.operand, b->unary.operand);
+    case EXPR_BINARY:
+        return a->binary.op == b->binary.op && expr_equal(a->binary.left, b->binary.left) &&
+               expr_equal(a->binary.right, b->binary.right);
+    case EXPR_ASSIGN:
+        return a->assign.op == b->assign.op && expr_equal(a->assign.target, b->assign.target) &&
+               expr_equal(a->assign.value, b->assign.value);
+    case EXPR_CONDITIONAL:
+        return expr_equal(a->conditional.condition, b->conditional.condition) &&
+               expr_equal(a->conditional.then, b->conditional.then) &&
+               expr_equal(a->conditional.otherwise, b->conditional.otherwise);
+    case EXPR_CONVERT: return expr_equal(a->convert.operand, b->convert.operand);
+    case EXPR_CALL:
+        return a->call.function == b->call.function &&
+               expr_equal(a->call.pointer, b->call.pointer) &&
+               all_equal(&a->call.arguments, &b->call.arguments);
+    case EXPR_MEMBER:
+        return a->member.field == b->member.field && expr_equal(a->member.object, b->member.object);
+    case EXPR_INDEX:
+        return expr_equal(a->index.pointer, b->index.pointer) &&
+               expr_equal(a->index.offset, b->index.offset);
+    case EXPR_INITIALIZER: return initializers_equal(a, b);
+    case EXPR_COMPOUND_LITERAL: return expr_equal(a->compound_literal, b->compound_literal);
+    case EXPR_STATEMENTS: return a->statements == b->statements;
+    case EXPR_UNSUPPORTED: return false;
+    }
+    return false;
+}
+
+typedef struct {
+    const Symbol *symbol;
+    bool is_found;
+} Search;
+
+static bool search_expr(Expr *expr, void *context) {
+    Search *search = context;
+    search->is_found |= expr->kind == EXPR_SYMBOL && expr->symbol == search->symbol;
+    return !search->is_found;
+}
+
+bool expr_mentions(const Expr *expr, const Symbol *symbol) {
+    Search search = {.symbol = symbol};
+    walk_expr(&(Walker){.expr = search_expr, .context = &search}, (Expr *)expr);
+    return search.is_found;
+}
+
+Expr *expr_written_lvalue(const Expr *expr) {
+    if (expr->kind == EXPR_ASSIGN)
+        return expr->assign.target;
+    if (expr->kind == EXPR_UNARY && expr->unary.op >= UNARY_PRE_INCREMENT &&
+        expr->unary.op <= UNARY_POST_DECREMENT)
+        return expr->unary.operand;
+    return NULL;
+}
+
+Expr *expr_decayed_array(const Expr *pointer) {
+    bool decays = pointer->kind == EXPR_CONVERT && pointer->type->kind == TYPE_POINTER &&
+                  pointer->convert.operand->type->kind == TYPE_ARRAY;
+    return decays ? pointer->convert.operand : NULL;
+}
+
+Expr *expr_enclosing_lvalue(const Expr *lvalue) {
+    if (lvalue->kind == EXPR_MEMBER)
+        return lvalue->member.object;
+    if (lvalue->kind == EXPR_INDEX)
+        return expr_decayed_array(lvalue->index.pointer);
+    if (lvalue->kind != EXPR_UNARY)
+        return NULL;
+    if (lvalue->unary.op == UNARY_DEREFERENCE)
+        return expr_decayed_array(lvalue->unary.operand);
+    bool is_part = lvalue->unary.op == UNARY_REAL || lvalue->unary.op == UNARY_IMAGINARY;
+    return is_part ? lvalue->unary.operand : NULL;
+}
+
+Symbol *expr_variable(const Expr *lvalue) {
+    while (lvalue && lvalue->kind != EXPR_SYMBOL)
+        lvalue = expr_enclosing_lvalue(lvalue);
+    return lvalue ? lvalue->symbol : NULL;
+}
