@@ -46,6 +46,7 @@ typedef struct gpupp_clauses {
  */
 typedef struct gpupp_launch {
     gpupp_clauses clauses;
+    int data_may_stay;               /* the host code that follows is guarded: see residency.h */
     struct gpupp_host_run *host_run; /* the runtime's: what is left to do after the user's loop */
 } gpupp_launch;
 
@@ -72,5 +73,6 @@ void gpupp_defaults_leave(gpupp_defaults_scope *scope);
 #endif
 
 #include "regions.h"
+#include "residency.h"
 
 #endif

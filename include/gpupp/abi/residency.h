@@ -1,0 +1,140 @@
+/* What FILE.host.c calls so that data may stay on the device between launches. Included by host.h,
+ * under the same rules.
+ *
+ * Each thread has its own automatic data. Host code without guards may run only while its thread
+ * has none, which gpupp_flush ensures. Stack and thread-local memory, shared mappings and listed
+ * sections are never automatic data, so they need no guard, and a guard on them does nothing.
+ *
+ * No guard faults, whatever the address, and none changes errno. `place` is "file.c:line". */
+#ifndef GPUPP_ABI_RESIDENCY_H
+#define GPUPP_ABI_RESIDENCY_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define GPUPP_GUARD static __inline__ __attribute__((__always_inline__, __unused__))
+
+/* A guard has work only for addresses that meet the busy range and are not all in the quiet one. */
+typedef struct gpupp_watch {
+    long busy_begin, busy_end, quiet_begin, quiet_end;
+} gpupp_watch;
+
+typedef struct gpupp_thread_watch {
+    gpupp_watch reads, writes;
+    int holds_data;
+    int call_is_guarded;
+} gpupp_thread_watch;
+
+extern __thread gpupp_thread_watch gpupp_watched;
+
+enum gpupp_host_access {
+    GPUPP_HOST_READS,
+    GPUPP_HOST_WRITES,    /* may read and may write */
+    GPUPP_HOST_OVERWRITES /* is certain to write every byte, and to read none before that */
+};
+
+/* The guards' slow halves. */
+void gpupp_guard_range(const char *place, long begin, long end, int access);
+void gpupp_guard_object(const char *place, long address, int access);
+void gpupp_guard_everything(const char *place, int access);
+void gpupp_guard_release(const char *place, long address, int keeps_values);
+
+GPUPP_GUARD void gpupp_guard(const char *gpupp_place, const volatile void *gpupp_address,
+                             long gpupp_size, int gpupp_how) {
+    const gpupp_watch *gpupp_on =
+        gpupp_how == GPUPP_HOST_READS ? &gpupp_watched.reads : &gpupp_watched.writes;
+    long gpupp_begin = (long)gpupp_address;
+    long gpupp_end = (long)((unsigned long)gpupp_begin + (unsigned long)gpupp_size);
+    if (__builtin_expect(
+            gpupp_begin < gpupp_on->busy_end && gpupp_end > gpupp_on->busy_begin &&
+                (gpupp_begin < gpupp_on->quiet_begin || gpupp_end > gpupp_on->quiet_end),
+            0))
+        gpupp_guard_range(gpupp_place, gpupp_begin, gpupp_end, gpupp_how);
+}
+
+/* (place, address, size in bytes). A size below 1 is nothing. The range of a read or a write may be
+ * wider than what the code touches, even than the object. A guard holds until the next launch or
+ * launching call. Where one expression reads what it overwrites, guard the read first. */
+#define gpupp_will_read(place, address, size) gpupp_guard(place, address, size, GPUPP_HOST_READS)
+#define gpupp_will_write(place, address, size) gpupp_guard(place, address, size, GPUPP_HOST_WRITES)
+#define gpupp_will_overwrite(place, address, size)                                                 \
+    gpupp_guard(place, address, size, GPUPP_HOST_OVERWRITES)
+
+/* Anywhere in the object that a pointer points into, or just past. For a heap object this needs
+ * gpupp_allocation_tracker; an object that is not known counts as everything. */
+GPUPP_GUARD void gpupp_will_read_object(const char *gpupp_place,
+                                        const volatile void *gpupp_pointer) {
+    if (gpupp_watched.reads.busy_end)
+        gpupp_guard_object(gpupp_place, (long)gpupp_pointer, GPUPP_HOST_READS);
+}
+
+GPUPP_GUARD void gpupp_will_write_object(const char *gpupp_place,
+                                         const volatile void *gpupp_pointer) {
+    if (gpupp_watched.writes.busy_end)
+        gpupp_guard_object(gpupp_place, (long)gpupp_pointer, GPUPP_HOST_WRITES);
+}
+
+/* Everything is written back, but the device keeps its copies. */
+GPUPP_GUARD void gpupp_will_read_anything(const char *gpupp_place) {
+    if (gpupp_watched.reads.busy_end)
+        gpupp_guard_everything(gpupp_place, GPUPP_HOST_READS);
+}
+
+/* Before an unknown write or unseen code: everything is written back and dropped. */
+GPUPP_GUARD void gpupp_flush(const char *gpupp_place) {
+    gpupp_watched.call_is_guarded = 0;
+    if (gpupp_watched.holds_data)
+        gpupp_guard_everything(gpupp_place, GPUPP_HOST_WRITES);
+}
+
+/* Before free and realloc, with their argument. They do not need the tracker. */
+GPUPP_GUARD void gpupp_will_free(const char *gpupp_place, const volatile void *gpupp_pointer) {
+    if (gpupp_watched.holds_data)
+        gpupp_guard_release(gpupp_place, (long)gpupp_pointer, 0);
+}
+
+GPUPP_GUARD void gpupp_will_realloc(const char *gpupp_place, const volatile void *gpupp_pointer) {
+    if (gpupp_watched.holds_data)
+        gpupp_guard_release(gpupp_place, (long)gpupp_pointer, 1);
+}
+
+/* Stand in for memset, and for memcpy and memmove. They need no guard, run on the device where the
+ * data is there, and void earlier guards as a launch does. */
+void *gpupp_memset(const char *place, void *to, int byte, unsigned long size);
+void *gpupp_memmove(const char *place, void *to, const void *from, unsigned long size);
+
+/* Before a call that reads a clock: waits for the kernels that are still running. */
+void gpupp_will_read_clock(const char *place);
+
+/* A guarded function that launches, or calls one that does, begins with
+ *
+ *     gpupp_frame frame __attribute__((cleanup(gpupp_frame_leave))) = gpupp_frame_enter(place);
+ *
+ * and flushes on return unless its caller is guarded too. Such a caller says so with
+ * `(gpupp_guarded_call(), f(arguments))`, where the arguments make no launching call. */
+typedef struct gpupp_frame {
+    const char *return_place;
+    int caller_is_guarded;
+} gpupp_frame;
+
+GPUPP_GUARD void gpupp_guarded_call(void) { gpupp_watched.call_is_guarded = 1; }
+
+GPUPP_GUARD gpupp_frame gpupp_frame_enter(const char *gpupp_return_place) {
+    gpupp_frame gpupp_entered;
+    gpupp_entered.return_place = gpupp_return_place;
+    gpupp_entered.caller_is_guarded = gpupp_watched.call_is_guarded;
+    gpupp_watched.call_is_guarded = 0;
+    return gpupp_entered;
+}
+
+GPUPP_GUARD void gpupp_frame_leave(const gpupp_frame *gpupp_left) {
+    if (!gpupp_left->caller_is_guarded)
+        gpupp_flush(gpupp_left->return_place);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
