@@ -1,0 +1,170 @@
+/* The block of a launch whose iterations go to threads. */
+#include "shape/arithmetic.h"
+#include "shape/draft.h"
+#include "shape/tuning.h"
+
+#include <string.h>
+
+static uint64_t warp_size(const Draft *draft) { return (uint64_t)draft->limits->device->warp_size; }
+
+static uint64_t threads_along(const Draft *draft, int dimension) {
+    return gpupp_span(&draft->space.dimensions[dimension], draft->block);
+}
+
+/* The most threads that the dimension can have in a block of `total`, leaving the others as is. */
+static uint64_t room_along(const Draft *draft, int dimension, uint64_t total) {
+    uint64_t others = share(volume(draft->block), threads_along(draft, dimension));
+    return smaller(share(total, others),
+                   gpupp_span(&draft->space.dimensions[dimension], draft->most_block));
+}
+
+static void set_threads(Draft *draft, int dimension, uint64_t threads) {
+    threads = smaller(threads, room_along(draft, dimension, draft->most_threads));
+    gpupp_spread(&draft->space.dimensions[dimension], threads, draft->most_block, true,
+                 draft->block);
+}
+
+static uint64_t most_blocks_along(const Draft *draft, int dimension) {
+    return gpupp_span(&draft->space.dimensions[dimension],
+                      draft->has_grid ? draft->grid : draft->most_grid);
+}
+
+/* Threads enough for an iteration each, or for the overall size, in the largest grid allowed. */
+static void cover_dimension(Draft *draft, int d) {
+    const Dimension *dimension = &draft->space.dimensions[d];
+    bool must_cover = draft->space.fit != GPUPP_FIT_LOOP || draft->most_iterations == 1;
+    uint64_t positions = must_cover ? dimension->extent : gpupp_span(dimension, draft->overall);
+    uint64_t threads = larger(1, parts(positions, most_blocks_along(draft, d)));
+    if (draft->space.fit == GPUPP_FIT_EXACT)
+        threads = divisor_above(dimension->extent, threads, draft->most_threads);
+    set_threads(draft, d, threads);
+}
+
+/* Doubles the busiest dimension until no thread runs too many iterations, or nothing can grow. */
+static void lighten_load(Draft *draft) {
+    for (;;) {
+        uint64_t load = 1;
+        uint64_t heaviest = 1;
+        int busiest = -1;
+        for (int d = 0; d < draft->space.dimension_count; d++) {
+            uint64_t threads = threads_along(draft, d);
+            uint64_t along = parts(draft->space.dimensions[d].extent,
+                                   times(threads, most_blocks_along(draft, d)));
+            load = times(load, along);
+            if (along > heaviest && room_along(draft, d, draft->most_threads) > threads) {
+                heaviest = along;
+                busiest = d;
+            }
+        }
+        if (load <= draft->most_iterations || busiest < 0)
+            return;
+        set_threads(draft, busiest, 2 * threads_along(draft, busiest));
+    }
+}
+
+static uint64_t preferred_threads(const Draft *draft) {
+    const DeviceLimits *device = draft->limits->device;
+    uint64_t threads = TUNED_BLOCK;
+    bool has_large_sections =
+        draft->sections_are_shared &&
+        draft->request->section_bytes * TUNED_SECTIONS_TO_KEEP_BLOCK > device->shared_per_block;
+    if (draft->space.level == GPUPP_LEVEL_THREAD || has_large_sections)
+        threads = draft->most_threads;
+    else if (draft->site->unroll <= 1 && !draft->has_grid)
+        while (threads > TUNED_SMALLEST_BLOCK &&
+               parts(draft->iterations, threads) < (uint64_t)device->processors)
+            threads /= 2;
+    if (draft->request->scratch_bytes)
+        threads = smaller(threads, share(TUNED_SCRATCH_BYTES, draft->request->scratch_bytes));
+    threads = smaller(threads, draft->most_threads);
+    return threads > warp_size(draft) ? threads - threads % warp_size(draft) : threads;
+}
+
+/* The threads that the dimension has use for: whole warps, or a part of one that tiles it. */
+static uint64_t useful_threads(const Draft *draft, int dimension) {
+    uint64_t extent = draft->space.dimensions[dimension].extent;
+    if (dimension != draft->space.wide)
+        return extent;
+    if (draft->space.dimension_count == 1 || extent >= warp_size(draft))
+        return round_up(extent, warp_size(draft));
+    uint64_t threads = 1;
+    while (threads < extent)
+        threads *= 2;
+    return threads;
+}
+
+static void grow(Draft *draft, int dimension, uint64_t most, uint64_t total) {
+    uint64_t threads = smaller(smaller(most, useful_threads(draft, dimension)),
+                               room_along(draft, dimension, total));
+    if (draft->space.fit == GPUPP_FIT_EXACT)
+        threads = divisor_below(draft->space.dimensions[dimension].extent, threads);
+    if (threads > threads_along(draft, dimension))
+        set_threads(draft, dimension, threads);
+}
+
+static void choose_own(Draft *draft) {
+    const Space *space = &draft->space;
+    for (int d = 0; d < space->dimension_count; d++)
+        cover_dimension(draft, d);
+    if (draft->most_iterations > 1)
+        lighten_load(draft);
+    if (space->fit == GPUPP_FIT_EXACT && draft->has_grid)
+        return;
+
+    uint64_t total = preferred_threads(draft);
+    grow(draft, space->wide, TUNED_NEST_WIDTH, total);
+    for (int d = 0; d < space->dimension_count; d++)
+        if (d != space->wide)
+            grow(draft, d, total, total);
+    grow(draft, space->wide, total, total);
+}
+
+/* Deals out exactly `threads` where the axes' limits allow: the wide dimension first. */
+static void spread_default(Draft *draft, uint64_t threads) {
+    const Space *space = &draft->space;
+    uint64_t width = smaller(TUNED_NEST_WIDTH, useful_threads(draft, space->wide));
+    set_threads(draft, space->wide, divisor_below(threads, width));
+    for (int d = 0; d < space->dimension_count; d++) {
+        uint64_t most = smaller(room_along(draft, d, threads), useful_threads(draft, d));
+        if (d != space->wide)
+            set_threads(draft, d, divisor_below(share(threads, volume(draft->block)), most));
+    }
+    set_threads(draft, space->wide, room_along(draft, space->wide, threads));
+}
+
+/* Whether a default of several numbers is within the limits, with no thread off the mapping. */
+static bool suits_as_written(const Draft *draft, const uint64_t block[3]) {
+    uint64_t used = 1;
+    for (int d = 0; d < draft->space.dimension_count; d++)
+        used = times(used, gpupp_span(&draft->space.dimensions[d], block));
+    return used == volume(block) && gpupp_draft_allows_block(draft, block);
+}
+
+void gpupp_choose_block(Draft *draft) {
+    if (!draft->default_block) {
+        choose_own(draft);
+        return;
+    }
+    uint64_t block[3];
+    gpupp_draft_lay(draft->default_block, 0, block);
+    if (draft->default_block->count > 1 && suits_as_written(draft, block))
+        memcpy(draft->block, block, sizeof block);
+    else
+        spread_default(draft, smaller(volume(block), draft->most_threads));
+}
+
+long gpupp_shape_best_block(const ShapeLimits *limits, size_t shared_bytes) {
+    int warp = limits->device->warp_size;
+    int best = warp;
+    int most_resident = 0;
+    for (int threads = warp; threads <= limits->kernel.threads_per_block; threads += warp) {
+        int resident =
+            threads * limits->blocks_per_processor(limits->context, threads, shared_bytes);
+        /* Of equals, the largest are slower than those of the usual size. */
+        if (resident > most_resident || (resident == most_resident && threads <= TUNED_BLOCK)) {
+            best = threads;
+            most_resident = resident;
+        }
+    }
+    return best;
+}

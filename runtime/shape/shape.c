@@ -1,0 +1,103 @@
+#include "shape/shape.h"
+
+#include "shape/arithmetic.h"
+#include "shape/draft.h"
+#include "shape/explain.h"
+#include "shape/tuning.h"
+
+#include <string.h>
+
+static Misfit complete(Draft *draft) {
+    if (!draft->has_block && draft->space.level == GPUPP_LEVEL_BLOCK)
+        gpupp_choose_inner_block(draft);
+    else if (!draft->has_block)
+        gpupp_choose_block(draft);
+    gpupp_choose_grid(draft);
+    gpupp_choose_schedules(draft);
+    return gpupp_draft_misfit(draft);
+}
+
+static bool has_room_for_scratch(const Draft *draft) {
+    uint64_t threads = times(volume(draft->grid), volume(draft->block));
+    return times(threads, draft->request->scratch_bytes) <= TUNED_SCRATCH_BYTES;
+}
+
+/* Tries with as many of the defaults as can be kept, the block before iters_per_thread. */
+static bool complete_with_defaults(const Draft *given, Draft *draft) {
+    const ShapeValues *defaults = &given->request->defaults;
+    bool has_block = defaults->block.count && !given->has_block;
+    bool has_iters = defaults->iters_per_thread.count && !given->most_iterations &&
+                     given->space.fit == GPUPP_FIT_LOOP;
+    for (int keeps_block = has_block; keeps_block >= 0; keeps_block--)
+        for (int keeps_iters = has_iters; keeps_iters >= 0; keeps_iters--) {
+            *draft = *given;
+            if (!draft->schedule)
+                draft->schedule = (int)defaults->schedule;
+            if (keeps_block)
+                draft->default_block = &defaults->block;
+            if (keeps_iters)
+                draft->most_iterations = (uint64_t)defaults->iters_per_thread.size[0];
+            if (complete(draft).kind == MISFIT_NONE &&
+                (!keeps_iters || has_room_for_scratch(draft)))
+                return true;
+        }
+    return false;
+}
+
+/* Looks for a shape that works with another grid, else another block, else both. */
+static bool find_remedy(const Draft *given, Draft *remedy) {
+    enum { GRID = 1, BLOCK = 2 };
+    for (int freed = GRID; freed <= (GRID | BLOCK); freed++) {
+        *remedy = *given;
+        memset(remedy->overall, 0, sizeof remedy->overall);
+        if (freed & GRID) {
+            remedy->has_grid = given->space.level == GPUPP_LEVEL_THREAD;
+            remedy->grid[0] = remedy->grid[1] = remedy->grid[2] = 1;
+        }
+        if (freed & BLOCK) {
+            remedy->has_block = false;
+            remedy->block[0] = remedy->block[1] = remedy->block[2] = 1;
+        }
+        if (complete(remedy).kind == MISFIT_NONE)
+            return true;
+    }
+    return false;
+}
+
+static Shape finish(const Draft *draft) {
+    Shape shape = {.launch.shared_bytes = gpupp_draft_dynamic_shared_bytes(draft),
+                   .blocks = volume(draft->grid),
+                   .threads_per_block = volume(draft->block),
+                   .sections_are_shared = draft->sections_are_shared,
+                   .is_packed = draft->is_packed};
+    for (int i = 0; i < 3; i++) {
+        shape.launch.grid[i] = (unsigned)draft->grid[i];
+        shape.launch.block[i] = (unsigned)draft->block[i];
+        shape.per_thread[i] = draft->per_thread[i];
+        shape.schedule[i] = draft->schedules[i];
+    }
+    return shape;
+}
+
+bool gpupp_shape_resolve(const ShapeRequest *request, const ShapeLimits *limits, Shape *shape,
+                         ShapeMessage *message) {
+    if (!gpupp_shape_check_values(&request->given, message))
+        return false;
+    const Draft given = gpupp_draft(request, limits);
+    if (!gpupp_check_limits(&given, message))
+        return false;
+    if (given.iterations == 0) {
+        *shape = (Shape){0};
+        return true;
+    }
+
+    Draft draft;
+    if (complete_with_defaults(&given, &draft)) {
+        *shape = finish(&draft);
+        return true;
+    }
+    Draft remedy;
+    bool has_remedy = find_remedy(&given, &remedy);
+    gpupp_explain_misfit(&draft, gpupp_draft_misfit(&draft), has_remedy ? &remedy : NULL, message);
+    return false;
+}

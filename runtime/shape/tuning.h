@@ -1,0 +1,35 @@
+/* Every number behind gpupp's own choice of shape. They change speed, never which loops can run. */
+#pragma once
+
+enum {
+    TUNED_BLOCK = 256,
+    /* The most threads that a nest's block has along its fastest axis. */
+    TUNED_NEST_WIDTH = 128,
+    /* A short loop with a heavy body gets blocks down to this size, to reach every processor. */
+    TUNED_SMALLEST_BLOCK = 32,
+
+    /* Threads run several iterations each only in a longer loop than this, which still leaves each
+     * processor this many blocks. */
+    TUNED_SHORT_LOOP = 100000,
+    TUNED_BLOCKS_TO_FILL = 2,
+
+    /* For gpu_loops: the block when their trip counts are unknown, and its width under a nest. */
+    TUNED_INNER_BLOCK = 128,
+    TUNED_INNER_WIDTH = 32,
+
+    /* A capped grid is this many times what is resident at once. Its first dimension leaves the
+     * others at least this factor, so that rounding wastes little of it. */
+    TUNED_WAVES = 1,
+    TUNED_CAPPED_DEPTH = 8,
+
+    /* Reduced sections go to shared memory if this many blocks' worth fit. If fewer than the second
+     * number do, blocks are made as large as they can be. */
+    TUNED_SECTIONS_TO_SHARE = 2,
+    TUNED_SECTIONS_TO_KEEP_BLOCK = 8,
+    /* A block clears and merges its copy of them, which pays with an iteration per so many bytes.
+     */
+    TUNED_SECTION_BYTES_PER_ITERATION = 16,
+
+    /* For the private sections of all threads together. */
+    TUNED_SCRATCH_BYTES = 256 << 20,
+};
