@@ -22,6 +22,8 @@ typedef struct {
     size_t shared_per_block; /* the most that a kernel can opt into */
     size_t static_shared_per_block;
     size_t parameter_bytes, memory_bytes;
+    /* Accesses beyond an allocation are caught, so it pays to allocate each array exactly. */
+    bool checks_bounds;
 } DeviceLimits;
 
 typedef struct {
@@ -78,6 +80,10 @@ typedef struct {
     BackendStatus (*event_record)(BackendStream *stream, BackendEvent **event);
     /* Waits for `end`, and destroys both events. */
     BackendStatus (*event_seconds)(BackendEvent *start, BackendEvent *end, double *seconds);
+
+    /* Name a stretch of this thread's work for the vendor's profiler. Both may be null. */
+    void (*range_push)(const char *name);
+    void (*range_pop)(void);
 } BackendOps;
 
 extern const BackendOps gpupp_backend;

@@ -3,9 +3,19 @@
 #define GPUPP_ABI_KERNEL_H
 
 typedef struct gpupp_kernel {
-    const void *entry; /* the __global__ function */
-    /* Calls it with its typed arguments, for a back end that cannot launch from an address. */
+    /* Tells it from other kernels. Without `invoke` it is the __global__ function itself. */
+    const void *entry;
+    /* Knows the kernel's type. What it does with `context` is agreed between a dialect's header
+     * and its back end. */
     void (*invoke)(void *context, void **arguments);
 } gpupp_kernel;
+
+/* The context on CUDA and HIP, which `invoke` only fills in. */
+typedef struct gpupp_kernel_origin {
+    const void *function;
+    /* cudaGetKernel in the copy of the CUDA runtime that knows the function, as each shared library
+     * may have its own; or null. */
+    void (*get_kernel)(void);
+} gpupp_kernel_origin;
 
 #endif

@@ -19,10 +19,11 @@
 //   end_thread()                 leaves the kernel from any depth
 //   assume(condition), assume_aligned<16>(pointer)
 //   GPUPP_UNROLL, GPUPP_NO_UNROLL
-//   kernel_handle<kernel>()      its gpupp_kernel
+//   invoke<kernel>               for the gpupp_kernel that kernel_handle<kernel>() makes
 #pragma once
 
 #include "../abi/kernel.h"
+#include "types.cuh"
 
 #if defined(__HIPCC__)
 #include "hip.cuh"
@@ -33,3 +34,14 @@
 #else
 #include "emu.cuh"
 #endif
+
+namespace gpupp {
+
+// A function's address cannot become a void pointer in a constant expression, but this one's can.
+template <auto kernel> static char kernel_identity;
+
+template <auto kernel> constexpr gpupp_kernel kernel_handle() {
+    return {&kernel_identity<kernel>, invoke<kernel>};
+}
+
+} // namespace gpupp
