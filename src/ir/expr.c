@@ -260,6 +260,11 @@ Expr *expr_written_lvalue(const Expr *expr) {
     return NULL;
 }
 
+bool expr_is_indirect(const Expr *expr) {
+    return expr->kind == EXPR_INDEX ||
+           (expr->kind == EXPR_UNARY && expr->unary.op == UNARY_DEREFERENCE);
+}
+
 Expr *expr_decayed_array(const Expr *pointer) {
     bool decays = pointer->kind == EXPR_CONVERT && pointer->type->kind == TYPE_POINTER &&
                   pointer->convert.operand->type->kind == TYPE_ARRAY;

@@ -46,6 +46,7 @@ bool expr_equal(const Expr *a, const Expr *b);
 bool expr_mentions(const Expr *expr, const Symbol *symbol);
 /* The lvalue that an assignment, ++ or -- changes; NULL for any other expression. */
 Expr *expr_written_lvalue(const Expr *expr);
+bool expr_is_indirect(const Expr *expr); /* `*p` or `p[i]` */
 /* The array whose decay this pointer is, or NULL. */
 Expr *expr_decayed_array(const Expr *pointer);
 /* The struct, array or complex number that an lvalue is directly part of, or NULL. */

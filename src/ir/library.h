@@ -22,3 +22,8 @@ typedef struct {
 
 /* NULL unless a kernel can call it as part of the library. */
 const LibraryFunction *library_function(const Function *function);
+
+/* Whether a mask of `reads` or `writes` covers this argument. Its last bit stands for the rest. */
+static inline bool library_marks(unsigned mask, size_t argument) {
+    return (mask >> (argument < 31 ? argument : 31)) & 1U;
+}
