@@ -1,0 +1,324 @@
+// Deals a nest's iterations out to threads. gpupp_mapping and gpupp_work describe how.
+#pragma once
+
+#include "loop.cuh"
+
+namespace gpupp {
+
+// The variants of a kernel, as in gpupp_variant.
+struct general {
+    static constexpr bool is_disjoint = false, is_packed = false;
+    static constexpr int unroll = 1;
+};
+template <int Unroll> struct disjoint {
+    static constexpr bool is_disjoint = true, is_packed = false;
+    static constexpr int unroll = Unroll;
+};
+template <int Pack> struct packed {
+    static constexpr bool is_disjoint = true, is_packed = true;
+    static constexpr int unroll = Pack;
+};
+
+// A pointer that is __restrict__ in the variants that rule out overlap.
+template <class Variant, class T> struct array_in {
+    using type = T *__restrict__;
+};
+template <class T> struct array_in<general, T> {
+    using type = T *;
+};
+template <class Variant, class T> using array = typename array_in<Variant, T>::type;
+
+// Lets the compiler merge a packed variant's neighbouring accesses into 16-byte ones.
+template <class Variant, class... Pointers> GPUPP_DEVICE void align(Pointers &...pointers) {
+    if constexpr (Variant::is_packed)
+        ((pointers = assume_aligned<16>(pointers)), ...);
+}
+
+enum class level { global, block, thread };
+enum class fit { loop, direct, exact };
+
+// A decimal digit per axis, the first axis last. `all` is the order of thread numbers.
+// clang-format off
+enum class axes {
+    all = 0, x = 1, y = 2, z = 3,
+    xy = 21, xz = 31, yx = 12, yz = 32, zx = 13, zy = 23,
+    xyz = 321, xzy = 231, yxz = 312, yzx = 132, zxy = 213, zyx = 123,
+};
+// clang-format on
+
+// `Fastest` is the loop, counted from the innermost, that takes the first dimension.
+template <level Level, axes Axes, fit Fit = fit::loop, int Fastest = 0> struct mapping {
+    static constexpr level on = Level;
+    static constexpr fit fitting = Fit;
+    static constexpr bool has_axes = Axes != axes::all;
+    static constexpr int axis_count = (int)Axes > 99 ? 3 : (int)Axes > 9 ? 2 : 1;
+
+    GPUPP_ANYWHERE static constexpr int axis(int nth) {
+        return (int)Axes / (nth == 0 ? 1 : nth == 1 ? 10 : 100) % 10 - 1;
+    }
+    GPUPP_ANYWHERE static constexpr bool names(int wanted) {
+        return !has_axes || axis(0) == wanted || axis(1) == wanted || axis(2) == wanted;
+    }
+    // The nth fastest of `depth` loops, counted from the outermost.
+    GPUPP_ANYWHERE static constexpr int loop_at(int nth, int depth) {
+        return depth - 1 - (nth == 0 ? Fastest : nth <= Fastest ? nth - 1 : nth);
+    }
+};
+
+// An iteration's place in the serial order, from 1. A body may ask for it after its counters.
+struct rank {
+    count value;
+};
+
+namespace detail {
+
+// One of `total` positions along a dimension.
+struct position {
+    count index, total;
+};
+
+template <level Level> GPUPP_DEVICE position on_axis(int axis) {
+    if constexpr (Level == level::thread)
+        return {thread_index(axis), block_size(axis)};
+    else if constexpr (Level == level::block)
+        return {block_index(axis), grid_size(axis)};
+    else
+        return {(count)block_index(axis) * block_size(axis) + thread_index(axis),
+                (count)grid_size(axis) * block_size(axis)};
+}
+
+template <level Level> GPUPP_DEVICE position on_all_axes() {
+    if constexpr (Level == level::thread)
+        return {thread_in_block(), threads_per_block()};
+    else if constexpr (Level == level::block)
+        return {block_in_grid(), blocks_per_grid()};
+    else
+        return {(count)thread_id(), (count)thread_count()};
+}
+
+template <class Mapping, int Dimension, bool IsLast> GPUPP_DEVICE position on_dimension() {
+    if constexpr (!Mapping::has_axes) {
+        return on_all_axes<Mapping::on>();
+    } else {
+        position flat{0, 1};
+        GPUPP_UNROLL
+        for (int nth = Dimension; nth < (IsLast ? Mapping::axis_count : Dimension + 1); nth++) {
+            const position next = on_axis<Mapping::on>(Mapping::axis(nth));
+            flat = {flat.index + flat.total * next.index, flat.total * next.total};
+        }
+        return flat;
+    }
+}
+
+template <class Mapping> GPUPP_DEVICE bool is_idle() {
+    return (!Mapping::names(0) && on_axis<Mapping::on>(0).index != 0) ||
+           (!Mapping::names(1) && on_axis<Mapping::on>(1).index != 0) ||
+           (!Mapping::names(2) && on_axis<Mapping::on>(2).index != 0);
+}
+
+// A position's items: `length` of them, `spacing` apart, from `first`; then again after `period`.
+struct share {
+    count first, spacing, length, period;
+};
+
+template <class Mapping>
+GPUPP_DEVICE share share_of(position at, count per_thread, int schedule, int dimension) {
+    const count period = at.total * per_thread;
+    if (schedule == GPUPP_SCHEDULE_BLOCKED)
+        return {at.index * per_thread, 1, per_thread, period};
+    if (Mapping::on == level::global && schedule == GPUPP_SCHEDULE_TILED) {
+        const int axis = Mapping::axis(dimension);
+        const unsigned lane = Mapping::has_axes ? thread_index(axis) : thread_in_block();
+        const unsigned lanes = Mapping::has_axes ? block_size(axis) : threads_per_block();
+        return {(at.index - lane) * per_thread + lane, lanes, per_thread, period};
+    }
+    return {at.index, at.total, per_thread, period};
+}
+
+// Calls visit(index, ahead) for the item at index + ahead. The unrolled path has no test between
+// its items, so their loads overlap; where they are neighbours, `ahead` lets the compiler see that.
+template <int Unroll, bool UnrollsNeighbours, class Visit>
+GPUPP_DEVICE void walk(const share &mine, count extent, Visit &&visit) {
+    GPUPP_NO_UNROLL
+    for (count first = mine.first; first < extent; first += mine.period) {
+        count index = first, left = mine.length;
+        if constexpr (Unroll > 1) {
+            const bool may_unroll = !UnrollsNeighbours || mine.spacing == 1;
+            GPUPP_NO_UNROLL
+            for (; may_unroll && left >= Unroll && index + (Unroll - 1) * mine.spacing < extent;
+                 left -= Unroll, index += Unroll * mine.spacing) {
+                GPUPP_UNROLL
+                for (int k = 0; k < Unroll; k++)
+                    UnrollsNeighbours ? visit(index, k) : visit(index + k * mine.spacing, 0);
+            }
+        }
+        GPUPP_NO_UNROLL
+        for (; left > 0 && index < extent; left--, index += mine.spacing)
+            visit(index, 0);
+    }
+}
+
+template <int... Levels> struct levels {};
+template <int Depth, int... Levels>
+struct levels_below : levels_below<Depth - 1, Depth - 1, Levels...> {};
+template <int... Levels> struct levels_below<0, Levels...> {
+    using type = levels<Levels...>;
+};
+
+template <int Level, class T> struct nested_loop : loop<T> {
+    // A sum in the counter's own type cannot wrap, which tells the compiler that addresses follow
+    // each other. A packed variant's first counter is a multiple of the pack.
+    template <int Multiple> GPUPP_DEVICE T counter(count index, int ahead) const {
+        if constexpr (Multiple > 1)
+            return (T)(((*this)[index] & ~(T)(Multiple - 1)) + ahead);
+        else
+            return this->step == 1 ? (T)((*this)[index] + ahead) : (*this)[index + ahead];
+    }
+};
+
+// Prefers a body that takes the rank.
+template <class Body, class... Counters>
+GPUPP_DEVICE auto call(int, Body &body, rank at, Counters... counters)
+    -> decltype(body(counters..., at)) {
+    return body(counters..., at);
+}
+template <class Body, class... Counters>
+GPUPP_DEVICE void call(long, Body &body, rank, Counters... counters) {
+    body(counters...);
+}
+
+template <class Levels, class... T> struct nest_at;
+template <int... Level, class... T>
+struct nest_at<levels<Level...>, T...> : nested_loop<Level, T>... {
+    static constexpr int depth = sizeof...(T);
+    count trips[depth];
+
+    GPUPP_DEVICE explicit nest_at(const loop<T> &...loops)
+        : nested_loop<Level, T>{loops}..., trips{loops.trips...} {}
+
+    template <int Multiple, class Body>
+    GPUPP_DEVICE void run(const count (&index)[depth], const int (&ahead)[depth],
+                          Body &body) const {
+        count order = 0;
+        ((order = order * trips[Level] + index[Level] + ahead[Level]), ...);
+        call(0, body, rank{order + 1},
+             nested_loop<Level, T>::template counter<Multiple>(index[Level], ahead[Level])...);
+    }
+};
+
+// A nest seen as the dimensions of its mapping: one loop each, and all the rest in the last.
+template <class Mapping, class Nest> struct space {
+    static constexpr int depth = Nest::depth;
+    static constexpr int dimensions = depth < Mapping::axis_count ? depth : Mapping::axis_count;
+    const Nest &nest;
+
+    template <int Dimension> GPUPP_DEVICE static position here() {
+        return on_dimension<Mapping, Dimension, Dimension == dimensions - 1>();
+    }
+
+    GPUPP_DEVICE count extent(int dimension) const {
+        count product = 1;
+        GPUPP_UNROLL
+        for (int nth = 0; nth < depth; nth++)
+            if (nth == dimension || (nth > dimension && dimension == dimensions - 1))
+                product *= nest.trips[Mapping::loop_at(nth, depth)];
+        return product;
+    }
+
+    template <int Multiple = 1, class Body>
+    GPUPP_DEVICE void run(const count (&point)[3], int moved, int distance, Body &body) const {
+        const bool is_linearised = moved == dimensions - 1 && depth > dimensions;
+        count index[depth], rest = point[dimensions - 1] + (is_linearised ? distance : 0);
+        int ahead[depth];
+        GPUPP_UNROLL
+        for (int nth = 0; nth < depth; nth++) {
+            const int level = Mapping::loop_at(nth, depth);
+            ahead[level] = nth == moved && !is_linearised ? distance : 0;
+            if (nth < dimensions - 1) {
+                index[level] = point[nth];
+            } else if (nth < depth - 1) {
+                index[level] = rest % nest.trips[level];
+                rest /= nest.trips[level];
+            } else {
+                index[level] = rest;
+            }
+        }
+        nest.template run<Multiple>(index, ahead, body);
+    }
+
+    // Without a gpupp_work, as in a gpu_loop, a position takes every `total`th item.
+    template <int Dimension, int Unroll, class Visit>
+    GPUPP_DEVICE void along(const gpupp_work *work, Visit &&visit) const {
+        if constexpr (Dimension >= dimensions) {
+            visit(0, 0);
+        } else {
+            const position at = here<Dimension>();
+            const count items = extent(Dimension);
+            if (Mapping::fitting != fit::loop) {
+                if (Mapping::fitting == fit::exact || at.index < items)
+                    visit(at.index, 0);
+            } else if (!work) {
+                for (count index = at.index; index < items; index += at.total)
+                    visit(index, 0);
+            } else {
+                const share mine = share_of<Mapping>(at, work->per_thread[Dimension],
+                                                     work->schedule[Dimension], Dimension);
+                walk<Unroll, Dimension == 1>(mine, items, visit);
+            }
+        }
+    }
+
+    // The unrolled dimension is walked innermost, so that its loads overlap.
+    template <int Unroll, class Body>
+    GPUPP_DEVICE void for_each(const gpupp_work *work, Body &body) const {
+        if (is_idle<Mapping>())
+            return;
+        along<2, 1>(work, [&](count z, int) {
+            along<0, dimensions == 1 ? Unroll : 1>(work, [&](count x, int) {
+                along<1, Unroll>(work, [&](count y, int ahead) { run({x, y, z}, 1, ahead, body); });
+            });
+        });
+    }
+
+    template <int Pack, class Body> GPUPP_DEVICE void for_each_pack(Body &body) const {
+        const position at = here<0>();
+        const count items = extent(0);
+        GPUPP_NO_UNROLL
+        for (count first = at.index * Pack; first < items; first += at.total * Pack) {
+            if (first + Pack <= items) {
+                GPUPP_UNROLL
+                for (int k = 0; k < Pack; k++)
+                    run<Pack>({first, 0, 0}, 0, k, body);
+            } else {
+                GPUPP_NO_UNROLL
+                for (count index = first; index < items; index++)
+                    run({index, 0, 0}, 0, 0, body);
+            }
+        }
+    }
+};
+
+} // namespace detail
+
+// Collapsed loops, the outermost first.
+template <class... T> GPUPP_DEVICE auto nest(const loop<T> &...loops) {
+    return detail::nest_at<typename detail::levels_below<sizeof...(T)>::type, T...>(loops...);
+}
+
+// Runs this thread's iterations of a gpu_launch: body(counters...).
+template <class Variant, class Mapping = mapping<level::global, axes::all>, class Nest, class Body>
+GPUPP_DEVICE void for_each(const gpupp_work &work, const Nest &loops, Body &&body) {
+    const detail::space<Mapping, Nest> space{loops};
+    if constexpr (Variant::is_packed)
+        space.template for_each_pack<Variant::unroll>(body);
+    else
+        space.template for_each<Variant::unroll>(&work, body);
+}
+
+// Runs this thread's iterations of a gpu_loop.
+template <class Mapping = mapping<level::thread, axes::all>, class Nest, class Body>
+GPUPP_DEVICE void for_each_in_block(const Nest &loops, Body &&body) {
+    detail::space<Mapping, Nest>{loops}.template for_each<1>(nullptr, body);
+}
+
+} // namespace gpupp

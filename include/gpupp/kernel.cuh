@@ -1,0 +1,13 @@
+// All that a generated FILE.kernels.cu needs.
+#pragma once
+
+#include "device/atomic.cuh"
+#include "device/block.cuh"
+#include "device/library.cuh"
+#include "device/reduce.cuh"
+#include "device/section.cuh"
+#include "device/space.cuh"
+#include "device/stop.cuh"
+#include "device/storage.cuh"
+#include "stub/ranges.cuh"
+#include "stub/stub.cuh"

@@ -1,0 +1,129 @@
+// The host side of a generated file: what a stub uses to build its request.
+#pragma once
+
+#include "../device/space.cuh"
+#include "../device/storage.cuh"
+
+namespace gpupp {
+
+namespace detail {
+
+template <class T> inline traits::plain<T> load(T &place, bool may_fault) {
+    union storage {
+        storage() {}
+        traits::plain<T> value;
+    } copy;
+    gpupp_load((void *)&copy.value, &place, sizeof place, may_fault);
+    return copy.value;
+}
+
+} // namespace detail
+
+// The value of an lvalue whose newest copy may be on the device.
+template <class T> inline traits::plain<T> newest(T &place) { return detail::load(place, false); }
+
+// The same, for one that the serial loop might never have read: the pointer to it may be null.
+template <class T> inline traits::plain<T> newest_or_zero(T &place) {
+    return detail::load(place, true);
+}
+
+class stub {
+    gpupp_site &site;
+    gpupp_launch *const launch;
+    gpupp_work work = {};
+    gpupp_request request = {};
+
+    [[noreturn]] void too_large(const char *what) const {
+        gpupp_site_error(&site, "%s does not fit in 64 bits; check the loop's bounds and sizes",
+                         what);
+    }
+
+    size_t take(size_t &used, const char *name, long length, size_t size) const {
+        size_t bytes;
+        const size_t offset = used;
+        if (length < 0)
+            gpupp_site_error(&site, "the array '%s' has the negative length %ld", name, length);
+        if (__builtin_mul_overflow((size_t)length, size, &bytes) || bytes > ~(size_t)0 / 4)
+            too_large(name);
+        used += (bytes + 15) / 16 * 16;
+        return offset;
+    }
+
+  public:
+    stub(gpupp_site &site, gpupp_launch *launch) : site(site), launch(launch) {}
+
+    template <class T, test Test, class Bound>
+    loop<T> loop_of(const char *counter, T start, Bound bound, long step) const {
+        loop<T> counted{start, step, 0};
+        if (!detail::count_trips<Test>(counted, bound))
+            gpupp_site_error(&site,
+                             "with a step of %ld the counter '%s' would %s; check the step and the "
+                             "bound, or give the counter a wider type",
+                             step, counter,
+                             Test == test::not_equal ? "miss its '!=' bound"
+                                                     : "wrap before it reaches its bound");
+        return counted;
+    }
+
+    // Takes the trips of each collapsed loop, and returns whether there is anything to do.
+    template <class Mapping = mapping<level::global, axes::all>, int Depth>
+    bool covers(const count (&trips)[Depth]) {
+        for (count loop_trips : trips)
+            if (loop_trips == 0)
+                return false;
+        request.iterations = work.extent[0] = work.extent[1] = work.extent[2] = 1;
+        for (int nth = 0; nth < Depth; nth++) {
+            const count factor = trips[Mapping::loop_at(nth, Depth)];
+            if (__builtin_mul_overflow(request.iterations, factor, &request.iterations))
+                too_large("the number of iterations");
+            work.extent[nth < Mapping::axis_count ? nth : Mapping::axis_count - 1] *= factor;
+        }
+        return true;
+    }
+
+    template <class Mapping = mapping<level::global, axes::all>, int Depth>
+    bool covers(const ragged_nest<Depth> &nest) {
+        const bool has_work = covers<Mapping>(nest.trips);
+        request.iterations = nest.iterations;
+        return has_work;
+    }
+
+    // The serial rank of a rectangular nest's last iteration.
+    count last_rank() const { return request.iterations; }
+
+    template <class T> void packs(const loop<T> &only) {
+        request.may_pack = (count)only.start % site.pack == 0;
+    }
+
+    size_t shared(const char *name, long length, size_t size) {
+        return take(request.shared_bytes, name, length, size);
+    }
+    // After all calls of shared().
+    size_t section(const char *name, gpupp_bytes bytes) {
+        return request.shared_bytes + take(request.section_bytes, name, bytes.end - bytes.begin, 1);
+    }
+    scratch_slot scratch(const char *name, long length, size_t size = 1) {
+        const size_t offset = take(request.scratch_bytes, name, length, size);
+        return {offset, request.scratch_bytes - offset};
+    }
+
+    template <size_t Count> void uses(gpupp_array (&arrays)[Count]) {
+        request.arrays = arrays;
+        request.array_count = Count;
+    }
+    template <size_t Count> void returns(const gpupp_result (&results)[Count]) {
+        request.results = results;
+        request.result_count = Count;
+    }
+
+    // Takes the kernel's arguments after `work`, by reference, since the runtime redirects the
+    // pointers among them. Returns whether the user's loop must run.
+    template <class... Arguments> int run(const Arguments &...arguments) {
+        void *addresses[] = {&work, (void *)&arguments...};
+        request.work = &work;
+        request.arguments = addresses;
+        return gpupp_run(&site, launch, &request);
+    }
+};
+
+} // namespace gpupp
