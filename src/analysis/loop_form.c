@@ -20,6 +20,14 @@ static bool is_counter(const Expr *expr, const Symbol *counter) {
     return expr->kind == EXPR_SYMBOL && expr->symbol == counter;
 }
 
+/* A cast that the comparison would make anyway, as in `(size_t)i < n`, changes nothing. */
+static bool compares_counter(const Expr *side, const Symbol *counter) {
+    if (side->kind == EXPR_CONVERT && type_is_integer(counter->type) &&
+        type_same(side->type, type_common(side->type, counter->type)))
+        side = side->convert.operand;
+    return is_counter(side, counter);
+}
+
 static bool is_comma(const Expr *expr) {
     return expr->kind == EXPR_BINARY && expr->binary.op == BINARY_COMMA;
 }
@@ -96,11 +104,11 @@ static bool read_test(const Reader *reader) {
                       "the test must be a single comparison; compute one bound before the loop, "
                       "or test the rest in the body");
     if (test->kind == EXPR_BINARY && binary_op_compares(test->binary.op)) {
-        bool is_mirrored = !is_counter(test->binary.left, form->counter);
+        bool is_mirrored = !compares_counter(test->binary.left, form->counter);
         form->test = is_mirrored ? binary_op_mirrored(test->binary.op) : test->binary.op;
         form->bound = is_mirrored ? test->binary.left : test->binary.right;
         if (form->test != BINARY_EQUAL && !expr_mentions(form->bound, form->counter) &&
-            (!is_mirrored || is_counter(test->binary.right, form->counter)))
+            (!is_mirrored || compares_counter(test->binary.right, form->counter)))
             return true;
     }
     return refuse(reader, test->place,

@@ -267,11 +267,12 @@ struct Stmt {
             Expr *value;   /* of the type that the operation is computed in */
             Expr *capture; /* an lvalue that receives the target's value, or NULL */
             bool captures_new_value;
+            bool rejects_nan; /* a minimum or maximum that a NaN value would replace */
         } atomic;
         struct {
-            Symbol *best; /* the reduction's variable */
-            Expr *value;  /* of the type that the comparison is made in */
-            Expr *index;  /* minloc and maxloc: converted to the index's type */
+            Symbol *best, *best_index; /* the reduction's variables */
+            Expr *value;               /* of the type that the comparison is made in */
+            Expr *index;               /* minloc and maxloc: converted to the index's type */
         } candidate;
         struct {
             const char *what;

@@ -1,0 +1,19 @@
+/* Follows values backwards through a graph, one piece of a variable at a time. */
+#pragma once
+
+#include "analysis/flow/graph.h"
+
+typedef struct {
+    Bits bits;
+    EventVec accesses; /* those that cover it */
+} Slice;
+
+typedef VEC(Slice) SliceVec;
+
+/* Cuts `all` wherever an access begins or ends. */
+SliceVec slice_accesses(Arena *arena, const EventVec *accesses, Bits all);
+
+/* Each finds the blocks at whose start the value matters, and enters them in `live` if it is given.
+ * The first returns the read that makes the entry one of them. */
+const Event *search_from_reads(Arena *arena, Graph *graph, const Slice *slice, Map *live);
+bool search_from_exit(Arena *arena, Graph *graph, const Slice *slice, Map *live);
