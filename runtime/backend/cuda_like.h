@@ -20,8 +20,6 @@ typedef enum { POINTER_PAGEABLE, POINTER_PINNED, POINTER_DEVICE } PointerKind;
 static BackendStatus explain(VendorError error);
 /* What the vendor's calls take for the kernel. */
 static const void *function_from(gpupp_kernel_origin origin);
-static void range_push(const char *name);
-static void range_pop(void);
 static PointerKind pointer_kind(const void *pointer);
 static void add_vendor_limits(const DeviceProperties *properties, DeviceLimits *limits);
 static BackendStatus reserve_shared(const gpupp_kernel *kernel, size_t dynamic_bytes);
@@ -272,6 +270,8 @@ const BackendOps gpupp_backend = {
     .poll = stream_poll,
     .event_record = event_record,
     .event_seconds = event_seconds,
+#ifdef HAS_RANGES
     .range_push = range_push,
     .range_pop = range_pop,
+#endif
 };

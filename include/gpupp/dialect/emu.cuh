@@ -115,11 +115,17 @@ template <int alignment, class T> T *assume_aligned(T *pointer) {
     return pointer;
 }
 
-template <class... Parameters> void call(void (*kernel)(Parameters...), void **arguments) {
-    apply_arguments<Parameters...>(kernel, arguments);
+template <class... Parameters, int... positions>
+void call_kernel(void (*kernel)(Parameters...), [[maybe_unused]] void **arguments,
+                 position_list<positions...>) {
+    kernel(*static_cast<Parameters *>(arguments[positions])...);
+}
+
+template <class... Parameters> void call_kernel(void (*kernel)(Parameters...), void **arguments) {
+    call_kernel(kernel, arguments, positions_below<sizeof...(Parameters)>{});
 }
 
 // The context is the kernel's `entry`.
-template <auto kernel> void invoke(void *, void **arguments) { call(kernel, arguments); }
+template <auto kernel> void invoke(void *, void **arguments) { call_kernel(kernel, arguments); }
 
 } // namespace gpupp

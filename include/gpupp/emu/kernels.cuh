@@ -34,7 +34,7 @@ template <class T> T shuffle_in(int width, unsigned mask, T value, int source) {
 }
 
 template <class... Parameters> void invoke_entry(void *entry, void **arguments) {
-    call(reinterpret_cast<void (*)(Parameters...)>(entry), arguments);
+    call_kernel(reinterpret_cast<void (*)(Parameters...)>(entry), arguments);
 }
 
 } // namespace gpupp

@@ -9,18 +9,16 @@
 #define RELEASE_PINNED cudaFreeHost
 typedef struct cudaDeviceProp DeviceProperties;
 
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#define HAS_RANGES
+static void range_push(const char *name) { nvtxRangePushA(name); }
+static void range_pop(void) { nvtxRangePop(); }
+#endif
+
 #include "backend/cuda_like.h"
 
 #include <stdatomic.h>
-
-#if __has_include(<nvtx3/nvToolsExt.h>)
-#include <nvtx3/nvToolsExt.h>
-static void range_push(const char *name) { nvtxRangePushA(name); }
-static void range_pop(void) { nvtxRangePop(); }
-#else
-static void range_push(const char *name) { (void)name; }
-static void range_pop(void) {}
-#endif
 
 static pthread_mutex_t settings_lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_size_t reserved_stack_bytes; /* 0 until a kernel that recurses is launched */

@@ -1,0 +1,111 @@
+/* The back end for AMD's GPUs: HIP's names, limits and errors. */
+#ifndef __HIP_PLATFORM_AMD__
+#define __HIP_PLATFORM_AMD__
+#endif
+#include <hip/hip_runtime_api.h>
+
+#define VENDOR_NAME "hip"
+#define API(name) hip##name
+#define ATTRIBUTE(name) hipDeviceAttribute##name
+#define ALLOCATE_PINNED(host, bytes)                                                               \
+    hipHostMalloc(host, bytes, hipHostMallocPortable | hipHostMallocMapped | hipHostMallocCoherent)
+#define RELEASE_PINNED hipHostFree
+typedef hipDeviceProp_t DeviceProperties;
+
+#include "backend/cuda_like.h"
+
+static BackendStatus explain_no_code(void) {
+    int device = 0;
+    DeviceProperties properties = {.gcnArchName = "NAME"};
+    ignore(hipGetDevice(&device));
+    ignore(hipGetDeviceProperties(&properties, device));
+    return fail(BACKEND_FAILED,
+                "this program holds no code that this GPU can run; rebuild with --gpu-arch=%s",
+                properties.gcnArchName);
+}
+
+static BackendStatus explain(hipError_t error) {
+    const char *text = hipGetErrorString(error);
+    switch (error) {
+    case hipErrorOutOfMemory: return fail(BACKEND_OUT_OF_MEMORY, "out of memory");
+    case hipErrorNoDevice:
+    case hipErrorInvalidDevice:
+    case hipErrorInsufficientDriver:
+        return fail(BACKEND_FAILED, "HIP finds no AMD GPU; see what rocminfo says, and that you "
+                                    "may open /dev/kfd");
+    case hipErrorNoBinaryForGpu:
+    case hipErrorInvalidDeviceFunction:
+    case hipErrorSharedObjectInitFailed: return explain_no_code();
+    case hipErrorIllegalAddress:
+    case hipErrorLaunchFailure:
+        return fail(BACKEND_LOST,
+                    "%s; to find the line, build with --backend=emu -g "
+                    "-fsanitize=address",
+                    text);
+    case hipErrorAssert:
+    case hipErrorLaunchTimeOut:
+    case hipErrorECCNotCorrectable:
+    case hipErrorContextIsDestroyed:
+    case hipErrorDeinitialized: return fail(BACKEND_LOST, "%s", text);
+    default: return fail(BACKEND_FAILED, "%s", text);
+    }
+}
+
+static const void *function_from(gpupp_kernel_origin origin) { return origin.function; }
+
+static PointerKind pointer_kind(const void *pointer) {
+    hipPointerAttribute_t attributes;
+    hipError_t error = hipPointerGetAttributes(&attributes, pointer);
+    ignore(error);
+    if (error != hipSuccess)
+        return POINTER_PAGEABLE;
+#if HIP_VERSION_MAJOR >= 6
+    if (attributes.type == hipMemoryTypeUnregistered)
+        return POINTER_PAGEABLE;
+    bool is_on_host = attributes.type == hipMemoryTypeHost;
+#else
+    bool is_on_host = attributes.memoryType == hipMemoryTypeHost;
+#endif
+    return is_on_host && !attributes.isManaged ? POINTER_PINNED : POINTER_DEVICE;
+}
+
+static void add_vendor_limits(const DeviceProperties *properties, DeviceLimits *limits) {
+    limits->shared_per_block = properties->sharedMemPerBlock;
+    limits->parameter_bytes = 4096;
+    /* The hardware counts an axis in threads, in 32 bits. */
+    for (int axis = 0; axis < 3; axis++)
+        if (limits->grid[axis] > UINT32_MAX / limits->block[axis])
+            limits->grid[axis] = UINT32_MAX / limits->block[axis];
+}
+
+/* All of the shared memory is there without asking. */
+static BackendStatus reserve_shared(const gpupp_kernel *kernel, size_t dynamic_bytes) {
+    (void)kernel;
+    (void)dynamic_bytes;
+    return BACKEND_OK;
+}
+
+static BackendStatus reserve_stack(size_t bytes_per_thread) {
+#if HIP_VERSION >= 50300000
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    size_t current = 0;
+    pthread_mutex_lock(&lock);
+    hipError_t error = hipDeviceGetLimit(&current, hipLimitStackSize);
+    if (error == hipSuccess && current < bytes_per_thread)
+        error = hipDeviceSetLimit(hipLimitStackSize, bytes_per_thread);
+    pthread_mutex_unlock(&lock);
+    return check(error);
+#else
+    enum { COMPILED_IN_BYTES = 16384 };
+    if (bytes_per_thread > COMPILED_IN_BYTES)
+        return fail(BACKEND_FAILED, "before release 5.3, HIP gives a recursion %d bytes of stack",
+                    COMPILED_IN_BYTES);
+    return BACKEND_OK;
+#endif
+}
+
+/* The host takes each line while the kernel runs. */
+static BackendStatus reserve_print_buffer(size_t bytes) {
+    (void)bytes;
+    return BACKEND_OK;
+}
