@@ -27,12 +27,12 @@ static atomic_bool has_said_why;
 static _Thread_local bool is_this_threads_device;
 
 static void note_fork(void) {
-    (void)snprintf(why_not, sizeof why_not, "this process was forked after the GPU had started");
+    snprintf(why_not, sizeof why_not, "this process was forked after the GPU had started");
     atomic_store(&state, FORKED);
 }
 
 static State unusable(const char *why) {
-    (void)snprintf(why_not, sizeof why_not, "%s", why);
+    snprintf(why_not, sizeof why_not, "%s", why);
     return UNUSABLE;
 }
 
@@ -47,9 +47,8 @@ static State start(const Settings *settings) {
 
     long number = chosen_number >= 0 ? chosen_number : settings->device;
     if (number >= count) {
-        (void)snprintf(why_not, sizeof why_not,
-                       "GPUPP_DEVICE=%ld names no GPU; there %s %d, so use %s%d", number,
-                       count == 1 ? "is" : "are", count, count == 1 ? "" : "0 to ", count - 1);
+        snprintf(why_not, sizeof why_not, "GPUPP_DEVICE=%ld names no GPU; there %s %d, so use %s%d",
+                 number, count == 1 ? "is" : "are", count, count == 1 ? "" : "0 to ", count - 1);
         return NO_SUCH_DEVICE;
     }
     device.number = (int)(number >= 0 ? number : settings->local_rank % count);
@@ -112,19 +111,23 @@ bool gpupp_device_choose(int number) {
 
 __attribute__((noreturn)) static void report_fault(const char *place) {
     const char *cause = gpupp_backend.last_error();
-    char places[MESSAGE_CAPACITY / 2];
-    size_t count = gpupp_loops_in_flight(places, sizeof places);
-    if (count == 0)
+    LoopsInFlight loops = gpupp_loops_in_flight();
+    if (loops.count == 0)
         gpupp_fail(place, "the GPU faulted while none of gpupp's loops was in flight: %s", cause);
-    if (count == 1)
-        gpupp_fail(places,
-                   "this loop faulted on the GPU: %s; to find the statement, build with "
+    char stack_advice[MESSAGE_CAPACITY / 4] = "";
+    if (loops.one_recurses)
+        snprintf(stack_advice, sizeof stack_advice,
+                 "; if recursion outgrew its %zu bytes of stack, raise GPUPP_STACK_SIZE",
+                 gpupp_settings()->stack_bytes);
+    if (loops.count == 1)
+        gpupp_fail(loops.places,
+                   "this loop faulted on the GPU: %s%s; to find the statement, build with "
                    "--backend=emu -g -fsanitize=address",
-                   cause);
+                   cause, stack_advice);
     gpupp_fail(place,
-               "one of the loops in flight (%s) faulted on the GPU: %s; GPUPP_PROFILE=1 waits "
+               "one of the loops in flight (%s) faulted on the GPU: %s%s; GPUPP_PROFILE=1 waits "
                "after each loop, and so tells which",
-               places, cause);
+               loops.places, cause, stack_advice);
 }
 
 void gpupp_check(BackendStatus status, const char *place, const char *action, ...) {
@@ -135,7 +138,7 @@ void gpupp_check(BackendStatus status, const char *place, const char *action, ..
     char text[MESSAGE_CAPACITY / 2];
     va_list arguments;
     va_start(arguments, action);
-    (void)vsnprintf(text, sizeof text, action, arguments);
+    vsnprintf(text, sizeof text, action, arguments);
     va_end(arguments);
     gpupp_fail(place, "cannot %s: %s", text, gpupp_backend.last_error());
 }

@@ -34,15 +34,15 @@ __attribute__((noreturn)) static void exit_with_failure(void) {
     }
     if (!this_thread_exits)
         sleep(EXIT_PATIENCE_SECONDS);
-    (void)fflush(NULL);
+    fflush(NULL);
     _exit(EXIT_FAILURE);
 }
 
 void gpupp_fail_with(const char *place, const char *format, va_list arguments) {
     char text[MESSAGE_CAPACITY];
     char message[2 * MESSAGE_CAPACITY];
-    (void)vsnprintf(text, sizeof text, format, arguments);
-    (void)snprintf(message, sizeof message, "%s%s%s", place ? place : "", place ? ": " : "", text);
+    vsnprintf(text, sizeof text, format, arguments);
+    snprintf(message, sizeof message, "%s%s%s", place ? place : "", place ? ": " : "", text);
 
     pthread_mutex_lock(&handler_lock);
     gpupp_error_handler *handle = handler;
@@ -67,10 +67,10 @@ void gpupp_say(const char *format, ...) {
     char text[3 * MESSAGE_CAPACITY];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     /* One call, so that the lines of different threads do not mix. */
-    (void)fprintf(stderr, "gpupp: %s\n", text);
+    fprintf(stderr, "gpupp: %s\n", text);
     errno = saved_errno;
 }
 

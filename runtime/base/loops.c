@@ -9,10 +9,11 @@
 static const LoopRecord *_Atomic newest;
 static _Atomic uint64_t queued, ended;
 
-LoopRecord *gpupp_loop_add(const char *place, void *owner) {
+LoopRecord *gpupp_loop_add(const char *place, bool recurses, void *owner) {
     size_t place_bytes = strlen(place) + 1;
     LoopRecord *loop = gpupp_need(place, calloc(1, sizeof *loop + place_bytes));
     memcpy(loop->place, place, place_bytes);
+    loop->recurses = recurses;
     loop->owner = owner;
     loop->next = atomic_load(&newest);
     while (!atomic_compare_exchange_weak(&newest, &loop->next, loop)) {
@@ -35,14 +36,16 @@ void gpupp_launches_ended(uint64_t up_to) {
     atomic_store_explicit(&ended, up_to, memory_order_relaxed);
 }
 
-size_t gpupp_loops_in_flight(char *places, size_t capacity) {
-    size_t count = 0;
-    places[0] = '\0';
+LoopsInFlight gpupp_loops_in_flight(void) {
+    LoopsInFlight loops = {0};
     for (const LoopRecord *loop = gpupp_loops(); loop; loop = loop->next) {
         if (atomic_load(&loop->last_launch) <= atomic_load(&ended))
             continue;
-        size_t used = strlen(places);
-        (void)snprintf(places + used, capacity - used, "%s%s", count++ ? ", " : "", loop->place);
+        size_t used = strlen(loops.places);
+        snprintf(loops.places + used, sizeof loops.places - used, "%s%s", used ? ", " : "",
+                 loop->place);
+        loops.count++;
+        loops.one_recurses |= loop->recurses;
     }
-    return count;
+    return loops;
 }

@@ -15,7 +15,7 @@ __attribute__((format(printf, 1, 2))) static Phrase phrase(const char *format, .
     Phrase result;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(result.text, sizeof result.text, format, arguments);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
     va_end(arguments);
     return result;
 }
@@ -24,7 +24,7 @@ __attribute__((format(printf, 2, 3))) static bool refuse(ShapeMessage *message, 
                                                          ...) {
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(message->text, sizeof message->text, format, arguments);
+    vsnprintf(message->text, sizeof message->text, format, arguments);
     va_end(arguments);
     return false;
 }

@@ -9,6 +9,11 @@
 extern "C" {
 #endif
 
+/* <gpupp.h> must declare the runtime's functions, whichever compiler builds this file. */
+#ifndef __GPUPP__
+#define __GPUPP__ 1
+#endif
+
 /* Raised whenever generated code would no longer work with the runtime. */
 #define GPUPP_ABI_VERSION 1
 
@@ -58,11 +63,10 @@ void gpupp_host_loop_done(gpupp_launch *launch);
  * error at `place`, which like every place is "file.c:line". */
 gpupp_bytes gpupp_section(const char *place, const char *name, long start, long length, long size);
 
-/* gpu_defaults. `scope` lives on the stack, and is ended by a cleanup attribute. */
+/* gpu_defaults. `scope` lives on the stack, and is ended by a cleanup attribute. In between it
+ * holds the outer defaults and nothing points to it, so that a longjmp leaves nothing dangling. */
 typedef struct gpupp_defaults_scope {
     gpupp_clauses clauses;
-    const char *place;
-    struct gpupp_defaults_scope *outer;
 } gpupp_defaults_scope;
 
 void gpupp_defaults_enter(gpupp_defaults_scope *scope, const char *place);

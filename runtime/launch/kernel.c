@@ -1,0 +1,184 @@
+#include "launch/kernel.h"
+
+#include "base/profile.h"
+#include "base/settings.h"
+#include "launch/stop.h"
+#include "shape/arithmetic.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* A reduction's answer is awaited by watching the mailbox, which is quicker than the stream. The
+ * stream is asked between rounds, as a faulted kernel never answers; a long kernel is left to it.
+ */
+enum { SPINS_PER_ROUND = 2048, MOST_ROUNDS = 64 };
+
+/* Device memory for this launch alone. */
+typedef struct {
+    void *partials, *scratch;
+} Temporaries;
+
+static bool needs_mailbox(const gpupp_site *site) {
+    return site->partial_bytes || site->result_bytes || (site->traits & GPUPP_MAY_STOP);
+}
+
+/* Whether the kernel's own signal covers all that it leaves in the mailbox. */
+static bool signals_results(const KernelRun *run) {
+    for (size_t i = 0; i < run->request->result_count; i++)
+        if (!run->request->results[i].is_reduction)
+            return false;
+    return run->site->partial_bytes > 0;
+}
+
+static bool must_end(const KernelRun *run, const DataFacts *facts) {
+    return run->must_end || facts->must_wait ||
+           (run->site->traits & (GPUPP_PRINTS | GPUPP_MAY_STOP)) ||
+           (run->mailbox && !signals_results(run));
+}
+
+/* Enough for either shape, and taken first: making room may send resident data back. */
+static Temporaries take_temporaries(const KernelRun *run, const Shapes *shapes) {
+    const Shape *plain = &shapes->plain;
+    const Shape *packed = &shapes->packed;
+    uint64_t partial_bytes = times(larger(plain->blocks, packed->blocks), run->site->partial_bytes);
+    uint64_t threads = larger(times(plain->blocks, plain->threads_per_block),
+                              times(packed->blocks, packed->threads_per_block));
+    uint64_t scratch_bytes = times(threads, run->request->scratch_bytes);
+
+    Temporaries taken = {0};
+    if (partial_bytes > MAILBOX_PARTIAL_BYTES)
+        taken.partials =
+            gpupp_pool_take(run->site->place, "the blocks' partial results", partial_bytes);
+    if (scratch_bytes > 0)
+        taken.scratch =
+            gpupp_pool_take(run->site->place, "the threads' private arrays", scratch_bytes);
+    return taken;
+}
+
+static void give_back(Temporaries temporaries) {
+    if (temporaries.partials)
+        gpupp_pool_give(temporaries.partials);
+    if (temporaries.scratch)
+        gpupp_pool_give(temporaries.scratch);
+}
+
+static int choose_variant(const KernelRun *run, const Shapes *shapes, const DataFacts *facts) {
+    if (!facts->are_disjoint)
+        return GPUPP_GENERAL;
+    if (shapes->packed.is_packed && facts->are_aligned)
+        return GPUPP_PACKED;
+    bool has_sections_in_place = run->request->section_bytes && !shapes->plain.sections_are_shared;
+    return run->site->kernels[GPUPP_DISJOINT].entry && !has_sections_in_place ? GPUPP_DISJOINT
+                                                                              : GPUPP_GENERAL;
+}
+
+static void describe_work(const KernelRun *run, const Shape *shape, Temporaries temporaries) {
+    gpupp_work *work = run->request->work;
+    memcpy(work->per_thread, shape->per_thread, sizeof work->per_thread);
+    memcpy(work->schedule, shape->schedule, sizeof work->schedule);
+    work->sections_are_shared = shape->sections_are_shared;
+    work->scratch = temporaries.scratch;
+    Mailbox *mailbox = run->mailbox;
+    if (!mailbox)
+        return;
+    work->partials = temporaries.partials ? temporaries.partials : mailbox->counters->partials;
+    work->ticket = &mailbox->counters->ticket;
+    work->results = mailbox->replies->results;
+    work->finished = &mailbox->replies->finished;
+    work->sequence = ++mailbox->sequence;
+    work->stop = (gpupp_stop_channel){&mailbox->counters->claimed, &mailbox->replies->report};
+}
+
+static void trace(const KernelRun *run, const LaunchShape *shape) {
+    gpupp_say("launch %s iterations=%" PRIu64 " grid=%u,%u,%u block=%u,%u,%u shared=%zu",
+              run->site->place, run->request->iterations, shape->grid[0], shape->grid[1],
+              shape->grid[2], shape->block[0], shape->block[1], shape->block[2],
+              run->site->static_shared_bytes + run->request->shared_bytes);
+}
+
+static BackendStatus queue(KernelRun *run, int variant, const LaunchShape *shape) {
+    run->number = gpupp_loop_queued(gpupp_site_state(run->site)->loop);
+    return gpupp_backend.launch(run->device->stream, &run->site->kernels[variant], shape,
+                                run->request->arguments);
+}
+
+static BackendStatus queue_and_time(KernelRun *run, int variant, const LaunchShape *shape) {
+    BackendEvent *start = NULL;
+    BackendEvent *end = NULL;
+    double seconds = 0;
+    BackendStatus status = gpupp_backend.event_record(run->device->stream, &start);
+    if (status == BACKEND_OK)
+        status = queue(run, variant, shape);
+    if (status == BACKEND_OK)
+        status = gpupp_backend.event_record(run->device->stream, &end);
+    if (status == BACKEND_OK)
+        status = gpupp_backend.event_seconds(start, end, &seconds);
+    gpupp_profile_launch(gpupp_site_state(run->site)->loop, run->request->iterations, seconds);
+    return status;
+}
+
+void gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
+    const gpupp_site *site = run->site;
+    const Settings *settings = gpupp_settings();
+    if (needs_mailbox(site))
+        run->mailbox = gpupp_mailbox(run->device, site->place, site->result_bytes);
+    Temporaries temporaries = take_temporaries(run, shapes);
+    DataFacts facts = {0};
+    run->data = gpupp_data_to_device(site->place, run->request->arrays, run->request->array_count,
+                                     run->data_may_stay, &facts);
+
+    int variant = choose_variant(run, shapes, &facts);
+    const Shape *shape = variant == GPUPP_PACKED ? &shapes->packed : &shapes->plain;
+    describe_work(run, shape, temporaries);
+    if (settings->trace)
+        trace(run, &shape->launch);
+    BackendStatus status = settings->profile ? queue_and_time(run, variant, &shape->launch)
+                                             : queue(run, variant, &shape->launch);
+    run->has_ended = settings->profile || must_end(run, &facts);
+    if (status == BACKEND_OK && run->has_ended)
+        status = gpupp_device_try_wait();
+    give_back(temporaries);
+
+    /* A thread that has stopped may well make others fault, so its report comes first. */
+    if ((site->traits & GPUPP_MAY_STOP) && run->mailbox->replies->report.kind != GPUPP_RUNNING)
+        gpupp_obey_stop(run, status);
+    gpupp_check(status, site->place, "run the kernel");
+}
+
+static void relax(void) {
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+static bool spin_for_answer(const Mailbox *mailbox) {
+    for (int spin = 0; spin < SPINS_PER_ROUND; spin++) {
+        if (__atomic_load_n(&mailbox->replies->finished, __ATOMIC_ACQUIRE) == mailbox->sequence)
+            return true;
+        relax();
+    }
+    return false;
+}
+
+static void await_answer(const KernelRun *run) {
+    bool is_idle = false;
+    for (int round = 0; round < MOST_ROUNDS && !is_idle; round++) {
+        if (spin_for_answer(run->mailbox)) {
+            gpupp_launches_ended(run->number);
+            return;
+        }
+        gpupp_check(gpupp_backend.poll(run->device->stream, &is_idle), run->site->place,
+                    "wait for the kernel");
+    }
+    gpupp_device_wait(run->site->place);
+}
+
+const char *gpupp_kernel_results(const KernelRun *run) {
+    if (!run->mailbox)
+        return NULL;
+    if (!run->has_ended)
+        await_answer(run);
+    return run->mailbox->replies->results;
+}

@@ -1,0 +1,115 @@
+/* The launch sequence: whether a loop runs on the device, on the host or on both. */
+#include "base/profile.h"
+#include "base/settings.h"
+#include "launch/kernel.h"
+#include "launch/verify.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+typedef struct gpupp_host_run {
+    const char *place;
+    Verification *verification; /* or null */
+} HostRun;
+
+static void count_host_run(gpupp_site *site) {
+    if (gpupp_settings()->profile)
+        gpupp_profile_host_run(gpupp_site_state(site)->loop);
+}
+
+int gpupp_offloads(gpupp_site *site, gpupp_launch *launch) {
+    gpupp_site_state(site);
+    gpupp_loads_begin();
+    /* A false if() is no reason to start the device, but data may be there if it has started. */
+    if (launch->clauses.stays_on_host ? gpupp_device_if_started() : gpupp_device_start(site->place))
+        return true;
+    if (gpupp_device_was_forked() && gpupp_has_listed_data())
+        gpupp_fail(site->place, "this process was forked while data was listed on the GPU, which "
+                                "it cannot reach; fork outside gpu_data");
+    count_host_run(site);
+    return false;
+}
+
+/* Brings up to date all that the user's loop will touch, the variables that it leaves too. */
+static void prepare_host_run(const gpupp_site *site, gpupp_launch *launch,
+                             const gpupp_request *request) {
+    gpupp_data_to_host(site->place, request->arrays, request->array_count);
+    for (size_t i = 0; i < request->result_count; i++) {
+        const gpupp_result *result = &request->results[i];
+        void *target = result->target;
+        const gpupp_bytes whole = {0, (long)result->size};
+        const gpupp_element element = {.size = result->size};
+        const gpupp_array variable = {.name = result->name,
+                                      .slot = &target,
+                                      .element = &element,
+                                      .access = GPUPP_READS | GPUPP_WRITES,
+                                      .read = whole,
+                                      .written = whole};
+        gpupp_data_to_host(site->place, &variable, 1);
+    }
+    launch->host_run = gpupp_need(site->place, malloc(sizeof *launch->host_run));
+    *launch->host_run = (HostRun){.place = site->place};
+}
+
+void gpupp_host_loop_done(gpupp_launch *launch) {
+    if (!launch->host_run)
+        return;
+    int saved_errno = errno;
+    HostRun run = *launch->host_run;
+    free(launch->host_run);
+    launch->host_run = NULL;
+    gpupp_data_host_done(run.place);
+    if (run.verification)
+        gpupp_verify_against_host(run.verification);
+    errno = saved_errno;
+}
+
+static void run_on_device(KernelRun *run, const Shapes *shapes) {
+    gpupp_kernel_start(run, shapes);
+    gpupp_data_kernel_done(run->data);
+    const char *results = gpupp_kernel_results(run);
+    for (size_t i = 0; i < run->request->result_count; i++) {
+        const gpupp_result *result = &run->request->results[i];
+        gpupp_store(result->target, results + result->offset, result->size);
+    }
+}
+
+/* The host's copy is refreshed first, since the kernel may overwrite the only other one. */
+static void run_on_both(KernelRun *run, const Shapes *shapes, gpupp_launch *launch) {
+    prepare_host_run(run->site, launch, run->request);
+    run->must_end = true;
+    gpupp_kernel_start(run, shapes);
+    launch->host_run->verification = gpupp_verify_keep_outcome(run);
+}
+
+static void run_loop(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
+    const Device *device = gpupp_device_if_started();
+    if (launch->clauses.stays_on_host || !gpupp_site_load(site)) {
+        count_host_run(site);
+        prepare_host_run(site, launch, request);
+        return;
+    }
+    Shapes shapes;
+    gpupp_site_shapes(site, device, &launch->clauses, request, &shapes);
+    if (request->iterations == 0)
+        return;
+
+    KernelRun run = {
+        .device = device, .site = site, .request = request, .data_may_stay = launch->data_may_stay};
+    if (gpupp_backend.range_push)
+        gpupp_backend.range_push(site->name);
+    if (gpupp_settings()->verify && gpupp_can_verify(site, request))
+        run_on_both(&run, &shapes, launch);
+    else
+        run_on_device(&run, &shapes);
+    if (gpupp_backend.range_pop)
+        gpupp_backend.range_pop();
+}
+
+int gpupp_run(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
+    int saved_errno = errno;
+    launch->host_run = NULL;
+    run_loop(site, launch, request);
+    errno = saved_errno;
+    return launch->host_run != NULL;
+}

@@ -1,0 +1,78 @@
+#include "launch/mailbox.h"
+
+#include "base/error.h"
+#include "memory/launch_data.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEAST_RESULT_CAPACITY = 2048 };
+
+/* A thread that ends leaves its mailbox to the next one. Pinning memory takes milliseconds, and the
+ * vendor's runtime may not be called while a thread is ending. */
+static pthread_mutex_t spares_lock = PTHREAD_MUTEX_INITIALIZER;
+static Mailbox *spares;
+static pthread_key_t owner_key;
+static _Thread_local Mailbox *own_mailbox;
+
+static void hand_on(void *ended_threads_mailbox) {
+    Mailbox *mailbox = ended_threads_mailbox;
+    own_mailbox = NULL;
+    pthread_mutex_lock(&spares_lock);
+    mailbox->next_spare = spares;
+    spares = mailbox;
+    pthread_mutex_unlock(&spares_lock);
+}
+
+static void make_owner_key(void) { pthread_key_create(&owner_key, hand_on); }
+
+static Mailbox *take_mailbox(const char *place) {
+    pthread_mutex_lock(&spares_lock);
+    Mailbox *mailbox = spares;
+    if (mailbox)
+        spares = mailbox->next_spare;
+    pthread_mutex_unlock(&spares_lock);
+    if (!mailbox)
+        mailbox = gpupp_need(place, calloc(1, sizeof *mailbox));
+
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_owner_key);
+    pthread_setspecific(owner_key, mailbox);
+    return mailbox;
+}
+
+static void grow_replies(Mailbox *mailbox, const char *place, size_t result_bytes) {
+    size_t capacity = result_bytes > LEAST_RESULT_CAPACITY ? result_bytes : LEAST_RESULT_CAPACITY;
+    void *replies = NULL;
+    gpupp_check(gpupp_backend.allocate_pinned(sizeof(Replies) + capacity, &replies), place,
+                "pin %zu bytes of host memory for the loop's results", capacity);
+    if (mailbox->replies) {
+        /* The last kernel may have answered without having ended. */
+        gpupp_device_wait(place);
+        gpupp_backend.release_pinned(mailbox->replies);
+    }
+    mailbox->replies = memset(replies, 0, sizeof(Replies));
+    mailbox->result_capacity = capacity;
+    mailbox->sequence = 0;
+}
+
+Mailbox *gpupp_mailbox(const Device *device, const char *place, size_t result_bytes) {
+    if (!own_mailbox)
+        own_mailbox = take_mailbox(place);
+    Mailbox *mailbox = own_mailbox;
+    if (!mailbox->replies || result_bytes > mailbox->result_capacity)
+        grow_replies(mailbox, place, result_bytes);
+    if (!mailbox->counters) {
+        mailbox->counters = gpupp_pool_take(place, "the loop's results", sizeof(Counters));
+        gpupp_mailbox_reset(mailbox, device, place);
+    }
+    return mailbox;
+}
+
+void gpupp_mailbox_reset(Mailbox *mailbox, const Device *device, const char *place) {
+    mailbox->replies->report.kind = GPUPP_RUNNING;
+    gpupp_check(
+        gpupp_backend.fill(device->stream, mailbox->counters, 0, offsetof(Counters, partials)),
+        place, "clear device memory");
+}

@@ -1,0 +1,36 @@
+/* The memory through which a host thread's kernels answer it. */
+#pragma once
+
+#include "base/device.h"
+
+#include <gpupp/abi/launch.h>
+
+enum { MAILBOX_PARTIAL_BYTES = 64 << 10 };
+
+/* Host memory that the device can write. */
+typedef struct {
+    unsigned finished;
+    gpupp_stop_report report;
+    _Alignas(64) char results[];
+} Replies;
+
+/* Device memory. */
+typedef struct {
+    unsigned ticket, claimed; /* zero between kernels */
+    _Alignas(256) char partials[MAILBOX_PARTIAL_BYTES];
+} Counters;
+
+typedef struct Mailbox {
+    Replies *replies;
+    size_t result_capacity;
+    Counters *counters;
+    unsigned sequence; /* of the last kernel */
+    struct Mailbox *next_spare;
+} Mailbox;
+
+/* The calling thread's, with room for that many bytes of results. A thread waits for each kernel
+ * that uses its mailbox, so one is enough. */
+Mailbox *gpupp_mailbox(const Device *device, const char *place, size_t result_bytes);
+
+/* Makes it usable again after a kernel that did not run to its end. */
+void gpupp_mailbox_reset(Mailbox *mailbox, const Device *device, const char *place);

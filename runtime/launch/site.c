@@ -1,0 +1,183 @@
+#include "launch/site.h"
+
+#include "base/settings.h"
+#include "launch/values.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Lines that do not fit are lost, and the size cannot change once a kernel has printed. */
+enum { PRINT_BUFFER_BYTES = 64 << 20 };
+
+void gpupp_site_error(const gpupp_site *site, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    gpupp_fail_with(site->place, format, arguments);
+}
+
+static SiteState *make_state(gpupp_site *site) {
+    SiteState *state = gpupp_need(site->place, calloc(1, sizeof *state));
+    pthread_mutex_init(&state->lock, NULL);
+    state->loop = gpupp_loop_add(site->place, site->traits & GPUPP_RECURSES, state);
+    /* If another thread came first, this record stays on the list, unused. */
+    SiteState *first = NULL;
+    return __atomic_compare_exchange_n(&site->state, &first, state, false, __ATOMIC_ACQ_REL,
+                                       __ATOMIC_ACQUIRE)
+               ? state
+               : first;
+}
+
+SiteState *gpupp_site_state(gpupp_site *site) {
+    if (site->abi_version != GPUPP_ABI_VERSION)
+        gpupp_fail(site->place,
+                   "this file was translated by a gpupp with interface version %d, but the runtime "
+                   "has version %d; rebuild the whole program with one release",
+                   site->abi_version, GPUPP_ABI_VERSION);
+    SiteState *state = __atomic_load_n(&site->state, __ATOMIC_ACQUIRE);
+    return state ? state : make_state(site);
+}
+
+static BackendStatus query_limits(const gpupp_site *site, KernelLimits *tightest) {
+    BackendStatus status = gpupp_backend.kernel_limits(&site->kernels[GPUPP_GENERAL], tightest);
+    for (int variant = GPUPP_GENERAL + 1; variant < GPUPP_VARIANT_COUNT; variant++) {
+        if (status != BACKEND_OK || !site->kernels[variant].entry)
+            continue;
+        KernelLimits limits = *tightest;
+        status = gpupp_backend.kernel_limits(&site->kernels[variant], &limits);
+        if (limits.threads_per_block < tightest->threads_per_block) {
+            tightest->threads_per_block = limits.threads_per_block;
+            tightest->registers_per_thread = limits.registers_per_thread;
+        }
+        if (limits.static_shared_bytes > tightest->static_shared_bytes)
+            tightest->static_shared_bytes = limits.static_shared_bytes;
+    }
+    return status;
+}
+
+static void explain_missing_code(const gpupp_site *site) {
+    static atomic_bool has_said_why;
+    if (gpupp_settings()->offload == OFFLOAD_REQUIRE)
+        gpupp_fail(site->place, "GPUPP_OFFLOAD=require, but this GPU cannot run the loop: %s",
+                   gpupp_backend.last_error());
+    if (!atomic_exchange(&has_said_why, true))
+        gpupp_say("%s: loops that this GPU cannot run stay on the host: %s", site->place,
+                  gpupp_backend.last_error());
+}
+
+static void reserve_resources(const gpupp_site *site) {
+    size_t stack_bytes = gpupp_settings()->stack_bytes;
+    if (site->traits & GPUPP_RECURSES)
+        gpupp_check(gpupp_backend.reserve_stack(stack_bytes), site->place,
+                    "give every thread a stack of %zu bytes (lower GPUPP_STACK_SIZE)", stack_bytes);
+    /* This is refused if the user's own kernel has printed, and the vendor's size then serves. */
+    if (site->traits & GPUPP_PRINTS)
+        gpupp_backend.reserve_print_buffer(PRINT_BUFFER_BYTES);
+}
+
+bool gpupp_site_load(gpupp_site *site) {
+    SiteState *state = gpupp_site_state(site);
+    if (atomic_load(&state->code) != CODE_UNKNOWN)
+        return atomic_load(&state->code) == CODE_LOADED;
+
+    KernelLimits limits = {0};
+    BackendStatus status = query_limits(site, &limits);
+    if (status == BACKEND_FAILED) {
+        explain_missing_code(site);
+        atomic_store(&state->code, CODE_MISSING);
+        return false;
+    }
+    gpupp_check(status, site->place, "load the kernel");
+    reserve_resources(site);
+    pthread_mutex_lock(&state->lock);
+    state->limits = limits;
+    pthread_mutex_unlock(&state->lock);
+    atomic_store(&state->code, CODE_LOADED);
+    return true;
+}
+
+/* One resolution, under the site's lock. The back end's first failure waits until that is released.
+ */
+typedef struct {
+    const gpupp_site *site;
+    SiteState *state;
+    int variant;
+    BackendStatus status;
+} Query;
+
+static void reserve_shared(Query *query, size_t bytes) {
+    if (bytes <= query->state->reserved_shared_bytes)
+        return;
+    for (int variant = 0; variant < GPUPP_VARIANT_COUNT; variant++)
+        if (query->status == BACKEND_OK && query->site->kernels[variant].entry)
+            query->status = gpupp_backend.reserve_shared(&query->site->kernels[variant], bytes);
+    if (query->status == BACKEND_OK)
+        query->state->reserved_shared_bytes = bytes;
+}
+
+static int blocks_per_processor(void *context, int threads, size_t shared_bytes) {
+    Query *query = context;
+    Occupancy *last = &query->state->last_occupancy[query->variant];
+    if (last->threads == threads && last->shared_bytes == shared_bytes)
+        return last->blocks;
+    reserve_shared(query, shared_bytes);
+    int blocks = 1;
+    if (query->status == BACKEND_OK)
+        query->status = gpupp_backend.blocks_per_processor(&query->site->kernels[query->variant],
+                                                           threads, shared_bytes, &blocks);
+    if (query->status == BACKEND_OK)
+        *last = (Occupancy){.threads = threads, .blocks = blocks, .shared_bytes = shared_bytes};
+    return blocks;
+}
+
+static bool resolve(Query *query, const Device *device, ShapeRequest request, Shapes *shapes,
+                    ShapeMessage *message) {
+    const ShapeLimits limits = {.device = &device->limits,
+                                .kernel = query->state->limits,
+                                .blocks_per_processor = blocks_per_processor,
+                                .context = query};
+    shapes->packed = (Shape){0};
+    query->variant = GPUPP_PACKED;
+    if (request.may_pack && !gpupp_shape_resolve(&request, &limits, &shapes->packed, message))
+        return false;
+
+    request.may_pack = false;
+    query->variant = query->site->kernels[GPUPP_DISJOINT].entry ? GPUPP_DISJOINT : GPUPP_GENERAL;
+    if (!gpupp_shape_resolve(&request, &limits, &shapes->plain, message))
+        return false;
+    reserve_shared(query, shapes->plain.launch.shared_bytes);
+    reserve_shared(query, shapes->packed.launch.shared_bytes);
+    return true;
+}
+
+void gpupp_site_shapes(gpupp_site *site, const Device *device, const gpupp_clauses *clauses,
+                       const gpupp_request *request, Shapes *shapes) {
+    ShapeRequest wanted = {.site = site,
+                           .given = gpupp_given_values(clauses),
+                           .defaults = gpupp_default_values(),
+                           .shared_bytes = request->shared_bytes,
+                           .section_bytes = request->section_bytes,
+                           .scratch_bytes = request->scratch_bytes,
+                           .may_pack = request->may_pack && site->kernels[GPUPP_PACKED].entry};
+    if (request->iterations > 0)
+        memcpy(wanted.extent, request->work->extent, sizeof wanted.extent);
+
+    SiteState *state = gpupp_site_state(site);
+    Query query = {.site = site, .state = state};
+    ShapeMessage message;
+    bool can_be_met = true;
+    pthread_mutex_lock(&state->lock);
+    if (memcmp(&wanted, &state->last_request, sizeof wanted) == 0) {
+        *shapes = state->last_shapes;
+    } else {
+        can_be_met = resolve(&query, device, wanted, shapes, &message);
+        if (can_be_met && query.status == BACKEND_OK) {
+            state->last_request = wanted;
+            state->last_shapes = *shapes;
+        }
+    }
+    pthread_mutex_unlock(&state->lock);
+
+    if (!can_be_met)
+        gpupp_fail(site->place, "%s", message.text);
+    gpupp_check(query.status, site->place, "prepare the kernel");
+}

@@ -1,0 +1,44 @@
+/* What the runtime remembers of a gpu_launch, so that launching it again asks the driver nothing.
+ */
+#pragma once
+
+#include "base/device.h"
+#include "base/loops.h"
+#include "shape/shape.h"
+
+#include <pthread.h>
+
+/* The shape of a launch is settled before its data is placed, which decides between these two. */
+typedef struct {
+    Shape plain;
+    Shape packed; /* only if its is_packed is set */
+} Shapes;
+
+typedef struct {
+    int threads, blocks;
+    size_t shared_bytes;
+} Occupancy;
+
+typedef struct gpupp_site_state {
+    LoopRecord *loop;
+    atomic_bool has_said_unverified;
+    _Atomic enum { CODE_UNKNOWN, CODE_LOADED, CODE_MISSING } code;
+
+    pthread_mutex_t lock; /* for the rest */
+    KernelLimits limits;  /* the tightest among the variants */
+    size_t reserved_shared_bytes;
+    Occupancy last_occupancy[GPUPP_VARIANT_COUNT];
+    ShapeRequest last_request;
+    Shapes last_shapes;
+} SiteState;
+
+/* Makes it on first use. Fails if the site comes from an incompatible release. */
+SiteState *gpupp_site_state(gpupp_site *site);
+
+/* Prepares the kernels on first use. False if the program has no code for this device, which under
+ * GPUPP_OFFLOAD=require is an error. */
+bool gpupp_site_load(gpupp_site *site);
+
+/* Fails if the clauses cannot be met. The site must be loaded. */
+void gpupp_site_shapes(gpupp_site *site, const Device *device, const gpupp_clauses *clauses,
+                       const gpupp_request *request, Shapes *shapes);
