@@ -8,6 +8,7 @@
 
 #include "arguments.cuh"
 #include "sycl_call.hpp"
+#include "sycl_library.cuh"
 
 #include <sycl/ext/oneapi/work_group_static.hpp>
 
@@ -129,13 +130,15 @@ struct kernel_object<kernel, position_list<positions...>, Parameters...> {
                                       {length, *call.handler}});
     }
 
-    [[sycl::reqd_sub_group_size(warp_size)]] void operator()(sycl::nd_item<3> item) const {
-        if (item.get_local_id(2) == 0) {
+    [[sycl::reqd_sub_group_size(warp_size)]] void operator()(sycl::nd_item<3>) const {
+#ifdef __SYCL_DEVICE_ONLY__ // or the host's object would hold a copy of every kernel
+        if (this_item().get_local_id(2) == 0) {
             auto *start = shared.template get_multi_ptr<sycl::access::decorated::yes>().get();
             this_block() = {shape, (sycl::decorated_local_ptr<char>::pointer)start};
         }
         barrier();
         kernel(static_cast<const argument_at<positions, Parameters> &>(arguments).value...);
+#endif
     }
 };
 
