@@ -1,13 +1,31 @@
 #include "plan/support.h"
 
 #include "base/map.h"
+#include "ir/format.h"
 #include "ir/library.h"
 #include "ir/walk.h"
 
-typedef enum { FEATURE_RECURSION, FEATURE_STOPPING, FEATURE_COUNT } Feature;
+typedef enum {
+    FEATURE_RECURSION,
+    FEATURE_STOPPING,
+    FEATURE_PRINTED_WIDTH,
+    FEATURE_PRINTED_STRING,
+    FEATURE_COUNT
+} Feature;
 
-static const bool lacks[BACKEND_COUNT][FEATURE_COUNT] = {
-    [BACKEND_SYCL] = {[FEATURE_RECURSION] = true, [FEATURE_STOPPING] = true},
+static const struct {
+    unsigned lacking; /* a bit per back end */
+    const char *name, *way_out;
+} features[FEATURE_COUNT] = {
+    [FEATURE_RECURSION] = {1U << BACKEND_SYCL, "recursion", "rewrite the function with a loop"},
+    [FEATURE_STOPPING] = {1U << BACKEND_SYCL, "exit, abort or assert in a kernel",
+                          "record the failure with reduce(||:failed) and stop after the loop; "
+                          "-DNDEBUG removes an assert"},
+    [FEATURE_PRINTED_WIDTH] = {1U << BACKEND_SYCL, "'*' in the format of a kernel's printf",
+                               "write the width or precision in the format"},
+    [FEATURE_PRINTED_STRING] = {1U << BACKEND_SYCL,
+                                "printing a string other than a literal in a kernel",
+                                "print its characters with %c, or print it after the loop"},
 };
 
 /* A function that the launch reaches, and the first call found to lead there. */
@@ -48,22 +66,28 @@ static void report(Search *search, Feature feature, const Expr *call) {
     if (!search->is_sought[feature])
         return;
     search->is_sought[feature] = false;
-    const char *backend = backend_name(search->backend);
-    const char *name = call->call.function->name;
-    if (feature == FEATURE_RECURSION) {
-        diag_error(search->diags, call->place, "the %s back end does not support recursion",
-                   backend);
-        diag_note(search->diags, call->place, "rewrite '%s' with a loop", name);
-    } else {
-        diag_error(search->diags, call->place,
-                   "the %s back end does not support exit, abort or assert in a kernel", backend);
-        diag_note(search->diags, call->place,
-                  "record the failure with reduce(||:failed) and stop after the loop; -DNDEBUG "
-                  "removes an assert");
-    }
+    diag_error(search->diags, call->place, "the %s back end does not support %s",
+               backend_name(search->backend), features[feature].name);
+    diag_note(search->diags, call->place, "%s", features[feature].way_out);
     for (const Reached *link = search->visiting; link->call; link = link->caller)
         diag_note(search->diags, link->call->place, "'%s' is called here",
                   link->call->call.function->name);
+}
+
+static bool is_literal(const Expr *string) {
+    while (string->kind == EXPR_CONVERT)
+        string = string->convert.operand;
+    return string->kind == EXPR_STRING;
+}
+
+static void check_format(Search *search, const Expr *call) {
+    Format format = format_read(search->arena, call);
+    VEC_EACH (piece, format.pieces) {
+        if (piece->width_argument || piece->precision_argument)
+            report(search, FEATURE_PRINTED_WIDTH, call);
+        if (piece->conversion == 's' && piece->argument && !is_literal(piece->argument))
+            report(search, FEATURE_PRINTED_STRING, call);
+    }
 }
 
 static void follow(Search *search, const Expr *call) {
@@ -73,6 +97,8 @@ static void follow(Search *search, const Expr *call) {
     if (library) {
         if (library->kind == LIBRARY_STOP)
             report(search, FEATURE_STOPPING, call);
+        else if (library->kind == LIBRARY_PRINT)
+            check_format(search, call);
     } else if (!known) {
         enter(search, call, callee->body);
     } else if (known->is_on_path) {
@@ -82,10 +108,12 @@ static void follow(Search *search, const Expr *call) {
 
 void check_backend_support(Diags *diags, Backend backend, const Nest *nest) {
     Search search = {.diags = diags, .backend = backend};
-    search.is_sought[FEATURE_RECURSION] =
-        lacks[backend][FEATURE_RECURSION] && nest->effects.recurses;
-    search.is_sought[FEATURE_STOPPING] = lacks[backend][FEATURE_STOPPING] && nest->effects.stops;
-    if (!search.is_sought[FEATURE_RECURSION] && !search.is_sought[FEATURE_STOPPING])
+    bool lacks_any = false;
+    for (int feature = 0; feature < FEATURE_COUNT; feature++) {
+        search.is_sought[feature] = features[feature].lacking >> backend & 1;
+        lacks_any |= search.is_sought[feature];
+    }
+    if (!lacks_any || !(nest->effects.recurses || nest->effects.stops || nest->effects.prints))
         return;
 
     /* Depth first, without recursion, as a chain of calls may be of any length. */
