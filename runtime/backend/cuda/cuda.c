@@ -18,10 +18,7 @@ static void range_pop(void) { nvtxRangePop(); }
 
 #include "backend/cuda_like.h"
 
-#include <stdatomic.h>
-
 static pthread_mutex_t settings_lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_size_t reserved_stack_bytes; /* 0 until a kernel that recurses is launched */
 
 static BackendStatus explain_driver(void) {
     int driver = 0;
@@ -58,19 +55,6 @@ static BackendStatus explain_no_code(cudaError_t error) {
                 cudaGetErrorName(error), major, minor);
 }
 
-/* An overflowing stack shows as a bad address, so a program that recurses gets both causes. */
-static BackendStatus explain_fault(cudaError_t error) {
-    size_t stack = atomic_load(&reserved_stack_bytes);
-    const char *check_it = "to find the line, run under compute-sanitizer, or build with "
-                           "--backend=emu -g -fsanitize=address";
-    if (stack == 0)
-        return fail(BACKEND_LOST, "%s; %s", cudaGetErrorString(error), check_it);
-    return fail(BACKEND_LOST,
-                "%s; if a recursion overflowed its stack of %zu bytes per thread, raise "
-                "GPUPP_STACK_SIZE; otherwise, %s",
-                cudaGetErrorString(error), stack, check_it);
-}
-
 static BackendStatus explain(cudaError_t error) {
     const char *text = cudaGetErrorString(error);
     switch (error) {
@@ -94,18 +78,18 @@ static BackendStatus explain(cudaError_t error) {
     case cudaErrorUnsupportedPtxVersion:
     case cudaErrorJitCompilerNotFound:
     case cudaErrorJitCompilationDisabled: return explain_no_code(error);
+    case cudaErrorLaunchTimeout:
+        return fail(BACKEND_LOST,
+                    "%s; this GPU drives a display, which limits a kernel's time: "
+                    "split the loop, or pick another GPU with GPUPP_DEVICE",
+                    text);
     case cudaErrorIllegalAddress:
     case cudaErrorHardwareStackError:
     case cudaErrorIllegalInstruction:
     case cudaErrorMisalignedAddress:
     case cudaErrorInvalidAddressSpace:
     case cudaErrorInvalidPc:
-    case cudaErrorLaunchFailure: return explain_fault(error);
-    case cudaErrorLaunchTimeout:
-        return fail(BACKEND_LOST,
-                    "%s; this GPU drives a display, which limits a kernel's time: "
-                    "split the loop, or pick another GPU with GPUPP_DEVICE",
-                    text);
+    case cudaErrorLaunchFailure:
     case cudaErrorAssert:
     case cudaErrorECCUncorrectable:
     case cudaErrorNvlinkUncorrectable:
@@ -167,10 +151,7 @@ static BackendStatus raise_limit(enum cudaLimit limit, size_t bytes) {
 }
 
 static BackendStatus reserve_stack(size_t bytes_per_thread) {
-    BackendStatus status = raise_limit(cudaLimitStackSize, bytes_per_thread);
-    if (status == BACKEND_OK && atomic_load(&reserved_stack_bytes) < bytes_per_thread)
-        atomic_store(&reserved_stack_bytes, bytes_per_thread);
-    return status;
+    return raise_limit(cudaLimitStackSize, bytes_per_thread);
 }
 
 static BackendStatus reserve_print_buffer(size_t bytes) {

@@ -35,12 +35,8 @@ static void handle(int number, siginfo_t *info, void *context) {
     if (number == SIGILL || number == SIGTRAP)
         gpupp_grid_fault("reached a trap or an illegal instruction");
     if (gpupp_grid_overflowed_at(info->si_addr))
-        gpupp_grid_fault("overflowed its stack of %d bytes; make the recursion shallower or the "
-                         "local arrays smaller",
-                         FIBER_STACK_BYTES);
-    gpupp_grid_fault("made an illegal memory access at %p; to find the line, build with -g "
-                     "-fsanitize=address",
-                     info->si_addr);
+        gpupp_grid_fault("overflowed the emulator's fixed stack of %d bytes", FIBER_STACK_BYTES);
+    gpupp_grid_fault("made an illegal memory access at %p", info->si_addr);
 }
 
 void gpupp_signals_catch(void) {

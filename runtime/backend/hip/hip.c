@@ -38,10 +38,6 @@ static BackendStatus explain(hipError_t error) {
     case hipErrorSharedObjectInitFailed: return explain_no_code();
     case hipErrorIllegalAddress:
     case hipErrorLaunchFailure:
-        return fail(BACKEND_LOST,
-                    "%s; to find the line, build with --backend=emu -g "
-                    "-fsanitize=address",
-                    text);
     case hipErrorAssert:
     case hipErrorLaunchTimeOut:
     case hipErrorECCNotCorrectable:
