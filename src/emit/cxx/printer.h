@@ -30,6 +30,8 @@ void printer_mark_parallel(Printer *printer, const Stmt *loop);
 const char *print_name(Printer *printer, const Symbol *symbol);
 /* A name like `wish` that nothing else in this kernel or stub has or will have. */
 const char *print_fresh_name(Printer *printer, const char *wish);
+/* A name like `wish` for something at namespace scope, such as a kernel. */
+const char *print_global_name(Printer *printer, const char *wish);
 const char *print_type(Printer *printer, const Type *type);
 const char *print_declaration(Printer *printer, const Type *type, const char *name);
 /* Safe as an argument, an initialiser or the right side of `=`, and of exactly its IR type. */

@@ -1,0 +1,185 @@
+/* Calls to the user's functions and to the C library. */
+#include "emit/cxx/state.h"
+#include "ir/format.h"
+#include "ir/library.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Starts an argument in a list whose '(' has been written. */
+static void next_argument(Text *out) {
+    if (out->bytes[out->size - 1] != '(')
+        text_append(out, ", ");
+}
+
+static void write_global_argument(Printer *printer, Text *out, const Definition *callee,
+                                  const Symbol *global) {
+    /* A kernel's pointer parameter may be __restrict__, which no plain reference binds to. */
+    if (global->type->kind == TYPE_POINTER && map_get(&callee->by_reference, global) &&
+        !printer->scope.current)
+        text_printf(out, "(%s)", print_declaration(printer, global->type, "&"));
+    text_append(out, print_name(printer, global));
+}
+
+/* Without a prototype, a call may have more or fewer arguments than the function has. */
+static Precedence write_user_call(Printer *printer, Text *out, const Expr *call) {
+    const Function *function = call->call.function;
+    const ExprVec *arguments = &call->call.arguments;
+    bool has_surplus = arguments->count > function->parameters.count;
+    for (size_t i = function->parameters.count; i < arguments->count; i++) {
+        write_conversion(printer, out, arguments->items[i], &type_void);
+        text_append(out, ", ");
+    }
+
+    const Definition *callee = use_function(printer, function);
+    text_printf(out, "%s(", callee->name);
+    for (size_t i = 0; i < function->parameters.count; i++) {
+        next_argument(out);
+        if (i < arguments->count)
+            write_assigned(printer, out, arguments->items[i], function->parameters.items[i]->type);
+        else
+            text_append(out, "{}");
+    }
+    const Effects *effects = function_effects(printer->calls, function);
+    VEC_EACH (global, effects->globals) {
+        next_argument(out);
+        write_global_argument(printer, out, callee, *global);
+    }
+    if (effects->stops) {
+        next_argument(out);
+        text_append(out, "gpupp_stop");
+    }
+    text_append(out, ")");
+    return has_surplus ? PRECEDENCE_COMMA : PRECEDENCE_POSTFIX;
+}
+
+/* One call to the device's printf. */
+typedef struct {
+    Text format, arguments;
+    size_t count;
+} PrintCall;
+
+static void add_print_argument(Printer *printer, PrintCall *call, const Expr *argument,
+                               const Type *type) {
+    text_append(&call->arguments, ", ");
+    call->count++;
+    if (argument->type->kind == TYPE_POINTER)
+        write_pointer(printer, &call->arguments, argument, PRECEDENCE_ASSIGNMENT);
+    else if (argument->type->size != type->size)
+        write_conversion(printer, &call->arguments, argument, type);
+    else
+        write_operand(printer, &call->arguments, without_promotion(argument),
+                      PRECEDENCE_ASSIGNMENT);
+}
+
+/* Devices know the lengths h, l and ll alone, and lay arguments out by the format. */
+static void add_conversion(Printer *printer, PrintCall *call, const FormatPiece *piece) {
+    static const Type signed_char = {
+        .kind = TYPE_INTEGER, .is_signed = true, .size = 1, .align = 1, .spelling = "signed char"};
+    static const Type unsigned_char = {
+        .kind = TYPE_INTEGER, .size = 1, .align = 1, .spelling = "unsigned char"};
+    const char *length = piece->length;
+    const Type *type = &type_int;
+    if (strchr("eEfFgGaA", piece->conversion)) {
+        length = "";
+        type = &type_double;
+    } else if (strcmp(length, "hh") == 0) {
+        length = "";
+        type = strchr("di", piece->conversion) ? &signed_char : &unsigned_char;
+    } else if (*length && *length != 'h') {
+        length = strcmp(length, "ll") == 0 ? length : "l";
+        type = &type_long;
+    }
+    text_printf(&call->format, "%%%s%s%s%s%c", piece->flags, piece->width, piece->precision, length,
+                piece->conversion == 'F' ? 'f' : piece->conversion);
+    if (piece->width_argument)
+        add_print_argument(printer, call, piece->width_argument, &type_int);
+    if (piece->precision_argument)
+        add_print_argument(printer, call, piece->precision_argument, &type_int);
+    add_print_argument(printer, call, piece->argument, type);
+}
+
+static void finish_print_call(Printer *printer, Text *out, PrintCall *call) {
+    text_printf(out, "%s(%s%s)", name_library_function(printer, printer->dialect->printf_name),
+                string_literal(printer->arena, text_string(&call->format), call->format.size),
+                text_string(&call->arguments));
+    *call = (PrintCall){text_new(printer->arena), text_new(printer->arena), 0};
+}
+
+static Precedence write_print(Printer *printer, Text *out, const Expr *expr) {
+    Format format = format_read(printer->arena, expr);
+    Precedence precedence = format.unused.count ? PRECEDENCE_COMMA : PRECEDENCE_POSTFIX;
+    VEC_EACH (unused, format.unused) {
+        write_conversion(printer, out, *unused, &type_void);
+        text_append(out, ", ");
+    }
+    PrintCall call = {text_new(printer->arena), text_new(printer->arena), 0};
+    VEC_EACH (piece, format.pieces) {
+        text_append(&call.format, piece->text);
+        if (!piece->argument)
+            continue;
+        size_t needed = 1U + (piece->width_argument != NULL) + (piece->precision_argument != NULL);
+        if (call.count + needed > printer->dialect->printf_arguments) {
+            finish_print_call(printer, out, &call);
+            text_append(out, ", ");
+            precedence = PRECEDENCE_COMMA;
+        }
+        add_conversion(printer, &call, piece);
+    }
+    finish_print_call(printer, out, &call);
+    return precedence;
+}
+
+static const char *string_argument(const Expr *call, size_t index) {
+    if (index >= call->call.arguments.count)
+        return "";
+    const Expr *argument = expr_without_conversions(call->call.arguments.items[index]);
+    return argument->kind == EXPR_STRING ? argument->string.bytes : "";
+}
+
+/* What glibc prints, from the arguments of __assert_fail(test, file, line, function). */
+static const char *assertion_message(Arena *arena, const Expr *call) {
+    int64_t line = call->place.line;
+    if (call->call.arguments.count > 2)
+        expr_constant(call->call.arguments.items[2], &line);
+    /* clang names a function by its whole signature, and gcc by its name. */
+    const char *signature = string_argument(call, 3);
+    size_t end = strcspn(signature, "(");
+    size_t start = end;
+    while (start > 0 && !strchr(" *", signature[start - 1]))
+        start--;
+    const char *message = arena_printf(arena, "%s:%" PRId64 ": %.*s: Assertion `%s' failed.",
+                                       string_argument(call, 1), line, (int)(end - start),
+                                       signature + start, string_argument(call, 0));
+    return string_literal(arena, message, strlen(message));
+}
+
+static Precedence write_library_call(Printer *printer, Text *out, const Expr *call,
+                                     const LibraryFunction *function) {
+    if (function->kind == LIBRARY_PRINT)
+        return write_print(printer, out, call);
+    text_printf(out, "%s(", name_library_function(printer, function->device_name));
+    if (function->kind == LIBRARY_STOP)
+        text_append(out, "gpupp_stop");
+    if (strcmp(function->name, "__assert_fail") == 0) {
+        text_printf(out, ", %s)", assertion_message(printer->arena, call));
+        return PRECEDENCE_POSTFIX;
+    }
+    /* Where the function is overloaded, C's conversions must be spelt out. */
+    bool is_overloaded = function->kind == LIBRARY_PURE || function->kind == LIBRARY_RESULTS;
+    VEC_EACH (argument, call->call.arguments) {
+        next_argument(out);
+        if (is_overloaded)
+            write_exactly(printer, out, *argument);
+        else
+            write_assigned(printer, out, *argument, (*argument)->type);
+    }
+    text_append(out, ")");
+    return PRECEDENCE_POSTFIX;
+}
+
+Precedence write_call(Printer *printer, Text *out, const Expr *call) {
+    const LibraryFunction *function = library_function(call->call.function);
+    return function ? write_library_call(printer, out, call, function)
+                    : write_user_call(printer, out, call);
+}

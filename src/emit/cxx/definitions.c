@@ -1,0 +1,203 @@
+/* The functions and tables that kernels and stubs use, each before its first use. */
+#include "emit/cxx/layout.h"
+#include "emit/cxx/state.h"
+#include "ir/walk.h"
+
+static void note_change(Printer *printer, const Expr *lvalue) {
+    Symbol *symbol = lvalue ? expr_variable(lvalue) : NULL;
+    if (symbol && symbol_is_static(symbol))
+        map_put(printer->arena, &printer->changed_globals, symbol, symbol);
+}
+
+static bool note_changes_of_expr(Expr *expr, void *printer) {
+    note_change(printer, expr_written_lvalue(expr));
+    return true;
+}
+
+static bool note_changes_of_stmt(Stmt *stmt, void *printer) {
+    if (stmt->kind == STMT_ATOMIC) {
+        note_change(printer, stmt->atomic.target);
+        note_change(printer, stmt->atomic.capture);
+    }
+    return true;
+}
+
+/* Notes the globals that the function, or any that it calls, assigns. */
+static void scan_changes(Printer *printer, const Function *function) {
+    if (map_get(&printer->scanned_functions, function))
+        return;
+    map_put(printer->arena, &printer->scanned_functions, function, (void *)function);
+    walk_stmt(&(Walker){note_changes_of_stmt, note_changes_of_expr, printer}, function->body);
+    VEC_EACH (callee, function_effects(printer->calls, function)->callees)
+        scan_changes(printer, *callee);
+}
+
+static bool needs_reference(const Printer *printer, const Symbol *global) {
+    return global->type->kind != TYPE_ARRAY &&
+           (!type_is_scalar(global->type) || global->type->is_volatile ||
+            global->is_address_taken || map_get(&printer->changed_globals, global));
+}
+
+static Definition *new_definition(Printer *printer, const void *key, const char *wish) {
+    Definition *definition = ARENA_NEW(printer->arena, Definition);
+    definition->name = name_global(printer, wish);
+    map_put(printer->arena, &printer->definitions, key, definition);
+    return definition;
+}
+
+static Definition *use(Printer *printer, Definition *definition) {
+    if (printer->scope.current)
+        VEC_PUSH(printer->arena, printer->scope.current->uses, definition);
+    else
+        VEC_PUSH(printer->arena, printer->roots, definition);
+    definition->runs_on_host |= printer->scope.is_stub;
+    return definition;
+}
+
+const Definition *use_function(Printer *printer, const Function *function) {
+    Definition *definition = map_get(&printer->definitions, function);
+    if (!definition) {
+        definition = new_definition(printer, function, function->name);
+        definition->function = function;
+        scan_changes(printer, function);
+        VEC_EACH (global, function_effects(printer->calls, function)->globals)
+            if (needs_reference(printer, *global))
+                map_put(printer->arena, &definition->by_reference, *global, *global);
+    }
+    return use(printer, definition);
+}
+
+const char *use_embedded(Printer *printer, const Symbol *symbol) {
+    if (!symbol->is_address_taken && is_constexpr(symbol->constant_initializer))
+        return define_constant(printer, symbol->name, symbol->type, symbol->constant_initializer);
+    Definition *definition = map_get(&printer->definitions, symbol);
+    if (!definition) {
+        definition = new_definition(printer, symbol, symbol->name);
+        definition->table = symbol;
+    }
+    return use(printer, definition)->name;
+}
+
+static const char *global_parameter(Printer *printer, const Definition *definition,
+                                    const Symbol *global) {
+    printer_import(printer, global);
+    const char *name = print_name(printer, global);
+    if (map_get(&definition->by_reference, global))
+        name = arena_printf(printer->arena, "&%s", name);
+    return print_declaration(printer, type_decayed(printer->arena, global->type), name);
+}
+
+static const char *signature_of(Printer *printer, const Definition *definition) {
+    Arena *arena = printer->arena;
+    const Function *function = definition->function;
+    const Effects *effects = function_effects(printer->calls, function);
+    StringVec parameters = {0};
+    VEC_EACH (parameter, function->parameters)
+        VEC_PUSH(arena, parameters,
+                 print_declaration(printer, (*parameter)->type, print_name(printer, *parameter)));
+    VEC_EACH (global, effects->globals)
+        VEC_PUSH(arena, parameters, global_parameter(printer, definition, *global));
+    if (effects->stops)
+        VEC_PUSH(arena, parameters, "gpupp_stop_channel gpupp_stop");
+    return print_declaration(
+        printer, type_unqualified(arena, function->result),
+        arena_printf(arena, "%s(%s)", definition->name, string_join(arena, &parameters, ", ")));
+}
+
+static void translate_function(Printer *printer, Definition *definition) {
+    const Function *function = definition->function;
+    definition->signature = signature_of(printer, definition);
+    Text body = text_new(printer->arena);
+    body.depth = 1;
+    print_statements(printer, &body, &function->body->block);
+    /* In C a function may run off its end if the caller ignores the result; in C++ it may not. */
+    if (function->result->kind != TYPE_VOID && stmt_may_complete(function->body))
+        text_line(&body, "return {};");
+    definition->body = text_string(&body);
+}
+
+static void translate_table(Printer *printer, Definition *definition) {
+    const Symbol *table = definition->table;
+    Text body = text_new(printer->arena);
+    definition->signature = print_declaration(printer, table->type, definition->name);
+    write_initializer(printer, &body, table->constant_initializer, table->type);
+    definition->body = text_string(&body);
+}
+
+typedef VEC(Definition *) DefinitionVec;
+
+static void translate(Printer *printer, Definition *definition, const Definition *user,
+                      DefinitionVec *order) {
+    if (definition->body) {
+        definition->needs_prototype |= !definition->is_ordered && user != definition;
+        return;
+    }
+    printer->scope = (Scope){.current = definition};
+    if (definition->function)
+        translate_function(printer, definition);
+    else
+        translate_table(printer, definition);
+    VEC_EACH (used, definition->uses)
+        translate(printer, *used, definition, order);
+    definition->is_ordered = true;
+    VEC_PUSH(printer->arena, *order, definition);
+}
+
+static void share_with_host(const Definition *definition) {
+    VEC_EACH (used, definition->uses) {
+        if (!(*used)->runs_on_host) {
+            (*used)->runs_on_host = true;
+            share_with_host(*used);
+        }
+    }
+}
+
+static const char *specifiers(const Definition *definition) {
+    if (!definition->runs_on_host)
+        return "static __device__";
+    return definition->function ? "static __host__ __device__" : "static GPUPP_HOST_AND_DEVICE";
+}
+
+static void print_definition(Text *out, const Definition *definition) {
+    text_gap(out);
+    if (!definition->function) {
+        code_line(out, "%s %s = %s;", specifiers(definition), definition->signature,
+                  definition->body);
+        return;
+    }
+    VEC_EACH (comment, definition->function->body->comments)
+        comment_lines(out, *comment);
+    code_open(out, "%s %s", specifiers(definition), definition->signature);
+    text_append(out, definition->body);
+    text_close(out, "");
+}
+
+static void print_section(Text *out, const Text *section) {
+    text_gap(out);
+    text_append(out, text_string(section));
+}
+
+void print_definitions(Printer *printer, Text *out) {
+    DefinitionVec order = {0};
+    VEC_EACH (root, printer->roots)
+        translate(printer, *root, NULL, &order);
+    printer->scope = (Scope){0};
+    VEC_EACH (definition, order)
+        if ((*definition)->runs_on_host)
+            share_with_host(*definition);
+
+    if (printer->undefines.size) {
+        text_gap(out);
+        text_line(out, "// A header or a -D option may define these names too.");
+        text_append(out, text_string(&printer->undefines));
+    }
+    print_section(out, &printer->types);
+    print_section(out, &printer->constant_lines);
+    text_gap(out);
+    VEC_EACH (definition, order)
+        if ((*definition)->needs_prototype && (*definition)->function)
+            code_line(out, "%s %s;", specifiers(*definition), (*definition)->signature);
+    VEC_EACH (definition, order)
+        print_definition(out, *definition);
+    text_gap(out);
+}

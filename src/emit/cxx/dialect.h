@@ -1,0 +1,13 @@
+/* What printed code spells differently from one back end to the next. */
+#pragma once
+
+#include "base/backend.h"
+
+#include <stddef.h>
+
+typedef struct {
+    const char *printf_name;
+    size_t printf_arguments; /* the most that one call takes after its format */
+} Dialect;
+
+const Dialect *dialect_of(Backend backend);
