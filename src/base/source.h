@@ -17,6 +17,8 @@ typedef struct {
     unsigned offset, line, column;
 } Place;
 
+#define NO_PLACE ((Place){0})
+
 /* Bytes [begin, end) that hold one construct and nothing else, so that text may be put around it.
  * Empty for a construct that is only part of a macro's expansion. */
 typedef struct {

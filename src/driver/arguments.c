@@ -1,0 +1,145 @@
+#include "driver/arguments.h"
+
+#include "driver/words.h"
+
+#include <string.h>
+
+typedef enum {
+    VALUE_NONE,
+    VALUE_NEXT,   /* -Xlinker x */
+    VALUE_JOINED, /* -Ix or -I x */
+    VALUE_EQUALS, /* --with=x or --with x */
+} ValueForm;
+
+typedef struct {
+    const char *names;
+    Role role;
+    ValueForm form;
+} OptionGroup;
+
+/* The first match counts. Names without a value are matched by is_one_of. */
+static const OptionGroup groups[] = {
+    {"--backend --with --gpu-arch --host-cc --host-flag", ROLE_OWN, VALUE_EQUALS},
+    {"--check --report --keep --line-markers --help --version", ROLE_OWN, VALUE_NONE},
+    {"-c -S -E -M -MM -fsyntax-only -###", ROLE_STAGE, VALUE_NONE},
+    {"-MD -MMD -MP -MG -Wp,-M*", ROLE_DEPENDENCY, VALUE_NONE},
+    {"-MF -MT -MQ -MJ", ROLE_DEPENDENCY, VALUE_JOINED},
+    {"-nostdinc -undef -Wp,-D* -Wp,-U* -Wp,-I*", ROLE_SEARCH, VALUE_NONE},
+    {"-include-pch -Xpreprocessor -Xassembler -Xclang -mllvm -target -aux-info -dumpbase "
+     "-dumpbase-ext -dumpdir -wrapper",
+     ROLE_COMPILE, VALUE_NEXT},
+    {"-I -D -U -isystem -iquote -idirafter -include -imacros -isysroot -iprefix "
+     "-iwithprefixbefore -iwithprefix",
+     ROLE_SEARCH, VALUE_JOINED},
+    {"--sysroot", ROLE_SEARCH, VALUE_EQUALS},
+    {"--param --target", ROLE_COMPILE, VALUE_EQUALS},
+    {"-B", ROLE_COMPILE, VALUE_JOINED},
+    {"-std=* -ansi -trigraphs -O* -pthread -fopenmp -fno-openmp -fopenmp=* -fsigned-char "
+     "-funsigned-char -fno-signed-char -fno-unsigned-char -fshort-enums -fno-short-enums "
+     "-fshort-wchar -fms-extensions -fgnu89-inline -ffreestanding -ffast-math -fno-fast-math "
+     "-ffinite-math-only -fno-finite-math-only -fPIC -fpic -march=* -msse -msse2 -msse3 -mssse3 "
+     "-msse4 -msse4.1 -msse4.2 -mavx -mavx2 -mavx512f -mavx512vl -mavx512bw -mavx512dq -mfma "
+     "-mf16c -mbmi -mbmi2 -mpopcnt -maes",
+     ROLE_DIALECT, VALUE_NONE},
+    {"-P -C -CC -H -v -dM -dD -dN -dI -dU -fdirectives-only -fdebug-cpp -fpch-preprocess "
+     "-save-temps*",
+     ROLE_LISTING, VALUE_NONE},
+    {"-Wl,* -shared* -static* -pie -no-pie -rdynamic -r -s -nostdlib -nostartfiles "
+     "-nodefaultlibs -fuse-ld=*",
+     ROLE_LINK, VALUE_NONE},
+    {"-Xlinker -e -rpath", ROLE_LINK, VALUE_NEXT},
+    {"-l -L -T -u -z", ROLE_LINK, VALUE_JOINED},
+    {"-o", ROLE_OUTPUT, VALUE_JOINED},
+    {"--output", ROLE_OUTPUT, VALUE_EQUALS},
+    {"-x", ROLE_INPUT_LANGUAGE, VALUE_JOINED},
+    {"-W* -w -pedantic* -f* -m* -g* -pg -pipe --coverage", ROLE_COMPILE, VALUE_NONE},
+};
+
+/* To a C compiler -p means profiling. */
+static const OptionGroup database_option = {"-p", ROLE_OWN, VALUE_EQUALS};
+
+/* Fills in the argument if the word starts one of the group's options. */
+static bool match(Arena *arena, const OptionGroup *group, const char *word, Argument *argument) {
+    if (group->form == VALUE_NONE)
+        return is_one_of(word, group->names);
+    for (const char *name = group->names; *name; name += strspn(name, " ")) {
+        size_t length = strcspn(name, " ");
+        const char *rest = strncmp(word, name, length) == 0 ? word + length : NULL;
+        if (rest && (!*rest || group->form == VALUE_JOINED ||
+                     (group->form == VALUE_EQUALS && *rest == '='))) {
+            argument->name = arena_strndup(arena, name, length);
+            argument->value = *rest ? rest + (group->form == VALUE_EQUALS) : NULL;
+            return true;
+        }
+        name += length;
+    }
+    return false;
+}
+
+static const OptionGroup *find_group(Arena *arena, Program program, const char *word,
+                                     Argument *argument) {
+    if (program == PROGRAM_GPUPP && match(arena, &database_option, word, argument))
+        return &database_option;
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        if (match(arena, &groups[i], word, argument))
+            return &groups[i];
+    return NULL;
+}
+
+Arguments parse_arguments(Arena *arena, Diags *diags, Program program, const StringVec *words) {
+    Arguments arguments = {0};
+    const char *language = NULL;
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        Argument argument = {.role = ROLE_UNKNOWN, .name = word};
+        ADD_WORDS(arena, &argument.words, word);
+        const OptionGroup *group = NULL;
+        if (word[0] != '-' || word[1] == '\0') {
+            argument.role = ROLE_INPUT;
+            argument.value = word;
+            argument.language = language;
+        } else if ((group = find_group(arena, program, word, &argument))) {
+            argument.role = group->role;
+        }
+        if (group && group->form != VALUE_NONE && !argument.value) {
+            if (++i == words->count) {
+                diag_error(diags, NO_PLACE, "'%s' needs a value after it", word);
+                break;
+            }
+            argument.value = words->items[i];
+            ADD_WORDS(arena, &argument.words, argument.value);
+        }
+        if (argument.role == ROLE_INPUT_LANGUAGE && argument.value)
+            language = strcmp(argument.value, "none") == 0 ? NULL : argument.value;
+        VEC_PUSH(arena, arguments, argument);
+    }
+    return arguments;
+}
+
+static bool is_named(const Argument *argument, const char *names) {
+    return argument->role != ROLE_INPUT && is_one_of(argument->name, names);
+}
+
+const Argument *last_option(const Arguments *arguments, const char *names) {
+    for (size_t i = arguments->count; i-- > 0;)
+        if (is_named(&arguments->items[i], names))
+            return &arguments->items[i];
+    return NULL;
+}
+
+const char *last_value(const Arguments *arguments, const char *names) {
+    const Argument *option = last_option(arguments, names);
+    return option ? option->value : NULL;
+}
+
+void add_by_role(Arena *arena, StringVec *words, const Arguments *arguments, int roles) {
+    VEC_EACH(argument, *arguments)
+        if (argument->role & roles)
+            add_words_of(arena, words, &argument->words);
+}
+
+void add_by_name(Arena *arena, StringVec *words, const Arguments *arguments, const char *names) {
+    VEC_EACH(argument, *arguments)
+        if (is_named(argument, names))
+            add_words_of(arena, words, &argument->words);
+}

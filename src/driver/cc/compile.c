@@ -1,0 +1,166 @@
+#include "driver/cc/compile.h"
+
+#include "driver/cc/toolchain.h"
+#include "driver/files.h"
+#include "driver/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* These write or read files that are named after the object, so it cannot be in the scratch. */
+static bool has_side_files(const Arguments *arguments) {
+    return last_option(arguments, "--coverage -ftest-coverage -fprofile-arcs -fprofile-generate* "
+                                  "-fprofile-use* -gsplit-dwarf -fstack-usage -save-temps*");
+}
+
+static const char *host_object_path(const Job *job, const Item *item) {
+    Arena *arena = job->run->arena;
+    const char *output = item_output(job, item);
+    if (job->stage == STAGE_ASSEMBLY)
+        return output;
+    const char *scratch = item_scratch(job, item, ".host.o");
+    if (!has_side_files(&job->run->arguments))
+        return scratch;
+    return job->stage == STAGE_LINK ? arena_printf(arena, "%s-%s", output, path_name(scratch))
+                                    : output;
+}
+
+/* The generated file stands in for the user's, so it is compiled as if it lay in its place. */
+static Command host_compilation(const Job *job, const Item *item) {
+    const Invocation *run = job->run;
+    Arena *arena = run->arena;
+    const char *folder = item->path == item->argument->value ? path_folder(arena, item->path) : "";
+    Command command = host_command(run, &run->arguments, 0);
+    StringVec *words = &command.words;
+    ADD_WORDS(arena, words, "-iquote", *folder ? folder : ".");
+    if (!allows_fusing(&run->arguments))
+        ADD_WORDS(arena, words, "-ffp-contract=off");
+    add_by_role(arena, words, &run->arguments, ROLES_PREPROCESS | ROLE_LISTING | ROLE_STAGE);
+    if (!strchr(item->host_source, '=') && !strchr(item->path, '='))
+        ADD_WORDS(arena, words,
+                  arena_printf(arena, "-ffile-prefix-map=%s=%s", item->host_source, item->path));
+    /* Code for link-time optimisation would not survive being merged with the kernels. */
+    if (job->stage == STAGE_OBJECT && last_option(&run->arguments, "-flto*"))
+        ADD_WORDS(arena, words, "-fno-lto");
+    if (job->stage == STAGE_LINK)
+        ADD_WORDS(arena, words, "-c");
+    ADD_WORDS(arena, words, "-Wno-unknown-pragmas", item->host_source);
+    if (job->stage != STAGE_CHECK)
+        ADD_WORDS(arena, words, "-o", item->host_object);
+    return command;
+}
+
+/* Where a C compiler would write the item's dependencies, or NULL if they are not wanted. */
+static const char *dependency_path(const Job *job, const Item *item) {
+    const Arguments *arguments = &job->run->arguments;
+    const Argument *wrapped = last_option(arguments, "-Wp,-MD,* -Wp,-MMD,*");
+    if (wrapped)
+        return strchr(wrapped->name + strlen("-Wp,"), ',') + 1;
+    if (!last_option(arguments, "-MD -MMD"))
+        return NULL;
+    if (last_option(arguments, "-MF"))
+        return last_value(arguments, "-MF");
+    Arena *arena = job->run->arena;
+    const char *output = item_output(job, item);
+    return arena_printf(arena, "%s%s.d", path_folder(arena, output), path_stem(arena, output));
+}
+
+static bool add_device_compilation(const Job *job, Item *item, CommandVec *commands) {
+    const Invocation *run = job->run;
+    bool is_generated = item->kind == ITEM_ANNOTATED || ends_with(item->path, ".kernels.cu");
+    item->kernel_object = item_scratch(job, item, ".kernels.o");
+    Command command = {0};
+    if (!device_command(run, is_generated ? DEVICE_CODE_GENERATED : DEVICE_CODE_HAND_WRITTEN,
+                        item->kernel_source, item->kernel_object, &command))
+        return false;
+    if (item->kind == ITEM_DEVICE && dependency_path(job, item)) {
+        const char *target = last_value(&run->arguments, "-MT -MQ");
+        ADD_WORDS(run->arena, &command.words, last_option(&run->arguments, "-MD") ? "-MD" : "-MMD",
+                  "-MF", dependency_path(job, item), "-MT",
+                  target ? target : item_output(job, item));
+        add_by_name(run->arena, &command.words, &run->arguments, "-MP");
+    }
+    VEC_PUSH(run->arena, *commands, command);
+    return true;
+}
+
+/* The item's own source, then those whose functions its kernels may call. */
+static SourceVec prerequisites(const Job *job, const Item *item) {
+    const Invocation *run = job->run;
+    StringVec paths = {0};
+    ADD_WORDS(run->arena, &paths, item->path);
+    VEC_EACH(other, job->items)
+        if (other != item && (other->kind == ITEM_PLAIN || other->kind == ITEM_ANNOTATED))
+            ADD_WORDS(run->arena, &paths, other->path);
+    VEC_EACH(argument, run->arguments)
+        if (argument->role == ROLE_OWN && strcmp(argument->name, "--with") == 0)
+            ADD_WORDS(run->arena, &paths, argument->value);
+    SourceVec sources = {0};
+    VEC_EACH(path, paths)
+        if (!starts_with(*path, job->scratch))
+            VEC_PUSH(run->arena, sources, (Source){.path = *path, .arguments = run->arguments});
+    return sources;
+}
+
+static bool write_dependencies(const Job *job, const Item *item) {
+    const Invocation *run = job->run;
+    const char *path = dependency_path(job, item);
+    if (!path || item->kind != ITEM_ANNOTATED)
+        return true;
+    SourceVec sources = prerequisites(job, item);
+    StringVec targets = {0};
+    ADD_WORDS(run->arena, &targets, item_output(job, item));
+    Text rules = text_new(run->arena);
+    return add_dependency_rules(run, &sources, &targets, &rules) &&
+           write_file(run->arena, run->diags,
+                      (NewFile){strcmp(path, "-") == 0 ? "/dev/stdout" : path, text_string(&rules),
+                                rules.size});
+}
+
+/* -c gives one object per source, so the host code and the kernels are merged. */
+static bool write_object(const Job *job, const Item *item) {
+    const Invocation *run = job->run;
+    const char *object = item->kernel_object;
+    if (item->host_object) {
+        object = item_scratch(job, item, ".o");
+        Command merge = {0};
+        ADD_WORDS(run->arena, &merge.words, "ld", "-r", item->host_object, item->kernel_object,
+                  "-o", object);
+        if (run_command(run->arena, run->diags, &merge) != 0)
+            return false;
+    }
+    Text bytes = text_new(run->arena);
+    return load_file(run->diags, object, &bytes) &&
+           write_file(run->arena, run->diags,
+                      (NewFile){item_output(job, item), text_string(&bytes), bytes.size});
+}
+
+void remove_link_objects(const Job *job) {
+    if (job->stage >= STAGE_OBJECT && has_side_files(&job->run->arguments))
+        VEC_EACH(item, job->items)
+            if (item->host_object && !starts_with(item->host_object, "/dev/"))
+                unlink(item->host_object);
+}
+
+int compile_items(Job *job) {
+    const Invocation *run = job->run;
+    CommandVec commands = {0};
+    VEC_EACH(item, job->items) {
+        if (item_is_ours(item) && job->stage >= STAGE_OBJECT &&
+            !add_device_compilation(job, item, &commands))
+            return EXIT_FAILURE;
+        if (item->kind == ITEM_ANNOTATED) {
+            item->host_object = host_object_path(job, item);
+            VEC_PUSH(run->arena, commands, host_compilation(job, item));
+        }
+    }
+    bool succeeded = run_commands(run->arena, run->diags, &commands) == 0;
+    VEC_EACH(item, job->items)
+        if (succeeded && item_is_ours(item))
+            succeeded = write_dependencies(job, item) &&
+                        (job->stage != STAGE_OBJECT || write_object(job, item));
+    if (!succeeded)
+        remove_link_objects(job);
+    return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,11 @@
+/* Compiling the items that gpupp-cc does not leave to the host compiler. */
+#pragma once
+
+#include "driver/cc/job.h"
+
+/* Gives them their host_object and kernel_object, and writes their dependency files. Unless the
+ * job links, it also writes their outputs. Returns the exit status. */
+int compile_items(Job *job);
+
+/* Removes what compile_items left outside the scratch folder for the link. */
+void remove_link_objects(const Job *job);

@@ -1,0 +1,50 @@
+/* One run of gpupp-cc: its inputs, sorted by what has to be done with them. */
+#pragma once
+
+#include "driver/cc/needs.h"
+#include "driver/host.h"
+
+typedef enum {
+    STAGE_PREPROCESS, /* or anything else that the host compiler does alone */
+    STAGE_CHECK,
+    STAGE_ASSEMBLY,
+    STAGE_OBJECT,
+    STAGE_LINK
+} Stage;
+
+typedef enum {
+    ITEM_FOREIGN,   /* not C: an object, a library, assembly ... */
+    ITEM_PLAIN,     /* C with no directive, which only lends its functions */
+    ITEM_ANNOTATED, /* C to translate */
+    ITEM_DEVICE,    /* a .cu file */
+} ItemKind;
+
+typedef struct {
+    ItemKind kind;
+    const Argument *argument;
+    const char *path; /* the argument, or a copy of what can be read only once */
+    const char *host_source, *kernel_source;
+    const char *host_object, *kernel_object;
+} Item;
+
+typedef struct {
+    const Invocation *run;
+    const char *scratch;
+    Stage stage;
+    VEC(Item) items; /* one per input, in order */
+    Needs needs;     /* of the sources */
+} Job;
+
+/* Finds the stage, and the kind of each input. False after an error. */
+bool plan_job(const Invocation *run, const char *scratch, Job *job);
+
+/* Whether gpupp-cc compiles it, rather than leaving it on the host compiler's command line. */
+static inline bool item_is_ours(const Item *item) {
+    return item->kind == ITEM_ANNOTATED || item->kind == ITEM_DEVICE;
+}
+
+/* The file that the user gets from this item: its .o or .s, or the linked program. */
+const char *item_output(const Job *job, const Item *item);
+
+/* A path in the scratch folder that belongs to this item, with nothing odd in its name. */
+const char *item_scratch(const Job *job, const Item *item, const char *suffix);

@@ -1,0 +1,156 @@
+#include "driver/cc/needs.h"
+
+#include "driver/files.h"
+#include "driver/words.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A shared library names the libraries that it needs near its start. */
+enum { SHARED_LIBRARY_HEAD = 4 << 20 };
+
+/* A symbol that every object with kernels refers to. */
+static const char *const kernel_symbols[BACKEND_COUNT] = {
+    [BACKEND_CUDA] = "__cudaRegisterFatBinary",
+    [BACKEND_EMU] = "gpupp_emu_",
+    [BACKEND_HIP] = "__hipRegisterFatBinary",
+    [BACKEND_SYCL] = "__sycl_register_lib",
+};
+
+bool mentions_runtime(const char *bytes, size_t size) {
+    static const char prefix[] = "gpupp_";
+    const char *end = bytes + size;
+    for (const char *at = bytes; (at = memmem(at, (size_t)(end - at), prefix, strlen(prefix)));) {
+        bool follows_slash = at > bytes && at[-1] == '/';
+        while (at < end && (isalnum((unsigned char)*at) || *at == '_'))
+            at++;
+        if (!follows_slash && (at == end || (*at != '/' && *at != '.')))
+            return true;
+    }
+    return false;
+}
+
+static bool contains(const char *bytes, size_t size, const char *text) {
+    return memmem(bytes, size, text, strlen(text)) != NULL;
+}
+
+static void scan_code(Needs *needs, const char *path, const char *bytes, size_t size) {
+    bool calls_runtime = mentions_runtime(bytes, size);
+    needs->runtime |= calls_runtime;
+    for (Backend backend = 0; backend < BACKEND_COUNT; backend++) {
+        if (!contains(bytes, size, kernel_symbols[backend]))
+            continue;
+        needs->vendor_library = true;
+        if (calls_runtime)
+            needs->kernels[backend] = path;
+    }
+}
+
+static void scan_shared_library(Arena *arena, Needs *needs, const char *path, const char *bytes,
+                                size_t size) {
+    for (Backend backend = 0; backend < BACKEND_COUNT; backend++)
+        if (contains(bytes, size < SHARED_LIBRARY_HEAD ? size : SHARED_LIBRARY_HEAD,
+                     arena_printf(arena, "libgpupp-%s.so", backend_name(backend))))
+            needs->kernels[backend] = path;
+}
+
+static void scan_file(Arena *arena, Needs *needs, const char *path);
+
+/* It holds only its members' paths, each on a line that ends in a slash. */
+static void scan_thin_archive(Arena *arena, Needs *needs, const char *path, const char *bytes,
+                              size_t size) {
+    const char *end = bytes + size;
+    for (const char *at = bytes; (at = memmem(at, (size_t)(end - at), ".o/\n", 4)); at++) {
+        const char *line = (const char *)memrchr(bytes, '\n', (size_t)(at - bytes)) + 1;
+        const char *member = arena_strndup(arena, line, (size_t)(at - line) + strlen(".o"));
+        scan_file(arena, needs, path_join(arena, path_folder(arena, path), member));
+    }
+}
+
+static void scan_file(Arena *arena, Needs *needs, const char *path) {
+    static const char thin_magic[] = "!<thin>\n";
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size < 16)
+        return;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    size_t size = (size_t)status.st_size;
+    char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    close(descriptor);
+    if (bytes == MAP_FAILED)
+        return;
+    if (ends_with(path, ".a") && memcmp(bytes, thin_magic, strlen(thin_magic)) == 0)
+        scan_thin_archive(arena, needs, path, bytes, size);
+    else if (ends_with(path, ".so") || strstr(path_name(path), ".so."))
+        scan_shared_library(arena, needs, path, bytes, size);
+    else
+        scan_code(needs, path, bytes, size);
+    munmap(bytes, size);
+}
+
+static void scan_library(Arena *arena, Needs *needs, const StringVec *folders, const char *name) {
+    StringVec files = {0};
+    if (*name == ':')
+        ADD_WORDS(arena, &files, name + 1);
+    else
+        ADD_WORDS(arena, &files, arena_printf(arena, "lib%s.so", name),
+                  arena_printf(arena, "lib%s.a", name));
+    VEC_EACH(folder, *folders) {
+        bool is_found = false;
+        VEC_EACH(file, files) {
+            const char *path = path_join(arena, *folder, *file);
+            is_found |= file_exists(path);
+            scan_file(arena, needs, path);
+        }
+        if (is_found)
+            return;
+    }
+}
+
+static void add_parts(Arena *arena, StringVec *words, const char *list, const char *separator) {
+    for (char *rest = list ? arena_strdup(arena, list) : NULL; rest;)
+        ADD_WORDS(arena, words, strsep(&rest, separator));
+}
+
+/* Files, -lNAME and -LFOLDER, also those that go straight to the linker, and some noise. */
+static StringVec linker_words(const Invocation *run) {
+    StringVec words = {0};
+    VEC_EACH(argument, run->arguments) {
+        if (argument->role == ROLE_INPUT) {
+            if (!argument->language && !is_one_of(path_suffix(argument->value), ".c .cu"))
+                ADD_WORDS(run->arena, &words, argument->value);
+        } else if (is_one_of(argument->name, "-l -L")) {
+            ADD_WORDS(run->arena, &words,
+                      arena_printf(run->arena, "%s%s", argument->name, argument->value));
+        } else if (strcmp(argument->name, "-Xlinker") == 0) {
+            ADD_WORDS(run->arena, &words, argument->value);
+        } else if (starts_with(argument->name, "-Wl,")) {
+            add_parts(run->arena, &words, argument->name + strlen("-Wl,"), ",");
+        }
+    }
+    return words;
+}
+
+void add_link_needs(const Invocation *run, Needs *needs) {
+    StringVec words = linker_words(run);
+    StringVec folders = {0};
+    VEC_EACH(word, words)
+        if (starts_with(*word, "-L"))
+            ADD_WORDS(run->arena, &folders, *word + 2);
+    add_parts(run->arena, &folders, getenv("LIBRARY_PATH"), ":");
+    ADD_WORDS(run->arena, &folders, "/usr/local/lib", "/usr/lib");
+
+    const char *output = last_value(&run->arguments, "-o --output");
+    VEC_EACH(word, words) {
+        if (starts_with(*word, "-l"))
+            scan_library(run->arena, needs, &folders, *word + 2);
+        else if (**word != '-' && !(output && same_file(*word, output))) /* as after -soname */
+            scan_file(run->arena, needs, *word);
+    }
+}

@@ -1,0 +1,17 @@
+/* What the inputs of a link need from gpupp. Symbol names are sought as plain bytes, which works
+ * for objects, archives and both compilers' link-time optimisation formats. */
+#pragma once
+
+#include "driver/invocation.h"
+
+typedef struct {
+    bool runtime;                       /* something seems to call it */
+    bool vendor_library;                /* there is CUDA or the like, if only hand-written */
+    const char *kernels[BACKEND_COUNT]; /* an input that was compiled for that back end, or NULL */
+} Needs;
+
+/* Whether a name that starts with gpupp_ occurs, other than in a path. */
+bool mentions_runtime(const char *bytes, size_t size);
+
+/* Looks into the objects and libraries that the arguments name. */
+void add_link_needs(const Invocation *run, Needs *needs);

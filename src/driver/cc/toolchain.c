@@ -1,0 +1,202 @@
+#include "driver/cc/toolchain.h"
+
+#include "driver/files.h"
+#include "driver/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool allows_fusing(const Arguments *arguments) {
+    const Argument *contraction = last_option(arguments, "-ffp-contract=*");
+    if (contraction)
+        return ends_with(contraction->name, "=fast");
+    const Argument *fast_math = last_option(arguments, "-ffast-math -fno-fast-math");
+    if (fast_math)
+        return !starts_with(fast_math->name, "-fno-");
+    const Argument *level = last_option(arguments, "-O*");
+    return level && strcmp(level->name, "-Ofast") == 0;
+}
+
+bool wants_debug_info(const Arguments *arguments) {
+    const Argument *level = last_option(arguments, "-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf* -gline*");
+    return level && !ends_with(level->name, "0");
+}
+
+static bool has_unsigned_char(const Arguments *arguments) {
+    const Argument *sign = last_option(
+        arguments, "-fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char");
+    return sign && is_one_of(sign->name, "-funsigned-char -fno-signed-char");
+}
+
+/* The comma-separated targets of --gpu-arch. */
+static StringVec named_targets(const Invocation *run) {
+    StringVec targets = {0};
+    const char *list = last_value(&run->arguments, "--gpu-arch");
+    for (char *rest = list ? arena_strdup(run->arena, list) : NULL; rest;)
+        ADD_WORDS(run->arena, &targets, strsep(&rest, ","));
+    return targets;
+}
+
+/* What gcc and clang need for the C meaning, and so that a C compiler can link the result. */
+static void add_cxx_flags(const Invocation *run, DeviceCode kind, StringVec *words) {
+    ADD_WORDS(run->arena, words, "-fno-strict-aliasing",
+              allows_fusing(&run->arguments) ? "-ffp-contract=fast" : "-ffp-contract=off");
+    add_by_name(run->arena, words, &run->arguments,
+                "-fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char "
+                "-ffile-prefix-map=* -fdebug-prefix-map=*");
+    if (kind == DEVICE_CODE_GENERATED)
+        ADD_WORDS(run->arena, words, "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics");
+}
+
+/* PTX for the toolkit's oldest GPU: it compiles fastest, and the driver finishes it for any GPU. */
+static const char *default_cuda_target(const Invocation *run, const char *nvcc) {
+    Command query = {0};
+    ADD_WORDS(run->arena, &query.words, nvcc, "--list-gpu-arch");
+    Text list = text_new(run->arena);
+    Text ignored = text_new(run->arena);
+    capture_command(run->arena, run->diags, &query, &list, &ignored);
+    StringVec targets = split_words(run->arena, text_string(&list));
+    return targets.count ? targets.items[0] : NULL;
+}
+
+static bool add_cuda_target(const Invocation *run, const char *target, StringVec *words) {
+    if (is_one_of(target, "native all all-major")) {
+        ADD_WORDS(run->arena, words, "-arch", target);
+        return true;
+    }
+    if (!is_one_of(target, "sm_* compute_*")) {
+        diag_error(run->diags, NO_PLACE,
+                   "--gpu-arch: '%s' is not a CUDA target; write sm_90, compute_90 or native",
+                   target);
+        return false;
+    }
+    const char *ptx = arena_printf(run->arena, "compute%s", strchr(target, '_'));
+    ADD_WORDS(run->arena, words, arena_printf(run->arena, "-gencode=arch=%s,code=%s", ptx, ptx));
+    if (starts_with(target, "sm_"))
+        ADD_WORDS(run->arena, words,
+                  arena_printf(run->arena, "-gencode=arch=%s,code=%s", ptx, target));
+    return true;
+}
+
+static bool add_cuda_flags(const Invocation *run, DeviceCode kind, StringVec *words) {
+    Arena *arena = run->arena;
+    StringVec targets = named_targets(run);
+    if (!targets.count)
+        ADD_WORDS(arena, &targets, default_cuda_target(run, words->items[0]));
+    VEC_EACH(target, targets)
+        if (!add_cuda_target(run, *target, words))
+            return false;
+    ADD_WORDS(arena, words, "-O2", "-Wno-deprecated-gpu-targets",
+              allows_fusing(&run->arguments) ? "-fmad=true" : "-fmad=false");
+    if (wants_debug_info(&run->arguments))
+        ADD_WORDS(arena, words, "-g", "-lineinfo");
+    if (has_unsigned_char(&run->arguments))
+        ADD_WORDS(arena, words, "-Xcicc", "--unsigned_chars");
+
+    StringVec host_flags = {0};
+    ADD_WORDS(arena, &host_flags, "-fPIC");
+    add_cxx_flags(run, kind, &host_flags);
+    VEC_EACH(flag, host_flags)
+        if (!strchr(*flag, '/')) /* nvcc would hand a path to a shell, unquoted */
+            ADD_WORDS(arena, words, "-Xcompiler", *flag);
+    return true;
+}
+
+static bool add_emu_flags(const Invocation *run, DeviceCode kind, StringVec *words) {
+    Arena *arena = run->arena;
+    ADD_WORDS(arena, words, "-x", "c++", "-isystem",
+              path_join(arena, run->include_folder, "gpupp/emu"));
+    if (!wants_debug_info(&run->arguments))
+        ADD_WORDS(arena, words, "-O1"); /* unless the user's own -O follows */
+    add_by_name(arena, words, &run->arguments,
+                "-O* -g -g0 -g1 -g2 -g3 -ggdb* -gdwarf* -gline* -fsanitize* -fno-sanitize* "
+                "-fno-omit-frame-pointer -fPIC -fpic -fPIE -fpie --sysroot --target -target -B");
+    if (last_option(&run->arguments, "-shared"))
+        ADD_WORDS(arena, words, "-fPIC");
+    VEC_EACH(argument, run->arguments)
+        if (strcmp(argument->name, "-D") == 0 && starts_with(argument->value, "GPUPP_EMU_"))
+            add_words_of(arena, words, &argument->words);
+    add_cxx_flags(run, kind, words);
+    return true;
+}
+
+static bool add_hip_flags(const Invocation *run, DeviceCode kind, StringVec *words) {
+    StringVec targets = named_targets(run);
+    if (!targets.count)
+        ADD_WORDS(run->arena, &targets, "gfx90a");
+    VEC_EACH(target, targets)
+        ADD_WORDS(run->arena, words, arena_printf(run->arena, "--offload-arch=%s", *target));
+    ADD_WORDS(run->arena, words, "-x", "hip", "-O2", "-fPIC");
+    add_cxx_flags(run, kind, words);
+    return true;
+}
+
+static bool add_sycl_flags(const Invocation *run, DeviceCode kind, StringVec *words) {
+    (void)kind;
+    ADD_WORDS(run->arena, words, "-x", "c++", "-fsycl", "-fno-sycl-rdc", "-O2", "-fPIC",
+              "-fp-model=precise");
+    add_cxx_flags(run, DEVICE_CODE_HAND_WRITTEN, words); /* SYCL's headers throw exceptions */
+    return true;
+}
+
+static const struct {
+    const char *compiler; /* NULL for the host's own */
+    const char *variable; /* names another */
+    const char *package;
+    bool (*add_flags)(const Invocation *run, DeviceCode kind, StringVec *words);
+} toolchains[BACKEND_COUNT] = {
+    [BACKEND_CUDA] = {"nvcc", "GPUPP_NVCC", "the CUDA toolkit", add_cuda_flags},
+    [BACKEND_EMU] = {NULL, "GPUPP_CXX", "g++", add_emu_flags},
+    [BACKEND_HIP] = {"hipcc", "GPUPP_HIPCC", "ROCm's hipcc", add_hip_flags},
+    [BACKEND_SYCL] = {"icpx", "GPUPP_SYCLCXX", "DPC++", add_sycl_flags},
+};
+
+static const char *compiler_name(Backend backend) {
+    const char *chosen = getenv(toolchains[backend].variable);
+    return chosen && *chosen ? chosen : toolchains[backend].compiler;
+}
+
+const char *find_device_compiler(const Invocation *run, Backend backend) {
+    const char *name = compiler_name(backend);
+    return find_program(run->arena, name ? name : run->host_compiler.items[0]);
+}
+
+static bool add_compiler(const Invocation *run, StringVec *words) {
+    const char *name = compiler_name(run->backend);
+    if (!name) {
+        add_words_of(run->arena, words, &run->host_compiler);
+        return true;
+    }
+    if (find_device_compiler(run, run->backend)) {
+        ADD_WORDS(run->arena, words, name);
+        return true;
+    }
+    diag_error(run->diags, NO_PLACE,
+               "cannot find '%s', which the %s back end needs; install %s and add it to PATH, or "
+               "set %s%s",
+               name, backend_name(run->backend), toolchains[run->backend].package,
+               toolchains[run->backend].variable,
+               run->backend == BACKEND_EMU
+                   ? ""
+                   : "; or run kernels on the CPU with --backend=emu (GPUPP_BACKEND=emu)");
+    return false;
+}
+
+bool device_command(const Invocation *run, DeviceCode kind, const char *source, const char *object,
+                    Command *command) {
+    Arena *arena = run->arena;
+    StringVec *words = &command->words;
+    if (!add_compiler(run, words) || !toolchains[run->backend].add_flags(run, kind, words))
+        return false;
+    ADD_WORDS(arena, words, "-std=c++17");
+    add_gpupp_flags(run, words);
+    if (kind == DEVICE_CODE_GENERATED)
+        ADD_WORDS(arena, words, "-w"); /* the host compiler warns about the same code */
+    else
+        add_by_name(arena, words, &run->arguments, "-I -D -U -isystem -include -w");
+    const char *extra = getenv("GPUPP_DEVICE_FLAGS");
+    StringVec extra_words = split_words(arena, extra ? extra : "");
+    add_words_of(arena, words, &extra_words);
+    ADD_WORDS(arena, words, "-c", source, "-o", object);
+    return true;
+}

@@ -1,0 +1,111 @@
+#include "driver/host.h"
+
+#include "driver/files.h"
+#include "driver/words.h"
+
+#include <string.h>
+#include <strings.h>
+
+bool require_host_compiler(const Invocation *run) {
+    const char *name = run->host_compiler.items[0];
+    if (find_program(run->arena, name))
+        return true;
+    diag_error(run->diags, NO_PLACE,
+               "cannot find the C compiler '%s'; install one, or name it in GPUPP_CC", name);
+    return false;
+}
+
+void add_gpupp_flags(const Invocation *run, StringVec *words) {
+    ADD_WORDS(run->arena, words, "-D__GPUPP__", "-isystem", run->include_folder);
+}
+
+Command host_command(const Invocation *run, const Arguments *arguments, int roles) {
+    Command command = {0};
+    add_words_of(run->arena, &command.words, &run->host_compiler);
+    add_gpupp_flags(run, &command.words);
+    add_by_role(run->arena, &command.words, arguments, roles);
+    return command;
+}
+
+/* Warnings are left for the real compilation. -g3 would fill the output with #define lines. */
+static Command preprocessor_command(const Invocation *run, const Source *source) {
+    Command command = host_command(run, &source->arguments, ROLES_PREPROCESS);
+    command.directory = source->directory;
+    ADD_WORDS(run->arena, &command.words, "-w", "-g0", "-x", "c", source->path);
+    return command;
+}
+
+/* Reads the folders that -v lists. libclang brings its own version of the compiler's private
+ * headers, so that folder is left out, and the others keep their side of it. */
+static StringVec search_flags(Arena *arena, const char *messages) {
+    StringVec flags = {0};
+    const char *list = strstr(messages, "\n#include <...>");
+    if (!list)
+        return flags;
+    const char *option = "-isystem";
+    for (list = strchr(list + 1, '\n'); list && list[1] == ' '; list = strchr(list + 1, '\n')) {
+        const char *folder = arena_strndup(arena, list + 2, strcspn(list + 2, "\n"));
+        if (file_exists(path_join(arena, folder, "stdarg.h")) || ends_with(folder, "include-fixed"))
+            option = "-idirafter";
+        else
+            ADD_WORDS(arena, &flags, option, folder);
+    }
+    return flags;
+}
+
+HostView host_view(const Invocation *run, const Source *source) {
+    Command command = preprocessor_command(run, source);
+    ADD_WORDS(run->arena, &command.words, "-E", "-v");
+    Text text = text_new(run->arena);
+    Text messages = text_new(run->arena);
+    int status = capture_command(run->arena, run->diags, &command, &text, &messages);
+    HostView view = {.search_flags = search_flags(run->arena, text_string(&messages))};
+    if (status == 0) {
+        /* A zero byte can stand in a string literal, and must not hide what follows it. */
+        for (size_t i = 0; i < text.size; i++)
+            if (text.bytes[i] == '\0')
+                text.bytes[i] = ' ';
+        view.text = text_string(&text);
+        return view;
+    }
+    command.words.count--; /* once more without -v, for messages that are fit to show */
+    messages = text_new(run->arena);
+    capture_command(run->arena, run->diags, &command, &text, &messages);
+    view.messages = text_string(&messages);
+    return view;
+}
+
+bool has_directive(const char *preprocessed) {
+    static const char pragma[] = "#pragma";
+    for (const char *at = preprocessed; (at = strstr(at, pragma));) {
+        const char *line = at;
+        while (line > preprocessed && (line[-1] == ' ' || line[-1] == '\t'))
+            line--;
+        at += strlen(pragma);
+        if ((line == preprocessed || line[-1] == '\n') &&
+            strncasecmp(at + strspn(at, " \t"), "gpu", 3) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool add_dependency_rules(const Invocation *run, const SourceVec *sources, const StringVec *targets,
+                          Text *rules) {
+    Arena *arena = run->arena;
+    VEC_EACH(source, *sources) {
+        Command command = preprocessor_command(run, source);
+        ADD_WORDS(arena, &command.words,
+                  last_option(&run->arguments, "-MMD -Wp,-MMD,*") ? "-MM" : "-M");
+        add_by_name(arena, &command.words, &run->arguments, "-MP -MT -MQ");
+        if (!last_option(&run->arguments, "-MT -MQ"))
+            VEC_EACH(target, *targets)
+                ADD_WORDS(arena, &command.words, "-MQ", *target);
+        Text messages = text_new(arena);
+        if (capture_command(arena, run->diags, &command, rules, &messages) != 0) {
+            fputs(text_string(&messages), stderr);
+            diag_error(run->diags, NO_PLACE, "cannot list the headers of '%s'", source->path);
+            return false;
+        }
+    }
+    return true;
+}

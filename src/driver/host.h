@@ -1,0 +1,38 @@
+/* The user's C compiler, and what can be learnt from its preprocessor. */
+#pragma once
+
+#include "driver/invocation.h"
+#include "driver/process.h"
+
+/* False after reporting that there is no such program. */
+bool require_host_compiler(const Invocation *run);
+
+/* What every file gets, before the user's own flags: __GPUPP__ and gpupp's headers. */
+void add_gpupp_flags(const Invocation *run, StringVec *words);
+
+/* The compiler, gpupp's flags, and the arguments that have one of the roles. */
+Command host_command(const Invocation *run, const Arguments *arguments, int roles);
+
+typedef struct {
+    const char *path;
+    const char *directory; /* what relative paths start from, or NULL */
+    Arguments arguments;
+} Source;
+typedef VEC(Source) SourceVec;
+
+typedef struct {
+    const char *text;     /* the preprocessed source, or NULL if the compiler failed */
+    const char *messages; /* what it printed meanwhile */
+    /* Flags that make libclang look for headers where this compiler does; mpicc adds folders. */
+    StringVec search_flags;
+} HostView;
+
+HostView host_view(const Invocation *run, const Source *source);
+
+/* Whether preprocessed text holds a pragma that is gpupp's, or a misspelling of one. */
+bool has_directive(const char *preprocessed);
+
+/* Appends make rules by which the targets depend on the sources and their headers, following the
+ * run's -MD or -MMD, and -MP. Its -MT and -MQ replace `targets`. False after an error. */
+bool add_dependency_rules(const Invocation *run, const SourceVec *sources, const StringVec *targets,
+                          Text *rules);

@@ -1,0 +1,175 @@
+#include "driver/process.h"
+
+#include "driver/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { INHERITED = -1 };
+
+/* Like fork, but the child gets SIGTERM when its parent ends. */
+static pid_t fork_dependant(Diags *diags) {
+    signal(SIGCHLD, SIG_DFL); /* if it were ignored, exit statuses would be lost */
+    fflush(NULL);
+    pid_t parent = getpid();
+    pid_t child = fork();
+    if (child < 0)
+        diag_error(diags, NO_PLACE, "cannot start a process: %s", strerror(errno));
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
+        if (getppid() != parent)
+            _exit(EXIT_FAILURE);
+    }
+    return child;
+}
+
+static bool redirect(int from, int to) { return from == INHERITED || dup2(from, to) == to; }
+
+static pid_t start(Arena *arena, Diags *diags, const Command *command, int output, int errors) {
+    pid_t child = fork_dependant(diags);
+    if (child != 0)
+        return child;
+    StringVec words = command->words;
+    VEC_PUSH(arena, words, NULL);
+    int input = command->input ? open(command->input, O_RDONLY | O_CLOEXEC) : INHERITED;
+    if (redirect(input, STDIN_FILENO) && redirect(output, STDOUT_FILENO) &&
+        redirect(errors, STDERR_FILENO) && (!command->directory || chdir(command->directory) == 0))
+        execvp(words.items[0], (char *const *)words.items);
+    diag_error(diags, NO_PLACE, "cannot run '%s': %s", words.items[0], strerror(errno));
+    _exit(EXIT_FAILURE);
+}
+
+static int finish(Diags *diags, const Command *command, pid_t child) {
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) != child)
+        return EXIT_FAILURE;
+    if (WIFEXITED(status))
+        return WEXITSTATUS(status);
+    if (WTERMSIG(status) != SIGPIPE)
+        diag_error(diags, NO_PLACE, "'%s' was ended by a signal: %s", command->words.items[0],
+                   strsignal(WTERMSIG(status)));
+    return EXIT_FAILURE;
+}
+
+int run_command(Arena *arena, Diags *diags, const Command *command) {
+    return finish(diags, command, start(arena, diags, command, INHERITED, INHERITED));
+}
+
+static bool collect(int descriptor, Text *text) {
+    if (descriptor < 0)
+        return false;
+    bool is_read = lseek(descriptor, 0, SEEK_SET) == 0 && read_descriptor(descriptor, text);
+    close(descriptor);
+    return is_read;
+}
+
+int capture_command(Arena *arena, Diags *diags, const Command *command, Text *output,
+                    Text *errors) {
+    int output_file = memfd_create("output", MFD_CLOEXEC);
+    int error_file = memfd_create("errors", MFD_CLOEXEC);
+    int status = EXIT_FAILURE;
+    if (output_file >= 0 && error_file >= 0)
+        status = finish(diags, command, start(arena, diags, command, output_file, error_file));
+    bool has_output = collect(output_file, output);
+    bool has_errors = collect(error_file, errors);
+    if (has_output && has_errors)
+        return status;
+    diag_error(diags, NO_PLACE, "cannot read the output of '%s': %s", command->words.items[0],
+               strerror(errno));
+    return EXIT_FAILURE;
+}
+
+int run_commands(Arena *arena, Diags *diags, const CommandVec *commands) {
+    long processors = sysconf(_SC_NPROCESSORS_ONLN);
+    size_t at_once = processors > 2 ? (size_t)processors : 2;
+    pid_t *children = arena_alloc(arena, commands->count * sizeof *children);
+    size_t started = 0;
+    int result = 0;
+    for (size_t i = 0; i < commands->count; i++) {
+        for (; started < commands->count && started < i + at_once; started++)
+            children[started] =
+                start(arena, diags, &commands->items[started], INHERITED, INHERITED);
+        int status = finish(diags, &commands->items[i], children[i]);
+        result = result ? result : status;
+    }
+    return result;
+}
+
+static char *make_scratch(Arena *arena, Diags *diags) {
+    const char *const parents[] = {getenv("TMPDIR"), "/tmp", "."};
+    for (size_t i = 0; i < COUNT_OF(parents); i++) {
+        char *path = parents[i] && *parents[i]
+                         ? mkdtemp(arena_printf(arena, "%s/gpupp-XXXXXX", parents[i]))
+                         : NULL;
+        if (path)
+            return path;
+    }
+    diag_error(diags, NO_PLACE, "cannot make a temporary folder: %s; set TMPDIR", strerror(errno));
+    return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+/* A compiler that was just interrupted may still be adding files. */
+static void remove_scratch(const char *path) {
+    for (int attempt = 0; attempt < 10 && file_exists(path); attempt++)
+        nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+/* The child's end, and the interruptions that this process was not told to ignore. */
+static sigset_t awaited_signals(void) {
+    static const int interruptions[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    for (size_t i = 0; i < COUNT_OF(interruptions); i++) {
+        struct sigaction action;
+        if (sigaction(interruptions[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&signals, interruptions[i]);
+    }
+    return signals;
+}
+
+/* Passes interruptions on until the child ends, and gives its wait status. */
+static int supervise(pid_t child, const sigset_t *signals) {
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        int number = sigwaitinfo(signals, NULL);
+        if (number > 0 && number != SIGCHLD)
+            kill(child, number);
+    }
+    return status;
+}
+
+int run_with_scratch(Arena *arena, Diags *diags, int (*work)(void *context, const char *scratch),
+                     void *context) {
+    sigset_t signals = awaited_signals();
+    sigset_t before;
+    sigprocmask(SIG_BLOCK, &signals, &before);
+    const char *scratch = make_scratch(arena, diags);
+    pid_t child = scratch ? fork_dependant(diags) : -1;
+    if (child == 0) {
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        setenv("TMPDIR", scratch, 1);
+        exit(work(context, scratch));
+    }
+    int status = child > 0 ? supervise(child, &signals) : W_EXITCODE(EXIT_FAILURE, 0);
+    if (scratch)
+        remove_scratch(scratch);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (WIFSIGNALED(status))
+        raise(WTERMSIG(status));
+    return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE;
+}

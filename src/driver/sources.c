@@ -1,0 +1,149 @@
+#include "driver/sources.h"
+
+#include "driver/files.h"
+#include "driver/words.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Flags under which the host would compute one thing and a kernel another. */
+static const struct {
+    const char *names, *undone_by, *reason;
+} refusals[] = {
+    {"-m16 -m32 -mx32", "-m64", "kernels need 64-bit pointers"},
+    {"-fwrapv -fno-strict-overflow", "-fno-wrapv -fstrict-overflow",
+     "GPU compilers assume that signed arithmetic does not overflow"},
+    {"-fpack-struct*", "-fno-pack-struct", "it would pack the runtime's structs too"},
+    {"-mms-bitfields -funsigned-bitfields -fsso-struct=*", "",
+     "kernels would store members differently"},
+    {"-fsingle-precision-constant", "-fno-single-precision-constant",
+     "kernels give constants their standard types"},
+    {"-mfpmath=387 -mfpmath=both", "-mfpmath=sse", "kernels have no excess precision"},
+    {"-fexec-charset=* -fwide-exec-charset=*", "-fexec-charset=UTF-8 -fexec-charset=utf-8",
+     "kernels keep characters as they are in the source"},
+};
+
+static void refuse_flags(const Invocation *run, const Source *source) {
+    for (size_t i = 0; i < COUNT_OF(refusals); i++) {
+        const Argument *flag = last_option(&source->arguments, refusals[i].names);
+        const Argument *undoing = last_option(&source->arguments, refusals[i].undone_by);
+        if (flag && (!undoing || undoing < flag))
+            diag_error(run->diags, NO_PLACE,
+                       "'%s' has directives, so it cannot be built with %s: %s; leave the flag out "
+                       "for this file",
+                       source->path, flag->name, refusals[i].reason);
+    }
+}
+
+/* The file is read several times, so a pipe will not do. */
+static bool check_readable(const Invocation *run, const char *path) {
+    struct stat status;
+    bool is_readable = stat(path, &status) == 0 && access(path, R_OK) == 0;
+    if (is_readable && S_ISREG(status.st_mode))
+        return true;
+    diag_error(run->diags, NO_PLACE, "cannot read '%s': %s", path,
+               is_readable ? "it is not an ordinary file" : strerror(errno));
+    return false;
+}
+
+static void add_arguments(const Invocation *run, Source *source, const StringVec *words) {
+    Arguments arguments = parse_arguments(run->arena, run->diags, PROGRAM_CC, words);
+    VEC_EACH(argument, arguments)
+        VEC_PUSH(run->arena, source->arguments, *argument);
+}
+
+/* The flags of the compilation database come first, so that the command line overrides them. */
+static bool describe_source(const Invocation *run, const char *path, Source *source) {
+    *source = (Source){.path = path};
+    const char *database = last_value(&run->arguments, "-p");
+    if (database) {
+        Input entry = {.path = path};
+        if (!front_read_database(run->arena, run->diags, database, &entry))
+            return false;
+        add_arguments(run, source, &entry.flags);
+        source->directory = entry.directory;
+    }
+    if (source->directory && !same_file(path, path_join(run->arena, source->directory, path))) {
+        char *absolute = realpath(path, NULL);
+        source->path = arena_strdup(run->arena, absolute ? absolute : path);
+        free(absolute);
+    }
+    StringVec words = {0};
+    VEC_EACH(argument, run->arguments) {
+        if (argument->role & ROLES_PREPROCESS)
+            add_words_of(run->arena, &words, &argument->words);
+        else if (argument->role == ROLE_OWN && strcmp(argument->name, "--host-flag") == 0)
+            ADD_WORDS(run->arena, &words, argument->value);
+    }
+    add_arguments(run, source, &words);
+    return true;
+}
+
+static const char *find_resource_folder(const Invocation *run) {
+    const char *folder = getenv("GPUPP_CLANG_RESOURCE_DIR");
+    if (!folder || !*folder)
+        folder = GPUPP_CLANG_RESOURCE_DIR;
+    if (!file_exists(path_join(run->arena, folder, "include/stddef.h")))
+        diag_error(run->diags, NO_PLACE,
+                   "libclang's own headers are not in '%s'; install them (libclang-common-*-dev on "
+                   "Debian), or set GPUPP_CLANG_RESOURCE_DIR to what 'clang -print-resource-dir' "
+                   "prints",
+                   folder);
+    return folder;
+}
+
+static StringVec parser_flags(const Invocation *run, const Source *source, const HostView *view) {
+    StringVec flags = {0};
+    ADD_WORDS(run->arena, &flags, "-resource-dir", find_resource_folder(run));
+    add_gpupp_flags(run, &flags);
+    add_by_role(run->arena, &flags, &source->arguments, ROLE_SEARCH | ROLE_DIALECT);
+    /* Naming a folder again would make a system folder of it, and move it down the list. */
+    for (size_t i = 0; i < view->search_flags.count; i += 2) {
+        const char *folder = view->search_flags.items[i + 1];
+        bool is_named = false;
+        VEC_EACH(argument, source->arguments)
+            is_named |= argument->role == ROLE_SEARCH && argument->value &&
+                        is_one_of(argument->name, "-I -isystem -idirafter") &&
+                        same_file(path_join(run->arena, source->directory, folder),
+                                  path_join(run->arena, source->directory, argument->value));
+        if (!is_named)
+            ADD_WORDS(run->arena, &flags, view->search_flags.items[i], folder);
+    }
+    return flags;
+}
+
+static void add_source(const Invocation *run, Sources *all, const char *path, bool is_translated) {
+    Source source;
+    if (!check_readable(run, path) || !describe_source(run, path, &source))
+        return;
+    VEC_EACH(other, all->sources)
+        if (same_file(other->path, path))
+            return;
+    HostView view = host_view(run, &source);
+    if (is_translated && !view.text && !all->host_messages)
+        all->host_messages = view.messages;
+    if (is_translated && (!view.text || has_directive(view.text)))
+        refuse_flags(run, &source);
+    VEC_PUSH(run->arena, all->sources, source);
+    VEC_PUSH(run->arena, all->inputs,
+             (Input){.path = source.path,
+                     .directory = source.directory,
+                     .flags = parser_flags(run, &source, &view),
+                     .is_translated = is_translated,
+                     .host_view = view.text});
+    all->translated_count += is_translated;
+}
+
+Sources gather_sources(const Invocation *run) {
+    Sources all = {0};
+    VEC_EACH(argument, run->arguments)
+        if (argument->role == ROLE_INPUT)
+            add_source(run, &all, argument->value, true);
+    VEC_EACH(argument, run->arguments)
+        if (argument->role == ROLE_OWN && strcmp(argument->name, "--with") == 0)
+            add_source(run, &all, argument->value, false);
+    return all;
+}
