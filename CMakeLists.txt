@@ -28,6 +28,7 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/include" "${gpupp_lib_dir}/include" SYMB
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(cmake/Compiler.cmake)
 include(cmake/Runtime.cmake)
+include(cmake/Backends.cmake)
 if(GPUPP_TESTS)
     enable_testing()
     add_subdirectory(tests)

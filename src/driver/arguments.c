@@ -13,50 +13,50 @@ typedef enum {
 
 typedef struct {
     const char *names;
-    Role role;
+    ArgumentRole role;
     ValueForm form;
 } OptionGroup;
 
 /* The first match counts. Names without a value are matched by is_one_of. */
 static const OptionGroup groups[] = {
-    {"--backend --with --gpu-arch --host-cc --host-flag", ROLE_OWN, VALUE_EQUALS},
-    {"--check --report --keep --line-markers --help --version", ROLE_OWN, VALUE_NONE},
-    {"-c -S -E -M -MM -fsyntax-only -###", ROLE_STAGE, VALUE_NONE},
-    {"-MD -MMD -MP -MG -Wp,-M*", ROLE_DEPENDENCY, VALUE_NONE},
-    {"-MF -MT -MQ -MJ", ROLE_DEPENDENCY, VALUE_JOINED},
-    {"-nostdinc -undef -Wp,-D* -Wp,-U* -Wp,-I*", ROLE_SEARCH, VALUE_NONE},
+    {"--backend --with --gpu-arch --host-cc --host-flag", ARG_OWN, VALUE_EQUALS},
+    {"--check --report --keep --line-markers --help --version", ARG_OWN, VALUE_NONE},
+    {"-c -S -E -M -MM -fsyntax-only -###", ARG_STAGE, VALUE_NONE},
+    {"-MD -MMD -MP -MG -Wp,-M*", ARG_DEPENDENCY, VALUE_NONE},
+    {"-MF -MT -MQ -MJ", ARG_DEPENDENCY, VALUE_JOINED},
+    {"-nostdinc -undef -Wp,-D* -Wp,-U* -Wp,-I*", ARG_SEARCH, VALUE_NONE},
     {"-include-pch -Xpreprocessor -Xassembler -Xclang -mllvm -target -aux-info -dumpbase "
      "-dumpbase-ext -dumpdir -wrapper",
-     ROLE_COMPILE, VALUE_NEXT},
+     ARG_COMPILE, VALUE_NEXT},
     {"-I -D -U -isystem -iquote -idirafter -include -imacros -isysroot -iprefix "
      "-iwithprefixbefore -iwithprefix",
-     ROLE_SEARCH, VALUE_JOINED},
-    {"--sysroot", ROLE_SEARCH, VALUE_EQUALS},
-    {"--param --target", ROLE_COMPILE, VALUE_EQUALS},
-    {"-B", ROLE_COMPILE, VALUE_JOINED},
+     ARG_SEARCH, VALUE_JOINED},
+    {"--sysroot", ARG_SEARCH, VALUE_EQUALS},
+    {"--param --target", ARG_COMPILE, VALUE_EQUALS},
+    {"-B", ARG_COMPILE, VALUE_JOINED},
     {"-std=* -ansi -trigraphs -O* -pthread -fopenmp -fno-openmp -fopenmp=* -fsigned-char "
      "-funsigned-char -fno-signed-char -fno-unsigned-char -fshort-enums -fno-short-enums "
      "-fshort-wchar -fms-extensions -fgnu89-inline -ffreestanding -ffast-math -fno-fast-math "
      "-ffinite-math-only -fno-finite-math-only -fPIC -fpic -march=* -msse -msse2 -msse3 -mssse3 "
      "-msse4 -msse4.1 -msse4.2 -mavx -mavx2 -mavx512f -mavx512vl -mavx512bw -mavx512dq -mfma "
      "-mf16c -mbmi -mbmi2 -mpopcnt -maes",
-     ROLE_DIALECT, VALUE_NONE},
+     ARG_DIALECT, VALUE_NONE},
     {"-P -C -CC -H -v -dM -dD -dN -dI -dU -fdirectives-only -fdebug-cpp -fpch-preprocess "
      "-save-temps*",
-     ROLE_LISTING, VALUE_NONE},
+     ARG_LISTING, VALUE_NONE},
     {"-Wl,* -shared* -static* -pie -no-pie -rdynamic -r -s -nostdlib -nostartfiles "
      "-nodefaultlibs -fuse-ld=*",
-     ROLE_LINK, VALUE_NONE},
-    {"-Xlinker -e -rpath", ROLE_LINK, VALUE_NEXT},
-    {"-l -L -T -u -z", ROLE_LINK, VALUE_JOINED},
-    {"-o", ROLE_OUTPUT, VALUE_JOINED},
-    {"--output", ROLE_OUTPUT, VALUE_EQUALS},
-    {"-x", ROLE_INPUT_LANGUAGE, VALUE_JOINED},
-    {"-W* -w -pedantic* -f* -m* -g* -pg -pipe --coverage", ROLE_COMPILE, VALUE_NONE},
+     ARG_LINK, VALUE_NONE},
+    {"-Xlinker -e -rpath", ARG_LINK, VALUE_NEXT},
+    {"-l -L -T -u -z", ARG_LINK, VALUE_JOINED},
+    {"-o", ARG_OUTPUT, VALUE_JOINED},
+    {"--output", ARG_OUTPUT, VALUE_EQUALS},
+    {"-x", ARG_INPUT_LANGUAGE, VALUE_JOINED},
+    {"-W* -w -pedantic* -f* -m* -g* -pg -pipe --coverage", ARG_COMPILE, VALUE_NONE},
 };
 
 /* To a C compiler -p means profiling. */
-static const OptionGroup database_option = {"-p", ROLE_OWN, VALUE_EQUALS};
+static const OptionGroup database_option = {"-p", ARG_OWN, VALUE_EQUALS};
 
 /* Fills in the argument if the word starts one of the group's options. */
 static bool match(Arena *arena, const OptionGroup *group, const char *word, Argument *argument) {
@@ -91,11 +91,11 @@ Arguments parse_arguments(Arena *arena, Diags *diags, Program program, const Str
     const char *language = NULL;
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i];
-        Argument argument = {.role = ROLE_UNKNOWN, .name = word};
+        Argument argument = {.role = ARG_UNKNOWN, .name = word};
         ADD_WORDS(arena, &argument.words, word);
         const OptionGroup *group = NULL;
         if (word[0] != '-' || word[1] == '\0') {
-            argument.role = ROLE_INPUT;
+            argument.role = ARG_INPUT;
             argument.value = word;
             argument.language = language;
         } else if ((group = find_group(arena, program, word, &argument))) {
@@ -109,7 +109,7 @@ Arguments parse_arguments(Arena *arena, Diags *diags, Program program, const Str
             argument.value = words->items[i];
             ADD_WORDS(arena, &argument.words, argument.value);
         }
-        if (argument.role == ROLE_INPUT_LANGUAGE && argument.value)
+        if (argument.role == ARG_INPUT_LANGUAGE && argument.value)
             language = strcmp(argument.value, "none") == 0 ? NULL : argument.value;
         VEC_PUSH(arena, arguments, argument);
     }
@@ -117,7 +117,7 @@ Arguments parse_arguments(Arena *arena, Diags *diags, Program program, const Str
 }
 
 static bool is_named(const Argument *argument, const char *names) {
-    return argument->role != ROLE_INPUT && is_one_of(argument->name, names);
+    return argument->role != ARG_INPUT && is_one_of(argument->name, names);
 }
 
 const Argument *last_option(const Arguments *arguments, const char *names) {
@@ -133,13 +133,13 @@ const char *last_value(const Arguments *arguments, const char *names) {
 }
 
 void add_by_role(Arena *arena, StringVec *words, const Arguments *arguments, int roles) {
-    VEC_EACH(argument, *arguments)
+    VEC_EACH (argument, *arguments)
         if (argument->role & roles)
             add_words_of(arena, words, &argument->words);
 }
 
 void add_by_name(Arena *arena, StringVec *words, const Arguments *arguments, const char *names) {
-    VEC_EACH(argument, *arguments)
+    VEC_EACH (argument, *arguments)
         if (is_named(argument, names))
             add_words_of(arena, words, &argument->words);
 }

@@ -5,27 +5,26 @@
 #include "base/vec.h"
 
 typedef enum {
-    ROLE_INPUT = 1 << 0,
-    ROLE_INPUT_LANGUAGE = 1 << 1, /* -x */
-    ROLE_OUTPUT = 1 << 2,
-    ROLE_STAGE = 1 << 3,      /* where to stop: -c, -S, -E ... */
-    ROLE_SEARCH = 1 << 4,     /* macros and headers */
-    ROLE_DIALECT = 1 << 5,    /* anything else that changes how the source is read */
-    ROLE_COMPILE = 1 << 6,    /* warnings, debugging and code generation */
-    ROLE_LISTING = 1 << 7,    /* would spoil output that gpupp reads: -P, -v ... */
-    ROLE_DEPENDENCY = 1 << 8, /* -MD and its kin */
-    ROLE_LINK = 1 << 9,
-    ROLE_UNKNOWN = 1 << 10,
-    ROLE_OWN = 1 << 11, /* gpupp's, unknown to a C compiler */
+    ARG_INPUT = 1 << 0,
+    ARG_INPUT_LANGUAGE = 1 << 1, /* -x */
+    ARG_OUTPUT = 1 << 2,
+    ARG_STAGE = 1 << 3,      /* where to stop: -c, -S, -E ... */
+    ARG_SEARCH = 1 << 4,     /* macros and headers */
+    ARG_DIALECT = 1 << 5,    /* anything else that changes how the source is read */
+    ARG_COMPILE = 1 << 6,    /* warnings, debugging and code generation */
+    ARG_LISTING = 1 << 7,    /* would spoil output that gpupp reads: -P, -v ... */
+    ARG_DEPENDENCY = 1 << 8, /* -MD and its kin */
+    ARG_LINK = 1 << 9,
+    ARG_UNKNOWN = 1 << 10,
+    ARG_OWN = 1 << 11, /* gpupp's, unknown to a C compiler */
 
-    ROLES_PREPROCESS = ROLE_SEARCH | ROLE_DIALECT | ROLE_COMPILE | ROLE_UNKNOWN,
-    ROLES_ANY = ~0,
-} Role;
+    ARGS_PREPROCESS = ARG_SEARCH | ARG_DIALECT | ARG_COMPILE | ARG_UNKNOWN,
+} ArgumentRole;
 
 typedef struct {
-    Role role;
-    const char *name;     /* "-I" for both "-Idir" and "-I dir"; the whole word if it has no value */
-    const char *value;    /* an option's value or an input's path, or NULL */
+    ArgumentRole role;
+    const char *name;  /* "-I" for both "-Idir" and "-I dir"; the whole word if it has no value */
+    const char *value; /* an option's value or an input's path, or NULL */
     const char *language; /* of an input: the -x in force, or NULL */
     StringVec words;      /* as given */
 } Argument;

@@ -27,11 +27,11 @@ Command host_command(const Invocation *run, const Arguments *arguments, int role
     return command;
 }
 
-/* Warnings are left for the real compilation. -g3 would fill the output with #define lines. */
+/* Warnings are left for the real compilation. */
 static Command preprocessor_command(const Invocation *run, const Source *source) {
-    Command command = host_command(run, &source->arguments, ROLES_PREPROCESS);
+    Command command = host_command(run, &source->arguments, ARGS_PREPROCESS);
     command.directory = source->directory;
-    ADD_WORDS(run->arena, &command.words, "-w", "-g0", "-x", "c", source->path);
+    ADD_WORDS(run->arena, &command.words, "-w", "-x", "c", source->path);
     return command;
 }
 
@@ -55,7 +55,7 @@ static StringVec search_flags(Arena *arena, const char *messages) {
 
 HostView host_view(const Invocation *run, const Source *source) {
     Command command = preprocessor_command(run, source);
-    ADD_WORDS(run->arena, &command.words, "-E", "-v");
+    ADD_WORDS(run->arena, &command.words, "-E", "-dD", "-v");
     Text text = text_new(run->arena);
     Text messages = text_new(run->arena);
     int status = capture_command(run->arena, run->diags, &command, &text, &messages);
@@ -92,13 +92,13 @@ bool has_directive(const char *preprocessed) {
 bool add_dependency_rules(const Invocation *run, const SourceVec *sources, const StringVec *targets,
                           Text *rules) {
     Arena *arena = run->arena;
-    VEC_EACH(source, *sources) {
+    VEC_EACH (source, *sources) {
         Command command = preprocessor_command(run, source);
         ADD_WORDS(arena, &command.words,
                   last_option(&run->arguments, "-MMD -Wp,-MMD,*") ? "-MM" : "-M");
         add_by_name(arena, &command.words, &run->arguments, "-MP -MT -MQ");
         if (!last_option(&run->arguments, "-MT -MQ"))
-            VEC_EACH(target, *targets)
+            VEC_EACH (target, *targets)
                 ADD_WORDS(arena, &command.words, "-MQ", *target);
         Text messages = text_new(arena);
         if (capture_command(arena, run->diags, &command, rules, &messages) != 0) {

@@ -32,7 +32,7 @@ static StringVec read_host_variable(Invocation *run) {
     else if (value)
         words = split_words(run->arena, value);
     StringVec flags = {0};
-    VEC_EACH(word, words)
+    VEC_EACH (word, words)
         ADD_WORDS(run->arena, flags.count || **word == '-' ? &flags : &run->host_compiler, *word);
     if (!run->host_compiler.count)
         ADD_WORDS(run->arena, &run->host_compiler, "cc");
@@ -40,14 +40,14 @@ static StringVec read_host_variable(Invocation *run) {
 }
 
 static void choose_host_compiler(Invocation *run, Program program) {
-    VEC_EACH(argument, run->arguments)
-        if (argument->role == ROLE_OWN && strcmp(argument->name, "--host-cc") == 0)
+    VEC_EACH (argument, run->arguments)
+        if (argument->role == ARG_OWN && strcmp(argument->name, "--host-cc") == 0)
             ADD_WORDS(run->arena, &run->host_compiler, argument->value);
     if (run->host_compiler.count)
         return;
     StringVec flags = read_host_variable(run);
     Arguments arguments = parse_arguments(run->arena, run->diags, program, &flags);
-    VEC_EACH(argument, run->arguments)
+    VEC_EACH (argument, run->arguments)
         VEC_PUSH(run->arena, arguments, *argument);
     run->arguments = arguments;
 }
@@ -74,7 +74,8 @@ static void find_installation(Invocation *run) {
     }
     run->program_folder = path_folder(run->arena, program);
     free(program);
-    const char *bin = arena_strndup(run->arena, run->program_folder, strlen(run->program_folder) - 1);
+    const char *bin =
+        arena_strndup(run->arena, run->program_folder, strlen(run->program_folder) - 1);
     run->library_folder = path_join(run->arena, path_folder(run->arena, bin), "lib/gpupp");
     run->include_folder = path_join(run->arena, run->library_folder, "include");
 }

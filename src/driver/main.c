@@ -31,9 +31,9 @@ static const char help[] =
     "More: 'man gpupp', and 'man gpu_launch' for the directives.\n";
 
 static void check_option(const Invocation *run, const Argument *option) {
-    if (option->role == ROLE_UNKNOWN)
+    if (option->role == ARG_UNKNOWN)
         diag_error(run->diags, NO_PLACE, "unknown option '%s'", option->name);
-    else if (option->role == ROLE_STAGE || is_one_of(option->name, "--keep --gpu-arch -l"))
+    else if (option->role == ARG_STAGE || is_one_of(option->name, "--keep --gpu-arch -l"))
         diag_error(run->diags, NO_PLACE, "'%s' is an option of gpupp-cc; gpupp only translates",
                    option->name);
 }
@@ -55,8 +55,8 @@ static void check_input(const Invocation *run, const Argument *input, Map *by_st
 
 static bool check_usage(const Invocation *run) {
     Map by_stem = {0};
-    VEC_EACH(argument, run->arguments) {
-        if (argument->role == ROLE_INPUT)
+    VEC_EACH (argument, run->arguments) {
+        if (argument->role == ARG_INPUT)
             check_input(run, argument, &by_stem);
         else
             check_option(run, argument);

@@ -51,7 +51,7 @@ static bool check_readable(const Invocation *run, const char *path) {
 
 static void add_arguments(const Invocation *run, Source *source, const StringVec *words) {
     Arguments arguments = parse_arguments(run->arena, run->diags, PROGRAM_CC, words);
-    VEC_EACH(argument, arguments)
+    VEC_EACH (argument, arguments)
         VEC_PUSH(run->arena, source->arguments, *argument);
 }
 
@@ -72,10 +72,10 @@ static bool describe_source(const Invocation *run, const char *path, Source *sou
         free(absolute);
     }
     StringVec words = {0};
-    VEC_EACH(argument, run->arguments) {
-        if (argument->role & ROLES_PREPROCESS)
+    VEC_EACH (argument, run->arguments) {
+        if (argument->role & ARGS_PREPROCESS)
             add_words_of(run->arena, &words, &argument->words);
-        else if (argument->role == ROLE_OWN && strcmp(argument->name, "--host-flag") == 0)
+        else if (argument->role == ARG_OWN && strcmp(argument->name, "--host-flag") == 0)
             ADD_WORDS(run->arena, &words, argument->value);
     }
     add_arguments(run, source, &words);
@@ -99,13 +99,13 @@ static StringVec parser_flags(const Invocation *run, const Source *source, const
     StringVec flags = {0};
     ADD_WORDS(run->arena, &flags, "-resource-dir", find_resource_folder(run));
     add_gpupp_flags(run, &flags);
-    add_by_role(run->arena, &flags, &source->arguments, ROLE_SEARCH | ROLE_DIALECT);
+    add_by_role(run->arena, &flags, &source->arguments, ARG_SEARCH | ARG_DIALECT);
     /* Naming a folder again would make a system folder of it, and move it down the list. */
     for (size_t i = 0; i < view->search_flags.count; i += 2) {
         const char *folder = view->search_flags.items[i + 1];
         bool is_named = false;
-        VEC_EACH(argument, source->arguments)
-            is_named |= argument->role == ROLE_SEARCH && argument->value &&
+        VEC_EACH (argument, source->arguments)
+            is_named |= argument->role == ARG_SEARCH && argument->value &&
                         is_one_of(argument->name, "-I -isystem -idirafter") &&
                         same_file(path_join(run->arena, source->directory, folder),
                                   path_join(run->arena, source->directory, argument->value));
@@ -119,7 +119,7 @@ static void add_source(const Invocation *run, Sources *all, const char *path, bo
     Source source;
     if (!check_readable(run, path) || !describe_source(run, path, &source))
         return;
-    VEC_EACH(other, all->sources)
+    VEC_EACH (other, all->sources)
         if (same_file(other->path, path))
             return;
     HostView view = host_view(run, &source);
@@ -139,11 +139,11 @@ static void add_source(const Invocation *run, Sources *all, const char *path, bo
 
 Sources gather_sources(const Invocation *run) {
     Sources all = {0};
-    VEC_EACH(argument, run->arguments)
-        if (argument->role == ROLE_INPUT)
+    VEC_EACH (argument, run->arguments)
+        if (argument->role == ARG_INPUT)
             add_source(run, &all, argument->value, true);
-    VEC_EACH(argument, run->arguments)
-        if (argument->role == ROLE_OWN && strcmp(argument->name, "--with") == 0)
+    VEC_EACH (argument, run->arguments)
+        if (argument->role == ARG_OWN && strcmp(argument->name, "--with") == 0)
             add_source(run, &all, argument->value, false);
     return all;
 }

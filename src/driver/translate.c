@@ -20,14 +20,14 @@ static void *run_phases(void *context) {
 
     UnitVec units = front_parse(arena, run->diags, &translation->sources.inputs);
     VEC(UnitPlan *) plans = {0};
-    VEC_EACH(unit, units)
+    VEC_EACH (unit, units)
         if (*unit)
             VEC_PUSH(arena, plans, plan_unit(arena, run->diags, *unit, run->backend));
     if (diags_error_count(run->diags))
         return NULL;
 
     bool line_markers = last_option(&run->arguments, "--line-markers");
-    VEC_EACH(plan, plans) {
+    VEC_EACH (plan, plans) {
         if (last_option(&run->arguments, "--report"))
             fputs(emit_report(arena, *plan), stdout);
         if (!last_option(&run->arguments, "--check"))
@@ -97,8 +97,8 @@ static void write_outputs(const Translation *translation) {
     if (last_option(&run->arguments, "-MD -MMD"))
         add_dependency_files(translation, &files);
 
-    VEC_EACH(file, files)
-        VEC_EACH(source, translation->sources.sources)
+    VEC_EACH (file, files)
+        VEC_EACH (source, translation->sources.sources)
             if (same_file(file->path, source->path))
                 diag_error(run->diags, NO_PLACE,
                            "the output '%s' would replace an input; choose another folder with -o",

@@ -13,7 +13,7 @@ void add_word_list(Arena *arena, StringVec *words, const char *const *list) {
 }
 
 void add_words_of(Arena *arena, StringVec *words, const StringVec *more) {
-    VEC_EACH(word, *more)
+    VEC_EACH (word, *more)
         VEC_PUSH(arena, *words, *word);
 }
 
@@ -72,7 +72,7 @@ const char *quote_words(Arena *arena, const char *const *words, size_t count) {
 }
 
 static bool expand(Arena *arena, const StringVec *words, StringVec *expanded, int depth) {
-    VEC_EACH(word, *words) {
+    VEC_EACH (word, *words) {
         Text contents = text_new(arena);
         if (**word != '@' || !read_file(*word + 1, &contents)) {
             VEC_PUSH(arena, *expanded, *word);

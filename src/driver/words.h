@@ -6,7 +6,8 @@
 #include <stdbool.h>
 
 /* Appends the words that follow `words`. */
-#define ADD_WORDS(arena, words, ...) add_word_list(arena, words, (const char *[]){__VA_ARGS__, NULL})
+#define ADD_WORDS(arena, words, ...)                                                               \
+    add_word_list(arena, words, (const char *[]){__VA_ARGS__, NULL})
 void add_word_list(Arena *arena, StringVec *words, const char *const *list);
 void add_words_of(Arena *arena, StringVec *words, const StringVec *more);
 

@@ -36,7 +36,7 @@ static Command host_compilation(const Job *job, const Item *item) {
     ADD_WORDS(arena, words, "-iquote", *folder ? folder : ".");
     if (!allows_fusing(&run->arguments))
         ADD_WORDS(arena, words, "-ffp-contract=off");
-    add_by_role(arena, words, &run->arguments, ROLES_PREPROCESS | ROLE_LISTING | ROLE_STAGE);
+    add_by_role(arena, words, &run->arguments, ARGS_PREPROCESS | ARG_LISTING | ARG_STAGE);
     if (!strchr(item->host_source, '=') && !strchr(item->path, '='))
         ADD_WORDS(arena, words,
                   arena_printf(arena, "-ffile-prefix-map=%s=%s", item->host_source, item->path));
@@ -90,14 +90,14 @@ static SourceVec prerequisites(const Job *job, const Item *item) {
     const Invocation *run = job->run;
     StringVec paths = {0};
     ADD_WORDS(run->arena, &paths, item->path);
-    VEC_EACH(other, job->items)
+    VEC_EACH (other, job->items)
         if (other != item && (other->kind == ITEM_PLAIN || other->kind == ITEM_ANNOTATED))
             ADD_WORDS(run->arena, &paths, other->path);
-    VEC_EACH(argument, run->arguments)
-        if (argument->role == ROLE_OWN && strcmp(argument->name, "--with") == 0)
+    VEC_EACH (argument, run->arguments)
+        if (argument->role == ARG_OWN && strcmp(argument->name, "--with") == 0)
             ADD_WORDS(run->arena, &paths, argument->value);
     SourceVec sources = {0};
-    VEC_EACH(path, paths)
+    VEC_EACH (path, paths)
         if (!starts_with(*path, job->scratch))
             VEC_PUSH(run->arena, sources, (Source){.path = *path, .arguments = run->arguments});
     return sources;
@@ -138,7 +138,7 @@ static bool write_object(const Job *job, const Item *item) {
 
 void remove_link_objects(const Job *job) {
     if (job->stage >= STAGE_OBJECT && has_side_files(&job->run->arguments))
-        VEC_EACH(item, job->items)
+        VEC_EACH (item, job->items)
             if (item->host_object && !starts_with(item->host_object, "/dev/"))
                 unlink(item->host_object);
 }
@@ -146,7 +146,7 @@ void remove_link_objects(const Job *job) {
 int compile_items(Job *job) {
     const Invocation *run = job->run;
     CommandVec commands = {0};
-    VEC_EACH(item, job->items) {
+    VEC_EACH (item, job->items) {
         if (item_is_ours(item) && job->stage >= STAGE_OBJECT &&
             !add_device_compilation(job, item, &commands))
             return EXIT_FAILURE;
@@ -156,7 +156,7 @@ int compile_items(Job *job) {
         }
     }
     bool succeeded = run_commands(run->arena, run->diags, &commands) == 0;
-    VEC_EACH(item, job->items)
+    VEC_EACH (item, job->items)
         if (succeeded && item_is_ours(item))
             succeeded = write_dependencies(job, item) &&
                         (job->stage != STAGE_OBJECT || write_object(job, item));

@@ -16,13 +16,13 @@ static Command gpupp_command(const Job *job, const char *folder) {
     StringVec *words = &command.words;
     ADD_WORDS(arena, words, path_join(arena, run->program_folder, "gpupp"), "--backend",
               backend_name(run->backend), "-o", folder);
-    VEC_EACH(word, run->host_compiler)
+    VEC_EACH (word, run->host_compiler)
         ADD_WORDS(arena, words, "--host-cc", *word);
     add_by_name(arena, words, arguments, "--with --report --line-markers");
-    VEC_EACH(argument, *arguments) {
-        if (argument->role == ROLE_UNKNOWN)
+    VEC_EACH (argument, *arguments) {
+        if (argument->role == ARG_UNKNOWN)
             ADD_WORDS(arena, words, "--host-flag", argument->name);
-        else if (argument->role & ROLES_PREPROCESS)
+        else if (argument->role & ARGS_PREPROCESS)
             add_words_of(arena, words, &argument->words);
     }
     if (!last_option(arguments, "--keep") &&
@@ -36,7 +36,7 @@ static Command gpupp_command(const Job *job, const char *folder) {
 static bool take_batch(Job *job, const char *folder, Command *command) {
     Arena *arena = job->run->arena;
     Map stems = {0};
-    VEC_EACH(item, job->items) {
+    VEC_EACH (item, job->items) {
         const char *stem = path_stem(arena, item->path);
         if (item->kind == ITEM_ANNOTATED && !item->host_source && !map_get_string(&stems, stem)) {
             map_put_string(arena, &stems, stem, item);
@@ -56,8 +56,8 @@ static bool take_batch(Job *job, const char *folder, Command *command) {
 /* Beside the output. Sources with one base name get STEM, STEM-2 and so on. */
 static const char *kept_name(const Job *job, const Item *item, Map *taken) {
     Arena *arena = job->run->arena;
-    const char *first = path_join(arena, path_folder(arena, item_output(job, item)),
-                                  path_stem(arena, item->path));
+    const char *first =
+        path_join(arena, path_folder(arena, item_output(job, item)), path_stem(arena, item->path));
     const char *name = first;
     for (int number = 2; map_get_string(taken, name); number++)
         name = arena_printf(arena, "%s-%d", first, number);
@@ -71,7 +71,8 @@ static bool place_outputs(const Job *job, Item *item, Map *kept_names) {
     Arena *arena = run->arena;
     Text host = text_new(arena);
     Text kernels = text_new(arena);
-    if (!load_file(run->diags, item->host_source, &host) || !load_file(run->diags, item->kernel_source, &kernels))
+    if (!load_file(run->diags, item->host_source, &host) ||
+        !load_file(run->diags, item->kernel_source, &kernels))
         return false;
 
     NewFileVec files = {0};
@@ -104,7 +105,7 @@ int generate_sources(Job *job) {
         result = result ? result : status;
     }
     Map kept_names = {0};
-    VEC_EACH(item, job->items)
+    VEC_EACH (item, job->items)
         if (!result && item->kind == ITEM_ANNOTATED && !place_outputs(job, item, &kept_names))
             result = EXIT_FAILURE;
     return result;

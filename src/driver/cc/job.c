@@ -81,7 +81,7 @@ static ItemKind classify_source(Job *job, const Item *item) {
         StringVec words = {0};
         ADD_WORDS(job->run->arena, &words, "-iquote", ".");
         VEC_PUSH(job->run->arena, source.arguments,
-                 (Argument){.role = ROLE_SEARCH, .name = "-iquote", .value = ".", .words = words});
+                 (Argument){.role = ARG_SEARCH, .name = "-iquote", .value = ".", .words = words});
     }
     const char *text = host_view(job->run, &source).text;
     if (!text)
@@ -128,12 +128,12 @@ static void check_output(const Job *job, const Item *item) {
 
 bool plan_job(const Invocation *run, const char *scratch, Job *job) {
     *job = (Job){.run = run, .scratch = scratch, .stage = find_stage(&run->arguments)};
-    VEC_EACH(argument, run->arguments)
-        if (argument->role == ROLE_INPUT)
+    VEC_EACH (argument, run->arguments)
+        if (argument->role == ARG_INPUT)
             VEC_PUSH(run->arena, job->items, (Item){.argument = argument, .path = argument->value});
     if (job->stage == STAGE_PREPROCESS)
         return true;
-    VEC_EACH(item, job->items) {
+    VEC_EACH (item, job->items) {
         classify(job, item);
         if (item_is_ours(item)) {
             check_output(job, item);

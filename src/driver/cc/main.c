@@ -56,17 +56,17 @@ static Command remaining_command(const Job *job) {
     Command command = {0};
     add_words_of(arena, &command.words, &run->host_compiler);
     bool preprocesses = false;
-    VEC_EACH(item, job->items)
+    VEC_EACH (item, job->items)
         preprocesses |= is_preprocessed_by_host(item);
     if (preprocesses)
         add_gpupp_flags(run, &command.words);
 
     const Item *item = job->items.items;
     const char *language = NULL;
-    VEC_EACH(argument, run->arguments) {
-        if (!(argument->role & (ROLE_INPUT | ROLE_INPUT_LANGUAGE | ROLE_OWN)))
+    VEC_EACH (argument, run->arguments) {
+        if (!(argument->role & (ARG_INPUT | ARG_INPUT_LANGUAGE | ARG_OWN)))
             add_words_of(arena, &command.words, &argument->words);
-        if (argument->role != ROLE_INPUT)
+        if (argument->role != ARG_INPUT)
             continue;
         if (!item_is_ours(item)) {
             bool is_standard_input = strcmp(argument->value, "-") == 0;
@@ -102,7 +102,7 @@ static int finish_job(Job *job) {
     const Invocation *run = job->run;
     bool is_linking = job->stage == STAGE_LINK;
     bool has_work_left = is_linking || !job->items.count;
-    VEC_EACH(item, job->items)
+    VEC_EACH (item, job->items)
         has_work_left |= !item_is_ours(item);
     if (!has_work_left)
         return EXIT_SUCCESS;

@@ -101,9 +101,9 @@ static void scan_library(Arena *arena, Needs *needs, const StringVec *folders, c
     else
         ADD_WORDS(arena, &files, arena_printf(arena, "lib%s.so", name),
                   arena_printf(arena, "lib%s.a", name));
-    VEC_EACH(folder, *folders) {
+    VEC_EACH (folder, *folders) {
         bool is_found = false;
-        VEC_EACH(file, files) {
+        VEC_EACH (file, files) {
             const char *path = path_join(arena, *folder, *file);
             is_found |= file_exists(path);
             scan_file(arena, needs, path);
@@ -121,8 +121,8 @@ static void add_parts(Arena *arena, StringVec *words, const char *list, const ch
 /* Files, -lNAME and -LFOLDER, also those that go straight to the linker, and some noise. */
 static StringVec linker_words(const Invocation *run) {
     StringVec words = {0};
-    VEC_EACH(argument, run->arguments) {
-        if (argument->role == ROLE_INPUT) {
+    VEC_EACH (argument, run->arguments) {
+        if (argument->role == ARG_INPUT) {
             if (!argument->language && !is_one_of(path_suffix(argument->value), ".c .cu"))
                 ADD_WORDS(run->arena, &words, argument->value);
         } else if (is_one_of(argument->name, "-l -L")) {
@@ -140,14 +140,14 @@ static StringVec linker_words(const Invocation *run) {
 void add_link_needs(const Invocation *run, Needs *needs) {
     StringVec words = linker_words(run);
     StringVec folders = {0};
-    VEC_EACH(word, words)
+    VEC_EACH (word, words)
         if (starts_with(*word, "-L"))
             ADD_WORDS(run->arena, &folders, *word + 2);
     add_parts(run->arena, &folders, getenv("LIBRARY_PATH"), ":");
     ADD_WORDS(run->arena, &folders, "/usr/local/lib", "/usr/lib");
 
     const char *output = last_value(&run->arguments, "-o --output");
-    VEC_EACH(word, words) {
+    VEC_EACH (word, words) {
         if (starts_with(*word, "-l"))
             scan_library(run->arena, needs, &folders, *word + 2);
         else if (**word != '-' && !(output && same_file(*word, output))) /* as after -soname */

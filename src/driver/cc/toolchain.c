@@ -23,8 +23,8 @@ bool wants_debug_info(const Arguments *arguments) {
 }
 
 static bool has_unsigned_char(const Arguments *arguments) {
-    const Argument *sign = last_option(
-        arguments, "-fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char");
+    const Argument *sign =
+        last_option(arguments, "-fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char");
     return sign && is_one_of(sign->name, "-funsigned-char -fno-signed-char");
 }
 
@@ -83,7 +83,7 @@ static bool add_cuda_flags(const Invocation *run, DeviceCode kind, StringVec *wo
     StringVec targets = named_targets(run);
     if (!targets.count)
         ADD_WORDS(arena, &targets, default_cuda_target(run, words->items[0]));
-    VEC_EACH(target, targets)
+    VEC_EACH (target, targets)
         if (!add_cuda_target(run, *target, words))
             return false;
     ADD_WORDS(arena, words, "-O2", "-Wno-deprecated-gpu-targets",
@@ -96,7 +96,7 @@ static bool add_cuda_flags(const Invocation *run, DeviceCode kind, StringVec *wo
     StringVec host_flags = {0};
     ADD_WORDS(arena, &host_flags, "-fPIC");
     add_cxx_flags(run, kind, &host_flags);
-    VEC_EACH(flag, host_flags)
+    VEC_EACH (flag, host_flags)
         if (!strchr(*flag, '/')) /* nvcc would hand a path to a shell, unquoted */
             ADD_WORDS(arena, words, "-Xcompiler", *flag);
     return true;
@@ -113,7 +113,7 @@ static bool add_emu_flags(const Invocation *run, DeviceCode kind, StringVec *wor
                 "-fno-omit-frame-pointer -fPIC -fpic -fPIE -fpie --sysroot --target -target -B");
     if (last_option(&run->arguments, "-shared"))
         ADD_WORDS(arena, words, "-fPIC");
-    VEC_EACH(argument, run->arguments)
+    VEC_EACH (argument, run->arguments)
         if (strcmp(argument->name, "-D") == 0 && starts_with(argument->value, "GPUPP_EMU_"))
             add_words_of(arena, words, &argument->words);
     add_cxx_flags(run, kind, words);
@@ -124,7 +124,7 @@ static bool add_hip_flags(const Invocation *run, DeviceCode kind, StringVec *wor
     StringVec targets = named_targets(run);
     if (!targets.count)
         ADD_WORDS(run->arena, &targets, "gfx90a");
-    VEC_EACH(target, targets)
+    VEC_EACH (target, targets)
         ADD_WORDS(run->arena, words, arena_printf(run->arena, "--offload-arch=%s", *target));
     ADD_WORDS(run->arena, words, "-x", "hip", "-O2", "-fPIC");
     add_cxx_flags(run, kind, words);
@@ -133,8 +133,10 @@ static bool add_hip_flags(const Invocation *run, DeviceCode kind, StringVec *wor
 
 static bool add_sycl_flags(const Invocation *run, DeviceCode kind, StringVec *words) {
     (void)kind;
-    ADD_WORDS(run->arena, words, "-x", "c++", "-fsycl", "-fno-sycl-rdc", "-O2", "-fPIC",
-              "-fp-model=precise");
+    ADD_WORDS(run->arena, words, "-x", "c++", "-fsycl", "-O2", "-fPIC", "-fp-model=precise",
+              "-Wno-overriding-option", "-foffload-fp32-prec-div", "-foffload-fp32-prec-sqrt",
+              "-fno-sycl-id-queries-fit-in-int", "-fsycl-device-code-split=per_kernel",
+              "-no-intel-lib", "-nostdlib");
     add_cxx_flags(run, DEVICE_CODE_HAND_WRITTEN, words); /* SYCL's headers throw exceptions */
     return true;
 }
@@ -143,12 +145,13 @@ static const struct {
     const char *compiler; /* NULL for the host's own */
     const char *variable; /* names another */
     const char *package;
+    const char *make_object; /* DPC++ finishes device code only when it links */
     bool (*add_flags)(const Invocation *run, DeviceCode kind, StringVec *words);
 } toolchains[BACKEND_COUNT] = {
-    [BACKEND_CUDA] = {"nvcc", "GPUPP_NVCC", "the CUDA toolkit", add_cuda_flags},
-    [BACKEND_EMU] = {NULL, "GPUPP_CXX", "g++", add_emu_flags},
-    [BACKEND_HIP] = {"hipcc", "GPUPP_HIPCC", "ROCm's hipcc", add_hip_flags},
-    [BACKEND_SYCL] = {"icpx", "GPUPP_SYCLCXX", "DPC++", add_sycl_flags},
+    [BACKEND_CUDA] = {"nvcc", "GPUPP_NVCC", "the CUDA toolkit", "-c", add_cuda_flags},
+    [BACKEND_EMU] = {NULL, "GPUPP_CXX", "g++", "-c", add_emu_flags},
+    [BACKEND_HIP] = {"hipcc", "GPUPP_HIPCC", "ROCm's hipcc", "-c", add_hip_flags},
+    [BACKEND_SYCL] = {"icpx", "GPUPP_SYCLCXX", "DPC++", "-r", add_sycl_flags},
 };
 
 static const char *compiler_name(Backend backend) {
@@ -197,6 +200,6 @@ bool device_command(const Invocation *run, DeviceCode kind, const char *source, 
     const char *extra = getenv("GPUPP_DEVICE_FLAGS");
     StringVec extra_words = split_words(arena, extra ? extra : "");
     add_words_of(arena, words, &extra_words);
-    ADD_WORDS(arena, words, "-c", source, "-o", object);
+    ADD_WORDS(arena, words, toolchains[run->backend].make_object, source, "-o", object);
     return true;
 }
