@@ -38,3 +38,34 @@ target_link_libraries(gpupp_test_runtime PUBLIC gpupp_core $<TARGET_NAME_IF_EXIS
 
 add_unit_tests(unit "" gpupp_compiler)
 add_unit_tests(unit/runtime runtime_ gpupp_test_runtime c $<TARGET_NAME_IF_EXISTS:gpupp_tracker>)
+
+# Runs harness/RUNNER on each file that matches `pattern`.
+function(add_file_tests pattern runner)
+    file(GLOB files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${pattern})
+    foreach(file IN LISTS files)
+        string(REGEX REPLACE "\\.[a-z]+$" "" name "${file}")
+        add_test(NAME ${name} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+                 COMMAND Python3::Interpreter -B harness/${runner} ${ARGN} ${file})
+        set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+    endforeach()
+endfunction()
+
+add_file_tests(diagnostics/*.c diagnostics.py $<TARGET_FILE:gpupp>)
+add_file_tests(golden/*.c golden.py --bin "${gpupp_bin_dir}")
+add_file_tests(programs/*/*.c programs.py --bin "${gpupp_bin_dir}")
+add_file_tests("scripts/*.sh;scripts/*.py" script.py "${PROJECT_BINARY_DIR}")
+
+# The compiler itself under AddressSanitizer and UBSan, on all the faulty input.
+option(GPUPP_TEST_SANITIZED "Also test a gpupp that is built with sanitizers" OFF)
+if(GPUPP_TEST_SANITIZED)
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+    gpupp_add_compiler_library(gpupp_compiler_sanitized)
+    target_compile_options(gpupp_compiler_sanitized PUBLIC ${sanitizers} -O0 -g1)
+    add_executable(gpupp_sanitized ../src/driver/main.c)
+    target_link_libraries(gpupp_sanitized PRIVATE gpupp_compiler_sanitized ${sanitizers})
+    set_target_properties(gpupp_sanitized PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${gpupp_bin_dir}")
+    file(GLOB files CONFIGURE_DEPENDS diagnostics/*.c)
+    add_test(NAME sanitized/diagnostics COMMAND Python3::Interpreter -B
+             "${CMAKE_CURRENT_SOURCE_DIR}/harness/diagnostics.py" $<TARGET_FILE:gpupp_sanitized>
+             ${files})
+endif()
