@@ -1,0 +1,21 @@
+/* Which conversions leave a value as it is. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* Whether `type` holds every value that the expression can have. */
+bool value_fits(const Expr *expr, const Type *type);
+bool value_is_never_negative(const Expr *expr);
+
+/* Without the conversions and casts around it that cannot change its value. */
+Expr *value_core(const Expr *expr);
+
+Expr *conversions_removed(const Expr *expr); /* all of those around it, casts too */
+/* Whether those conversions keep every value of what they convert. A 64-bit integer is taken to
+ * survive a double, as programs that compare the two assume. */
+bool value_survives(const Expr *expr);
+/* `value`, with the conversions that are around `model`. */
+Expr *converted_like(Arena *arena, const Expr *model, Expr *value);
+
+/* Whether `part` occurs in `whole`. */
+bool expr_contains(const Expr *whole, const Expr *part);
