@@ -29,37 +29,55 @@ static uint64_t most_blocks_along(const Draft *draft, int dimension) {
                       draft->has_grid ? draft->grid : draft->most_grid);
 }
 
-/* Threads enough for an iteration each, or for the overall size, in the largest grid allowed. */
+/* The fewest threads with which the largest grid allowed meets the fit and the overall size, and
+ * meets iters_per_thread if this dimension could take all of that. */
 static void cover_dimension(Draft *draft, int d) {
     const Dimension *dimension = &draft->space.dimensions[d];
-    bool must_cover = draft->space.fit != GPUPP_FIT_LOOP || draft->most_iterations == 1;
-    uint64_t positions = must_cover ? dimension->extent : gpupp_span(dimension, draft->overall);
+    uint64_t positions = gpupp_span(dimension, draft->overall);
+    if (draft->space.fit != GPUPP_FIT_LOOP)
+        positions = larger(positions, dimension->extent);
+    else if (draft->most_iterations)
+        positions = larger(positions, parts(dimension->extent, draft->most_iterations));
     uint64_t threads = larger(1, parts(positions, most_blocks_along(draft, d)));
     if (draft->space.fit == GPUPP_FIT_EXACT)
         threads = divisor_above(dimension->extent, threads, draft->most_threads);
     set_threads(draft, d, threads);
 }
 
-/* Doubles the busiest dimension until no thread runs too many iterations, or nothing can grow. */
-static void lighten_load(Draft *draft) {
-    for (;;) {
-        uint64_t load = 1;
-        uint64_t heaviest = 1;
-        int busiest = -1;
-        for (int d = 0; d < draft->space.dimension_count; d++) {
-            uint64_t threads = threads_along(draft, d);
-            uint64_t along = parts(draft->space.dimensions[d].extent,
-                                   times(threads, most_blocks_along(draft, d)));
-            load = times(load, along);
-            if (along > heaviest && room_along(draft, d, draft->most_threads) > threads) {
-                heaviest = along;
-                busiest = d;
+/* What a thread would run with that many along each dimension, but no less than it may. */
+static uint64_t load_with(const Draft *draft, const uint64_t threads[3]) {
+    uint64_t load = 1;
+    for (int d = 0; d < draft->space.dimension_count; d++)
+        load = times(load, parts(draft->space.dimensions[d].extent,
+                                 times(threads[d], most_blocks_along(draft, d))));
+    return larger(load, draft->most_iterations);
+}
+
+/* In a nest, iters_per_thread bounds a product, so it takes a search to find a block that meets it,
+ * or else comes closest. There are a few thousand blocks. */
+static void lighten_nest(Draft *draft) {
+    uint64_t best[3] = {1, 1, 1};
+    uint64_t most[3] = {1, 1, 1};
+    for (int d = 0; d < draft->space.dimension_count; d++) {
+        best[d] = threads_along(draft, d);
+        most[d] = gpupp_span(&draft->space.dimensions[d], draft->most_block);
+    }
+    uint64_t lightest = load_with(draft, best);
+    if (lightest == draft->most_iterations)
+        return;
+    uint64_t threads[3];
+    for (threads[0] = smaller(most[0], draft->most_threads); threads[0] > 0; threads[0]--)
+        for (threads[1] = smaller(most[1], draft->most_threads / threads[0]); threads[1] > 0;
+             threads[1]--) {
+            threads[2] = smaller(most[2], share(draft->most_threads, threads[0] * threads[1]));
+            if (load_with(draft, threads) < lightest) {
+                lightest = load_with(draft, threads);
+                memcpy(best, threads, sizeof best);
             }
         }
-        if (load <= draft->most_iterations || busiest < 0)
-            return;
-        set_threads(draft, busiest, 2 * threads_along(draft, busiest));
-    }
+    draft->block[0] = draft->block[1] = draft->block[2] = 1;
+    for (int d = 0; d < draft->space.dimension_count; d++)
+        set_threads(draft, d, best[d]);
 }
 
 static uint64_t preferred_threads(const Draft *draft) {
@@ -106,8 +124,8 @@ static void choose_own(Draft *draft) {
     const Space *space = &draft->space;
     for (int d = 0; d < space->dimension_count; d++)
         cover_dimension(draft, d);
-    if (draft->most_iterations > 1)
-        lighten_load(draft);
+    if (draft->most_iterations && space->fit == GPUPP_FIT_LOOP && space->dimension_count > 1)
+        lighten_nest(draft);
     if (space->fit == GPUPP_FIT_EXACT && draft->has_grid)
         return;
 

@@ -8,7 +8,7 @@
 
 /* Returned by value, so that several can be arguments of one message. */
 typedef struct {
-    char text[160];
+    char text[320];
 } Phrase;
 
 __attribute__((format(printf, 1, 2))) static Phrase phrase(const char *format, ...) {
@@ -182,9 +182,10 @@ bool gpupp_check_limits(const Draft *draft, ShapeMessage *message) {
 
 /* What sets the number of positions at a level, as the subject of "gives". */
 static Phrase describe_shape(const Draft *draft, int level) {
-    const char *block_limit = draft->has_block ? "" : "the best block that is possible, ";
+    const char *block_limit =
+        draft->has_block ? "" : "the best block within this device's limits, ";
     const char *grid_limit =
-        draft->has_grid || draft->overall[0] ? "" : "the best grid that is possible, ";
+        draft->has_grid || draft->overall[0] ? "" : "the best grid within this device's limits, ";
     Phrase block =
         phrase("%s%s%s", block_limit, describe_block(draft).text, *block_limit ? "," : "");
     Phrase grid = phrase("%s%s%s", grid_limit, describe_grid(draft).text, *grid_limit ? "," : "");
@@ -199,8 +200,7 @@ static Phrase describe_remedy(const Draft *draft, const Draft *remedy) {
         return (Phrase){""};
     Phrase block = clause_for(draft, "block_size", remedy->block);
     Phrase grid = clause_for(draft, "grid_size", remedy->grid);
-    bool changes_block =
-        draft->has_block && memcmp(draft->block, remedy->block, sizeof draft->block) != 0;
+    bool changes_block = memcmp(draft->block, remedy->block, sizeof draft->block) != 0;
     bool changes_grid = (draft->has_grid || draft->overall[0]) &&
                         memcmp(draft->grid, remedy->grid, sizeof draft->grid) != 0;
     if (changes_block && changes_grid)

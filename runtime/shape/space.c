@@ -61,7 +61,8 @@ void gpupp_spread(const Dimension *dimension, uint64_t amount, const uint64_t li
 }
 
 bool gpupp_fits(int fit, uint64_t extent, uint64_t positions) {
+    /* The largest count stands for any product that is too large. */
     if (fit == GPUPP_FIT_EXACT)
-        return positions == extent;
+        return positions == extent && positions != UINT64_MAX;
     return fit == GPUPP_FIT_LOOP || positions >= extent;
 }
