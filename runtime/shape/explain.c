@@ -183,9 +183,9 @@ bool gpupp_check_limits(const Draft *draft, ShapeMessage *message) {
 /* What sets the number of positions at a level, as the subject of "gives". */
 static Phrase describe_shape(const Draft *draft, int level) {
     const char *block_limit =
-        draft->has_block ? "" : "the best block within this device's limits, ";
+        draft->has_block ? "" : "the nearest block that is possible, ";
     const char *grid_limit =
-        draft->has_grid || draft->overall[0] ? "" : "the best grid within this device's limits, ";
+        draft->has_grid || draft->overall[0] ? "" : "the nearest grid that is possible, ";
     Phrase block =
         phrase("%s%s%s", block_limit, describe_block(draft).text, *block_limit ? "," : "");
     Phrase grid = phrase("%s%s%s", grid_limit, describe_grid(draft).text, *grid_limit ? "," : "");

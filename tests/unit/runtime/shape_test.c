@@ -119,7 +119,7 @@ static const Example refusals[] = {
      "grid_size=2 with block_size=64 gives 128; use grid_size=3, or mapping=global.x.loop", 0},
     {{.mapping = MAP(THREAD, "x", DIRECT, 1)}, {.extent = {2000}},
      "mapping=thread.x.direct needs at least 2000 threads along x, one for each iteration, but "
-     "the best block within this device's limits, block_size=1024, gives 1024; use "
+     "the nearest block that is possible, block_size=1024, gives 1024; use "
      "mapping=thread.x.loop", 0},
     {{.mapping = MAP(THREAD, "x", LOOP, 1)}, {.extent = {9}, .given.grid = SIZES(2)},
      "grid_size=2 exceeds the 1 block that mapping=thread.x.loop runs on; use grid_size=1, or the "
