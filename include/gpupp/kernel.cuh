@@ -11,3 +11,5 @@
 #include "device/storage.cuh"
 #include "stub/ranges.cuh"
 #include "stub/stub.cuh"
+
+#include "device/quiet.cuh"

@@ -43,18 +43,16 @@ static const LibraryFunction functions[] = {
     WITH_RESULTS(remquo, ARGUMENT(2)), WITH_RESULTS(sincos, ARGUMENT(1) | ARGUMENT(2)),
 
     /* What the macros of <math.h> expand to. */
-    GENERIC_REAL(isnan, is_nan), GENERIC_REAL(isinf, is_infinite), PROVIDED(isinf_sign, is_infinite),
+    GENERIC_REAL(isnan, is_nan), GENERIC_REAL(isinf, is_infinite),
     PROVIDED(isfinite, is_finite), GENERIC_REAL(finite, is_finite), PROVIDED(isnormal, is_normal),
     GENERIC_REAL(signbit, sign_bit), PROVIDED(fpclassify, classify),
     PROVIDED(isgreater, is_greater), PROVIDED(isgreaterequal, is_greater_equal),
     PROVIDED(isless, is_less), PROVIDED(islessequal, is_less_equal),
     PROVIDED(islessgreater, is_less_greater), PROVIDED(isunordered, is_unordered),
-    PROVIDED(inf, infinity<double>), PROVIDED(inff, infinity<float>),
-    PROVIDED(huge_val, infinity<double>), PROVIDED(huge_valf, infinity<float>),
     {"nan", LIBRARY_STRING, ARGUMENT(0), 0, "gpupp::not_a_number<double>"},
     {"nanf", LIBRARY_STRING, ARGUMENT(0), 0, "gpupp::not_a_number<float>"},
 
-    PROVIDED(complex, make_complex),
+    PROVIDED(CMPLX, make_complex), PROVIDED(CMPLXF, make_complex),
     GENERIC_REAL(cabs, cabs), GENERIC_REAL(carg, carg), GENERIC_REAL(ccos, ccos),
     GENERIC_REAL(ccosh, ccosh), GENERIC_REAL(cexp, cexp), GENERIC_REAL(cimag, cimag),
     GENERIC_REAL(clog, clog), GENERIC_REAL(conj, conj), GENERIC_REAL(cpow, cpow),

@@ -100,7 +100,7 @@ static void add_conversion(Printer *printer, PrintCall *call, const FormatPiece 
 }
 
 static void finish_print_call(Printer *printer, Text *out, PrintCall *call) {
-    text_printf(out, "%s(%s%s)", name_library_function(printer, printer->dialect->printf_name),
+    text_printf(out, "%s(%s%s)", name_library_function(printer, "printf"),
                 string_literal(printer->arena, text_string(&call->format), call->format.size),
                 text_string(&call->arguments));
     *call = (PrintCall){text_new(printer->arena), text_new(printer->arena), 0};

@@ -4,10 +4,10 @@
 
 const Dialect *dialect_of(Backend backend) {
     static const Dialect dialects[BACKEND_COUNT] = {
-        [BACKEND_CUDA] = {"printf", 32},
-        [BACKEND_EMU] = {"printf", 32},
-        [BACKEND_HIP] = {"printf", SIZE_MAX},
-        [BACKEND_SYCL] = {"::sycl::ext::oneapi::experimental::printf", SIZE_MAX},
+        [BACKEND_CUDA] = {.printf_arguments = 32},
+        [BACKEND_EMU] = {.printf_arguments = 32},
+        [BACKEND_HIP] = {.printf_arguments = SIZE_MAX},
+        [BACKEND_SYCL] = {.printf_arguments = SIZE_MAX},
     };
     return &dialects[backend];
 }

@@ -1,4 +1,4 @@
-/* What printed code spells differently from one back end to the next. */
+/* What printed code must respect, and that differs from one back end to the next. */
 #pragma once
 
 #include "base/backend.h"
@@ -6,7 +6,6 @@
 #include <stddef.h>
 
 typedef struct {
-    const char *printf_name;
     size_t printf_arguments; /* the most that one call takes after its format */
 } Dialect;
 

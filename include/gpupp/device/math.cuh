@@ -1,0 +1,130 @@
+// The parts of <math.h> whose device versions would give other answers than glibc's.
+#pragma once
+
+#include "basics.cuh"
+
+#include <float.h>
+#include <math.h>
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define GPUPP_COMPILING_FOR_DEVICE 1
+#else
+#define GPUPP_COMPILING_FOR_DEVICE 0
+#endif
+
+namespace gpupp {
+
+template <class T> GPUPP_ANYWHERE T not_a_number(const char *) { return T(NAN); }
+
+template <class T> GPUPP_ANYWHERE int is_nan(T x) { return x != x; }
+template <class T> GPUPP_ANYWHERE int is_finite(T x) { return ::fabs(x) < T(INFINITY); }
+
+// As in glibc, -1 for the negative one.
+template <class T> GPUPP_ANYWHERE int is_infinite(T x) {
+    return (x == T(INFINITY)) - (x == -T(INFINITY));
+}
+
+template <class T> GPUPP_ANYWHERE int is_normal(T x) {
+    return is_finite(x) && ::fabs(x) >= T(sizeof x == sizeof(float) ? FLT_MIN : DBL_MIN);
+}
+
+template <class T> GPUPP_ANYWHERE int sign_bit(T x) {
+    return int(bits_as<traits::word<T>>(x) >> (8 * sizeof x - 1));
+}
+
+template <class T> GPUPP_ANYWHERE int classify(T x) {
+    if (!is_finite(x))
+        return is_nan(x) ? FP_NAN : FP_INFINITE;
+    return is_normal(x) ? FP_NORMAL : x == 0 ? FP_ZERO : FP_SUBNORMAL;
+}
+
+template <class A, class B> GPUPP_ANYWHERE int is_greater(A a, B b) { return a > b; }
+template <class A, class B> GPUPP_ANYWHERE int is_greater_equal(A a, B b) { return a >= b; }
+template <class A, class B> GPUPP_ANYWHERE int is_less(A a, B b) { return a < b; }
+template <class A, class B> GPUPP_ANYWHERE int is_less_equal(A a, B b) { return a <= b; }
+template <class A, class B> GPUPP_ANYWHERE int is_less_greater(A a, B b) { return a < b || a > b; }
+template <class A, class B> GPUPP_ANYWHERE int is_unordered(A a, B b) { return a != a || b != b; }
+
+// Programs truncate these functions' results, so a whole one must not fall short in the last place,
+// as the device's may.
+namespace exact {
+
+template <class T> GPUPP_ANYWHERE bool is_small_and_whole(T x) {
+    return ::fabs(x) < T(1024) && x == ::rint(x);
+}
+
+// Whether `x *= y` lost nothing.
+template <class T> GPUPP_ANYWHERE bool multiply(T &x, T y) {
+    const T product = x * y;
+    const bool is_exact = ::fma(x, y, -product) == 0;
+    x = product;
+    return is_exact;
+}
+
+// By squaring. It gives up at the first rounding, which most bases meet at once.
+template <class T> GPUPP_ANYWHERE bool power(T base, int exponent, T &result) {
+    result = 1;
+    for (int bits = exponent < 0 ? -exponent : exponent; bits; bits >>= 1)
+        if (((bits & 1) && !multiply(result, base)) || (bits > 1 && !multiply(base, base)))
+            return false;
+    // Near underflow a rounding error is too small to show.
+    if (!(::fabs(result) > T(sizeof base == sizeof(float) ? 0x1p-70 : 0x1p-900)))
+        return false;
+    result = exponent < 0 ? 1 / result : result;
+    return true;
+}
+
+template <class T> GPUPP_ANYWHERE T pow(T x, T y) {
+    if (y == 2)
+        return x * x;
+    if (y == T(0.5) && x > 0)
+        return ::sqrt(x);
+    T result;
+    return is_small_and_whole(y) && power(x, int(y), result) ? result : ::pow(x, y);
+}
+
+template <class T> GPUPP_ANYWHERE T exp2(T x) {
+    return is_small_and_whole(x) ? ::ldexp(T(1), int(x)) : ::exp2(x);
+}
+
+template <class T> GPUPP_ANYWHERE T exp10(T x) {
+    T result;
+    if (is_small_and_whole(x) && power(T(10), int(x), result))
+        return result;
+    return sizeof x == sizeof(float) ? ::exp10f(x) : ::exp10(double(x));
+}
+
+template <class T> GPUPP_ANYWHERE T log2(T x) {
+    const T estimate = ::log2(x);
+    int exponent;
+    return ::frexp(x, &exponent) == T(0.5) ? T(exponent - 1) : estimate;
+}
+
+template <class T> GPUPP_ANYWHERE T log10(T x) {
+    const T estimate = ::log10(x);
+    const T whole = ::rint(estimate);
+    T inverse;
+    const bool is_near = ::fabs(estimate - whole) < T(1e-5);
+    return is_near && power(T(10), int(whole), inverse) && inverse == x ? whole : estimate;
+}
+
+} // namespace exact
+
+#if GPUPP_COMPILING_FOR_DEVICE
+#define GPUPP_EXACT(name, suffix) exact::name
+#else
+#define GPUPP_EXACT(name, suffix) ::name##suffix
+#endif
+
+#define GPUPP_DEFINE_EXACT(T, suffix)                                                              \
+    GPUPP_ANYWHERE T pow##suffix(T x, T y) { return GPUPP_EXACT(pow, suffix)(x, y); }              \
+    GPUPP_ANYWHERE T exp2##suffix(T x) { return GPUPP_EXACT(exp2, suffix)(x); }                    \
+    GPUPP_ANYWHERE T exp10##suffix(T x) { return GPUPP_EXACT(exp10, suffix)(x); }                  \
+    GPUPP_ANYWHERE T log2##suffix(T x) { return GPUPP_EXACT(log2, suffix)(x); }                    \
+    GPUPP_ANYWHERE T log10##suffix(T x) { return GPUPP_EXACT(log10, suffix)(x); }
+GPUPP_DEFINE_EXACT(double, )
+GPUPP_DEFINE_EXACT(float, f)
+#undef GPUPP_DEFINE_EXACT
+#undef GPUPP_EXACT
+
+} // namespace gpupp
