@@ -55,7 +55,8 @@ GPUPP_API long gpupp_thread_count(void);
 
 /* ---- The shape of a launch ---- */
 
-#if defined(__CUDACC__) || (defined(__HIPCC__) && defined(HIP_INCLUDE_HIP_HIP_RUNTIME_H))
+#if defined(__cplusplus) && (defined(__CUDACC__) || defined(HIP_INCLUDE_HIP_HIP_RUNTIME_H) ||      \
+                             defined(GPUPP_EMU_CUDA_RUNTIME_H))
 #define GPUPP_AS_DIM3_                                                                             \
     operator dim3() const { return dim3((unsigned)x, (unsigned)y, (unsigned)z); }
 #else
