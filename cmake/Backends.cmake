@@ -59,3 +59,8 @@ endif()
 
 get_property(gpupp_backends GLOBAL PROPERTY gpupp_backends)
 message(STATUS "gpupp: back ends: ${gpupp_backends}")
+
+# Everything but the tests.
+get_property(libraries GLOBAL PROPERTY gpupp_shipped_libraries)
+add_custom_target(gpupp_product)
+add_dependencies(gpupp_product gpupp gpupp-cc ${libraries})
