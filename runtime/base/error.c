@@ -24,6 +24,10 @@ void gpupp_set_error_handler(gpupp_error_handler *new_handler, void *context) {
     pthread_mutex_unlock(&handler_lock);
 }
 
+static void (*recover_from_failure)(const char *place);
+
+void gpupp_before_failure(void (*recover)(const char *place)) { recover_from_failure = recover; }
+
 /* exit may be called only once, but an atexit function or another thread may fail too. */
 __attribute__((noreturn)) static void exit_with_failure(void) {
     static atomic_bool someone_exits;
@@ -43,6 +47,8 @@ void gpupp_fail_with(const char *place, const char *format, va_list arguments) {
     char message[2 * MESSAGE_CAPACITY];
     vsnprintf(text, sizeof text, format, arguments);
     snprintf(message, sizeof message, "%s%s%s", place ? place : "", place ? ": " : "", text);
+    if (recover_from_failure)
+        recover_from_failure(place);
 
     pthread_mutex_lock(&handler_lock);
     gpupp_error_handler *handle = handler;

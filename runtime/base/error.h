@@ -12,6 +12,9 @@ void gpupp_fail(const char *place, const char *format, ...)
 void gpupp_fail_with(const char *place, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0), noreturn, cold));
 
+/* Sets what every failure calls first, on the failing thread. It must not fail. */
+void gpupp_before_failure(void (*recover)(const char *place));
+
 /* Prints "gpupp: text" as one line on stderr, and leaves errno as it was. */
 void gpupp_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -1,0 +1,136 @@
+/* The slow halves of the guards in <gpupp/abi/residency.h>. */
+#include "memory/guards.h"
+
+#include "base/device.h"
+#include "memory/automatic.h"
+#include "memory/copies.h"
+#include "track/address_space.h"
+#include "track/allocations.h"
+
+#include <gpupp/abi/host.h>
+
+#include <errno.h>
+
+/* A host loop whose guard could not be hoisted meets it once per element. So after a few misses on
+ * one block each takes more than it was asked for: a gibibyte then needs some 500 copies. */
+enum { EXACT_MISSES = 8, MARGIN_PER_SQUARED_MISS = 16, MOST_MISSES = 1 << 20 };
+
+static bool has_work(const Block *block, Range range, int access) {
+    Range found;
+    range = range_common(range, block->host);
+    if (access == GPUPP_HOST_READS)
+        return gpupp_spans_next(&block->spans, &range, DEVICE_NEWER, &found);
+    return !gpupp_spans_all(&block->spans, range, HOST_NEWER);
+}
+
+static Range with_read_ahead(const Block *block, Range range) {
+    size_t misses = block->misses;
+    size_t margin = misses > EXACT_MISSES ? MARGIN_PER_SQUARED_MISS * misses * misses : 0;
+    return range_common(range_widened(range, margin), block->host);
+}
+
+/* Rows that went up together come back together, once the host is seen to walk through them. */
+static void add_fellow_rows(Copies *copies, Slab *slab) {
+    if (slab->count == 1 || slab->misses > EXACT_MISSES || ++slab->misses <= EXACT_MISSES)
+        return;
+    for (size_t i = 0; i < slab->count; i++)
+        if (slab->blocks[i].is_live)
+            gpupp_copies_refresh(copies, slab->blocks[i].name, &slab->blocks[i],
+                                 slab->blocks[i].host);
+}
+
+void gpupp_prepare_for_host(const Table *table, Range range, int access, const char *place) {
+    Copies copies = {.direction = COPY_DOWNLOAD, .cause = COPY_FOR_HOST_ACCESS, .place = place};
+    Range rest = range, affected = {0};
+    for (Block *block; (block = gpupp_table_next(table, &rest));) {
+        if (!has_work(block, range, access))
+            continue;
+        block->misses += block->misses < MOST_MISSES;
+        Range wider = with_read_ahead(block, range);
+        affected = range_hull(affected, wider);
+        if (access == GPUPP_HOST_OVERWRITES)
+            gpupp_spans_set(&block->spans, range_common(range, block->host), HOST_NEWER);
+        else
+            add_fellow_rows(&copies, block->slab);
+        gpupp_copies_refresh(&copies, block->name, block, wider);
+    }
+    gpupp_copies_run(&copies);
+    if (access != GPUPP_HOST_READS)
+        gpupp_table_host_writes(table, affected);
+}
+
+static void guard(const char *place, Range range, int access) {
+    if (range_is_empty(range))
+        return;
+    int saved_errno = errno;
+    const Table *table = gpupp_automatic();
+    gpupp_prepare_for_host(table, range, access, place);
+    errno = saved_errno;
+
+    gpupp_watch *watch = access == GPUPP_HOST_READS ? &gpupp_watched.reads : &gpupp_watched.writes;
+    watch->quiet_begin = (long)gpupp_table_span_at(table, range.begin).range.begin;
+    watch->quiet_end = (long)gpupp_table_span_at(table, range.end - 1).range.end;
+}
+
+void gpupp_guard_range(const char *place, long begin, long end, int access) {
+    guard(place, (Range){address_plus(0, begin), address_plus(0, end)}, access);
+}
+
+/* A pointer at the edge of one object may belong to its neighbour: one past the end, or, for
+ * subscripts that count from 1, one element before the start. */
+static Range objects_at(uintptr_t address) {
+    enum { HEAP_HEADER_BYTES = 16 };
+    HostAllocation found;
+    Range objects = gpupp_allocation_holding(address, &found) ? found.range : (Range){0};
+    if (objects.begin == address && found.is_heap)
+        return objects;
+    if ((range_is_empty(objects) || objects.begin == address) &&
+        gpupp_allocation_holding(address - 1, &found))
+        objects = range_hull(objects, found.range);
+    if (!range_is_empty(objects) && objects.end < address + HEAP_HEADER_BYTES &&
+        gpupp_allocation_holding(address + HEAP_HEADER_BYTES, &found))
+        objects = range_hull(objects, found.range);
+    return objects;
+}
+
+void gpupp_guard_object(const char *place, long address, int access) {
+    if (!address || gpupp_is_on_stack((uintptr_t)address))
+        return;
+    Range objects = objects_at((uintptr_t)address);
+    if (range_is_empty(objects))
+        gpupp_guard_everything(place, access);
+    else
+        gpupp_guard(place, (void *)objects.begin, (long)range_size(objects), access);
+}
+
+void gpupp_guard_everything(const char *place, int access) {
+    int saved_errno = errno;
+    if (access == GPUPP_HOST_READS) {
+        gpupp_fetch(gpupp_automatic(), EVERYTHING, place, COPY_FOR_UNSEEN_CODE);
+        gpupp_watched.reads = (gpupp_watch){0};
+    } else {
+        gpupp_automatic_evict(EVERYTHING, place, COPY_FOR_UNSEEN_CODE);
+    }
+    errno = saved_errno;
+}
+
+void gpupp_guard_release(const char *place, long address, int keeps_values) {
+    if (!address)
+        return;
+    int saved_errno = errno;
+    Range block;
+    if (!gpupp_heap_block_at((void *)address, &block))
+        gpupp_automatic_evict(EVERYTHING, place, COPY_FOR_UNSEEN_CODE);
+    else if (keeps_values)
+        gpupp_automatic_evict(block, place, COPY_FOR_HOST_ACCESS);
+    else
+        gpupp_automatic_forget(block);
+    errno = saved_errno;
+}
+
+void gpupp_will_read_clock(const char *place) {
+    int saved_errno = errno;
+    if (gpupp_device_if_started())
+        gpupp_device_wait(place);
+    errno = saved_errno;
+}

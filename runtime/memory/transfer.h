@@ -1,0 +1,21 @@
+/* Moves bytes between ordinary host memory and one stretch of device memory. */
+#pragma once
+
+#include "base/backend.h"
+#include "base/events.h"
+
+typedef struct {
+    char *host, *device;
+    size_t bytes;
+} Piece;
+
+/* Pieces in order of device address. The device's bytes between them are read too, or overwritten.
+ */
+typedef struct {
+    CopyDirection direction;
+    const Piece *pieces;
+    size_t count;
+} Transfer;
+
+/* In the order of the stream. A download is complete only after a wait. */
+BackendStatus gpupp_transfer(const Transfer *transfer);

@@ -1,0 +1,24 @@
+/* Which allocation holds an address: a file-scope array, or, in a program that links the tracker, a
+ * heap block or a mapping. */
+#pragma once
+
+#include "track/range.h"
+
+typedef struct {
+    Range range;
+    bool is_heap;
+    bool may_have_holes; /* some of its pages may not be readable */
+    bool may_be_read_only;
+} HostAllocation;
+
+bool gpupp_allocation_holding(uintptr_t address, HostAllocation *found);
+
+/* The block that free would end, perhaps with its padding. This needs no tracker. */
+bool gpupp_heap_block_at(void *start, Range *found);
+
+/* Whether the tracker is linked and sees every allocation. It does not under -static or valgrind,
+ * or from a library that dlopen loaded. */
+bool gpupp_heap_is_tracked(void);
+
+/* Whether a pointer that no known allocation holds cannot be pointing at anything. */
+bool gpupp_is_dangling(uintptr_t address);
