@@ -33,9 +33,10 @@ gpupp_add_runtime_code(gpupp_core OBJECT ${core_sources})
 
 # Apart from the rest, because it defines malloc.
 file(GLOB tracker_sources CONFIGURE_DEPENDS "${gpupp_runtime_dir}/track/interpose*.c")
-if(tracker_sources)
 gpupp_add_shipped_library(gpupp_tracker STATIC gpupp-tracker ${tracker_sources})
-endif()
+# It runs inside every malloc, even before a sanitizer has started, and is part of its stack traces.
+target_compile_options(gpupp_tracker PRIVATE
+    -O2 -fno-builtin -fno-sanitize=all -fno-omit-frame-pointer)
 
 # runtime/library is annotated C, which the gpupp of this build translates.
 function(gpupp_add_kernel_library backend compiler_setting)
