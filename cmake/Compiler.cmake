@@ -29,6 +29,6 @@ foreach(program gpupp gpupp-cc)
     set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${gpupp_bin_dir}/$<0:>")
     add_executable(gpupp::${program} ALIAS ${program})
 endforeach()
-set_target_properties(gpupp PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(gpupp PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 # gpupp-cc uses nothing of libclang, which would slow down its every start.
 target_link_options(gpupp-cc PRIVATE LINKER:--as-needed)

@@ -21,7 +21,7 @@ endfunction()
 # A library that is part of the product, as lib/gpupp/libFILE.a or .so.
 function(gpupp_add_shipped_library name kind file)
     gpupp_add_runtime_code(${name} ${kind} ${ARGN})
-    set_target_properties(${name} PROPERTIES OUTPUT_NAME ${file}
+    set_target_properties(${name} PROPERTIES OUTPUT_NAME ${file} BUILD_WITH_INSTALL_RPATH ON
                           ARCHIVE_OUTPUT_DIRECTORY "${gpupp_lib_dir}/$<0:>"
                           LIBRARY_OUTPUT_DIRECTORY "${gpupp_lib_dir}/$<0:>")
     set_property(GLOBAL APPEND PROPERTY gpupp_shipped_libraries ${name})

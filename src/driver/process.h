@@ -4,6 +4,8 @@
 #include "base/diag.h"
 #include "base/text.h"
 
+#include <sys/types.h>
+
 typedef struct {
     StringVec words;
     const char *directory; /* where it runs, or NULL */
@@ -18,7 +20,5 @@ int capture_command(Arena *arena, Diags *diags, const Command *command, Text *ou
 /* Several at a time. Gives the status of one that failed, if any did. */
 int run_commands(Arena *arena, Diags *diags, const CommandVec *commands);
 
-/* Calls `work` in a child process, with a new folder that is also TMPDIR there, and removes the
- * folder however the child ends. Gives what `work` returns, unless a signal ends both processes. */
-int run_with_scratch(Arena *arena, Diags *diags, int (*work)(void *context, const char *scratch),
-                     void *context);
+/* Like fork, but the child gets SIGTERM when its parent ends. Reports a failure. */
+pid_t fork_dependant(Diags *diags);

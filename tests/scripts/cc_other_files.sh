@@ -34,3 +34,4 @@ int main(void) {
 C
 gpupp-cc -Ilibrary -Iconfigured src/choice.c -o choice
 [ "$(./choice)" = '1 1 10 src/choice.c' ]
+[ "$(find src -type f | wc -l)" -eq 3 ]

@@ -35,10 +35,10 @@ def violations(tree, path):
         return
     allowed = {layer, *MAY_INCLUDE[tree][layer].split()}
     for bracket, name in re.findall(r'^\s*#\s*include\s*([<"])(.*?)[>"]', path.read_text(), re.M):
-        folder = name.partition("/")[0]
+        folder = name.removeprefix("../").partition("/")[0]
         if folder == "clang-c" and layer != "front":
             yield f"only src/front may include {name}"
-        elif folder == ".." or (bracket == '"' and folder in MAY_INCLUDE[tree].keys() - allowed):
+        elif bracket == '"' and folder in {"..", *MAY_INCLUDE[tree]} - allowed:
             yield f"{layer} may not include {name}"
 
 

@@ -1,5 +1,6 @@
 #include "driver/cc/compile.h"
 
+#include "driver/cc/scratch.h"
 #include "driver/cc/toolchain.h"
 #include "driver/files.h"
 #include "driver/words.h"
@@ -22,8 +23,10 @@ static const char *host_object_path(const Job *job, const Item *item) {
     const char *scratch = item_scratch(job, item, ".host.o");
     if (!has_side_files(&job->run->arguments))
         return scratch;
-    return job->stage == STAGE_LINK ? arena_printf(arena, "%s-%s", output, path_name(scratch))
-                                    : output;
+    if (job->stage != STAGE_LINK)
+        return output;
+    const char *beside = arena_printf(arena, "%s-%s", output, path_name(scratch));
+    return remove_with_scratch(arena, job->run->diags, job->scratch, beside) ? beside : scratch;
 }
 
 /* The generated file stands in for the user's, so it is compiled as if it lay in its place. */
@@ -33,7 +36,8 @@ static Command host_compilation(const Job *job, const Item *item) {
     const char *folder = item->path == item->argument->value ? path_folder(arena, item->path) : "";
     Command command = host_command(run, &run->arguments, 0);
     StringVec *words = &command.words;
-    ADD_WORDS(arena, words, "-iquote", *folder ? folder : ".");
+    if (!item->must_lie_in_place)
+        ADD_WORDS(arena, words, "-iquote", *folder ? folder : ".");
     if (!allows_fusing(&run->arguments))
         ADD_WORDS(arena, words, "-ffp-contract=off");
     add_by_role(arena, words, &run->arguments, ARGS_PREPROCESS | ARG_LISTING | ARG_STAGE);
@@ -136,13 +140,6 @@ static bool write_object(const Job *job, const Item *item) {
                       (NewFile){item_output(job, item), text_string(&bytes), bytes.size});
 }
 
-void remove_link_objects(const Job *job) {
-    if (job->stage >= STAGE_OBJECT && has_side_files(&job->run->arguments))
-        VEC_EACH (item, job->items)
-            if (item->host_object && !starts_with(item->host_object, "/dev/"))
-                unlink(item->host_object);
-}
-
 int compile_items(Job *job) {
     const Invocation *run = job->run;
     CommandVec commands = {0};
@@ -160,7 +157,10 @@ int compile_items(Job *job) {
         if (succeeded && item_is_ours(item))
             succeeded = write_dependencies(job, item) &&
                         (job->stage != STAGE_OBJECT || write_object(job, item));
-    if (!succeeded)
-        remove_link_objects(job);
+    /* An object with side files is written in place, and is no use without its kernels. */
+    VEC_EACH (item, job->items)
+        if (!succeeded && job->stage == STAGE_OBJECT && item->host_object &&
+            ends_with(item->host_object, ".o"))
+            unlink(item->host_object);
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -6,6 +6,3 @@
 /* Gives them their host_object and kernel_object, and writes their dependency files. Unless the
  * job links, it also writes their outputs. Returns the exit status. */
 int compile_items(Job *job);
-
-/* Removes what compile_items left outside the scratch folder for the link. */
-void remove_link_objects(const Job *job);

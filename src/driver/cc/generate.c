@@ -1,6 +1,7 @@
 #include "driver/cc/generate.h"
 
 #include "base/map.h"
+#include "driver/cc/scratch.h"
 #include "driver/cc/toolchain.h"
 #include "driver/files.h"
 #include "driver/words.h"
@@ -83,6 +84,14 @@ static bool place_outputs(const Job *job, Item *item, Map *kept_names) {
         VEC_PUSH(arena, files, (NewFile){shown_path, text_string(&kernels), kernels.size});
         VEC_PUSH(arena, files,
                  (NewFile){arena_printf(arena, "%s.host.c", name), text_string(&host), host.size});
+    }
+    if (item->must_lie_in_place) {
+        item->host_source =
+            arena_printf(arena, "%s.%s-%s", path_folder(arena, item->path), path_name(job->scratch),
+                         path_name(item_scratch(job, item, ".host.c")));
+        if (!remove_with_scratch(arena, run->diags, job->scratch, item->host_source))
+            return false;
+        VEC_PUSH(arena, files, (NewFile){item->host_source, text_string(&host), host.size});
     }
     Text marked = text_new(arena);
     text_line(&marked, "#line 1 %s", string_literal(arena, shown_path, strlen(shown_path)));

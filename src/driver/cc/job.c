@@ -72,8 +72,31 @@ static bool is_not_text(const Job *job, const Item *item) {
            !last_option(&job->run->arguments, "-finput-charset=*");
 }
 
+/* Whether some ending of the header's path names another file, when seen from `folder`. */
+static bool has_namesake(Arena *arena, const char *folder, const char *header) {
+    for (const char *name = header; name; name = strchr(name, '/')) {
+        name += strspn(name, "/");
+        const char *namesake = path_join(arena, folder, name);
+        if (file_exists(namesake) && !same_file(namesake, header))
+            return true;
+    }
+    return false;
+}
+
+/* Reads the line markers, such as: # 1 "lib/config.h" 1 */
+static bool hides_a_header(Arena *arena, const char *folder, const char *preprocessed) {
+    static const char marker[] = "\n# 1 \"";
+    for (const char *at = preprocessed; (at = strstr(at, marker));) {
+        at += strlen(marker);
+        const char *header = arena_strndup(arena, at, strcspn(at, "\"\n"));
+        if (!starts_with(header, "/usr/") && has_namesake(arena, folder, header))
+            return true;
+    }
+    return false;
+}
+
 /* A file that the host compiler cannot preprocess stays with that compiler, which says why. */
-static ItemKind classify_source(Job *job, const Item *item) {
+static ItemKind classify_source(Job *job, Item *item) {
     if (is_not_text(job, item))
         return ITEM_ANNOTATED;
     Source source = {.path = item->path, .arguments = job->run->arguments};
@@ -87,7 +110,12 @@ static ItemKind classify_source(Job *job, const Item *item) {
     if (!text)
         return ITEM_PLAIN;
     job->needs.runtime |= mentions_runtime(text, strlen(text));
-    return has_directive(text) ? ITEM_ANNOTATED : ITEM_PLAIN;
+    if (!has_directive(text))
+        return ITEM_PLAIN;
+    item->must_lie_in_place =
+        item->path == item->argument->value &&
+        hides_a_header(job->run->arena, path_folder(job->run->arena, item->path), text);
+    return ITEM_ANNOTATED;
 }
 
 static void refuse_preprocessed_directives(const Job *job, const Item *item) {

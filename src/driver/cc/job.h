@@ -23,6 +23,9 @@ typedef struct {
     ItemKind kind;
     const Argument *argument;
     const char *path; /* the argument, or a copy of what can be read only once */
+    /* The host file is normally compiled elsewhere, with the source's folder as -iquote. That will
+     * not do if a file there could then be taken for one that a header includes. */
+    bool must_lie_in_place;
     const char *host_source, *kernel_source;
     const char *host_object, *kernel_object;
 } Item;

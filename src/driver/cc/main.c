@@ -3,6 +3,7 @@
 #include "driver/cc/compile.h"
 #include "driver/cc/generate.h"
 #include "driver/cc/link.h"
+#include "driver/cc/scratch.h"
 #include "driver/files.h"
 #include "driver/words.h"
 
@@ -113,9 +114,7 @@ static int finish_job(Job *job) {
     if (!is_linking)
         return run_command(run->arena, run->diags, &command);
     add_link_needs(run, &job->needs);
-    int status = link_with_runtime(run, &command, &job->needs);
-    remove_link_objects(job);
-    return status;
+    return link_with_runtime(run, &command, &job->needs);
 }
 
 static int run_job(void *context, const char *scratch) {
