@@ -165,13 +165,16 @@ START_TEST(each_host_thread_gets_its_own_answers) {
 END_TEST
 
 START_TEST(launches_leak_nothing) {
-    long total = threads_of(1, 1) + threads_of(1, 2);
-    size_t before = mallinfo2().uordblks;
-    for (int i = 0; i < 100000; i++)
+    long total = 0;
+    size_t before = 0;
+    for (int i = 0; i < 100000; i++) {
         total += threads_of(1, 1 + i % 2);
+        if (i == 100) /* by then malloc's own caches are full */
+            before = mallinfo2().uordblks;
+    }
     size_t after = mallinfo2().uordblks;
     ck_assert_uint_le(after, before + 4096);
-    ck_assert_int_eq(total, 150003);
+    ck_assert_int_eq(total, 150000);
 }
 END_TEST
 
