@@ -3,6 +3,7 @@
 
 #include "analysis/calls.h"
 #include "base/diag.h"
+#include "base/map.h"
 
 /* for (counter = start; counter TEST bound; counter += step) */
 typedef struct {
@@ -68,6 +69,7 @@ typedef struct Nest {
     VEC(LoopForm) loops; /* outermost first */
     Stmt *body;          /* of the innermost loop */
     VEC(Variable) variables;
+    Map variable_by_symbol;
     VEC(Reduction) reductions;
     VEC(struct Nest *) inner; /* a launch's gpu_loops */
     Effects effects;

@@ -138,3 +138,26 @@ bool bits_hold_data(const Type *type, Bits bits) {
     }
     return false;
 }
+
+static const Field *field_holding(const Type *type, Bits bits) {
+    if (type->kind != TYPE_RECORD || type->record->is_union)
+        return NULL;
+    VEC_EACH (field, type->record->fields)
+        if (field_bits(field).begin <= bits.begin && bits.end <= field_bits(field).end)
+            return field;
+    return NULL;
+}
+
+const char *location_describe(Arena *arena, Subject subject, Bits bits) {
+    const char *text = subject.symbol->name;
+    const Type *type = subject.is_pointee ? subject.symbol->type->target : subject.symbol->type;
+    bool needs_arrow = subject.is_pointee;
+    for (const Field *field = NULL; (field = field_holding(type, bits)); type = field->type) {
+        bits = (Bits){bits.begin - field->bit_offset, bits.end - field->bit_offset};
+        if (field->name) {
+            text = arena_printf(arena, "%s%s%s", text, needs_arrow ? "->" : ".", field->name);
+            needs_arrow = false;
+        }
+    }
+    return needs_arrow ? arena_printf(arena, bits.begin == 0 ? "*%s" : "%s[...]", text) : text;
+}

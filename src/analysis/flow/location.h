@@ -34,3 +34,6 @@ Location location_blurred(Location location); /* anywhere within its reach */
 Location location_sized(Location address, int64_t bytes);
 
 bool bits_hold_data(const Type *type, Bits bits); /* and not only padding */
+
+/* For messages: the innermost member that holds the bits, such as "p->size.x". */
+const char *location_describe(Arena *arena, Subject subject, Bits bits);

@@ -1,5 +1,6 @@
 #include "analysis/nest/update.h"
 
+#include "analysis/nest/edit.h"
 #include "analysis/nest/values.h"
 #include "ir/expr.h"
 
@@ -194,4 +195,13 @@ ReduceOp update_reduce_op(const Update *update) {
     case ATOMIC_FMAX: return update->index ? REDUCE_MAXLOC : REDUCE_MAX;
     }
     return REDUCE_ADD;
+}
+
+Stmt *update_as_atomic(Arena *arena, const Update *update) {
+    Stmt *atomic = stmt_new(arena, STMT_ATOMIC, update->target->place);
+    atomic->atomic.op = update->op;
+    atomic->atomic.target = update->target;
+    atomic->atomic.value = update->value;
+    atomic->atomic.rejects_nan = update->nan_restarts;
+    return update->guard ? stmt_if(arena, update->guard, atomic, NULL) : atomic;
 }

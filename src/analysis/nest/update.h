@@ -28,3 +28,5 @@ bool is_fmin_or_fmax(const Expr *expr);
 
 /* The operator of the reduction that the update belongs to. */
 ReduceOp update_reduce_op(const Update *update);
+/* A STMT_ATOMIC, under an `if` when the update has a guard. */
+Stmt *update_as_atomic(Arena *arena, const Update *update);
