@@ -6,8 +6,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
-_Static_assert((int)GPUPP_CYCLIC == GPUPP_SCHEDULE_CYCLIC &&
-                   (int)GPUPP_BLOCKED == GPUPP_SCHEDULE_BLOCKED,
+_Static_assert((long)GPUPP_CYCLIC == GPUPP_SCHEDULE_CYCLIC &&
+                   (long)GPUPP_BLOCKED == GPUPP_SCHEDULE_BLOCKED,
                "a config's schedule is passed on as it is");
 
 /* What the running gpu_defaults statements say together. */

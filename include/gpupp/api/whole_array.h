@@ -27,6 +27,7 @@
     X(extra, float, float, double, -__builtin_inff(), __builtin_inff())                            \
     X(extra, double, double, double, -__builtin_inf(), __builtin_inf())
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 #define GPUPP_DECLARE_(api, name, type, sum, smallest, largest)                                    \
     api sum gpupp_sum_of_##name(const type *, long);                                               \
     api type gpupp_extreme_of_##name(const type *, long, int);                                     \
@@ -60,5 +61,6 @@ GPUPP_ELEMENT_TYPES_(GPUPP_DECLARE_, GPUPP_API)
     (__extension__ _Generic(*(a)GPUPP_ELEMENT_TYPES_(GPUPP_CHOICE_, function)))
 
 #endif
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif
