@@ -12,4 +12,7 @@
 #include "stub/ranges.cuh"
 #include "stub/stub.cuh"
 
+// Last, so that it does not cover gpupp's own headers.
+#include "device/quiet.cuh"
+
 #include "device/quiet.cuh"

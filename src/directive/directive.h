@@ -89,3 +89,5 @@ typedef struct {
 const char *directive_name(DirectiveKind kind);
 const char *reduce_op_name(ReduceOp op);
 const char *data_motion_name(DataMotion motion);
+const char *level_name(Level level);
+const char *fit_name(Fit fit);

@@ -105,3 +105,5 @@ const char *clause_suggestion(Arena *arena, DirectiveKind kind, const char *name
     StringVec names = clause_names(arena, kind);
     return nearest_spelling(name, names.items, names.count);
 }
+const char *level_name(Level level) { return level_names[level]; }
+const char *fit_name(Fit fit) { return fit_names[fit]; }

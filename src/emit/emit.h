@@ -8,6 +8,6 @@ typedef struct {
     size_t host_size, kernels_size;
 } Outputs;
 
-/* With line_markers, #line directives tie the kernels to the lines of the user's file. */
+/* `line_markers` puts #line before each statement of a kernel, for debuggers and sanitizers. */
 Outputs emit_outputs(Arena *arena, const UnitPlan *plan, bool line_markers);
 const char *emit_report(Arena *arena, const UnitPlan *plan);

@@ -290,4 +290,5 @@ typedef struct {
     StringVec system_paths;    /* the system headers, likewise */
     uint64_t fingerprint;      /* of its path, its text, and the -D and -U flags */
     bool has_directives, uses_openmp;
+    VEC(const Record *) records; /* lowered ones that have a tag or a name at its file scope */
 } Unit;

@@ -3,13 +3,127 @@
 
 #include "analysis/footprint.h"
 #include "base/backend.h"
+#include "base/map.h"
+
+/* How a nest's iterations are dealt out; see gpupp_mapping. */
+typedef struct {
+    Level level;
+    Fit fit;
+    char axes[4]; /* empty for the order of thread numbers */
+    int dimensions;
+    size_t fastest_loop; /* the one that takes the first dimension */
+    const char *reason;
+} Spread;
+
+typedef struct {
+    Nest *nest;
+    Spread spread;
+    bool is_ragged;
+    bool needs_rank;       /* for ties, or to recognise the last iteration */
+    SymbolVec last_values; /* temporaries of the body that are read after the loop */
+    SymbolVec finals;      /* counters and prelude temporaries that are read after the loop */
+    Map replayed;          /* the prelude statements that ragged bounds or finals depend on */
+    SymbolVec replayed_temporaries; /* those that they assign, declared outside the nest */
+    uint64_t constant_extent[3];    /* per dimension; 0 where it is not a constant */
+    bool checks_fit;                /* a gpu_loop whose fit only the kernel can check */
+    bool waits_after_header;        /* all threads read there what the body may overwrite */
+} NestPlan;
+
+typedef enum { HOME_STATIC_SHARED, HOME_DYNAMIC_SHARED, HOME_SCRATCH } Home;
+
+/* A variable that is not simply a thread's own. The kernel declares it at its top. */
+typedef struct {
+    Symbol *symbol;
+    Home home;
+    Expr *length; /* of a variable-length array, in terms that the stub can evaluate */
+} Placed;
+
+/* A private section of constant size, which needs no scratch memory. */
+typedef struct {
+    int64_t start, length;
+} FixedSection;
+
+/* In a block's body, what follows a statement that not every thread may run ahead of. */
+typedef struct {
+    bool is_leaders; /* the statement is a block that only the leader runs; else it is empty */
+    SymbolVec broadcasts;
+} BlockStep;
+
+/* What the host file passes to the stub. */
+typedef struct {
+    Symbol *symbol;
+    const Variable *variable; /* NULL for a member that a reduce clause names */
+    const char *text; /* how the host names it; NULL for a global that may be hidden there */
+    bool by_address;
+    bool has_no_address; /* a register variable or a bit-field, which goes through a copy */
+    bool is_result;
+} Passed;
+
+/* What the stub passes to the kernel, after gpupp_work. */
+typedef struct {
+    enum {
+        ARGUMENT_TRIPS,
+        ARGUMENT_LAST_RANK,
+        ARGUMENT_VALUE,
+        ARGUMENT_START_VALUE, /* of a Placed variable */
+        ARGUMENT_ADDRESS,     /* of a variable in memory that is not an array */
+        ARGUMENT_SECTION_BYTES,
+        ARGUMENT_SHARED_OFFSET,
+        ARGUMENT_SCRATCH_SLOT,
+    } kind;
+    Symbol *symbol; /* for ARGUMENT_TRIPS, the counter */
+    bool is_restricted;
+} Argument;
+
+/* A value that the kernel leaves for the host. */
+typedef struct {
+    Symbol *symbol;
+    size_t offset;
+    bool is_reduction;
+} Result;
+
+typedef struct LaunchPlan {
+    NestPlan outer;
+    VEC(NestPlan) inner;
+    Map inner_plans; /* from the statement of a gpu_loop */
+    Footprint *footprint;
+    const char *name; /* the kernel's */
+
+    VEC(Placed) placed;
+    Map placed_symbols; /* a set */
+    Map block_steps;    /* from a statement to its BlockStep */
+    size_t static_shared_bytes;
+
+    VEC(Passed) passed;
+    VEC(const Section *) sections; /* whose bytes the host evaluates */
+    VEC(Argument) arguments;
+    VEC(Result) results;
+    size_t result_bytes, partial_bytes;
+
+    unsigned unroll, pack;
+    bool needs_general_variant, has_disjoint_variant;
+    int64_t constant_block[3]; /* zeros unless block_size is a constant that a device can run */
+    bool may_stop, order_shows;
+} LaunchPlan;
 
 typedef struct {
     Unit *unit;
     Backend backend;
     Calls *calls;
-    VEC(struct LaunchPlan *) launches;
+    VEC(LaunchPlan *) launches;
+    StmtVec host_directives; /* gpu_data, gpu_update and gpu_defaults */
+    bool needs_allocation_sizes;
 } UnitPlan;
 
 /* Analyses and plans the unit. The plan is whole only if no error was reported. */
 UnitPlan *plan_unit(Arena *arena, Diags *diags, Unit *unit, Backend backend);
+
+/* Whether a gpu_loop's counter could wrap or miss its bound without undefined behaviour. */
+bool loop_may_not_end(const LoopForm *loop);
+
+bool loop_header_is_constant(const LoopForm *loop);
+
+/* False if the section's size is not a small constant. */
+bool private_section_is_fixed(const Variable *variable, FixedSection *fixed);
+/* Whether a launch's private section is copied to scratch memory, and not to a local array. */
+bool private_section_needs_scratch(const LaunchPlan *launch, const Variable *variable);

@@ -19,6 +19,9 @@ typedef struct gpupp_region {
     struct gpupp_region_state *state;
 } gpupp_region;
 
+#define GPUPP_REGION(name)                                                                         \
+    gpupp_region name __attribute__((__cleanup__(gpupp_region_leave))) = GPUPP_ZEROED
+
 void gpupp_region_add(gpupp_region *region, const char *name, const volatile void *pointer,
                       gpupp_bytes bytes, int motion);
 void gpupp_region_enter(gpupp_region *region, const char *place);
@@ -33,6 +36,8 @@ void gpupp_declare_array(const volatile void *array, unsigned long size);
 /* Defined by the allocation tracker. A file that needs the tracker refers to it, and so links it.
  */
 extern const int gpupp_allocation_tracker;
+#define GPUPP_TRACK_ALLOCATIONS                                                                    \
+    __attribute__((__used__)) static const int *const gpupp_tracker = &gpupp_allocation_tracker
 
 #ifdef __cplusplus
 }

@@ -7,6 +7,7 @@ namespace gpupp {
 
 template <class T> struct change {
     T before, after;
+    bool met_nan;
 };
 
 namespace detail {
@@ -76,7 +77,7 @@ template <class Op, class Target, class E> GPUPP_DEVICE auto atomic(Target &targ
     using T = traits::plain<Target>;
     const auto update = [=](T x) { return Op::apply(x, value); };
     const T before = detail::fetch_and<Op>((T *)&target, value, update);
-    return change<T>{before, update(before)};
+    return change<T>{before, update(before), before != before || value != value};
 }
 
 // A complex sum is two independent real ones.
@@ -84,6 +85,10 @@ template <class Op, class T, class E>
 GPUPP_DEVICE void atomic(complex<T> &target, complex<E> value) {
     atomic<Op>(target.re, value.re);
     atomic<Op>(target.im, value.im);
+}
+
+template <class Op, class T, class E> GPUPP_DEVICE void atomic(complex<T> &target, E value) {
+    atomic<Op>(target.re, value);
 }
 
 // Joins a partial result to a shared one.

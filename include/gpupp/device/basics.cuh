@@ -42,7 +42,8 @@ template <class T> constexpr bool same<T, T> = true;
 template <class T> constexpr bool is_pointer = false;
 template <class T> constexpr bool is_pointer<T *> = true;
 template <class T> constexpr bool is_floating = same<T, float> || same<T, double>;
-template <class T> constexpr bool is_integer = !is_floating<T> && !is_pointer<T> && !__is_class(T);
+template <class T>
+constexpr bool is_integer = !is_floating<T> && !is_pointer<T> && !__is_class(T) && !__is_union(T);
 template <class T> constexpr bool is_signed = T(-1) < T(1) && !same<T, bool>;
 
 // The unsigned word that arithmetic on T can wrap in.

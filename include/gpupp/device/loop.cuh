@@ -16,6 +16,7 @@ template <class T> struct loop {
         else
             return (T)((count)start + index * (count)step);
     }
+    GPUPP_ANYWHERE loop first(count some) const { return {start, step, some}; }
     GPUPP_ANYWHERE T last() const { return (*this)[trips - 1]; }
     GPUPP_ANYWHERE T end() const { return (*this)[trips]; } // the counter after the loop
 };
@@ -130,7 +131,7 @@ template <int Depth> struct ragged_nest {
         count order = 0;
         for (int level = 0; level < Depth; level++)
             order = order * trips[level] + last_index[level];
-        return order + 1;
+        return iterations == 0 ? 0 : order + 1;
     }
 };
 

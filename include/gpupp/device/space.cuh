@@ -8,11 +8,12 @@ namespace gpupp {
 // The variants of a kernel, as in gpupp_variant.
 struct general {
     static constexpr bool is_disjoint = false, is_packed = false;
-    static constexpr int unroll = 1;
+    static constexpr int unroll = 1, block = 1;
 };
-template <int Unroll> struct disjoint {
+// `Block` is the block size that it is fastest for.
+template <int Unroll, int Block = 256> struct disjoint {
     static constexpr bool is_disjoint = true, is_packed = false;
-    static constexpr int unroll = Unroll;
+    static constexpr int unroll = Unroll, block = Block;
 };
 template <int Pack> struct packed {
     static constexpr bool is_disjoint = true, is_packed = true;
@@ -135,22 +136,28 @@ GPUPP_DEVICE share share_of(position at, count per_thread, int schedule, int dim
     return {at.index, at.total, per_thread, period};
 }
 
-// Calls visit(index, ahead) for the item at index + ahead. The unrolled path has no test between
-// its items, so their loads overlap; where they are neighbours, `ahead` lets the compiler see that.
-template <int Unroll, bool UnrollsNeighbours, class Visit>
+// Calls visit(index, ahead) for the item at index + ahead. An unrolled run has no test between its
+// items, so their loads overlap. At the usual spacing the distances are constants, which shows the
+// compiler that one item's store is not the next one's load, and that rows share their neighbours.
+template <int Unroll, int UsualSpacing, class Visit>
 GPUPP_DEVICE void walk(const share &mine, count extent, Visit &&visit) {
     GPUPP_NO_UNROLL
     for (count first = mine.first; first < extent; first += mine.period) {
         count index = first, left = mine.length;
-        if constexpr (Unroll > 1) {
-            const bool may_unroll = !UnrollsNeighbours || mine.spacing == 1;
+        const auto run_unrolled = [&](count spacing, auto &&visit_nth) {
             GPUPP_NO_UNROLL
-            for (; may_unroll && left >= Unroll && index + (Unroll - 1) * mine.spacing < extent;
-                 left -= Unroll, index += Unroll * mine.spacing) {
+            for (; left >= Unroll && index + (Unroll - 1) * spacing < extent;
+                 left -= Unroll, index += Unroll * spacing) {
                 GPUPP_UNROLL
-                for (int k = 0; k < Unroll; k++)
-                    UnrollsNeighbours ? visit(index, k) : visit(index + k * mine.spacing, 0);
+                for (int nth = 0; nth < Unroll; nth++)
+                    visit_nth(nth);
             }
+        };
+        if constexpr (Unroll > 1) {
+            if (mine.spacing == UsualSpacing)
+                run_unrolled(UsualSpacing, [&](int nth) { visit(index, nth * UsualSpacing); });
+            else if constexpr (UsualSpacing > 1)
+                run_unrolled(mine.spacing, [&](int nth) { visit(index + nth * mine.spacing, 0); });
         }
         GPUPP_NO_UNROLL
         for (; left > 0 && index < extent; left--, index += mine.spacing)
@@ -195,6 +202,8 @@ struct nest_at<levels<Level...>, T...> : nested_loop<Level, T>... {
 
     GPUPP_DEVICE explicit nest_at(const loop<T> &...loops)
         : nested_loop<Level, T>{loops}..., trips{loops.trips...} {}
+
+    GPUPP_DEVICE count iterations() const { return (trips[Level] * ...); }
 
     template <int Multiple, class Body>
     GPUPP_DEVICE void run(const count (&index)[depth], const int (&ahead)[depth],
@@ -247,7 +256,7 @@ template <class Mapping, class Nest> struct space {
     }
 
     // Without a gpupp_work, as in a gpu_loop, a position takes every `total`th item.
-    template <int Dimension, int Unroll, class Visit>
+    template <int Dimension, int Unroll = 1, int Spacing = 1, class Visit>
     GPUPP_DEVICE void along(const gpupp_work *work, Visit &&visit) const {
         if constexpr (Dimension >= dimensions) {
             visit(0, 0);
@@ -263,21 +272,27 @@ template <class Mapping, class Nest> struct space {
             } else {
                 const share mine = share_of<Mapping>(at, work->per_thread[Dimension],
                                                      work->schedule[Dimension], Dimension);
-                walk<Unroll, Dimension == 1>(mine, items, visit);
+                walk<Unroll, Spacing>(mine, items, visit);
             }
         }
     }
 
     // The unrolled dimension is walked innermost, so that its loads overlap.
-    template <int Unroll, class Body>
+    template <class Variant, class Body>
     GPUPP_DEVICE void for_each(const gpupp_work *work, Body &body) const {
         if (is_idle<Mapping>())
             return;
-        along<2, 1>(work, [&](count z, int) {
-            along<0, dimensions == 1 ? Unroll : 1>(work, [&](count x, int) {
-                along<1, Unroll>(work, [&](count y, int ahead) { run({x, y, z}, 1, ahead, body); });
+        if constexpr (dimensions == 1) {
+            along<0, Variant::unroll, Variant::block>(
+                work, [&](count x, int ahead) { run({x, 0, 0}, 0, ahead, body); });
+        } else {
+            along<2>(work, [&](count z, int) {
+                along<0>(work, [&](count x, int) {
+                    along<1, Variant::unroll>(
+                        work, [&](count y, int ahead) { run({x, y, z}, 1, ahead, body); });
+                });
             });
-        });
+        }
     }
 
     template <int Pack, class Body> GPUPP_DEVICE void for_each_pack(Body &body) const {
@@ -312,13 +327,13 @@ GPUPP_DEVICE void for_each(const gpupp_work &work, const Nest &loops, Body &&bod
     if constexpr (Variant::is_packed)
         space.template for_each_pack<Variant::unroll>(body);
     else
-        space.template for_each<Variant::unroll>(&work, body);
+        space.template for_each<Variant>(&work, body);
 }
 
 // Runs this thread's iterations of a gpu_loop.
 template <class Mapping = mapping<level::thread, axes::all>, class Nest, class Body>
 GPUPP_DEVICE void for_each_in_block(const Nest &loops, Body &&body) {
-    detail::space<Mapping, Nest>{loops}.template for_each<1>(nullptr, body);
+    detail::space<Mapping, Nest>{loops}.template for_each<general>(nullptr, body);
 }
 
 } // namespace gpupp

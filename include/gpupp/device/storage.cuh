@@ -23,6 +23,11 @@ template <class T> GPUPP_DEVICE void copy_object(T &to, const void *from) {
     __builtin_memcpy((void *)&to, from, sizeof to);
 }
 
+// Gives a shared variable its initial value.
+template <class T> GPUPP_DEVICE void initialize(const volatile void *to, const T &value) {
+    __builtin_memcpy((void *)to, (const void *)&value, sizeof value);
+}
+
 namespace detail {
 
 template <class T>

@@ -1,6 +1,7 @@
 // The host side of a generated file: what a stub uses to build its request.
 #pragma once
 
+#include "../device/complex.cuh"
 #include "../device/space.cuh"
 #include "../device/storage.cuh"
 
@@ -25,6 +26,33 @@ template <class T> inline traits::plain<T> newest(T &place) { return detail::loa
 // The same, for one that the serial loop might never have read: the pointer to it may be null.
 template <class T> inline traits::plain<T> newest_or_zero(T &place) {
     return detail::load(place, true);
+}
+
+namespace detail {
+
+template <class T> struct number {
+    static constexpr int kind = traits::is_floating<T> ? GPUPP_FLOATING : GPUPP_BYTES, parts = 1;
+};
+template <class T> struct number<complex<T>> {
+    static constexpr int kind = GPUPP_FLOATING, parts = 2;
+};
+
+template <class T>
+inline gpupp_result result(const char *name, T *target, size_t offset, bool is_reduction) {
+    using Plain = traits::plain<T>;
+    int kind = number<Plain>::kind;
+    if constexpr (traits::is_integer<Plain> && sizeof(T) <= sizeof(count))
+        kind = traits::is_signed<Plain> ? GPUPP_SIGNED : GPUPP_UNSIGNED;
+    return {name, (void *)target, offset, sizeof(T), kind, number<Plain>::parts, is_reduction};
+}
+
+} // namespace detail
+
+template <class T> inline gpupp_result reduced(const char *name, T *target, size_t offset) {
+    return detail::result(name, target, offset, true);
+}
+template <class T> inline gpupp_result last_value(const char *name, T *target, size_t offset) {
+    return detail::result(name, target, offset, false);
 }
 
 class stub {
@@ -102,9 +130,13 @@ class stub {
     size_t section(const char *name, gpupp_bytes bytes) {
         return request.shared_bytes + take(request.section_bytes, name, bytes.end - bytes.begin, 1);
     }
-    scratch_slot scratch(const char *name, long length, size_t size = 1) {
+    scratch_slot scratch(const char *name, long length, size_t size) {
         const size_t offset = take(request.scratch_bytes, name, length, size);
         return {offset, request.scratch_bytes - offset};
+    }
+
+    scratch_slot scratch(const char *name, gpupp_bytes bytes) {
+        return scratch(name, bytes.end - bytes.begin, 1);
     }
 
     template <size_t Count> void uses(gpupp_array (&arrays)[Count]) {

@@ -1,0 +1,7 @@
+/* The statements that only a block's body has. */
+#pragma once
+
+#include "emit/device/generator.h"
+
+void emit_gpu_loop(Generator *generator, Text *out, const Stmt *directive);
+void emit_block_step(Generator *generator, Text *out, Stmt *stmt, const BlockStep *step);

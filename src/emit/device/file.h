@@ -1,0 +1,13 @@
+/* FILE.kernels.cu */
+#pragma once
+
+#include "emit/cxx/printer.h"
+#include "plan/plan.h"
+
+typedef struct {
+    Text text;
+    const char *tag;   /* the end of each stub's name */
+    RecordVec records; /* those whose layout it relies on */
+} KernelsFile;
+
+KernelsFile emit_kernels_file(Arena *arena, const UnitPlan *plan, bool line_markers);

@@ -1,0 +1,74 @@
+#include "emit/device/generator.h"
+
+void generator_begin(Generator *generator, const LaunchPlan *launch, PrintSide side) {
+    generator->launch = launch;
+    generator->nest = &launch->outer;
+    generator->side = side;
+    generator->names = (Map){0};
+    printer_begin(generator->printer, side);
+    VEC_EACH (variable, launch->outer.nest->variables)
+        printer_import(generator->printer, variable->symbol);
+    VEC_EACH (passed, launch->passed)
+        printer_import(generator->printer, passed->symbol);
+    VEC_EACH (hoisted, launch->footprint->hoisted)
+        printer_import(generator->printer, hoisted->symbol);
+    VEC_EACH (placed, launch->placed)
+        printer_import(generator->printer, placed->symbol);
+}
+
+const char *kernel_name(Generator *generator, const char *suffix) {
+    const char *wish = arena_printf(generator->arena, "%s%s", generator->launch->name, suffix);
+    const char *name = map_get_string(&generator->global_names, wish);
+    if (!name) {
+        name = print_global_name(generator->printer, wish);
+        map_put_string(generator->arena, &generator->global_names, wish, (void *)name);
+    }
+    return name;
+}
+
+const char *own_name(Generator *generator, const char *wish) {
+    const char *name = map_get_string(&generator->names, wish);
+    if (!name) {
+        name = print_fresh_name(generator->printer, wish);
+        map_put_string(generator->arena, &generator->names, wish, (void *)name);
+    }
+    return name;
+}
+
+const char *companion(Generator *generator, const Symbol *symbol, const char *suffix) {
+    const char *name = print_name(generator->printer, symbol);
+    return own_name(generator, arena_printf(generator->arena, "%s_%s", name, suffix));
+}
+
+const Type *copy_type(Generator *generator, const Symbol *symbol) {
+    Type *type = ARENA_NEW(generator->arena, Type);
+    *type = *type_with_const(generator->arena, type_decayed(generator->arena, symbol->type), false);
+    if (type->is_volatile)
+        type->alias = NULL;
+    type->is_volatile = false;
+    return type;
+}
+
+const char *copy_declaration(Generator *generator, const Symbol *symbol) {
+    Printer *printer = generator->printer;
+    return print_declaration(printer, copy_type(generator, symbol), print_name(printer, symbol));
+}
+
+const char *failure_literal(Generator *generator, Place place, const char *text) {
+    Text message = text_new(generator->arena);
+    for (const char *at = place_text(generator->arena, place); *at; at++)
+        text_append_bytes(&message, *at == '%' ? "%%" : at, *at == '%' ? 2 : 1);
+    text_printf(&message, ": %s", text);
+    return string_literal(generator->arena, message.bytes, message.size);
+}
+
+void emit_line_marker(const Generator *generator, Text *out, Place place) {
+    if (generator->line_markers && place.file)
+        text_printf(out, "#line %u %s\n", place.line, path_literal(generator->arena, place.file));
+}
+
+void emit_pragma_comment(const Generator *generator, Text *out, const Directive *directive) {
+    Arena *arena = generator->arena;
+    text_line(out, "// %s: %s", comment_text(arena, place_text(arena, directive->place)),
+              comment_text(arena, directive->text));
+}

@@ -1,0 +1,38 @@
+/* What the parts that write FILE.kernels.cu share. */
+#pragma once
+
+#include "emit/cxx/printer.h"
+#include "emit/spelling.h"
+
+typedef struct {
+    Arena *arena;
+    Printer *printer;
+    bool line_markers;
+    const LaunchPlan *launch;
+    const NestPlan *nest; /* the launch's, or that of the gpu_loop being printed */
+    PrintSide side;
+    Map names;        /* what own_name and companion have given out */
+    Map global_names; /* and kernel_name */
+} Generator;
+
+/* Starts a kernel or a stub. */
+void generator_begin(Generator *generator, const LaunchPlan *launch, PrintSide side);
+
+/* The identifier of the launch's kernel, or with a suffix that of something beside it. */
+const char *kernel_name(Generator *generator, const char *suffix);
+
+/* A name of the generator's own. The same wish gives the same name throughout a kernel or stub. */
+const char *own_name(Generator *generator, const char *wish);
+/* The same for something that goes with a variable: `x_bytes`. */
+const char *companion(Generator *generator, const Symbol *symbol, const char *suffix);
+
+/* The type of a copy that can be assigned to; an array's is a pointer to its first element. */
+const Type *copy_type(Generator *generator, const Symbol *symbol);
+/* Declares such a copy under the variable's own name, without the ';'. */
+const char *copy_declaration(Generator *generator, const Symbol *symbol);
+
+/* A string literal for gpupp::fail: the place, then `text`, which may hold "%ld". */
+const char *failure_literal(Generator *generator, Place place, const char *text);
+
+void emit_line_marker(const Generator *generator, Text *out, Place place);
+void emit_pragma_comment(const Generator *generator, Text *out, const Directive *directive);

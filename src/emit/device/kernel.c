@@ -1,0 +1,164 @@
+#include "emit/device/kernel.h"
+
+#include "emit/device/block.h"
+#include "emit/device/loops.h"
+#include "emit/device/reductions.h"
+#include "emit/device/storage.h"
+
+#include <stdlib.h>
+
+bool emit_special_stmt(void *context, Text *out, Stmt *stmt) {
+    Generator *generator = context;
+    const LaunchPlan *launch = generator->launch;
+    const BlockStep *step = map_get(&launch->block_steps, stmt);
+    if (stmt->kind != STMT_BLOCK)
+        emit_line_marker(generator, out, stmt->place);
+    if (step)
+        emit_block_step(generator, out, stmt, step);
+    else if (stmt->kind == STMT_DIRECTIVE)
+        emit_gpu_loop(generator, out, stmt);
+    else if (stmt->kind == STMT_ATOMIC)
+        emit_atomic(generator, out, stmt);
+    else if (stmt->kind == STMT_CANDIDATE)
+        emit_candidate(generator, out, stmt);
+    else if (stmt->kind == STMT_DECLARE && map_get(&launch->placed_symbols, stmt->declare.symbol))
+        emit_placed_initializer(generator, out, stmt);
+    else
+        return false;
+    return true;
+}
+
+static const char *named(Generator *generator, const char *type, const Symbol *symbol,
+                         const char *suffix) {
+    return arena_printf(generator->arena, "%s %s", type, companion(generator, symbol, suffix));
+}
+
+static const char *pointer_parameter(Generator *generator, const Argument *argument,
+                                     const Type *target, const char *name) {
+    Arena *arena = generator->arena;
+    if (!argument->is_restricted)
+        return print_declaration(generator->printer, type_pointer_to(arena, target), name);
+    return arena_printf(arena, "gpupp::array<Variant, %s> %s",
+                        print_type(generator->printer, target), name);
+}
+
+static const char *parameter(Generator *generator, const Argument *argument) {
+    const Symbol *symbol = argument->symbol;
+    switch (argument->kind) {
+    case ARGUMENT_TRIPS: return named(generator, "gpupp::count", symbol, "trips");
+    case ARGUMENT_LAST_RANK:
+        return arena_printf(generator->arena, "gpupp::count %s", own_name(generator, "last_rank"));
+    case ARGUMENT_VALUE:
+        if (!argument->is_restricted)
+            return copy_declaration(generator, symbol);
+        return pointer_parameter(generator, argument, symbol->type->target,
+                                 print_name(generator->printer, symbol));
+    case ARGUMENT_START_VALUE:
+        return print_declaration(generator->printer, copy_type(generator, symbol),
+                                 companion(generator, symbol, "before"));
+    case ARGUMENT_ADDRESS:
+        return pointer_parameter(generator, argument, symbol->type,
+                                 companion(generator, symbol, "address"));
+    case ARGUMENT_SECTION_BYTES: return named(generator, "gpupp_bytes", symbol, "bytes");
+    case ARGUMENT_SHARED_OFFSET: return named(generator, "size_t", symbol, "offset");
+    case ARGUMENT_SCRATCH_SLOT: return named(generator, "gpupp::scratch_slot", symbol, "slot");
+    }
+    abort();
+}
+
+static void emit_signature(Generator *generator, Text *out) {
+    Arena *arena = generator->arena;
+    const LaunchPlan *launch = generator->launch;
+    const int64_t *block = launch->constant_block;
+    StringVec parameters = {0};
+    VEC_PUSH(arena, parameters, arena_printf(arena, "gpupp_work %s", own_name(generator, "work")));
+    VEC_EACH (argument, launch->arguments)
+        VEC_PUSH(arena, parameters, parameter(generator, argument));
+
+    emit_pragma_comment(generator, out, launch->outer.nest->directive);
+    emit_line_marker(generator, out, launch->outer.nest->directive->place);
+    text_line(out, "template <class Variant>");
+    const char *bounds = "";
+    if (block[0])
+        bounds = arena_printf(arena, "__launch_bounds__(%lld) ",
+                              (long long)block[0] * block[1] * block[2]);
+    text_list(out, arena_printf(arena, "__global__ void %s%s(", bounds, kernel_name(generator, "")),
+              &parameters, ") {");
+    out->depth++;
+}
+
+static void emit_assumptions(Generator *generator, Text *out) {
+    const LaunchPlan *launch = generator->launch;
+    const int64_t *block = launch->constant_block;
+    if (block[0] && launch->inner.count)
+        text_line(out, "gpupp::assume_block(%lld, %lld, %lld);", (long long)block[0],
+                  (long long)block[1], (long long)block[2]);
+    StringVec aligned = {0};
+    VEC_EACH (argument, launch->arguments)
+        if (launch->pack && argument->kind == ARGUMENT_VALUE && argument->is_restricted)
+            VEC_PUSH(generator->arena, aligned, print_name(generator->printer, argument->symbol));
+    if (aligned.count)
+        text_list(out, "gpupp::align<Variant>(", &aligned, ");");
+}
+
+static void emit_reduction_starts(Generator *generator, Text *out) {
+    VEC_EACH (reduction, generator->nest->nest->reductions) {
+        const Symbol *value = reduction->value;
+        if (!reduction->is_section) {
+            emit_reduction_start(generator, out, reduction, "gpupp::thread_id() == 0");
+            continue;
+        }
+        text_line(out, "const auto %s = gpupp::open_section<Variant, %s>(%s, %s, %s);",
+                  companion(generator, value, "section"), reduction_op(reduction),
+                  print_name(generator->printer, value), companion(generator, value, "bytes"),
+                  companion(generator, value, "offset"));
+    }
+}
+
+static void emit_reduction_ends(Generator *generator, Text *out) {
+    StringVec arguments = {0};
+    VEC_PUSH(generator->arena, arguments, own_name(generator, "work"));
+    emit_nan_checks(generator, out);
+    VEC_EACH (reduction, generator->nest->nest->reductions) {
+        if (reduction->is_section)
+            text_line(out, "%s.reduce();", companion(generator, reduction->value, "section"));
+        else
+            VEC_PUSH(generator->arena, arguments, reduction_partial(generator, reduction));
+    }
+    if (arguments.count > 1)
+        text_list(out, "gpupp::reduce(", &arguments, ");");
+}
+
+static void emit_launch_iterations(Generator *generator, Text *out) {
+    Arena *arena = generator->arena;
+    const char *work = own_name(generator, "work");
+    StringVec at_last = {0};
+    VEC_EACH (result, generator->launch->results)
+        if (!result->is_reduction)
+            VEC_PUSH(arena, at_last,
+                     arena_printf(arena, "gpupp::keep(%s, %zu, %s);", work, result->offset,
+                                  print_name(generator->printer, result->symbol)));
+    const char *mapping = mapping_type(generator, generator->nest), *alias = "";
+    if (mapping) {
+        text_line(out, "using %s = %s;", own_name(generator, "Mapping"), mapping);
+        alias = arena_printf(arena, ", %s", own_name(generator, "Mapping"));
+    }
+    const char *call = arena_printf(arena, "gpupp::for_each<Variant%s>(%s, %s", alias, work,
+                                    nest_value(generator));
+    emit_iterations(generator, out, call, &at_last);
+}
+
+void emit_kernel(Generator *generator, Text *out, const LaunchPlan *launch) {
+    generator_begin(generator, launch, PRINT_KERNEL);
+    emit_signature(generator, out);
+    if (launch->may_stop)
+        text_line(out, "const gpupp_stop_channel gpupp_stop = %s.stop;",
+                  own_name(generator, "work"));
+    emit_assumptions(generator, out);
+    emit_storage(generator, out);
+    emit_counted_loops(generator, out);
+    emit_reduction_starts(generator, out);
+    emit_launch_iterations(generator, out);
+    emit_reduction_ends(generator, out);
+    text_close(out, "");
+}

@@ -1,0 +1,24 @@
+/* A nest's loops as gpupp::loop values, and its body as a lambda. */
+#pragma once
+
+#include "emit/device/generator.h"
+
+/* "gpupp::mapping<...>", or NULL for the default of its directive. */
+const char *mapping_type(Generator *generator, const NestPlan *plan);
+
+/* For a stub or a gpu_loop: counts each loop's trips into `i_loop`, measures a ragged nest into
+ * `box`, and works out the plan's finals into `i_final`. */
+void emit_counting(Generator *generator, Text *out);
+
+/* For a kernel, which is told the trips: declares each `i_loop`. */
+void emit_counted_loops(Generator *generator, Text *out);
+
+/* The trips of one loop, or of its side of the box, after emit_counting. */
+const char *loop_trips(Generator *generator, const LoopForm *loop);
+/* "gpupp::nest(i_loop, j_loop)" */
+const char *nest_value(Generator *generator);
+const char *rank_name(Generator *generator, const NestPlan *plan);
+
+/* Prints `call`, which ends in an open argument list, with the body as its last argument.
+ * `at_last` holds the statements that end the serial loop's last iteration. */
+void emit_iterations(Generator *generator, Text *out, const char *call, const StringVec *at_last);

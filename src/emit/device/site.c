@@ -1,0 +1,101 @@
+#include "emit/device/site.h"
+
+#include <gpupp/abi/launch.h>
+
+static const char *mapping_value(Arena *arena, const Spread *spread) {
+    static const char *const levels[] = {"GLOBAL", "BLOCK", "THREAD"};
+    static const char *const fits[] = {"LOOP", "DIRECT", "EXACT"};
+    return arena_printf(arena, "{GPUPP_LEVEL_%s, GPUPP_FIT_%s, %d, \"%s\"}", levels[spread->level],
+                        fits[spread->fit], spread->dimensions, spread->axes);
+}
+
+static void emit_inner_loops(Arena *arena, Text *out, const LaunchPlan *launch, const char *name) {
+    text_open(out, "static const gpupp_inner_loop %s[] =", name);
+    VEC_EACH (inner, launch->inner)
+        text_line(out, "{%s, %s, {%llu, %llu, %llu}},",
+                  place_literal(arena, inner->nest->directive->place),
+                  mapping_value(arena, &inner->spread),
+                  (unsigned long long)inner->constant_extent[0],
+                  (unsigned long long)inner->constant_extent[1],
+                  (unsigned long long)inner->constant_extent[2]);
+    text_close(out, ";");
+}
+
+static void emit_traits(Arena *arena, Text *out, const LaunchPlan *launch) {
+    const Effects *effects = &launch->outer.nest->effects;
+    StringVec traits = {0};
+    if (effects->prints)
+        VEC_PUSH(arena, traits, "GPUPP_PRINTS");
+    if (launch->may_stop)
+        VEC_PUSH(arena, traits, "GPUPP_MAY_STOP");
+    if (effects->recurses)
+        VEC_PUSH(arena, traits, "GPUPP_RECURSES");
+    if (launch->order_shows)
+        VEC_PUSH(arena, traits, "GPUPP_ORDER_SHOWS");
+    if (traits.count)
+        text_line(out, ".traits = %s,", string_join(arena, &traits, " | "));
+}
+
+static void emit_size(Text *out, const char *field, size_t size) {
+    if (size)
+        text_line(out, ".%s = %zu,", field, size);
+}
+
+static size_t parameter_bytes(const LaunchPlan *launch) {
+    enum { WORD = 8 };
+    size_t bytes = sizeof(gpupp_work);
+    VEC_EACH (argument, launch->arguments) {
+        bool is_value = argument->kind == ARGUMENT_VALUE || argument->kind == ARGUMENT_START_VALUE;
+        bool is_pair =
+            argument->kind == ARGUMENT_SECTION_BYTES || argument->kind == ARGUMENT_SCRATCH_SLOT;
+        if (is_value && argument->symbol->type->kind != TYPE_ARRAY)
+            bytes += ((size_t)argument->symbol->type->size + WORD - 1) / WORD * WORD;
+        else
+            bytes += is_pair ? 2 * WORD : WORD;
+    }
+    return bytes;
+}
+
+static void emit_kernels(Arena *arena, Text *out, const LaunchPlan *launch, const char *kernel) {
+    const int64_t *block = launch->constant_block;
+    const char *disjoint = block[0] ? arena_printf(arena, "disjoint<%u, %lld>", launch->unroll,
+                                                   (long long)block[0] * block[1] * block[2])
+                                    : arena_printf(arena, "disjoint<%u>", launch->unroll);
+    const char *variants[GPUPP_VARIANT_COUNT] = {
+        [GPUPP_GENERAL] = launch->needs_general_variant ? "general" : disjoint,
+        [GPUPP_DISJOINT] = launch->has_disjoint_variant ? disjoint : NULL,
+        [GPUPP_PACKED] = launch->pack ? arena_printf(arena, "packed<%u>", launch->pack) : NULL,
+    };
+    StringVec handles = {0};
+    for (size_t variant = 0; variant < COUNT_OF(variants) && variants[variant]; variant++)
+        VEC_PUSH(arena, handles,
+                 arena_printf(arena, "gpupp::kernel_handle<%s<gpupp::%s>>()", kernel,
+                              variants[variant]));
+    text_list(out, ".kernels = {", &handles, "},");
+}
+
+const char *emit_site(Generator *generator, Text *out) {
+    Arena *arena = generator->arena;
+    const LaunchPlan *launch = generator->launch;
+    const char *name = kernel_name(generator, "_site");
+    if (launch->inner.count)
+        emit_inner_loops(arena, out, launch, kernel_name(generator, "_inner_loops"));
+    text_open(out, "static gpupp_site %s =", name);
+    text_line(out, ".abi_version = %d,", GPUPP_ABI_VERSION);
+    text_line(out, ".place = %s,", place_literal(arena, launch->outer.nest->directive->place));
+    text_line(out, ".name = \"%s\",", launch->name);
+    text_line(out, ".mapping = %s,", mapping_value(arena, &launch->outer.spread));
+    emit_traits(arena, out, launch);
+    emit_size(out, "unroll", launch->unroll);
+    emit_size(out, "pack", launch->pack);
+    emit_size(out, "partial_bytes", launch->partial_bytes);
+    emit_size(out, "result_bytes", launch->result_bytes);
+    emit_size(out, "parameter_bytes", parameter_bytes(launch));
+    emit_size(out, "static_shared_bytes", launch->static_shared_bytes);
+    if (launch->inner.count)
+        text_line(out, ".inner_loops = %s,", kernel_name(generator, "_inner_loops"));
+    emit_size(out, "inner_loop_count", launch->inner.count);
+    emit_kernels(arena, out, launch, kernel_name(generator, ""));
+    text_close(out, ";");
+    return name;
+}

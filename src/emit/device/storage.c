@@ -1,0 +1,89 @@
+#include "emit/device/storage.h"
+
+#include "ir/expr.h"
+
+static void emit_placed(Generator *generator, Text *out, const Placed *placed) {
+    Arena *arena = generator->arena;
+    Printer *printer = generator->printer;
+    const Symbol *symbol = placed->symbol;
+    const char *name = print_name(printer, symbol);
+    const Type *whole = type_with_const(arena, symbol->type, false);
+    bool is_array = whole->kind == TYPE_ARRAY;
+    if (placed->home == HOME_STATIC_SHARED) {
+        text_line(out, "GPUPP_SHARED(%s, %s);", print_type(printer, whole), name);
+        return;
+    }
+    const char *item = print_type(printer, is_array ? whole->target : whole);
+    const char *where =
+        placed->home == HOME_SCRATCH
+            ? arena_printf(arena, "gpupp::in_scratch<%s>(%s, %s)", item,
+                           own_name(generator, "work"), companion(generator, symbol, "slot"))
+            : arena_printf(arena, "gpupp::in_shared<%s>(%s)", item,
+                           companion(generator, symbol, "offset"));
+    text_line(out, is_array ? "auto *const %s = %s;" : "auto &%s = *%s;", name, where);
+}
+
+const char *emit_fixed_section(Generator *generator, Text *out, const Variable *variable) {
+    const Symbol *symbol = variable->symbol;
+    const char *copy = companion(generator, symbol, "copy");
+    FixedSection fixed;
+    private_section_is_fixed(variable, &fixed);
+    text_line(out, "gpupp::private_array<%s, %lld, %lld> %s(%s);",
+              print_type(generator->printer, symbol->type->target), (long long)fixed.start,
+              (long long)fixed.length, copy, print_name(generator->printer, symbol));
+    return arena_printf(generator->arena, "%s.origin()", copy);
+}
+
+static void emit_private_section(Generator *generator, Text *out, const Variable *variable) {
+    const Symbol *symbol = variable->symbol;
+    const char *name = print_name(generator->printer, symbol);
+    if (!private_section_needs_scratch(generator->launch, variable)) {
+        text_line(out, "%s = %s;", name, emit_fixed_section(generator, out, variable));
+        return;
+    }
+    text_line(out, "%s = gpupp::%s(%s, %s, %s, %s);", name,
+              generator->launch->inner.count ? "block_copy" : "private_copy",
+              own_name(generator, "work"), companion(generator, symbol, "slot"), name,
+              companion(generator, symbol, "bytes"));
+}
+
+void emit_storage(Generator *generator, Text *out) {
+    const LaunchPlan *launch = generator->launch;
+    VEC_EACH (placed, launch->placed)
+        emit_placed(generator, out, placed);
+    VEC_EACH (argument, launch->arguments) {
+        const Symbol *symbol = argument->symbol;
+        const Variable *variable = symbol ? nest_variable(launch->outer.nest, symbol) : NULL;
+        if (argument->kind == ARGUMENT_START_VALUE) {
+            text_line(out, "if (gpupp::is_leader())");
+            text_line(out, "    gpupp::copy_object(%s, &%s);",
+                      print_name(generator->printer, symbol),
+                      companion(generator, symbol, "before"));
+            text_line(out, "gpupp::barrier();");
+        } else if (argument->kind == ARGUMENT_ADDRESS) {
+            text_line(out, "auto &%s = *%s;", print_name(generator->printer, symbol),
+                      companion(generator, symbol, "address"));
+        } else if (argument->kind == ARGUMENT_VALUE && variable &&
+                   variable->role == ROLE_PRIVATE_SECTION) {
+            emit_private_section(generator, out, variable);
+        }
+    }
+}
+
+void emit_placed_initializer(Generator *generator, Text *out, const Stmt *declaration) {
+    const Symbol *symbol = declaration->declare.symbol;
+    if (!declaration->declare.initializer)
+        return;
+    Stmt *local = ARENA_NEW(generator->arena, Stmt);
+    *local = (Stmt){.kind = STMT_DECLARE, .place = declaration->place};
+    local->declare.initializer = declaration->declare.initializer;
+    local->declare.symbol =
+        symbol_new(generator->arena, arena_printf(generator->arena, "%s_start", symbol->name),
+                   symbol->type, symbol->place);
+    text_open(out, "%s", "");
+    print_stmt(generator->printer, out, local);
+    text_line(out, "gpupp::initialize(%s%s, %s);", symbol->type->kind == TYPE_ARRAY ? "" : "&",
+              print_name(generator->printer, symbol),
+              print_name(generator->printer, local->declare.symbol));
+    text_close(out, "");
+}

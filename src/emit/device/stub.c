@@ -1,0 +1,225 @@
+#include "emit/device/stub.h"
+
+#include "emit/arrays.h"
+#include "emit/device/loops.h"
+#include "emit/device/site.h"
+#include "ir/expr.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *section_name(Generator *generator, const Section *section) {
+    const LaunchPlan *launch = generator->launch;
+    size_t number = 0;
+    while (launch->sections.items[number] != section)
+        number++;
+    return own_name(generator, launch->sections.count == 1
+                                   ? "section"
+                                   : arena_printf(generator->arena, "section_%zu", number + 1));
+}
+
+/* The bytes of a private or reduced section. */
+static const char *section_of(Generator *generator, const Symbol *symbol) {
+    const Nest *nest = generator->nest->nest;
+    VEC_EACH (reduction, nest->reductions)
+        if (reduction->value == symbol)
+            return section_name(generator, &reduction->clause->target);
+    return section_name(generator, nest_variable(nest, symbol)->section);
+}
+
+static void emit_signature(Generator *generator, Text *out, const char *name) {
+    Arena *arena = generator->arena;
+    const LaunchPlan *launch = generator->launch;
+    StringVec parameters = {0};
+    VEC_PUSH(arena, parameters,
+             arena_printf(arena, "gpupp_launch *%s", own_name(generator, "launch")));
+    VEC_EACH (passed, launch->passed) {
+        const Symbol *symbol = passed->symbol;
+        VEC_PUSH(arena, parameters,
+                 passed->by_address
+                     ? print_declaration(generator->printer, type_pointer_to(arena, symbol->type),
+                                         companion(generator, symbol, "address"))
+                     : copy_declaration(generator, symbol));
+    }
+    VEC_EACH (section, launch->sections)
+        VEC_PUSH(arena, parameters,
+                 arena_printf(arena, "gpupp_bytes %s", section_name(generator, *section)));
+    emit_line_marker(generator, out, launch->outer.nest->directive->place);
+    text_list(out, arena_printf(arena, "extern \"C\" int %s(", name), &parameters, ") {");
+    out->depth++;
+}
+
+static void emit_load(Generator *generator, Text *out, const Symbol *symbol, const char *from) {
+    text_line(out, "%s = %s;", copy_declaration(generator, symbol), from);
+}
+
+/* Reduction targets wait until there is an iteration, since `p->sum` may have a null `p`. */
+static void emit_passed_values(Generator *generator, Text *out, bool of_reductions) {
+    VEC_EACH (passed, generator->launch->passed) {
+        const Variable *variable = passed->variable;
+        if (!passed->by_address || of_reductions != (variable == NULL))
+            continue;
+        const char *address = companion(generator, passed->symbol, "address");
+        if (variable && variable->role == ROLE_MEMORY)
+            text_line(out, "[[maybe_unused]] auto &%s = *%s;",
+                      print_name(generator->printer, passed->symbol), address);
+        else if (!variable || !passed->is_result || variable->is_read_on_entry)
+            emit_load(generator, out, passed->symbol,
+                      arena_printf(generator->arena, "gpupp::newest(*%s)", address));
+    }
+}
+
+/* These come before the trips are known, so none of them is certain to be readable. */
+static void emit_hoisted(Generator *generator, Text *out) {
+    VEC_EACH (hoisted, generator->launch->footprint->hoisted) {
+        const Expr *value = hoisted->value;
+        bool is_addressable = value->kind != EXPR_MEMBER || !value->member.field->is_bit_field;
+        emit_load(generator, out, hoisted->symbol,
+                  is_addressable ? arena_printf(generator->arena, "gpupp::newest_or_zero(%s)",
+                                                print_lvalue(generator->printer, value))
+                                 : print_expr(generator->printer, value));
+    }
+}
+
+/* A loop that ran on the host has set its counters itself. */
+static void emit_finish(Generator *generator, Text *out) {
+    const char *on_host = own_name(generator, "on_host");
+    text_open(out, "const auto %s = [&](int %s)", own_name(generator, "finish"), on_host);
+    text_open(out, "if (!%s)", on_host);
+    VEC_EACH (symbol, generator->nest->finals)
+        text_line(out, "*%s = %s;", companion(generator, *symbol, "address"),
+                  companion(generator, *symbol, "final"));
+    text_close(out, "");
+    text_line(out, "return %s;", on_host);
+    text_close(out, ";");
+}
+
+static void emit_run(Generator *generator, Text *out, const StringVec *arguments) {
+    bool has_finals = generator->nest->finals.count > 0;
+    const char *head = arena_printf(generator->arena, "return %s%s%s.run(",
+                                    has_finals ? own_name(generator, "finish") : "",
+                                    has_finals ? "(" : "", own_name(generator, "stub"));
+    text_list(out, head, arguments, has_finals ? "));" : ");");
+}
+
+static void emit_cover(Generator *generator, Text *out) {
+    Arena *arena = generator->arena;
+    const NestPlan *plan = generator->nest;
+    const char *mapping = mapping_type(generator, plan), *trips = own_name(generator, "box");
+    if (!plan->is_ragged) {
+        StringVec each = {0};
+        VEC_EACH (loop, plan->nest->loops)
+            VEC_PUSH(arena, each, loop_trips(generator, loop));
+        trips = arena_printf(arena, "{%s}", string_join(arena, &each, ", "));
+    }
+    text_line(out, "if (!%s.covers%s(%s))", own_name(generator, "stub"),
+              mapping ? arena_printf(arena, "<%s>", mapping) : "", trips);
+    out->depth++;
+    emit_run(generator, out, &(StringVec){0});
+    out->depth--;
+}
+
+static void emit_memory(Generator *generator, Text *out) {
+    Arena *arena = generator->arena;
+    const LaunchPlan *launch = generator->launch;
+    StubScope scope = {.nest = launch->outer.nest, .footprint = launch->footprint};
+    VEC_EACH (loop, scope.nest->loops)
+        VEC_PUSH(arena, scope.loops,
+                 loop->is_ragged ? NULL : companion(generator, loop->counter, "loop"));
+    VEC_EACH (section, launch->sections)
+        VEC_PUSH(arena, scope.sections,
+                 (SectionValue){*section, section_name(generator, *section)});
+    VEC_EACH (passed, launch->passed)
+        if (passed->by_address && passed->variable && passed->variable->role == ROLE_MEMORY)
+            map_put(arena, &scope.addresses, passed->symbol,
+                    (void *)companion(generator, passed->symbol, "address"));
+    emit_arrays(arena, generator->printer, out, &scope);
+    if (launch->footprint->roots.count)
+        text_line(out, "%s.uses(gpupp_arrays);", own_name(generator, "stub"));
+}
+
+static void emit_results(Generator *generator, Text *out) {
+    const char *name = own_name(generator, "results");
+    text_open(out, "const gpupp_result %s[] =", name);
+    VEC_EACH (result, generator->launch->results)
+        text_line(out, "gpupp::%s(\"%s\", %s, %zu),",
+                  result->is_reduction ? "reduced" : "last_value", result->symbol->name,
+                  companion(generator, result->symbol, "address"), result->offset);
+    text_close(out, ";");
+    text_line(out, "%s.returns(%s);", own_name(generator, "stub"), name);
+}
+
+/* Reserves the shared or scratch memory of one variable, and returns the name of its place. */
+static const char *emit_reservation(Generator *generator, Text *out, const Argument *argument) {
+    const Symbol *symbol = argument->symbol;
+    bool is_scratch = argument->kind == ARGUMENT_SCRATCH_SLOT;
+    const char *name = companion(generator, symbol, is_scratch ? "slot" : "offset");
+    const Placed *placed = NULL;
+    VEC_EACH (candidate, generator->launch->placed)
+        placed = candidate->symbol == symbol ? candidate : placed;
+
+    const char *method = is_scratch ? "scratch" : placed ? "shared" : "section", *size;
+    if (!placed)
+        size = section_of(generator, symbol);
+    else if (!placed->length)
+        size = arena_printf(generator->arena, "1, %lld", (long long)symbol->type->size);
+    else
+        size = arena_printf(generator->arena, "%s, sizeof(%s)",
+                            print_expr(generator->printer, placed->length),
+                            print_type(generator->printer, symbol->type->target));
+    text_line(out, "const auto %s = %s.%s(\"%s\", %s);", name, own_name(generator, "stub"), method,
+              symbol->name, size);
+    return name;
+}
+
+static const char *emit_argument(Generator *generator, Text *out, const Argument *argument) {
+    const NestPlan *plan = generator->nest;
+    switch (argument->kind) {
+    case ARGUMENT_TRIPS:
+        VEC_EACH (loop, plan->nest->loops)
+            if (loop->counter == argument->symbol)
+                return loop_trips(generator, loop);
+        break;
+    case ARGUMENT_LAST_RANK:
+        return arena_printf(generator->arena, "%s.last_rank()",
+                            own_name(generator, plan->is_ragged ? "box" : "stub"));
+    case ARGUMENT_VALUE:
+    case ARGUMENT_START_VALUE: return print_name(generator->printer, argument->symbol);
+    case ARGUMENT_ADDRESS: return companion(generator, argument->symbol, "address");
+    case ARGUMENT_SECTION_BYTES: return section_of(generator, argument->symbol);
+    case ARGUMENT_SHARED_OFFSET:
+    case ARGUMENT_SCRATCH_SLOT: return emit_reservation(generator, out, argument);
+    }
+    abort();
+}
+
+void emit_stub(Generator *generator, Text *out, const LaunchPlan *launch, const char *name) {
+    generator_begin(generator, launch, PRINT_STUB);
+    const char *site = emit_site(generator, out);
+    text_gap(out);
+    emit_signature(generator, out, name);
+    const char *stub = own_name(generator, "stub"), *handle = own_name(generator, "launch");
+    text_line(out, "if (!gpupp_offloads(&%s, %s))", site, handle);
+    text_line(out, "    return 1;");
+    text_line(out, "gpupp::stub %s(%s, %s);", stub, site, handle);
+    emit_passed_values(generator, out, false);
+    emit_hoisted(generator, out);
+    emit_counting(generator, out);
+    if (launch->outer.finals.count)
+        emit_finish(generator, out);
+    emit_cover(generator, out);
+
+    text_gap(out);
+    emit_passed_values(generator, out, true);
+    emit_memory(generator, out);
+    if (launch->results.count)
+        emit_results(generator, out);
+    if (launch->pack)
+        text_line(out, "%s.packs(%s);", stub,
+                  companion(generator, launch->outer.nest->loops.items[0].counter, "loop"));
+    StringVec arguments = {0};
+    VEC_EACH (argument, launch->arguments)
+        VEC_PUSH(generator->arena, arguments, emit_argument(generator, out, argument));
+    emit_run(generator, out, &arguments);
+    text_close(out, "");
+}

@@ -1,0 +1,15 @@
+#include "emit/emit.h"
+
+#include "emit/device/file.h"
+#include "emit/host/file.h"
+
+Outputs emit_outputs(Arena *arena, const UnitPlan *plan, bool line_markers) {
+    KernelsFile kernels = emit_kernels_file(arena, plan, line_markers);
+    Text host = emit_host_file(arena, plan, &kernels);
+    return (Outputs){
+        .host = text_string(&host),
+        .host_size = host.size,
+        .kernels = text_string(&kernels.text),
+        .kernels_size = kernels.text.size,
+    };
+}

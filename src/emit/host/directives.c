@@ -1,0 +1,234 @@
+#include "emit/host/directives.h"
+
+#include "emit/spelling.h"
+#include "ir/expr.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The lines that go before or after one statement, indented as it is. */
+typedef struct {
+    Text text;
+    const char *indentation;
+    Place place;
+} Lines;
+
+static Lines lines_for(const Edits *edits, const Stmt *stmt) {
+    const Stmt *inner = stmt;
+    while (inner->kind == STMT_DIRECTIVE && inner->directive.body)
+        inner = inner->directive.body;
+    unsigned offset = inner->place.file == edits->file ? inner->place.offset : stmt->span.begin;
+    return (Lines){text_new(edits->arena), edits_indentation(edits, offset),
+                   stmt->directive.directive->place};
+}
+
+__attribute__((format(printf, 2, 3))) static void add_line(Lines *lines, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_printf(&lines->text, "%s%s\n", lines->indentation,
+                arena_vprintf(lines->text.arena, format, arguments));
+    va_end(arguments);
+}
+
+/* So that a debugger, and any message about the user's own expressions, points at the pragma. */
+static void mark_line(Lines *lines) { text_printf(&lines->text, "#line %u\n", lines->place.line); }
+
+static const char *local_name(const Lines *lines, const char *what) {
+    return arena_printf(lines->text.arena, "gpupp_%s_%u", what, lines->place.line);
+}
+
+/* A name may be a macro for anything, so only plain numbers go without parentheses. */
+static const char *operand(Arena *arena, const char *text) {
+    return text[strspn(text, "0123456789")] ? arena_printf(arena, "(long)(%s)", text) : text;
+}
+
+static void add_sizes(Lines *lines, const char *owner, const char *what, const Sizes *sizes) {
+    if (sizes->count)
+        add_line(lines, "%s.clauses.%s_axes = %d;", owner, what, sizes->count);
+    for (int axis = 0; axis < sizes->count; axis++)
+        add_line(lines, "%s.clauses.%s_size[%d] = %s;", owner, what, axis,
+                 operand(lines->text.arena, sizes->axis[axis].text));
+}
+
+static void add_clauses(Lines *lines, const char *owner, const Directive *directive) {
+    add_sizes(lines, owner, "block", &directive->block_size);
+    add_sizes(lines, owner, "grid", &directive->grid_size);
+    if (directive->iters_per_thread.text) {
+        add_line(lines, "%s.clauses.has_iters_per_thread = 1;", owner);
+        add_line(lines, "%s.clauses.iters_per_thread = %s;", owner,
+                 operand(lines->text.arena, directive->iters_per_thread.text));
+    }
+    if (directive->schedule != SCHEDULE_UNSET)
+        add_line(lines, "%s.clauses.schedule = GPUPP_SCHEDULE_%s;", owner,
+                 directive->schedule == SCHEDULE_CYCLIC ? "CYCLIC" : "BLOCKED");
+    if (directive->config.text)
+        add_line(lines, "%s.clauses.config = &%s;", owner, local_name(lines, "config"));
+    if (directive->condition.text)
+        add_line(lines, "%s.clauses.stays_on_host = !(%s);", owner, directive->condition.text);
+}
+
+static const char *quoted(Arena *arena, const char *text) {
+    return string_literal(arena, text, strlen(text));
+}
+
+static TypeKind base_kind(const Section *section) {
+    return expr_without_conversions(section->base.expr)->type->kind;
+}
+
+static const char *section_pointer(Arena *arena, const Section *section) {
+    bool is_object = base_kind(section) != TYPE_POINTER && base_kind(section) != TYPE_ARRAY;
+    return arena_printf(arena, is_object ? "GPUPP_POINTER(&(%s))" : "GPUPP_POINTER(%s)",
+                        section->base.text);
+}
+
+static const char *section_bytes(const Lines *lines, const Section *section) {
+    Arena *arena = lines->text.arena;
+    const char *place = place_literal(arena, lines->place), *base = section->base.text;
+    if (section->length.text)
+        return arena_printf(arena, "gpupp_section(%s, %s, %s, %s, (long)sizeof (%s)[0])", place,
+                            quoted(arena, base),
+                            operand(arena, section->start.text ? section->start.text : "0"),
+                            operand(arena, section->length.text), base);
+    /* An array whose size is not declared here is known only by its address. */
+    const Type *type = expr_without_conversions(section->base.expr)->type;
+    if (type->kind == TYPE_POINTER || (type->size < 0 && !type->extent))
+        return arena_printf(arena, "gpupp_whole_allocation(%s, %s, %s)", place, quoted(arena, base),
+                            section_pointer(arena, section));
+    return arena_printf(arena, "gpupp_section(%s, %s, 0, 1, (long)sizeof (%s))", place,
+                        quoted(arena, base), base);
+}
+
+static const char *motion_bits(DataMotion motion) {
+    switch (motion) {
+    case DATA_IN: return "GPUPP_LISTED | GPUPP_TO_DEVICE";
+    case DATA_OUT: return "GPUPP_LISTED | GPUPP_TO_HOST";
+    case DATA_INOUT: return "GPUPP_LISTED | GPUPP_TO_DEVICE | GPUPP_TO_HOST";
+    case DATA_CREATE: return "GPUPP_LISTED";
+    case DATA_HOST: return "GPUPP_TO_HOST";
+    case DATA_DEVICE: return "GPUPP_TO_DEVICE";
+    }
+    abort();
+}
+
+static void add_data_calls(Lines *lines, const char *call, const Directive *directive) {
+    Arena *arena = lines->text.arena;
+    VEC_EACH (item, directive->data) {
+        add_line(lines, "%s, %s, %s,", call, quoted(arena, item->section.base.text),
+                 section_pointer(arena, &item->section));
+        add_line(lines, "    %s, %s);", section_bytes(lines, &item->section),
+                 motion_bits(item->motion));
+    }
+}
+
+void wrap_host_directive(Edits *edits, const Stmt *stmt) {
+    Arena *arena = edits->arena;
+    const Directive *directive = stmt->directive.directive;
+    const char *place = place_literal(arena, directive->place);
+    Lines before = lines_for(edits, stmt), after = lines_for(edits, stmt);
+    mark_line(&before);
+    if (directive->kind == DIRECTIVE_UPDATE) {
+        add_data_calls(&before, arena_printf(arena, "gpupp_update(%s", place), directive);
+        edits_wrap(edits, stmt->span, text_string(&before.text), "");
+        return;
+    }
+    if (directive->kind == DIRECTIVE_DATA) {
+        const char *region = local_name(&before, "region");
+        add_line(&before, "{ GPUPP_REGION(%s);", region);
+        add_data_calls(&before, arena_printf(arena, "gpupp_region_add(&%s", region), directive);
+        add_line(&before, "gpupp_region_enter(&%s, %s);", region, place);
+    } else {
+        const char *scope = local_name(&before, "defaults");
+        add_line(&before, "{ GPUPP_DEFAULTS(%s);", scope);
+        add_clauses(&before, scope, directive);
+        add_line(&before, "gpupp_defaults_enter(&%s, %s);", scope, place);
+    }
+    add_line(&after, "}");
+    edits_wrap(edits, stmt->span, text_string(&before.text), text_string(&after.text));
+}
+
+static bool is_passed_as_pointer(const Passed *passed) {
+    TypeKind kind = passed->symbol->type->kind;
+    return passed->by_address || kind == TYPE_POINTER || kind == TYPE_ARRAY;
+}
+
+void emit_stub_prototype(Text *out, const LaunchPlan *launch, const char *stub) {
+    StringVec types = {0};
+    VEC_PUSH(out->arena, types, "gpupp_launch *");
+    VEC_EACH (passed, launch->passed)
+        VEC_PUSH(out->arena, types,
+                 is_passed_as_pointer(passed) ? "void *" : passed->symbol->type->spelling);
+    VEC_EACH (section, launch->sections)
+        VEC_PUSH(out->arena, types, "gpupp_bytes");
+    text_list(out, arena_printf(out->arena, "int %s(", stub), &types, ");");
+}
+
+static const char *stand_in(const Lines *lines, const Passed *passed) {
+    return local_name(lines, arena_printf(lines->text.arena, "copy_%s", passed->symbol->name));
+}
+
+static const char *passed_value(const Lines *lines, const Passed *passed) {
+    Arena *arena = lines->text.arena;
+    const char *text = passed->has_no_address ? stand_in(lines, passed) : passed->text;
+    if (passed->by_address)
+        return arena_printf(arena, "GPUPP_POINTER(&(%s))", text);
+    if (is_passed_as_pointer(passed))
+        return arena_printf(arena, "GPUPP_POINTER(%s)", text);
+    return passed->symbol->host_text
+               ? arena_printf(arena, "(%s)(%s)", passed->symbol->type->spelling, text)
+               : text;
+}
+
+/* What has no address is passed as a copy, which is exchanged with it around the stub. */
+static void add_stand_ins(Lines *before, Lines *after_loop, Lines *after,
+                          const LaunchPlan *launch) {
+    VEC_EACH (passed, launch->passed) {
+        if (!passed->has_no_address)
+            continue;
+        const char *name = stand_in(before, passed), *type = passed->symbol->type->spelling;
+        if (!type_is_integer(passed->symbol->type))
+            type = arena_printf(before->text.arena, "__typeof__(%s)", passed->text);
+        add_line(before, "%s %s = %s;", type, name, passed->text);
+        if (passed->is_result) {
+            add_line(after_loop, "%s = %s;", name, passed->text);
+            add_line(after, "%s = %s;", passed->text, name);
+        }
+    }
+}
+
+void wrap_launch(Edits *edits, const LaunchPlan *launch, const char *stub,
+                 GlobalAddress *address_of, void *context) {
+    Arena *arena = edits->arena;
+    const Stmt *stmt = launch->outer.nest->stmt;
+    const Directive *directive = stmt->directive.directive;
+    Lines before = lines_for(edits, stmt), after_loop = lines_for(edits, stmt),
+          after = lines_for(edits, stmt);
+    const char *handle = local_name(&before, "launch");
+    mark_line(&before);
+    add_line(&before, "{ gpupp_launch %s = GPUPP_ZEROED;", handle);
+    if (directive->config.text)
+        add_line(&before, "const struct gpupp_config %s = (%s);", local_name(&before, "config"),
+                 directive->config.text);
+    add_stand_ins(&before, &after_loop, &after, launch);
+    add_clauses(&before, handle, directive);
+
+    StringVec arguments = {0};
+    VEC_PUSH(arena, arguments, arena_printf(arena, "&%s", handle));
+    VEC_EACH (passed, launch->passed)
+        VEC_PUSH(arena, arguments,
+                 passed->text ? passed_value(&before, passed)
+                              : address_of(context, passed->symbol));
+    VEC_EACH (section, launch->sections)
+        VEC_PUSH(arena, arguments, section_bytes(&before, *section));
+    mark_line(&before);
+    text_list(&before.text, arena_printf(arena, "%sif (%s(", before.indentation, stub), &arguments,
+              ")) {");
+
+    add_line(&after_loop, "gpupp_host_loop_done(&%s);", handle);
+    add_line(&after_loop, after.text.size ? "}" : "} }");
+    if (after.text.size)
+        add_line(&after, "}");
+    text_append(&after_loop.text, text_string(&after.text));
+    edits_wrap(edits, stmt->span, text_string(&before.text), text_string(&after_loop.text));
+}

@@ -1,0 +1,20 @@
+/* Insertions into the user's file. Nothing is removed, and every token keeps its line. */
+#pragma once
+
+#include "base/source.h"
+#include "base/text.h"
+
+typedef struct {
+    Arena *arena;
+    const SourceFile *file;
+    VEC(struct Insertion) insertions;
+} Edits;
+
+/* Puts text around a span. Wraps nest as their spans do; of equal spans the earlier is outside.
+ * A text that ends in a newline gets lines of its own, so it may stand next to a directive. */
+void edits_wrap(Edits *edits, Span span, const char *before, const char *after);
+
+void edits_apply(Edits *edits, Text *out);
+
+/* The white space that the line with this offset starts with. */
+const char *edits_indentation(const Edits *edits, unsigned offset);

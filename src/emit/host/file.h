@@ -1,0 +1,6 @@
+/* FILE.host.c: the user's file, with calls to the runtime around its directives. */
+#pragma once
+
+#include "emit/device/file.h"
+
+Text emit_host_file(Arena *arena, const UnitPlan *plan, const KernelsFile *kernels);

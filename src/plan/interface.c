@@ -1,0 +1,214 @@
+/* What travels from the host file to the stub, from there to the kernel, and back. */
+#include "ir/expr.h"
+#include "ir/walk.h"
+#include "plan/steps.h"
+
+enum {
+    RESULT_SLOT = 16,    /* gpupp::result_slot */
+    RANKED_PARTIAL = 48, /* room for a gpupp::best: a value, an index and a rank */
+};
+
+/* The variables that a kernel names, itself or through its callees. */
+typedef struct {
+    Arena *arena;
+    Calls *calls;
+    const LaunchPlan *launch;
+    Map named, named_by_callee;
+} Names;
+
+static bool note_name(Expr *expr, void *context) {
+    Names *names = context;
+    if (expr->kind == EXPR_SYMBOL)
+        map_put(names->arena, &names->named, expr->symbol, expr->symbol);
+    if (expr->kind == EXPR_CALL && expr->call.function && expr->call.function->body)
+        VEC_EACH (global, function_effects(names->calls, expr->call.function)->globals)
+            map_put(names->arena, &names->named_by_callee, *global, *global);
+    return true;
+}
+
+static void note_nest(Names *names, const Nest *nest);
+
+static bool note_inner_nest(Stmt *stmt, void *context) {
+    Names *names = context;
+    const NestPlan *inner = map_get(&names->launch->inner_plans, stmt);
+    if (inner)
+        note_nest(names, inner->nest);
+    return !inner;
+}
+
+static void note_nest(Names *names, const Nest *nest) {
+    Walker walker = {note_inner_nest, note_name, names};
+    bool is_inner = nest->directive->kind == DIRECTIVE_LOOP;
+    VEC_EACH (loop, nest->loops) {
+        VEC_EACH (stmt, loop->prelude)
+            walk_stmt(&walker, *stmt);
+        walk_expr(&walker, loop->start);
+        walk_expr(&walker, loop->step);
+        walk_expr(&walker, is_inner || loop->is_ragged ? loop->bound : NULL);
+    }
+    walk_stmt(&walker, nest->body);
+    VEC_EACH (variable, nest->variables)
+        if (is_inner && variable->role != ROLE_VALUE && variable->role != ROLE_MEMORY)
+            map_put(names->arena, &names->named, variable->symbol, variable->symbol);
+}
+
+static void add_argument(Arena *arena, LaunchPlan *launch, Argument argument) {
+    VEC_PUSH(arena, launch->arguments, argument);
+}
+
+static void add_result(Arena *arena, LaunchPlan *launch, Symbol *symbol, bool is_reduction) {
+    VEC_PUSH(arena, launch->results, (Result){symbol, launch->result_bytes, is_reduction});
+    size_t slots = ((size_t)symbol->type->size + RESULT_SLOT - 1) / RESULT_SLOT;
+    launch->result_bytes += slots * RESULT_SLOT;
+}
+
+static void add_reduction_arguments(Arena *arena, LaunchPlan *launch, const Reduction *reduction) {
+    Symbol *value = reduction->value;
+    add_argument(arena, launch, (Argument){.kind = ARGUMENT_VALUE, .symbol = value});
+    if (reduction->is_section) {
+        add_argument(arena, launch, (Argument){.kind = ARGUMENT_SECTION_BYTES, .symbol = value});
+        add_argument(arena, launch, (Argument){.kind = ARGUMENT_SHARED_OFFSET, .symbol = value});
+        return;
+    }
+    launch->partial_bytes += reduction->ties == TIES_UNORDERED ? RESULT_SLOT : RANKED_PARTIAL;
+    add_result(arena, launch, value, true);
+    if (reduction->index) {
+        add_argument(arena, launch, (Argument){.kind = ARGUMENT_VALUE, .symbol = reduction->index});
+        add_result(arena, launch, reduction->index, true);
+    }
+}
+
+static void add_variable_arguments(Arena *arena, LaunchPlan *launch, const Variable *variable,
+                                   const Map *restricted) {
+    Symbol *symbol = variable->symbol;
+    Argument argument = {ARGUMENT_VALUE, symbol, map_get(restricted, symbol) != NULL};
+    switch (variable->role) {
+    case ROLE_REDUCED: return;
+    case ROLE_COUNTER:
+    case ROLE_TEMPORARY:
+        if (!variable->is_read_on_entry)
+            return;
+        break;
+    case ROLE_MEMORY:
+        argument.kind = symbol->type->kind == TYPE_ARRAY ? ARGUMENT_VALUE : ARGUMENT_ADDRESS;
+        break;
+    case ROLE_VALUE:
+    case ROLE_PRIVATE:
+    case ROLE_PRIVATE_SECTION: break;
+    }
+    if (map_get(&launch->placed_symbols, symbol))
+        argument.kind = ARGUMENT_START_VALUE;
+    argument.is_restricted &= variable->role == ROLE_VALUE || variable->role == ROLE_MEMORY;
+    add_argument(arena, launch, argument);
+    if (variable->role == ROLE_PRIVATE_SECTION && private_section_needs_scratch(launch, variable)) {
+        add_argument(arena, launch, (Argument){.kind = ARGUMENT_SECTION_BYTES, .symbol = symbol});
+        add_argument(arena, launch, (Argument){.kind = ARGUMENT_SCRATCH_SLOT, .symbol = symbol});
+    }
+}
+
+static void plan_arguments(Arena *arena, LaunchPlan *launch, const Names *names) {
+    const Nest *nest = launch->outer.nest;
+    Map restricted = {0};
+    VEC_EACH (root, launch->footprint->roots)
+        if (root->may_restrict && !root->pointer)
+            map_put(arena, &restricted, root->symbol, root->symbol);
+
+    VEC_EACH (loop, nest->loops)
+        add_argument(arena, launch, (Argument){.kind = ARGUMENT_TRIPS, .symbol = loop->counter});
+    if (launch->outer.last_values.count)
+        add_argument(arena, launch, (Argument){.kind = ARGUMENT_LAST_RANK});
+    VEC_EACH (variable, nest->variables)
+        if (map_get(&names->named, variable->symbol) ||
+            map_get(&names->named_by_callee, variable->symbol))
+            add_variable_arguments(arena, launch, variable, &restricted);
+    VEC_EACH (hoisted, launch->footprint->hoisted)
+        if (map_get(&names->named, hoisted->symbol))
+            add_argument(arena, launch,
+                         (Argument){ARGUMENT_VALUE, hoisted->symbol,
+                                    map_get(&restricted, hoisted->symbol) != NULL});
+    VEC_EACH (placed, launch->placed)
+        if (placed->home != HOME_STATIC_SHARED)
+            add_argument(arena, launch,
+                         (Argument){.kind = placed->home == HOME_SCRATCH ? ARGUMENT_SCRATCH_SLOT
+                                                                         : ARGUMENT_SHARED_OFFSET,
+                                    .symbol = placed->symbol});
+    VEC_EACH (reduction, nest->reductions)
+        add_reduction_arguments(arena, launch, reduction);
+    VEC_EACH (symbol, launch->outer.last_values)
+        add_result(arena, launch, *symbol, false);
+}
+
+/* Only these types can be spelt in a prototype before the user's first line. */
+static bool is_basic(const Type *type) {
+    return type->kind == TYPE_ARRAY ||
+           (type_is_scalar(type) && type->kind != TYPE_COMPLEX && type->size <= type_long.size);
+}
+
+static bool has_no_address(const Expr *lvalue) {
+    const Symbol *whole = expr_variable(lvalue);
+    return (whole && whole->is_register) ||
+           (lvalue->kind == EXPR_MEMBER && lvalue->member.field->is_bit_field);
+}
+
+static void pass_target(Arena *arena, LaunchPlan *launch, Symbol *symbol, const Operand *target,
+                        bool is_section) {
+    Passed passed = {.symbol = symbol, .text = target->text};
+    passed.by_address = passed.is_result = !is_section;
+    passed.has_no_address = !is_section && has_no_address(target->expr);
+    VEC_PUSH(arena, launch->passed, passed);
+}
+
+static void pass_variable(Arena *arena, LaunchPlan *launch, const Variable *variable,
+                          const Map *resident, bool is_named_in_loop) {
+    Symbol *symbol = variable->symbol;
+    bool is_own = variable->role == ROLE_COUNTER || variable->role == ROLE_TEMPORARY;
+    if (variable->role == ROLE_REDUCED ||
+        (is_own && !variable->is_read_later && !variable->is_read_on_entry))
+        return;
+    bool may_be_resident = symbol->is_address_taken || symbol->storage == STORAGE_EXTERNAL ||
+                           map_get(resident, symbol);
+    /* A local could hide a file-scope variable that only a callee names. */
+    bool may_be_hidden = symbol_is_static(symbol) && !symbol->owner;
+    Passed passed = {
+        .symbol = symbol,
+        .variable = variable,
+        .text = symbol->host_text ? symbol->host_text : symbol->name,
+        .is_result = is_own && variable->is_read_later,
+    };
+    if (may_be_hidden && !is_named_in_loop)
+        passed.text = NULL;
+    passed.by_address = symbol->type->kind != TYPE_ARRAY &&
+                        (passed.is_result || may_be_resident || !passed.text ||
+                         !is_basic(symbol->type) || variable->role == ROLE_MEMORY);
+    passed.has_no_address = passed.by_address && symbol->is_register;
+    VEC_PUSH(arena, launch->passed, passed);
+}
+
+void plan_interface(Arena *arena, Calls *calls, LaunchPlan *launch, const Map *resident) {
+    const Nest *nest = launch->outer.nest;
+    Names names = {.arena = arena, .calls = calls, .launch = launch};
+    note_nest(&names, nest);
+    plan_arguments(arena, launch, &names);
+
+    Walker walker = {.expr = note_name, .context = &names};
+    VEC_EACH (loop, nest->loops)
+        walk_expr(&walker, loop->bound);
+    VEC_EACH (hoisted, launch->footprint->hoisted)
+        walk_expr(&walker, hoisted->value);
+    VEC_EACH (variable, nest->variables)
+        pass_variable(arena, launch, variable, resident, map_get(&names.named, variable->symbol));
+    VEC_EACH (reduction, nest->reductions) {
+        const ReduceItem *clause = reduction->clause;
+        pass_target(arena, launch, reduction->value, &clause->target.base, reduction->is_section);
+        if (reduction->index)
+            pass_target(arena, launch, reduction->index, &clause->index, false);
+        if (reduction->is_section)
+            VEC_PUSH(arena, launch->sections, &clause->target);
+    }
+    VEC_EACH (item, nest->directive->data)
+        if (item->section.length.text)
+            VEC_PUSH(arena, launch->sections, &item->section);
+    VEC_EACH (variable, nest->variables)
+        if (variable->role == ROLE_PRIVATE_SECTION)
+            VEC_PUSH(arena, launch->sections, variable->section);
+}

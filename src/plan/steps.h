@@ -1,0 +1,17 @@
+/* The steps of planning one launch, in order. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* `footprint` is NULL for a gpu_loop. */
+NestPlan plan_nest(Arena *arena, Diags *diags, Nest *nest, const Footprint *footprint);
+
+/* Sorts a block's body into what every thread does and what the leader does. Returns the variables
+ * that the threads must share. */
+SymbolVec plan_block_body(Arena *arena, Diags *diags, Calls *calls, LaunchPlan *launch);
+
+void plan_storage(Arena *arena, Diags *diags, LaunchPlan *launch, const SymbolVec *shared);
+void plan_variants(LaunchPlan *launch);
+
+/* `resident` holds the variables that a launch or a clause may put on the device by name. */
+void plan_interface(Arena *arena, Calls *calls, LaunchPlan *launch, const Map *resident);

@@ -1,0 +1,101 @@
+/* Where the variables live that are not simply a thread's own. */
+#include "ir/expr.h"
+#include "ir/walk.h"
+#include "plan/steps.h"
+
+enum {
+    /* Devices allow 48 KiB; the rest is left for reductions and broadcasts. */
+    STATIC_SHARED_BYTES = 40 * 1024,
+    FIXED_SECTION_BYTES = 16 * 1024,
+    /* Local memory is reserved for every thread that the device can hold; scratch is not. */
+    LOCAL_SECTION_BYTES = 1024,
+};
+
+bool private_section_is_fixed(const Variable *variable, FixedSection *fixed) {
+    const Type *type = variable->symbol->type;
+    const Section *section = variable->section;
+    *fixed = (FixedSection){.length = type->kind == TYPE_ARRAY ? type->length : -1};
+    if (section->length.text) {
+        if ((section->start.expr && !expr_constant(section->start.expr, &fixed->start)) ||
+            !expr_constant(section->length.expr, &fixed->length))
+            return false;
+    }
+    return fixed->length > 0 && type->target->size > 0 &&
+           fixed->length <= FIXED_SECTION_BYTES / type->target->size;
+}
+
+bool private_section_needs_scratch(const LaunchPlan *launch, const Variable *variable) {
+    FixedSection fixed;
+    return launch->inner.count || !private_section_is_fixed(variable, &fixed) ||
+           fixed.length * variable->symbol->type->target->size > LOCAL_SECTION_BYTES;
+}
+
+typedef struct {
+    Arena *arena;
+    Map initializers; /* of the variables that the body declares */
+    SymbolVec variable_arrays;
+} Declarations;
+
+static bool note_declaration(Stmt *stmt, void *context) {
+    Declarations *declarations = context;
+    if (stmt->kind != STMT_DECLARE)
+        return true;
+    Symbol *symbol = stmt->declare.symbol;
+    map_put(declarations->arena, &declarations->initializers, symbol, stmt->declare.initializer);
+    if (symbol->type->kind == TYPE_ARRAY && symbol->type->extent)
+        VEC_PUSH(declarations->arena, declarations->variable_arrays, symbol);
+    return true;
+}
+
+static bool substitute(Expr *expr, void *context) {
+    const Declarations *declarations = context;
+    const Expr *value;
+    while (expr->kind == EXPR_SYMBOL &&
+           (value = map_get(&declarations->initializers, expr->symbol)))
+        *expr = *expr_clone(declarations->arena, value);
+    return true;
+}
+
+static void place(Arena *arena, LaunchPlan *launch, Declarations *declarations, Symbol *symbol,
+                  Home home) {
+    Placed placed = {
+        .symbol = symbol,
+        .home = home,
+        .length = expr_clone(arena, symbol->type->extent),
+    };
+    walk_expr(&(Walker){.expr = substitute, .context = declarations}, placed.length);
+    VEC_PUSH(arena, launch->placed, placed);
+    map_put(arena, &launch->placed_symbols, symbol, symbol);
+}
+
+static void check_inner_sections(Diags *diags, const Nest *inner) {
+    FixedSection fixed;
+    VEC_EACH (variable, inner->variables)
+        if (variable->role == ROLE_PRIVATE_SECTION && !private_section_is_fixed(variable, &fixed))
+            diag_error(diags, variable->section->base.place,
+                       "a private section of a gpu_loop needs a constant size of at most %d bytes; "
+                       "declare '%s' inside the loop instead",
+                       FIXED_SECTION_BYTES, variable->symbol->name);
+}
+
+void plan_storage(Arena *arena, Diags *diags, LaunchPlan *launch, const SymbolVec *shared) {
+    Declarations declarations = {.arena = arena};
+    Walker walker = {.stmt = note_declaration, .context = &declarations};
+    VEC_EACH (loop, launch->outer.nest->loops)
+        VEC_EACH (stmt, loop->prelude)
+            walk_stmt(&walker, *stmt);
+    walk_stmt(&walker, launch->outer.nest->body);
+
+    VEC_EACH (symbol, *shared) {
+        int64_t size = (*symbol)->type->size;
+        bool is_static = size > 0 && launch->static_shared_bytes + size <= STATIC_SHARED_BYTES;
+        launch->static_shared_bytes += is_static ? (size_t)size : 0;
+        place(arena, launch, &declarations, *symbol,
+              is_static ? HOME_STATIC_SHARED : HOME_DYNAMIC_SHARED);
+    }
+    VEC_EACH (symbol, declarations.variable_arrays)
+        if (!map_get(&launch->placed_symbols, *symbol))
+            place(arena, launch, &declarations, *symbol, HOME_SCRATCH);
+    VEC_EACH (inner, launch->inner)
+        check_inner_sections(diags, inner->nest);
+}

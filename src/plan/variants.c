@@ -1,0 +1,83 @@
+/* Which fast forms of a kernel are worth compiling. */
+#include "ir/expr.h"
+#include "plan/steps.h"
+
+enum {
+    MOST_THREADS_PER_BLOCK = 1024,
+    /* In IR nodes. A heavier body hides the latency of its loads without being repeated. */
+    LIGHT_BODY = 200,
+    TINY_BODY = 60,
+    PACK_BYTES = 16,
+};
+
+static bool has_scalar_reduction(const Nest *nest) {
+    VEC_EACH (reduction, nest->reductions)
+        if (!reduction->is_section)
+            return true;
+    return false;
+}
+
+static bool has_reduced_section(const Nest *nest) {
+    VEC_EACH (reduction, nest->reductions)
+        if (reduction->is_section)
+            return true;
+    return false;
+}
+
+static unsigned choose_unroll(const LaunchPlan *launch) {
+    const Nest *nest = launch->outer.nest;
+    const Spread *spread = &launch->outer.spread;
+    const Effects *effects = &nest->effects;
+    if (spread->level != LEVEL_GLOBAL || spread->fit != FIT_LOOP || effects->has_loop ||
+        effects->recurses || effects->prints || effects->weight > LIGHT_BODY)
+        return 1;
+    /* A reduction's grid is capped, so each thread must keep more loads in flight. */
+    bool is_streaming = spread->dimensions == 1 && effects->weight <= TINY_BODY;
+    return is_streaming && has_scalar_reduction(nest) ? 8 : 4;
+}
+
+/* Only elements below four bytes need wider accesses to reach the memory's speed. */
+static unsigned choose_pack(const LaunchPlan *launch) {
+    const Nest *nest = launch->outer.nest;
+    const LoopForm *loop = &nest->loops.items[0];
+    const Footprint *footprint = launch->footprint;
+    int64_t step, widest = footprint->widest_element;
+    if (launch->unroll == 1 || nest->loops.count > 1 || !type_is_integer(loop->counter->type) ||
+        loop->counts_down || !expr_constant(loop->step, &step) || step != 1 ||
+        footprint->narrowest_element == 0 || footprint->narrowest_element >= 4 ||
+        (widest != 1 && widest != 2 && widest != 4))
+        return 0;
+    return (unsigned)(PACK_BYTES / widest);
+}
+
+static void find_constant_block(LaunchPlan *launch) {
+    const Sizes *sizes = &launch->outer.nest->directive->block_size;
+    int64_t block[3] = {1, 1, 1}, threads = 1;
+    for (int axis = 0; axis < sizes->count; axis++) {
+        if (!expr_constant(sizes->axis[axis].expr, &block[axis]) || block[axis] < 1 ||
+            block[axis] > MOST_THREADS_PER_BLOCK)
+            return;
+        threads *= block[axis];
+    }
+    for (int axis = 0; axis < 3 && sizes->count && threads <= MOST_THREADS_PER_BLOCK; axis++)
+        launch->constant_block[axis] = block[axis];
+}
+
+void plan_variants(LaunchPlan *launch) {
+    const Footprint *footprint = launch->footprint;
+    bool writes = false, restricts = false, follows_pointers = false;
+    VEC_EACH (root, footprint->roots) {
+        const Type *type = root->symbol->type;
+        writes |= root->is_written;
+        restricts |= root->may_restrict;
+        follows_pointers |= type_holds_pointer(type->kind == TYPE_POINTER ? type->target : type);
+    }
+    bool may_overlap = writes && (footprint->roots.count > 1 || follows_pointers);
+    bool has_section = has_reduced_section(launch->outer.nest);
+
+    launch->unroll = choose_unroll(launch);
+    launch->pack = choose_pack(launch);
+    launch->has_disjoint_variant = restricts || has_section || launch->unroll > 1;
+    launch->needs_general_variant = !launch->has_disjoint_variant || may_overlap || has_section;
+    find_constant_block(launch);
+}
