@@ -23,8 +23,8 @@ void *vec_reserve(Arena *arena, void *items, size_t count, size_t *capacity, siz
 
 /* `item` points at each element in turn. The vector must not grow meanwhile. */
 #define VEC_EACH(item, vec)                                                                        \
-    for (__typeof__(*(vec).items) *item = (vec).items; item && item < (vec).items + (vec).count;   \
-         item++)
+    for (__typeof__(*(vec).items) *(item) = (vec).items;                                           \
+         (item) && (item) < (vec).items + (vec).count; (item)++)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
