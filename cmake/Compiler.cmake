@@ -14,7 +14,8 @@ list(FILTER gpupp_compiler_sources EXCLUDE REGEX "/src/driver/(cc/)?main\\.c$")
 # A static library with everything but the two main functions.
 function(gpupp_add_compiler_library name)
     add_library(${name} STATIC ${gpupp_compiler_sources})
-    target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}/src")
+    target_include_directories(${name} PUBLIC
+                               "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include")
     target_compile_definitions(${name} PUBLIC GPUPP_VERSION="${PROJECT_VERSION}"
                                GPUPP_CLANG_RESOURCE_DIR="${Libclang_RESOURCE_DIR}")
     target_link_libraries(${name} PRIVATE Libclang::Libclang Threads::Threads m)

@@ -59,7 +59,8 @@ static const OptionGroup groups[] = {
 static const OptionGroup database_option = {"-p", ARG_OWN, VALUE_EQUALS};
 
 /* Fills in the argument if the word starts one of the group's options. */
-static bool match(Arena *arena, const OptionGroup *group, const char *word, Argument *argument) {
+static bool match(Arena *arena, const OptionGroup *group, const char *word,
+                  CommandArgument *argument) {
     if (group->form == VALUE_NONE)
         return is_one_of(word, group->names);
     for (const char *name = group->names; *name; name += strspn(name, " ")) {
@@ -77,7 +78,7 @@ static bool match(Arena *arena, const OptionGroup *group, const char *word, Argu
 }
 
 static const OptionGroup *find_group(Arena *arena, Program program, const char *word,
-                                     Argument *argument) {
+                                     CommandArgument *argument) {
     if (program == PROGRAM_GPUPP && match(arena, &database_option, word, argument))
         return &database_option;
     for (size_t i = 0; i < COUNT_OF(groups); i++)
@@ -86,12 +87,13 @@ static const OptionGroup *find_group(Arena *arena, Program program, const char *
     return NULL;
 }
 
-Arguments parse_arguments(Arena *arena, Diags *diags, Program program, const StringVec *words) {
-    Arguments arguments = {0};
+CommandArguments parse_arguments(Arena *arena, Diags *diags, Program program,
+                                 const StringVec *words) {
+    CommandArguments arguments = {0};
     const char *language = NULL;
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i];
-        Argument argument = {.role = ARG_UNKNOWN, .name = word};
+        CommandArgument argument = {.role = ARG_UNKNOWN, .name = word};
         ADD_WORDS(arena, &argument.words, word);
         const OptionGroup *group = NULL;
         if (word[0] != '-' || word[1] == '\0') {
@@ -116,29 +118,30 @@ Arguments parse_arguments(Arena *arena, Diags *diags, Program program, const Str
     return arguments;
 }
 
-static bool is_named(const Argument *argument, const char *names) {
+static bool is_named(const CommandArgument *argument, const char *names) {
     return argument->role != ARG_INPUT && is_one_of(argument->name, names);
 }
 
-const Argument *last_option(const Arguments *arguments, const char *names) {
+const CommandArgument *last_option(const CommandArguments *arguments, const char *names) {
     for (size_t i = arguments->count; i-- > 0;)
         if (is_named(&arguments->items[i], names))
             return &arguments->items[i];
     return NULL;
 }
 
-const char *last_value(const Arguments *arguments, const char *names) {
-    const Argument *option = last_option(arguments, names);
+const char *last_value(const CommandArguments *arguments, const char *names) {
+    const CommandArgument *option = last_option(arguments, names);
     return option ? option->value : NULL;
 }
 
-void add_by_role(Arena *arena, StringVec *words, const Arguments *arguments, int roles) {
+void add_by_role(Arena *arena, StringVec *words, const CommandArguments *arguments, int roles) {
     VEC_EACH (argument, *arguments)
         if (argument->role & roles)
             add_words_of(arena, words, &argument->words);
 }
 
-void add_by_name(Arena *arena, StringVec *words, const Arguments *arguments, const char *names) {
+void add_by_name(Arena *arena, StringVec *words, const CommandArguments *arguments,
+                 const char *names) {
     VEC_EACH (argument, *arguments)
         if (is_named(argument, names))
             add_words_of(arena, words, &argument->words);

@@ -27,18 +27,20 @@ typedef struct {
     const char *value; /* an option's value or an input's path, or NULL */
     const char *language; /* of an input: the -x in force, or NULL */
     StringVec words;      /* as given */
-} Argument;
-typedef VEC(Argument) Arguments;
+} CommandArgument;
+typedef VEC(CommandArgument) CommandArguments;
 
 typedef enum { PROGRAM_GPUPP, PROGRAM_CC } Program;
 
 /* Reports an option that lacks its value, and leaves it out. */
-Arguments parse_arguments(Arena *arena, Diags *diags, Program program, const StringVec *words);
+CommandArguments parse_arguments(Arena *arena, Diags *diags, Program program,
+                                 const StringVec *words);
 
 /* The last option whose name is one of `names` (see is_one_of), or NULL; and its value. */
-const Argument *last_option(const Arguments *arguments, const char *names);
-const char *last_value(const Arguments *arguments, const char *names);
+const CommandArgument *last_option(const CommandArguments *arguments, const char *names);
+const char *last_value(const CommandArguments *arguments, const char *names);
 
 /* Append the words of the arguments that have one of the roles, or one of the names. */
-void add_by_role(Arena *arena, StringVec *words, const Arguments *arguments, int roles);
-void add_by_name(Arena *arena, StringVec *words, const Arguments *arguments, const char *names);
+void add_by_role(Arena *arena, StringVec *words, const CommandArguments *arguments, int roles);
+void add_by_name(Arena *arena, StringVec *words, const CommandArguments *arguments,
+                 const char *names);

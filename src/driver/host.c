@@ -19,7 +19,7 @@ void add_gpupp_flags(const Invocation *run, StringVec *words) {
     ADD_WORDS(run->arena, words, "-D__GPUPP__", "-isystem", run->include_folder);
 }
 
-Command host_command(const Invocation *run, const Arguments *arguments, int roles) {
+Command host_command(const Invocation *run, const CommandArguments *arguments, int roles) {
     Command command = {0};
     add_words_of(run->arena, &command.words, &run->host_compiler);
     add_gpupp_flags(run, &command.words);

@@ -11,12 +11,12 @@ bool require_host_compiler(const Invocation *run);
 void add_gpupp_flags(const Invocation *run, StringVec *words);
 
 /* The compiler, gpupp's flags, and the arguments that have one of the roles. */
-Command host_command(const Invocation *run, const Arguments *arguments, int roles);
+Command host_command(const Invocation *run, const CommandArguments *arguments, int roles);
 
 typedef struct {
     const char *path;
     const char *directory; /* what relative paths start from, or NULL */
-    Arguments arguments;
+    CommandArguments arguments;
 } Source;
 typedef VEC(Source) SourceVec;
 

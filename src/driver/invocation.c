@@ -13,9 +13,10 @@ static const char *setting(const char *name) {
     return value && *value ? value : NULL;
 }
 
-static bool wants_colour(const Arguments *arguments) {
-    const Argument *option = last_option(arguments, "-fdiagnostics-color* -fno-diagnostics-color "
-                                                    "-fcolor-diagnostics -fno-color-diagnostics");
+static bool wants_colour(const CommandArguments *arguments) {
+    const CommandArgument *option =
+        last_option(arguments, "-fdiagnostics-color* -fno-diagnostics-color "
+                               "-fcolor-diagnostics -fno-color-diagnostics");
     if (option && !ends_with(option->name, "=auto"))
         return !starts_with(option->name, "-fno-") && !ends_with(option->name, "=never");
     const char *terminal = setting("TERM");
@@ -46,7 +47,7 @@ static void choose_host_compiler(Invocation *run, Program program) {
     if (run->host_compiler.count)
         return;
     StringVec flags = read_host_variable(run);
-    Arguments arguments = parse_arguments(run->arena, run->diags, program, &flags);
+    CommandArguments arguments = parse_arguments(run->arena, run->diags, program, &flags);
     VEC_EACH (argument, run->arguments)
         VEC_PUSH(run->arena, arguments, *argument);
     run->arguments = arguments;
@@ -97,7 +98,7 @@ bool read_invocation(Arena *arena, Program program, int count, char **words, Inv
     if (diags_error_count(run->diags))
         return false;
 
-    const Argument *strictness = last_option(&run->arguments, "-Werror -Wno-error");
+    const CommandArgument *strictness = last_option(&run->arguments, "-Werror -Wno-error");
     run->diags = diags_new(arena, stderr, wants_colour(&run->arguments),
                            strictness && strcmp(strictness->name, "-Werror") == 0);
     return true;

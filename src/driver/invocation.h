@@ -9,7 +9,8 @@ enum { EXIT_USAGE = 2 };
 typedef struct {
     Arena *arena;
     Diags *diags;
-    Arguments arguments; /* the flags in GPUPP_CC, then the command line with @files expanded */
+    CommandArguments
+        arguments; /* the flags in GPUPP_CC, then the command line with @files expanded */
     StringVec host_compiler;
     Backend backend;
     bool backend_is_given;

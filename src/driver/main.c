@@ -30,7 +30,7 @@ static const char help[] =
     "Exit status: 0 done, 1 the input has errors, 2 wrong usage.\n"
     "More: 'man gpupp', and 'man gpu_launch' for the directives.\n";
 
-static void check_option(const Invocation *run, const Argument *option) {
+static void check_option(const Invocation *run, const CommandArgument *option) {
     if (option->role == ARG_UNKNOWN)
         diag_error(run->diags, NO_PLACE, "unknown option '%s'", option->name);
     else if (option->role == ARG_STAGE || is_one_of(option->name, "--keep --gpu-arch -l"))
@@ -38,7 +38,7 @@ static void check_option(const Invocation *run, const Argument *option) {
                    option->name);
 }
 
-static void check_input(const Invocation *run, const Argument *input, Map *by_stem) {
+static void check_input(const Invocation *run, const CommandArgument *input, Map *by_stem) {
     const char *path = input->value;
     if (input->language ? strcmp(input->language, "c") != 0 : !ends_with(path, ".c"))
         diag_error(run->diags, NO_PLACE,

@@ -28,8 +28,8 @@ static const struct {
 
 static void refuse_flags(const Invocation *run, const Source *source) {
     for (size_t i = 0; i < COUNT_OF(refusals); i++) {
-        const Argument *flag = last_option(&source->arguments, refusals[i].names);
-        const Argument *undoing = last_option(&source->arguments, refusals[i].undone_by);
+        const CommandArgument *flag = last_option(&source->arguments, refusals[i].names);
+        const CommandArgument *undoing = last_option(&source->arguments, refusals[i].undone_by);
         if (flag && (!undoing || undoing < flag))
             diag_error(run->diags, NO_PLACE,
                        "'%s' has directives, so it cannot be built with %s: %s; leave the flag out "
@@ -50,7 +50,7 @@ static bool check_readable(const Invocation *run, const char *path) {
 }
 
 static void add_arguments(const Invocation *run, Source *source, const StringVec *words) {
-    Arguments arguments = parse_arguments(run->arena, run->diags, PROGRAM_CC, words);
+    CommandArguments arguments = parse_arguments(run->arena, run->diags, PROGRAM_CC, words);
     VEC_EACH (argument, arguments)
         VEC_PUSH(run->arena, source->arguments, *argument);
 }

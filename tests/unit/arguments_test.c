@@ -11,13 +11,13 @@ static Arena *arena;
 static void set_up(void) { arena = arena_new(); }
 static void tear_down(void) { arena_free(arena); }
 
-static Arguments parse(const char *line) {
+static CommandArguments parse(const char *line) {
     StringVec words = split_words(arena, line);
     return parse_arguments(arena, diags_new(arena, stderr, false, false), PROGRAM_CC, &words);
 }
 
 static const char *words_with_role(const char *line, int roles) {
-    Arguments arguments = parse(line);
+    CommandArguments arguments = parse(line);
     StringVec words = {0};
     add_by_role(arena, &words, &arguments, roles);
     return string_join(arena, &words, " ");
@@ -40,7 +40,7 @@ START_TEST(only_flags_of_the_source_reach_the_preprocessor) {
 END_TEST
 
 START_TEST(a_language_holds_until_the_next) {
-    Arguments arguments = parse("a -xc b -x none c");
+    CommandArguments arguments = parse("a -xc b -x none c");
     ck_assert_ptr_null(arguments.items[0].language);
     ck_assert_str_eq(arguments.items[2].language, "c");
     ck_assert_ptr_null(arguments.items[4].language);
@@ -61,7 +61,7 @@ static const struct {
 };
 
 START_TEST(fusing_needs_a_flag) {
-    Arguments arguments = parse(fusing[_i].flags);
+    CommandArguments arguments = parse(fusing[_i].flags);
     ck_assert_int_eq(allows_fusing(&arguments), fusing[_i].fuses);
 }
 END_TEST

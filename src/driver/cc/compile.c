@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* These write or read files that are named after the object, so it cannot be in the scratch. */
-static bool has_side_files(const Arguments *arguments) {
+static bool has_side_files(const CommandArguments *arguments) {
     return last_option(arguments, "--coverage -ftest-coverage -fprofile-arcs -fprofile-generate* "
                                   "-fprofile-use* -gsplit-dwarf -fstack-usage -save-temps*");
 }
@@ -57,8 +57,8 @@ static Command host_compilation(const Job *job, const Item *item) {
 
 /* Where a C compiler would write the item's dependencies, or NULL if they are not wanted. */
 static const char *dependency_path(const Job *job, const Item *item) {
-    const Arguments *arguments = &job->run->arguments;
-    const Argument *wrapped = last_option(arguments, "-Wp,-MD,* -Wp,-MMD,*");
+    const CommandArguments *arguments = &job->run->arguments;
+    const CommandArgument *wrapped = last_option(arguments, "-Wp,-MD,* -Wp,-MMD,*");
     if (wrapped)
         return strchr(wrapped->name + strlen("-Wp,"), ',') + 1;
     if (!last_option(arguments, "-MD -MMD"))

@@ -11,7 +11,7 @@
 
 static Command gpupp_command(const Job *job, const char *folder) {
     const Invocation *run = job->run;
-    const Arguments *arguments = &run->arguments;
+    const CommandArguments *arguments = &run->arguments;
     Arena *arena = run->arena;
     Command command = {0};
     StringVec *words = &command.words;

@@ -29,7 +29,7 @@ const char *item_scratch(const Job *job, const Item *item, const char *suffix) {
     return arena_printf(arena, "%s/%s-%td%s", job->scratch, stem, item - job->items.items, suffix);
 }
 
-static Stage find_stage(const Arguments *arguments) {
+static Stage find_stage(const CommandArguments *arguments) {
     if (last_option(arguments, "-E -M -MM -###"))
         return STAGE_PREPROCESS;
     if (last_option(arguments, "-fsyntax-only"))
@@ -39,7 +39,7 @@ static Stage find_stage(const Arguments *arguments) {
     return last_option(arguments, "-c") ? STAGE_OBJECT : STAGE_LINK;
 }
 
-static bool has_language(const Argument *input, const char *language, const char *suffix) {
+static bool has_language(const CommandArgument *input, const char *language, const char *suffix) {
     return input->language ? strcmp(input->language, language) == 0
                            : ends_with(input->value, suffix);
 }
@@ -103,8 +103,9 @@ static ItemKind classify_source(Job *job, Item *item) {
     if (item->path != item->argument->value) {
         StringVec words = {0};
         ADD_WORDS(job->run->arena, &words, "-iquote", ".");
-        VEC_PUSH(job->run->arena, source.arguments,
-                 (Argument){.role = ARG_SEARCH, .name = "-iquote", .value = ".", .words = words});
+        VEC_PUSH(
+            job->run->arena, source.arguments,
+            (CommandArgument){.role = ARG_SEARCH, .name = "-iquote", .value = ".", .words = words});
     }
     const char *text = host_view(job->run, &source).text;
     if (!text)

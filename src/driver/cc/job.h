@@ -21,7 +21,7 @@ typedef enum {
 
 typedef struct {
     ItemKind kind;
-    const Argument *argument;
+    const CommandArgument *argument;
     const char *path; /* the argument, or a copy of what can be read only once */
     /* The host file is normally compiled elsewhere, with the source's folder as -iquote. That will
      * not do if a file there could then be taken for one that a header includes. */

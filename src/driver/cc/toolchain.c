@@ -6,24 +6,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool allows_fusing(const Arguments *arguments) {
-    const Argument *contraction = last_option(arguments, "-ffp-contract=*");
+bool allows_fusing(const CommandArguments *arguments) {
+    const CommandArgument *contraction = last_option(arguments, "-ffp-contract=*");
     if (contraction)
         return ends_with(contraction->name, "=fast");
-    const Argument *fast_math = last_option(arguments, "-ffast-math -fno-fast-math");
+    const CommandArgument *fast_math = last_option(arguments, "-ffast-math -fno-fast-math");
     if (fast_math)
         return !starts_with(fast_math->name, "-fno-");
-    const Argument *level = last_option(arguments, "-O*");
+    const CommandArgument *level = last_option(arguments, "-O*");
     return level && strcmp(level->name, "-Ofast") == 0;
 }
 
-bool wants_debug_info(const Arguments *arguments) {
-    const Argument *level = last_option(arguments, "-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf* -gline*");
+bool wants_debug_info(const CommandArguments *arguments) {
+    const CommandArgument *level =
+        last_option(arguments, "-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf* -gline*");
     return level && !ends_with(level->name, "0");
 }
 
-static bool has_unsigned_char(const Arguments *arguments) {
-    const Argument *sign =
+static bool has_unsigned_char(const CommandArguments *arguments) {
+    const CommandArgument *sign =
         last_option(arguments, "-fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char");
     return sign && is_one_of(sign->name, "-funsigned-char -fno-signed-char");
 }

@@ -14,5 +14,5 @@ bool device_command(const Invocation *run, DeviceCode kind, const char *source, 
 const char *find_device_compiler(const Invocation *run, Backend backend);
 
 /* Whether the user's flags allow a multiplication and an addition to be fused. */
-bool allows_fusing(const Arguments *arguments);
-bool wants_debug_info(const Arguments *arguments);
+bool allows_fusing(const CommandArguments *arguments);
+bool wants_debug_info(const CommandArguments *arguments);
