@@ -10,13 +10,6 @@ enum {
     PACK_BYTES = 16,
 };
 
-static bool has_scalar_reduction(const Nest *nest) {
-    VEC_EACH (reduction, nest->reductions)
-        if (!reduction->is_section)
-            return true;
-    return false;
-}
-
 static bool has_reduced_section(const Nest *nest) {
     VEC_EACH (reduction, nest->reductions)
         if (reduction->is_section)
@@ -33,19 +26,20 @@ static unsigned choose_unroll(const LaunchPlan *launch) {
         return 1;
     /* A reduction's grid is capped, so each thread must keep more loads in flight. */
     bool is_streaming = spread->dimensions == 1 && effects->weight <= TINY_BODY;
-    return is_streaming && has_scalar_reduction(nest) ? 8 : 4;
+    return is_streaming && nest->reductions.count ? 8 : 4;
 }
 
-/* Only elements below four bytes need wider accesses to reach the memory's speed. */
+/* Only elements below four bytes need wider accesses to reach the memory's speed. The compiler does
+ * not merge accesses across an atomic update. */
 static unsigned choose_pack(const LaunchPlan *launch) {
     const Nest *nest = launch->outer.nest;
     const LoopForm *loop = &nest->loops.items[0];
     const Footprint *footprint = launch->footprint;
     int64_t step, widest = footprint->widest_element;
-    if (launch->unroll == 1 || nest->loops.count > 1 || !type_is_integer(loop->counter->type) ||
-        loop->counts_down || !expr_constant(loop->step, &step) || step != 1 ||
-        footprint->narrowest_element == 0 || footprint->narrowest_element >= 4 ||
-        (widest != 1 && widest != 2 && widest != 4))
+    if (launch->unroll == 1 || nest->effects.uses_atomics || has_reduced_section(nest) ||
+        nest->loops.count > 1 || !type_is_integer(loop->counter->type) || loop->counts_down ||
+        !expr_constant(loop->step, &step) || step != 1 || footprint->narrowest_element == 0 ||
+        footprint->narrowest_element >= 4 || (widest != 1 && widest != 2 && widest != 4))
         return 0;
     return (unsigned)(PACK_BYTES / widest);
 }

@@ -176,10 +176,14 @@ template <int Level, class T> struct nested_loop : loop<T> {
     // A sum in the counter's own type cannot wrap, which tells the compiler that addresses follow
     // each other. A packed variant's first counter is a multiple of the pack.
     template <int Multiple> GPUPP_DEVICE T counter(count index, int ahead) const {
+        if (this->step != 1)
+            return (*this)[index + ahead];
+        T first = (*this)[index];
+        if constexpr (traits::is_integer<T> && sizeof(T) == 4)
+            GPUPP_HIDE_ORIGIN(first);
         if constexpr (Multiple > 1)
-            return (T)(((*this)[index] & ~(T)(Multiple - 1)) + ahead);
-        else
-            return this->step == 1 ? (T)((*this)[index] + ahead) : (*this)[index + ahead];
+            first &= ~(T)(Multiple - 1);
+        return (T)(first + ahead);
     }
 };
 

@@ -3,6 +3,9 @@
 
 #include "cuda_like.cuh"
 
+// A permutation that moves no byte, and that only the assembler sees through.
+#define GPUPP_HIDE_ORIGIN(word) ((word) = __byte_perm(word, 0, 0x3210))
+
 namespace gpupp {
 
 constexpr unsigned warp_size = 32;

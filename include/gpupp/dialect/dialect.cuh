@@ -35,6 +35,12 @@
 #include "emu.cuh"
 #endif
 
+// Keeps the optimiser from looking at where a 32-bit value came from. nvcc would redo later sums in
+// the 64 bits that it was cut from, and so forget that they cannot wrap.
+#ifndef GPUPP_HIDE_ORIGIN
+#define GPUPP_HIDE_ORIGIN(word) (void)(word)
+#endif
+
 namespace gpupp {
 
 // A function's address cannot become a void pointer in a constant expression, but this one's can.
