@@ -80,8 +80,8 @@ typedef VEC(Nest *) NestVec;
 /* Checks every directive of the unit, and returns the launches that have no error. Their bodies
  * and callees are rewritten as the comments above say, and gpu_atomic has become STMT_ATOMIC.
  *
- * The headers and preludes of a returned launch can be evaluated on the host: they are pure, and
- * the functions that they call touch no memory. */
+ * Headers and preludes are pure, and a launch's headers have passed check_host_can_run(). */
 NestVec analyze_directives(Arena *arena, Diags *diags, Calls *calls, Unit *unit);
 
 const Variable *nest_variable(const Nest *nest, const Symbol *symbol); /* or NULL */
+bool nest_counts_with(const Nest *nest, const Symbol *symbol);

@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include "analysis/host_code.h"
 #include "ir/expr.h"
 #include "ir/walk.h"
 #include "plan/steps.h"
@@ -86,6 +87,14 @@ static void plan_traits(Planner *planner, LaunchPlan *launch) {
     walk_stmt(&(Walker){check_atomic, check_callee, &search}, nest->body);
 }
 
+static void check_replay(const Planner *planner, const NestPlan *launch) {
+    VEC_EACH (loop, launch->nest->loops)
+        VEC_EACH (stmt, loop->prelude)
+            if (map_get(&launch->replayed, *stmt))
+                check_host_can_run(planner->arena, planner->diags, planner->plan->calls, *stmt,
+                                   NULL, "code that gives an inner bound or a final value");
+}
+
 static LaunchPlan *plan_launch(Planner *planner, Nest *nest) {
     Arena *arena = planner->arena;
     Diags *diags = planner->diags;
@@ -97,6 +106,7 @@ static LaunchPlan *plan_launch(Planner *planner, Nest *nest) {
         return NULL;
     launch->name = kernel_name(planner, nest);
     launch->outer = plan_nest(arena, diags, nest, launch->footprint);
+    check_replay(planner, &launch->outer);
     VEC_EACH (inner, nest->inner)
         VEC_PUSH(arena, launch->inner, plan_nest(arena, diags, *inner, NULL));
     VEC_EACH (inner, launch->inner)

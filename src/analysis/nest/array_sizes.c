@@ -1,5 +1,6 @@
 /* A launch's variable-length arrays get their room before the kernel starts, so their sizes must
  * be known by then. */
+#include "analysis/host_code.h"
 #include "analysis/nest/checker.h"
 #include "ir/expr.h"
 #include "ir/walk.h"
@@ -58,6 +59,7 @@ typedef struct {
 static void resolve_dimension(const Array *array, Expr **size) {
     Sizer *sizer = array->sizer;
     Checker *checker = sizer->checker;
+    const char *role = "the size of an array";
     sizer->substitutions = 0;
     sizer->varying = NULL;
     Expr *resolved = expr_clone(checker->arena, *size);
@@ -67,7 +69,9 @@ static void resolve_dimension(const Array *array, Expr **size) {
                    "the size of '%s' depends on '%s', which changes within the launch; declare the "
                    "array with the largest size that it needs",
                    array->array->name, sizer->varying->symbol->name);
-    else if (check_host_can_evaluate(checker, resolved, "the size of an array"))
+    else if (check_is_pure(checker, resolved, role) &&
+             check_host_can_run(checker->arena, checker->diags, checker->calls, NULL, resolved,
+                                role))
         *size = resolved;
     VEC_PUSH(checker->arena, sizer->launch->array_sizes, resolved);
 }

@@ -39,8 +39,8 @@ void check_jumps(Checker *checker, const Function *function, Map *faulty);
 
 /* Fills in the nest's loops and body. */
 bool read_loops(Checker *checker, Draft *draft);
-/* For an expression that the stub evaluates. `role` is a noun phrase: "the loop's bound". */
-bool check_host_can_evaluate(Checker *checker, Expr *expr, const char *role);
+/* `role` is a noun phrase: "the loop's bound". */
+bool check_is_pure(Checker *checker, Expr *expr, const char *role);
 
 /* Whatever the launch or its callees hold that a kernel cannot. Lowers the callees' atomics. */
 bool check_reachable_code(Checker *checker, Draft *launch);

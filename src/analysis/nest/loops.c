@@ -1,35 +1,11 @@
 /* Reads the loops that a directive covers, and what stands between them. */
+#include "analysis/host_code.h"
 #include "analysis/nest/checker.h"
 #include "analysis/nest/edit.h"
 #include "ir/expr.h"
-#include "ir/library.h"
 #include "ir/walk.h"
 
-typedef struct {
-    Calls *calls;
-    const Expr *call; /* the first that needs the device's memory or threads */
-} CallSearch;
-
-static bool look_for_device_call(Expr *expr, void *context) {
-    CallSearch *search = context;
-    if (search->call || expr->kind != EXPR_CALL)
-        return !search->call;
-    const Function *function = expr->call.function;
-    const LibraryFunction *library = library_function(function);
-    if (library) {
-        if (library->kind != LIBRARY_PURE)
-            search->call = expr;
-    } else if (!function || !function->body) {
-        search->call = expr;
-    } else {
-        const Effects *effects = function_effects(search->calls, function);
-        if (effects->reads_memory || effects->uses_thread_id || effects->globals.count > 0)
-            search->call = expr;
-    }
-    return true;
-}
-
-static bool check_is_pure(Checker *checker, Expr *expr, const char *role) {
+bool check_is_pure(Checker *checker, Expr *expr, const char *role) {
     if (expr_is_pure(checker->calls, expr))
         return true;
     diag_error(checker->diags, expr->place,
@@ -39,22 +15,10 @@ static bool check_is_pure(Checker *checker, Expr *expr, const char *role) {
     return false;
 }
 
-bool check_host_can_evaluate(Checker *checker, Expr *expr, const char *role) {
-    if (!check_is_pure(checker, expr, role))
-        return false;
-    CallSearch search = {.calls = checker->calls};
-    walk_expr(&(Walker){.expr = look_for_device_call, .context = &search}, expr);
-    if (search.call)
-        diag_error(checker->diags, search.call->place,
-                   "%s may call only functions of their arguments' values; compute '%s' before "
-                   "the loop",
-                   role, expr_describe(checker->arena, search.call));
-    return !search.call;
-}
-
 static bool check_evaluation(Checker *checker, const Draft *draft, Expr *expr, const char *role) {
-    return draft->launch ? check_is_pure(checker, expr, role)
-                         : check_host_can_evaluate(checker, expr, role);
+    return check_is_pure(checker, expr, role) &&
+           (draft->launch ||
+            check_host_can_run(checker->arena, checker->diags, checker->calls, NULL, expr, role));
 }
 
 static bool check_prelude_value(Checker *checker, const Draft *draft, Expr *expr) {
@@ -65,7 +29,7 @@ static bool check_prelude_value(Checker *checker, const Draft *draft, Expr *expr
                check_prelude_value(checker, draft, expr->binary.right);
     Expr *target = expr_written_lvalue(expr_without_conversions(expr));
     if (!target)
-        return check_evaluation(checker, draft, expr, "code between collapsed loops");
+        return check_is_pure(checker, expr, "code between collapsed loops");
     const Symbol *variable = expr_variable(target);
     if (!variable || variable->type->kind == TYPE_ARRAY) {
         diag_error(checker->diags, target->place,
@@ -77,7 +41,7 @@ static bool check_prelude_value(Checker *checker, const Draft *draft, Expr *expr
         return false;
     }
     expr = expr_without_conversions(expr);
-    return check_prelude_value(checker, draft, target) &&
+    return check_is_pure(checker, target, "code between collapsed loops") &&
            check_prelude_value(checker, draft,
                                expr->kind == EXPR_ASSIGN ? expr->assign.value : NULL);
 }
@@ -234,4 +198,11 @@ bool read_loops(Checker *checker, Draft *draft) {
             return false;
         }
     }
+}
+
+bool nest_counts_with(const Nest *nest, const Symbol *symbol) {
+    VEC_EACH (loop, nest->loops)
+        if (loop->counter == symbol)
+            return true;
+    return false;
 }

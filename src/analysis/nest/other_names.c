@@ -2,6 +2,7 @@
  * instead: a callee, a whole struct, or a pointer that was set before the loop. */
 #include "analysis/nest/parts.h"
 #include "ir/expr.h"
+#include "ir/walk.h"
 
 static void report_hidden_use(const Parts *parts, const Symbol *symbol, const char *name,
                               const Event *access, bool is_reduced) {
@@ -43,8 +44,47 @@ static void check_reduced(const Parts *parts, Symbol *symbol, bool is_section) {
         report_hidden_use(parts, symbol, symbol->name, access, true);
 }
 
+typedef struct {
+    Checker *checker;
+    const Field *field;
+    FunctionVec functions;
+    Map seen;
+    const Expr *use;
+} FieldSearch;
+
+static bool look_for_field(Expr *expr, void *context) {
+    FieldSearch *search = context;
+    Function *callee = expr->kind == EXPR_CALL ? expr->call.function : NULL;
+    if (callee && callee->body && !map_get(&search->seen, callee)) {
+        map_put(search->checker->arena, &search->seen, callee, callee);
+        VEC_PUSH(search->checker->arena, search->functions, callee);
+    }
+    if (expr->kind == EXPR_MEMBER && expr->member.field == search->field && !expr_variable(expr))
+        search->use = expr;
+    return !search->use;
+}
+
+/* Behind two pointers nothing tells objects apart, so a callee's use of the field counts. */
+static const Event *use_of_field(const Parts *parts, const Field *field) {
+    FieldSearch search = {.checker = parts->checker};
+    const Walker walker = {.expr = look_for_field, .context = &search};
+    walk_stmt(&walker, parts->draft->nest->body);
+    search.field = field;
+    for (size_t i = 0; i < search.functions.count && !search.use; i++)
+        walk_stmt(&walker, search.functions.items[i]->body);
+    if (!search.use)
+        return NULL;
+    Event *access = ARENA_NEW(parts->checker->arena, Event);
+    access->place = search.use->place;
+    return access;
+}
+
 static void check_stand_in(const Parts *parts, const StandIn *stand_in) {
-    const Event *access = access_to(parts, location_of(stand_in->member), false);
+    const Expr *member = stand_in->member;
+    const Location location = location_of(member);
+    const Event *access = !location.subject.symbol && member->kind == EXPR_MEMBER
+                              ? use_of_field(parts, member->member.field)
+                              : access_to(parts, location, false);
     if (access)
         report_hidden_use(parts, stand_in->symbol,
                           expr_describe(parts->checker->arena, stand_in->member), access,

@@ -58,18 +58,11 @@ static bool is_read_outside_body(const Parts *parts, Symbol *symbol) {
     return false;
 }
 
-static bool is_counter(const Nest *nest, const Symbol *symbol) {
-    VEC_EACH (loop, nest->loops)
-        if (loop->counter == symbol)
-            return true;
-    return false;
-}
-
 /* Whether the declaration leaves the prelude. A counter's just goes: its loop declares it. */
 static bool sinks(const Parts *parts, const Stmt *stmt, StmtVec *sunk) {
     Checker *checker = parts->checker;
     Symbol *symbol = stmt->kind == STMT_DECLARE ? stmt->declare.symbol : NULL;
-    if (!symbol || symbol_is_static(symbol) || is_counter(parts->draft->nest, symbol))
+    if (!symbol || symbol_is_static(symbol) || nest_counts_with(parts->draft->nest, symbol))
         return symbol && !symbol_is_static(symbol);
     const Usage *usage = usage_of(checker->flow, body_part(parts)->graph, (Subject){symbol, false});
     if (!usage_write(usage) || usage_exposed(usage) || is_read_outside_body(parts, symbol))

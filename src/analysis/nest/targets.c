@@ -77,7 +77,8 @@ static bool is_lvalue(const Expr *expr) {
     return expr->kind == EXPR_SYMBOL || expr_is_indirect(expr);
 }
 
-static const char *problem_with_target(Targets *targets, Expr *target, bool is_whole_array) {
+static const char *problem_with_target(Targets *targets, Expr *target, bool is_whole_array,
+                                       bool is_reduced) {
     if (!is_lvalue(target))
         return "is not a variable or a member";
     if (target->kind == EXPR_MEMBER && target->member.field->is_bit_field)
@@ -85,6 +86,9 @@ static const char *problem_with_target(Targets *targets, Expr *target, bool is_w
     if (is_whole_array && target->type->length < 0 &&
         (target->kind != EXPR_SYMBOL || !target->type->extent))
         return "has no known length; give one, as in '[0:n]'";
+    if (is_reduced && target->kind == EXPR_SYMBOL &&
+        nest_counts_with(targets->draft->nest, target->symbol))
+        return "is a counter of the loop";
     VEC_EACH (other, targets->named)
         if (expr_equal(*other, target))
             return "is already named in a 'reduce' or 'private' clause";
@@ -95,7 +99,8 @@ static const char *problem_with_target(Targets *targets, Expr *target, bool is_w
 /* `section` is NULL for a scalar. */
 static Symbol *resolve(Targets *targets, Operand *operand, Section *section, bool is_reduced) {
     Expr *target = expr_without_conversions(operand->expr);
-    const char *problem = problem_with_target(targets, target, section && !section->length.expr);
+    const char *problem =
+        problem_with_target(targets, target, section && !section->length.expr, is_reduced);
     if (problem) {
         diag_error(targets->checker->diags, operand->place, "'%s' %s", operand->text, problem);
         return NULL;

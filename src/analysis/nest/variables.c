@@ -114,20 +114,13 @@ static const Part *writing_part(const Parts *parts, Symbol *symbol) {
     return NULL;
 }
 
-static bool is_counter(const Nest *nest, const Symbol *symbol) {
-    VEC_EACH (loop, nest->loops)
-        if (loop->counter == symbol)
-            return true;
-    return false;
-}
-
 static void classify(Parts *parts, Variable *variable, const Map *privates) {
     const Draft *draft = parts->draft;
     Symbol *symbol = variable->symbol;
     const Section *section = map_get(privates, symbol);
     bool is_array = symbol->type->kind == TYPE_ARRAY;
     const Part *writer = is_array ? NULL : writing_part(parts, symbol);
-    if (is_counter(draft->nest, symbol)) {
+    if (nest_counts_with(draft->nest, symbol)) {
         variable->role = ROLE_COUNTER;
         variable->is_read_later = use_after(parts, symbol).kind != LATER_NEVER;
     } else if (draft_reduction(draft, symbol) || draft_reduction(draft->launch, symbol)) {
