@@ -319,7 +319,7 @@ const char *gpupp_why_unknown(void) {
     return gpupp_heap_is_tracked()
                ? "it does not point into a heap block, a mapping or a file-scope array"
                : "it does not point into a file-scope array, and heap blocks cannot be tracked "
-                 "under -static or valgrind, or from a library that dlopen loaded";
+                 "under -static, or from a library that dlopen loaded";
 }
 
 void gpupp_fail_for_problem(const char *place, const Need *need, Problem problem) {

@@ -16,7 +16,7 @@ bool gpupp_allocation_holding(uintptr_t address, HostAllocation *found);
 /* The block that free would end, perhaps with its padding. This needs no tracker. */
 bool gpupp_heap_block_at(void *start, Range *found);
 
-/* Whether the tracker is linked and sees every allocation. It does not under -static or valgrind,
+/* Whether the tracker is linked and sees every allocation. It does not under -static,
  * or from a library that dlopen loaded. */
 bool gpupp_heap_is_tracked(void);
 

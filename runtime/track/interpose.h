@@ -3,21 +3,29 @@
 
 #include "track/range.h"
 
+#include <malloc.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
 /* Weak, so that an allocator in the program, or in a static C library, wins. */
 #define INTERPOSED __attribute__((weak))
 
-/* The function that this one stands in for, looked up once. */
-#define NEXT(function)                                                                             \
-    __extension__({                                                                                \
-        static void *_Atomic known;                                                                \
-        if (!known)                                                                                \
-            known = gpupp_next_definition(#function);                                              \
-        (__typeof__(function) *)known;                                                             \
-    })
+// clang-format off
+#define INTERPOSED_FUNCTIONS(X)                                                                    \
+    X(malloc) X(free) X(calloc) X(realloc) X(aligned_alloc) X(memalign) X(posix_memalign)          \
+    X(valloc) X(pvalloc) X(malloc_usable_size) X(mmap) X(mmap64) X(munmap) X(mremap) X(mprotect)
+// clang-format on
+
+/* What the program would call without the tracker. */
+#define AS_POINTER(name) __typeof__(name) *(name);
+typedef struct {
+    INTERPOSED_FUNCTIONS(AS_POINTER)
+} NextFunctions;
 
 #pragma GCC visibility push(hidden)
 
-void *gpupp_next_definition(const char *name);
+/* The first call comes while the program has one thread, at the latest from a constructor. */
+const NextFunctions *gpupp_next_functions(void);
 
 bool gpupp_find_mapping(uintptr_t address, Range *found);
 

@@ -6,8 +6,6 @@
 #include <gpupp/abi/host.h>
 
 #include <dlfcn.h>
-#include <malloc.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -17,29 +15,35 @@ __attribute__((weak)) int
 __sanitizer_install_malloc_and_free_hooks(void (*allocated)(const volatile void *, size_t),
                                           void (*freed)(const volatile void *));
 
-void *gpupp_next_definition(const char *name) {
-    void *function = dlsym(RTLD_NEXT, name);
-    if (!function) {
-        static const char message[] = "gpupp: error: cannot find the C library's allocator\n";
-        _exit(write(STDERR_FILENO, message, sizeof message - 1) < 0 ? 2 : 1);
-    }
-    return function;
-}
-
-/* The two that matter for speed are called through pointers that replace themselves. */
 static void *first_malloc(size_t size);
 static void first_free(void *block);
-static void *(*_Atomic next_malloc)(size_t) = first_malloc;
-static void (*_Atomic next_free)(void *) = first_free;
+static void *first_calloc(size_t count, size_t size);
 
+static NextFunctions next = {.malloc = first_malloc, .free = first_free, .calloc = first_calloc};
+static volatile bool has_looked_up;
+
+/* All at once and early, since dlsym erases what dlerror would say. */
+const NextFunctions *gpupp_next_functions(void) {
+    if (!has_looked_up) {
+        has_looked_up = true;
+#define LOOK_UP(name) next.name = dlsym(RTLD_NEXT, #name);
+        INTERPOSED_FUNCTIONS(LOOK_UP)
+    }
+    return &next;
+}
+
+/* dlsym may itself allocate and free, and copes with getting nothing. */
 static void *first_malloc(size_t size) {
-    next_malloc = gpupp_next_definition("malloc");
-    return next_malloc(size);
+    return has_looked_up ? NULL : gpupp_next_functions()->malloc(size);
 }
 
 static void first_free(void *block) {
-    next_free = gpupp_next_definition("free");
-    next_free(block);
+    if (!has_looked_up)
+        gpupp_next_functions()->free(block);
+}
+
+static void *first_calloc(size_t count, size_t size) {
+    return has_looked_up ? NULL : gpupp_next_functions()->calloc(count, size);
 }
 
 static void *recorded(void *block, size_t size) {
@@ -48,61 +52,55 @@ static void *recorded(void *block, size_t size) {
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
-INTERPOSED void *malloc(size_t size) { return recorded(next_malloc(size), size); }
+INTERPOSED void *malloc(size_t size) { return recorded(next.malloc(size), size); }
 
 INTERPOSED void free(void *block) {
     shadow_remove(block);
-    next_free(block);
+    next.free(block);
 }
 
 INTERPOSED void *calloc(size_t count, size_t size) {
-    /* Before glibc 2.34, dlsym calls calloc, and copes with its failure. */
-    static _Thread_local volatile bool is_looking_up __attribute__((tls_model("initial-exec")));
-    if (is_looking_up)
-        return NULL;
-    is_looking_up = true;
-    __typeof__(calloc) *next = NEXT(calloc);
-    is_looking_up = false;
-    return recorded(next(count, size), count * size);
+    return recorded(next.calloc(count, size), count * size);
 }
 
 INTERPOSED void *realloc(void *block, size_t size) {
     /* Unmarked first, since another thread may be given the address before this call returns. */
-    ShadowMark *mark = shadow_mark((uintptr_t)block);
-    unsigned char was = mark ? atomic_load_explicit(mark, memory_order_relaxed) : 0;
+    unsigned mark = mark_at((uintptr_t)block);
     shadow_remove(block);
-    void *moved = NEXT(realloc)(block, size);
+    void *moved = gpupp_next_functions()->realloc(block, size);
     if (moved)
         shadow_add(moved, size);
-    else if (size > 0 && mark)
-        *mark = was;
+    else if (size > 0)
+        shadow_set_mark(block, mark);
     return moved;
 }
 
 INTERPOSED void *aligned_alloc(size_t alignment, size_t size) {
-    return recorded(NEXT(aligned_alloc)(alignment, size), size);
+    return recorded(gpupp_next_functions()->aligned_alloc(alignment, size), size);
 }
 
 INTERPOSED void *memalign(size_t alignment, size_t size) {
-    return recorded(NEXT(memalign)(alignment, size), size);
+    return recorded(gpupp_next_functions()->memalign(alignment, size), size);
 }
 
 INTERPOSED int posix_memalign(void **block, size_t alignment, size_t size) {
-    int error = NEXT(posix_memalign)(block, alignment, size);
+    int error = gpupp_next_functions()->posix_memalign(block, alignment, size);
     if (error == 0)
         shadow_add(*block, size);
     return error;
 }
 
-INTERPOSED void *valloc(size_t size) { return recorded(NEXT(valloc)(size), size); }
+INTERPOSED void *valloc(size_t size) {
+    return recorded(gpupp_next_functions()->valloc(size), size);
+}
 
 INTERPOSED void *pvalloc(size_t size) {
-    return recorded(NEXT(pvalloc)(size), round_up(size, (size_t)getpagesize()));
+    return recorded(gpupp_next_functions()->pvalloc(size), round_up(size, (size_t)getpagesize()));
 }
 
 /* Whoever asks may go on to use the padding. */
 INTERPOSED size_t malloc_usable_size(void *block) {
-    size_t size = NEXT(malloc_usable_size)(block);
+    size_t size = gpupp_next_functions()->malloc_usable_size(block);
     if (size > 0)
         shadow_add(block, size);
     return size;
@@ -130,6 +128,7 @@ static bool sees_allocations(void) {
 }
 
 __attribute__((constructor(101))) static void start_tracker(void) {
+    gpupp_next_functions();
     /* A sanitizer also allocates without calling malloc, and its own malloc may have won. */
     if (__sanitizer_install_malloc_and_free_hooks)
         __sanitizer_install_malloc_and_free_hooks(note_allocated, note_freed);

@@ -8,7 +8,6 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -42,19 +41,21 @@ static void *recorded(void *start, size_t bytes) {
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 INTERPOSED void *mmap(void *hint, size_t bytes, int protection, int flags, int file, off_t offset) {
-    return recorded(NEXT(mmap)(hint, bytes, protection, flags, file, offset), bytes);
+    return recorded(gpupp_next_functions()->mmap(hint, bytes, protection, flags, file, offset),
+                    bytes);
 }
 
 INTERPOSED void *mmap64(void *hint, size_t bytes, int protection, int flags, int file,
                         off64_t offset) {
-    return recorded(NEXT(mmap64)(hint, bytes, protection, flags, file, offset), bytes);
+    return recorded(gpupp_next_functions()->mmap64(hint, bytes, protection, flags, file, offset),
+                    bytes);
 }
 
 /* Forgotten first, since another thread may be given the pages before this call returns. */
 INTERPOSED int munmap(void *start, size_t bytes) {
     if ((uintptr_t)start % (uintptr_t)getpagesize() == 0)
         note_mapping(pages_at(start, bytes), false);
-    return NEXT(munmap)(start, bytes);
+    return gpupp_next_functions()->munmap(start, bytes);
 }
 
 INTERPOSED void *mremap(void *start, size_t old_bytes, size_t bytes, int flags, ...) {
@@ -63,9 +64,9 @@ INTERPOSED void *mremap(void *start, size_t old_bytes, size_t bytes, int flags, 
     void *target = flags & MREMAP_FIXED ? va_arg(rest, void *) : NULL;
     va_end(rest);
 
-    __typeof__(mremap) *next = NEXT(mremap);
+    const NextFunctions *next = gpupp_next_functions();
     take_lock();
-    void *moved = next(start, old_bytes, bytes, flags, target);
+    void *moved = next->mremap(start, old_bytes, bytes, flags, target);
     if (moved != MAP_FAILED) {
         Range old = pages_at(start, old_bytes), pages = pages_at(moved, bytes);
         /* Growing the tail of a mapping in place leaves one mapping. */
@@ -80,7 +81,7 @@ INTERPOSED void *mremap(void *start, size_t old_bytes, size_t bytes, int flags, 
 }
 
 INTERPOSED int mprotect(void *start, size_t bytes, int protection) {
-    int result = NEXT(mprotect)(start, bytes, protection);
+    int result = gpupp_next_functions()->mprotect(start, bytes, protection);
     if (result == 0) {
         take_lock();
         range_set_replace(&restricted, pages_at(start, bytes), !(protection & PROT_WRITE));
