@@ -172,3 +172,18 @@ void report_missing_last_value(Parts *parts, Symbol *symbol, const Piece *piece,
                   "search is 'reduce(max:%s)' with 'if (match && i > %s) %s = i;'",
                   symbol->name, name, name, name);
 }
+
+void report_lasting_pointer(Parts *parts, Symbol *symbol, const Piece *piece, LaterUse later) {
+    const Checker *checker = parts->checker;
+    if (!is_first_report(parts, symbol))
+        return;
+    diag_error(checker->diags, piece->write->place,
+               "'%s' may be read after the loop, but a pointer that a kernel stores means nothing "
+               "on the host",
+               symbol->name);
+    note_calls(checker, piece->write);
+    note_later_use(checker, symbol, later);
+    diag_note(checker->diags, parts->draft->directive->place,
+              "keep an index instead, or add 'private(%s)' if its value is not needed afterwards",
+              symbol->name);
+}

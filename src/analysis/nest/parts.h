@@ -43,3 +43,4 @@ void note_calls(const Checker *checker, const Event *access);
 /* The errors for a write that fits no role, each with the clause that would mend it. */
 void report_carried_value(Parts *parts, Symbol *symbol, const Piece *piece);
 void report_missing_last_value(Parts *parts, Symbol *symbol, const Piece *piece, LaterUse later);
+void report_lasting_pointer(Parts *parts, Symbol *symbol, const Piece *piece, LaterUse later);

@@ -91,9 +91,16 @@ static void classify_written(Parts *parts, const Part *part, Variable *variable)
     variable->role = ROLE_TEMPORARY;
     if (is_fresh) {
         LaterUse later = use_after(parts, symbol);
-        variable->is_read_later = later.kind != LATER_NEVER && is_wholly_assigned(usage);
+        bool is_device_pointer =
+            !parts->draft->launch && part->kind == PART_BODY && type_holds_pointer(symbol->type);
+        variable->is_read_later =
+            later.kind != LATER_NEVER && is_wholly_assigned(usage) && !is_device_pointer;
         if (later.kind <= LATER_UNLIKELY || variable->is_read_later)
             return;
+        if (scalar && is_device_pointer) {
+            report_lasting_pointer(parts, symbol, scalar, later);
+            return;
+        }
         if (scalar) {
             report_missing_last_value(parts, symbol, first_written(usage), later);
             return;
