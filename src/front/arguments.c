@@ -1,0 +1,137 @@
+#include "front/arguments.h"
+
+#include <string.h>
+
+/* gcc's own <omp.h> does not parse, and clang's is often not installed. Other functions need no
+ * declaration here: they return int or nothing, and no kernel can call them. */
+const char openmp_header[] =
+    "#pragma once\n"
+    "typedef struct { _Alignas(4) unsigned char _x[4]; } omp_lock_t;\n"
+    "typedef struct { _Alignas(8) unsigned char _x[16]; } omp_nest_lock_t;\n"
+    "typedef enum omp_sched_t { omp_sched_static = 1, omp_sched_dynamic, omp_sched_guided,\n"
+    "    omp_sched_auto, omp_sched_monotonic = 0x80000000U } omp_sched_t;\n"
+    "typedef enum omp_proc_bind_t { omp_proc_bind_false, omp_proc_bind_true,\n"
+    "    omp_proc_bind_primary, omp_proc_bind_master = 2, omp_proc_bind_close,\n"
+    "    omp_proc_bind_spread } omp_proc_bind_t;\n"
+    "double omp_get_wtime(void), omp_get_wtick(void);\n"
+    "int omp_get_num_threads(void), omp_get_max_threads(void), omp_get_thread_num(void),\n"
+    "    omp_get_num_procs(void), omp_in_parallel(void), omp_get_dynamic(void),\n"
+    "    omp_get_nested(void), omp_get_level(void), omp_get_thread_limit(void),\n"
+    "    omp_get_num_devices(void), omp_get_default_device(void), omp_is_initial_device(void),\n"
+    "    omp_test_lock(omp_lock_t *), omp_test_nest_lock(omp_nest_lock_t *);\n"
+    "void omp_set_num_threads(int), omp_set_dynamic(int), omp_set_nested(int),\n"
+    "    omp_set_max_active_levels(int), omp_set_schedule(omp_sched_t, int),\n"
+    "    omp_get_schedule(omp_sched_t *, int *), omp_init_lock(omp_lock_t *),\n"
+    "    omp_destroy_lock(omp_lock_t *), omp_set_lock(omp_lock_t *),\n"
+    "    omp_unset_lock(omp_lock_t *), omp_init_nest_lock(omp_nest_lock_t *),\n"
+    "    omp_destroy_nest_lock(omp_nest_lock_t *), omp_set_nest_lock(omp_nest_lock_t *),\n"
+    "    omp_unset_nest_lock(omp_nest_lock_t *);\n";
+
+static const char *const first_arguments[] = {
+    "-xc",
+    /* This also accepts what gcc only warns about, such as implicit declarations. */
+    "-Wno-everything",
+    "-Wunknown-pragmas",
+    "-Wsystem-headers",
+    "-ferror-limit=0",
+    "-fmacro-backtrace-limit=0",
+    "-fno-spell-checking",
+    "-fbracket-depth=1000",
+    "-include",
+    PRELUDE_PATH,
+};
+
+/* glibc then leaves its functions as plain calls. */
+static const char *const last_arguments[] = {"-U_FORTIFY_SOURCE", "-D__NO_CTYPE", "-D__NO_INLINE__",
+                                             "-idirafter", BUILT_IN_FOLDER};
+
+static const char *const flags_with_value[] = {
+    "-I",       "-D",       "-U",        "-isystem",  "-iquote",       "-idirafter",
+    "-include", "-imacros", "--sysroot", "-isysroot", "-resource-dir",
+};
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+bool is_built_in_path(const char *path) { return starts_with(path, BUILT_IN_FOLDER); }
+
+static bool takes_value(const char *flag) {
+    for (size_t i = 0; i < COUNT_OF(flags_with_value); i++)
+        if (strcmp(flag, flags_with_value[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool is_openmp_flag(const char *flag) {
+    return strcmp(flag, "-fopenmp") == 0 || starts_with(flag, "-fopenmp=");
+}
+
+bool input_uses_openmp(const Input *input) {
+    bool uses_openmp = false;
+    VEC_EACH (flag, input->flags)
+        uses_openmp = is_openmp_flag(*flag) || (uses_openmp && strcmp(*flag, "-fno-openmp") != 0);
+    return uses_openmp;
+}
+
+/* clang's word for one of gcc's flags, or NULL to leave it out. */
+static const char *translated(const char *flag) {
+    static const struct {
+        const char *gcc, *clang;
+    } spellings[] = {
+        {"-std=c23", "-std=c2x"},
+        {"-std=gnu23", "-std=gnu2x"},
+        {"-fsingle-precision-constant", "-cl-single-precision-constant"},
+    };
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (strcmp(flag, spellings[i].gcc) == 0)
+            return spellings[i].clang;
+    /* With OpenMP on, libclang hides the statements of its constructs. */
+    bool is_unwanted = starts_with(flag, "-fopenmp") || starts_with(flag, "-fopenacc") ||
+                       starts_with(flag, "-W") || starts_with(flag, "-M") ||
+                       starts_with(flag, "-pedantic") || strcmp(flag, "-w") == 0;
+    return is_unwanted ? NULL : flag;
+}
+
+StringVec arguments_for_clang(Arena *arena, const Input *input) {
+    StringVec arguments = {0};
+    for (size_t i = 0; i < COUNT_OF(first_arguments); i++)
+        VEC_PUSH(arena, arguments, first_arguments[i]);
+    if (input_uses_openmp(input))
+        VEC_PUSH(arena, arguments, "-D_OPENMP=201511");
+    for (size_t i = 0; i < input->flags.count; i++) {
+        const char *flag = input->flags.items[i];
+        if (translated(flag))
+            VEC_PUSH(arena, arguments, translated(flag));
+        if (takes_value(flag) && i + 1 < input->flags.count)
+            VEC_PUSH(arena, arguments, input->flags.items[++i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(last_arguments); i++)
+        VEC_PUSH(arena, arguments, last_arguments[i]);
+    return arguments;
+}
+
+static bool is_optional(const char *flag) {
+    return starts_with(flag, "-m") || starts_with(flag, "-f") || starts_with(flag, "-O") ||
+           starts_with(flag, "-std=");
+}
+
+/* clang quotes either the whole flag or its value. */
+static bool is_quoted(Arena *arena, const char *flag, const char *message) {
+    const char *value = strchr(flag, '=');
+    return strstr(message, arena_printf(arena, "'%s'", flag)) ||
+           (value && strstr(message, arena_printf(arena, "'%s'", value + 1)));
+}
+
+bool arguments_drop(Arena *arena, StringVec *arguments, const char *message) {
+    size_t kept = COUNT_OF(first_arguments);
+    for (size_t i = kept; i < arguments->count; i++) {
+        const char *flag = arguments->items[i];
+        bool is_suspect = message ? is_quoted(arena, flag, message) : !starts_with(flag, "-f");
+        if (!is_optional(flag) || !is_suspect)
+            arguments->items[kept++] = flag;
+    }
+    bool has_dropped = kept < arguments->count;
+    arguments->count = kept;
+    return has_dropped;
+}

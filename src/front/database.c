@@ -1,0 +1,51 @@
+/* compile_commands.json. */
+#include "front/reader.h"
+
+#include <clang-c/CXCompilationDatabase.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool names_file(Arena *arena, CXCompileCommand command, const char *resolved) {
+    const char *path = take_string(arena, clang_CompileCommand_getFilename(command));
+    if (path[0] != '/')
+        path = arena_printf(arena, "%s/%s",
+                            take_string(arena, clang_CompileCommand_getDirectory(command)), path);
+    return strcmp(resolved_path(arena, path), resolved) == 0;
+}
+
+/* libclang's own look-up would make up a command for a file that has none. */
+static bool read_command(Arena *arena, CXCompilationDatabase database, Input *input) {
+    const char *resolved = resolved_path(arena, input->path);
+    CXCompileCommands commands = clang_CompilationDatabase_getAllCompileCommands(database);
+    bool is_found = false;
+    for (unsigned i = 0; !is_found && i < clang_CompileCommands_getSize(commands); i++) {
+        CXCompileCommand command = clang_CompileCommands_getCommand(commands, i);
+        is_found = names_file(arena, command, resolved);
+        if (!is_found)
+            continue;
+        input->directory = take_string(arena, clang_CompileCommand_getDirectory(command));
+        for (unsigned k = 1; k < clang_CompileCommand_getNumArgs(command); k++)
+            VEC_PUSH(arena, input->flags,
+                     take_string(arena, clang_CompileCommand_getArg(command, k)));
+    }
+    clang_CompileCommands_dispose(commands);
+    return is_found;
+}
+
+bool front_read_database(Arena *arena, Diags *diags, const char *folder, Input *input) {
+    const char *path = arena_printf(arena, "%s/compile_commands.json", folder);
+    CXCompilationDatabase_Error error = CXCompilationDatabase_CanNotLoadDatabase;
+    CXCompilationDatabase database =
+        access(path, R_OK) == 0 ? clang_CompilationDatabase_fromDirectory(folder, &error) : NULL;
+    if (error != CXCompilationDatabase_NoError) {
+        diag_error(diags, NO_PLACE, "cannot read '%s'", path);
+        diag_note(diags, NO_PLACE, "CMake writes it when given -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+        return false;
+    }
+    bool is_found = read_command(arena, database, input);
+    clang_CompilationDatabase_dispose(database);
+    if (!is_found)
+        diag_error(diags, NO_PLACE, "'%s' has no command for '%s'", path, input->path);
+    return is_found;
+}

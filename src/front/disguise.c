@@ -1,0 +1,76 @@
+#include "front/disguise.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+static const char *const identity_macros[] = {
+    "__GNUC__",
+    "__GNUC_MINOR__",
+    "__GNUC_PATCHLEVEL__",
+    "__VERSION__",
+    "__clang__",
+    "__clang_major__",
+    "__clang_minor__",
+    "__clang_patchlevel__",
+    "__clang_version__",
+    "__llvm__",
+    "__INTEL_COMPILER",
+    "__INTEL_LLVM_COMPILER",
+    "__NVCOMPILER",
+    "__PGI",
+    "__STDC_VERSION__",
+    "__SANITIZE_ADDRESS__",
+    "__SANITIZE_THREAD__",
+    "__OPTIMIZE__",
+    "__FAST_MATH__",
+    "__FP_FAST_FMA",
+    "__FP_FAST_FMAF",
+    "__GCC_IEC_559",
+    "_OPENMP",
+    "_OPENACC",
+};
+
+/* It replaces a name's first character, so that no offset moves. */
+enum { MASK = 'H' };
+
+static bool knows_host(const Reader *reader) {
+    return reader->input->host_view && strstr(reader->input->host_view, "\n#define __STDC__ ");
+}
+
+const char *disguise_definitions(Reader *reader) {
+    if (!knows_host(reader))
+        return "";
+    Text text = text_new(reader->arena);
+    for (size_t i = 0; i < COUNT_OF(identity_macros); i++) {
+        const char *name = identity_macros[i];
+        const char *head = arena_printf(reader->arena, "\n#define %s ", name);
+        const char *line = strstr(reader->input->host_view, head);
+        if (line) {
+            const char *value = line + strlen(head);
+            text_line(&text, "#define %c%s %.*s", MASK, name + 1, (int)strcspn(value, "\n"), value);
+        }
+    }
+    return text_string(&text);
+}
+
+void disguise_file(Reader *reader, File *file) {
+    if (!knows_host(reader))
+        return;
+    VEC_EACH (token, file->tokens) {
+        unsigned begin = token->token.begin;
+        for (size_t i = 0; file->source.text[begin] == '_' && i < COUNT_OF(identity_macros); i++)
+            if (file_token_is(file, token, identity_macros[i])) {
+                VEC_PUSH(reader->arena, file->patches,
+                         (Patch){EDIT_DISGUISE, begin, begin + 1, MASK});
+                reader->has_disguises = true;
+            }
+    }
+}
+
+const char *disguise_removed(const char *name) {
+    for (size_t i = 0; name[0] == MASK && i < COUNT_OF(identity_macros); i++)
+        if (strcmp(name + 1, identity_macros[i] + 1) == 0)
+            return identity_macros[i];
+    return name;
+}

@@ -1,0 +1,102 @@
+#include "front/front.h"
+
+#include "front/arguments.h"
+#include "front/lower/program.h"
+#include "front/pragmas.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static uint64_t hash_string(uint64_t hash, const char *text) {
+    return hash_bytes(hash, text, strlen(text) + 1);
+}
+
+static uint64_t fingerprint(const Input *input, const SourceFile *file) {
+    uint64_t hash = hash_string(hash_string(0, file->path), file->text);
+    bool is_value = false;
+    VEC_EACH (flag, input->flags) {
+        bool is_macro = strncmp(*flag, "-D", 2) == 0 || strncmp(*flag, "-U", 2) == 0;
+        if (is_macro || is_value)
+            hash = hash_string(hash, *flag);
+        is_value = is_macro && (*flag)[2] == 0;
+    }
+    return hash;
+}
+
+static void list_files(Lowering *lower) {
+    const char *directory = lower->reader->input->directory;
+    Unit *unit = lower->unit;
+    VEC_EACH (each, lower->reader->files) {
+        const File *file = *each;
+        const char *path = file->source.path;
+        VEC_EACH (pragma, file->pragmas)
+            unit->has_directives |=
+                file->is_main && (*pragma)->kind == PRAGMA_DIRECTIVE && pragma_is_active(*pragma);
+        if (file->is_main || file->inclusions == 0 || is_built_in_path(path))
+            continue;
+        if (directory && path[0] != '/')
+            path = arena_printf(lower->arena, "%s/%s", directory, path);
+        VEC_PUSH(lower->arena, *(file->is_system ? &unit->system_paths : &unit->included_paths),
+                 path);
+    }
+}
+
+static void list_definitions(Lowering *lower) {
+    Reader *reader = lower->reader;
+    VEC_EACH (cursor, reader->declarations) {
+        const File *file = reader_expanded_at(reader, clang_getCursorLocation(*cursor)).file;
+        if (!file || file->is_system ||
+            (cursor->kind != CXCursor_VarDecl && cursor->kind != CXCursor_FunctionDecl))
+            continue;
+        const char *name = take_string(lower->arena, clang_getCursorSpelling(*cursor));
+        Declared *declared = map_get_string(&lower->declared, name);
+        if (!declared->is_defined || !clang_equalCursors(*cursor, declared->definition))
+            continue;
+        if (cursor->kind == CXCursor_VarDecl) {
+            symbol_of(lower, *cursor);
+            note_addresses_in(lower, *cursor);
+        } else if (file->is_main) {
+            VEC_PUSH(lower->arena, lower->unit->functions, function_defined(lower, declared));
+        }
+    }
+}
+
+static void describe_unit(Lowering *lower) {
+    const Input *input = lower->reader->input;
+    lower->unit->fingerprint = fingerprint(input, lower->unit->file);
+    lower->unit->uses_openmp = input_uses_openmp(input);
+    list_files(lower);
+    report_included_directives(lower);
+    list_definitions(lower);
+}
+
+/* Otherwise libclang parses on a thread of its own, whose stack deep code overflows. It reads the
+ * variable at each parse; the compilers that we start must not inherit it. */
+#define NO_THREADS "LIBCLANG_NOTHREADS"
+
+UnitVec front_parse(Arena *arena, Diags *diags, const InputVec *inputs) {
+    bool was_set = getenv(NO_THREADS) != NULL;
+    setenv(NO_THREADS, "1", 0);
+    Program program = {arena, diags, clang_createIndex(0, 0), .inputs = inputs};
+    VEC(Lowering *) translated = {0};
+    VEC_EACH (input, *inputs)
+        if (input->is_translated)
+            VEC_PUSH(arena, translated, program_open(&program, input, diags));
+
+    UnitVec units = {0};
+    VEC_EACH (lower, translated) {
+        if (*lower)
+            describe_unit(*lower);
+        VEC_PUSH(arena, units, *lower ? (*lower)->unit : NULL);
+    }
+    program_finish(&program, &units);
+    for (size_t i = 0; i < translated.count; i++)
+        if (translated.items[i] && translated.items[i]->has_failed)
+            units.items[i] = NULL;
+    program_close(&program);
+    if (!was_set)
+        unsetenv(NO_THREADS);
+    return units;
+}
+
+const char *front_version(Arena *arena) { return take_string(arena, clang_getClangVersion()); }

@@ -1,0 +1,173 @@
+#include "front/lower/program.h"
+
+#include "front/input.h"
+#include "front/parse.h"
+#include "ir/walk.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* clang takes relative paths from the working directory, and its own option for that changes the
+ * directory for good. */
+static Reader *open_in_directory(Program *program, const Input *input, Diags *diags) {
+    int home = input->directory ? open(".", O_PATH | O_CLOEXEC) : -1;
+    Reader *reader = NULL;
+    if (!input->directory || (home >= 0 && chdir(input->directory) == 0))
+        reader = reader_open(program->arena, diags, program->index, input);
+    else
+        diag_error(diags, NO_PLACE, "cannot enter '%s'", input->directory);
+    if (home >= 0) {
+        if (fchdir(home) != 0)
+            diag_error(program->diags, NO_PLACE, "cannot return from '%s'", input->directory);
+        close(home);
+    }
+    return reader;
+}
+
+Lowering *program_open(Program *program, const Input *input, Diags *diags) {
+    Reader *reader = open_in_directory(program, input, diags);
+    if (!reader)
+        return NULL;
+    reader->diags = program->diags;
+    Lowering *lower = ARENA_NEW(program->arena, Lowering);
+    *lower = (Lowering){program->arena, program, reader, .unit = ARENA_NEW(program->arena, Unit)};
+    lower->unit->file = &reader->main->source;
+    index_declarations(lower);
+    VEC_PUSH(program->arena, program->opened, lower);
+    return lower;
+}
+
+static bool is_open(const Program *program, const Input *input) {
+    const char *path = resolved_path(program->arena, input->path);
+    VEC_EACH (lower, program->opened)
+        if (strcmp(resolved_path(program->arena, (*lower)->reader->input->path), path) == 0)
+            return true;
+    return false;
+}
+
+/* A lender that does not parse matters only if a launch misses it. A faulty directive always
+ * matters, since a callee would run without it. */
+static void open_lender(Program *program, const Input *input) {
+    char *messages = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&messages, &size);
+    Diags *quiet = stream ? diags_new(program->arena, stream, false, false) : program->diags;
+    Lowering *lower = program_open(program, input, quiet);
+    if (!lower) {
+        VEC_PUSH(program->arena, program->invalid_lenders, input);
+    } else if (stream && diags_error_count(quiet) > 0) {
+        reader_close(lower->reader);
+        program->opened.count--;
+        program_open(program, input, program->diags);
+    }
+    if (stream)
+        fclose(stream);
+    free(messages);
+}
+
+Lowering *program_find_definition(Program *program, const char *name, enum CXCursorKind kind) {
+    if (!program->has_opened_lenders)
+        VEC_EACH (input, *program->inputs)
+            if (!input->is_translated && !is_open(program, input))
+                open_lender(program, input);
+    program->has_opened_lenders = true;
+
+    Lowering *home = NULL, *inline_home = NULL;
+    VEC_EACH (lower, program->opened) {
+        const Declared *declared = map_get_string(&(*lower)->declared, name);
+        if (!declared || !declared->is_defined || declared->is_weak ||
+            declared->definition.kind != kind ||
+            clang_getCursorLinkage(declared->definition) != CXLinkage_External)
+            continue;
+        if (clang_Cursor_isFunctionInlined(declared->definition))
+            inline_home = *lower;
+        else if (home)
+            return NULL;
+        else
+            home = *lower;
+    }
+    return home ? home : inline_home;
+}
+
+static void lower_postponed_bodies(Program *program) {
+    for (size_t i = 0; i < program->bodies.count; i++) {
+        Postponed body = program->bodies.items[i];
+        lower_function_body(body.lower, body.function, body.definition);
+    }
+    program->bodies.count = 0;
+}
+
+/* The search for what launches reach. */
+typedef struct {
+    Program *program;
+    Map seen;
+    StmtVec bodies;
+    ExprVec initializers;
+} Reach;
+
+static bool find_launch(Stmt *stmt, void *context) {
+    Reach *reach = context;
+    if (stmt->kind != STMT_DIRECTIVE || stmt->directive.directive->kind != DIRECTIVE_LAUNCH)
+        return true;
+    VEC_PUSH(reach->program->arena, reach->bodies, stmt);
+    return false;
+}
+
+static void report_invalid_lenders(Program *program, const Function *missing) {
+    VEC_EACH (input, program->invalid_lenders) {
+        const File *file =
+            *input ? input_load(program->arena, program->diags, (*input)->path) : NULL;
+        if (file && !strstr(file->source.text, missing->name))
+            continue;
+        if (file)
+            program_open(program, *input, program->diags);
+        *input = NULL;
+    }
+}
+
+static bool reach_from(Expr *expr, void *context) {
+    Reach *reach = context;
+    Program *program = reach->program;
+    Function *callee = expr->kind == EXPR_CALL ? expr->call.function : NULL;
+    Symbol *symbol = expr->kind == EXPR_SYMBOL ? expr->symbol : NULL;
+    const void *key = callee ? (const void *)callee : symbol;
+    if (!key || map_get(&reach->seen, key))
+        return true;
+    map_put(program->arena, &reach->seen, key, reach);
+
+    const Postponed *table = map_get(&program->tables, key);
+    if (table)
+        lower_constant_initializer(table->lower, symbol, table->definition);
+    if (symbol && symbol->constant_initializer)
+        VEC_PUSH(program->arena, reach->initializers, symbol->constant_initializer);
+    if (callee && callee->body)
+        VEC_PUSH(program->arena, reach->bodies, callee->body);
+    else if (callee && !callee->is_library)
+        report_invalid_lenders(program, callee);
+    return true;
+}
+
+void program_finish(Program *program, const UnitVec *units) {
+    lower_postponed_bodies(program);
+    Reach reach = {.program = program};
+    VEC_EACH (unit, *units)
+        for (size_t i = 0; *unit && i < (*unit)->functions.count; i++)
+            walk_stmt(&(Walker){.stmt = find_launch, .context = &reach},
+                      (*unit)->functions.items[i]->body);
+    const Walker walker = {.expr = reach_from, .context = &reach};
+    while (reach.bodies.count > 0 || reach.initializers.count > 0) {
+        if (reach.bodies.count > 0)
+            walk_stmt(&walker, reach.bodies.items[--reach.bodies.count]);
+        else
+            walk_expr(&walker, reach.initializers.items[--reach.initializers.count]);
+        lower_postponed_bodies(program);
+    }
+}
+
+void program_close(Program *program) {
+    VEC_EACH (lower, program->opened)
+        reader_close((*lower)->reader);
+    clang_disposeIndex(program->index);
+}
