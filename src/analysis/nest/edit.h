@@ -1,14 +1,7 @@
 /* Small changes to statements and expressions, made in place. */
 #pragma once
 
-#include "ir/ir.h"
-
-Stmt *stmt_new(Arena *arena, StmtKind kind, Place place);
-Stmt *stmt_of_expr(Arena *arena, Expr *expr);
-Stmt *stmt_assigning(Arena *arena, Expr *target, Expr *value);
-Stmt *stmt_declaring(Arena *arena, Symbol *symbol, Expr *initializer);
-Stmt *stmt_if(Arena *arena, Expr *condition, Stmt *then, Stmt *otherwise);
-Stmt *stmt_block(Arena *arena, Stmt *first, Stmt *second);
+#include "ir/stmt.h"
 
 /* `stmt` keeps its place and comments, and gains those of `with`. */
 void stmt_replace(Arena *arena, Stmt *stmt, const Stmt *with);

@@ -206,7 +206,7 @@ static Directive *directive_for(Lowering *lower, const Node *node) {
 
 void lower_directive(Lowering *lower, Node *node, StmtVec *out, bool is_in_braces) {
     Directive *directive = directive_for(lower, node);
-    Stmt *stmt = stmt_new(lower, STMT_DIRECTIVE, directive->place);
+    Stmt *stmt = stmt_new(lower->arena, STMT_DIRECTIVE, directive->place);
     take_leading_trivia(lower, node, stmt);
     bool is_valid = lower_operands(lower, directive, node->children.items[0]);
     Stmt *body = NULL;

@@ -3,6 +3,7 @@
 
 #include "front/tree.h"
 #include "ir/expr.h"
+#include "ir/stmt.h"
 
 typedef struct Program Program;
 
@@ -97,7 +98,6 @@ Expr *lower_variable_sizeof(Lowering *lower, Node *node);
 const Type *lower_declared_type(Lowering *lower, Node *declaration, StmtVec *out);
 
 /* stmt.c */
-Stmt *stmt_new(Lowering *lower, StmtKind kind, Place place);
 void lower_statements(Lowering *lower, Node *node, StmtVec *out, bool is_in_braces);
 Stmt *lower_stmt(Lowering *lower, Node *node);
 

@@ -1,12 +1,5 @@
 #include "front/lower/lower.h"
 
-Stmt *stmt_new(Lowering *lower, StmtKind kind, Place place) {
-    Stmt *stmt = ARENA_NEW(lower->arena, Stmt);
-    stmt->kind = kind;
-    stmt->place = place;
-    return stmt;
-}
-
 static void make_unsupported(Lowering *lower, Stmt *stmt, const Node *node, const char *what) {
     stmt->kind = STMT_UNSUPPORTED;
     stmt->unsupported.what = what;
@@ -22,7 +15,7 @@ static void lower_declaration(Lowering *lower, Node *node, StmtVec *out) {
     if (cursor.kind == CXCursor_TypedefDecl)
         return;
     Symbol *symbol = declare_local(lower, cursor, type);
-    Stmt *stmt = stmt_new(lower, STMT_DECLARE, symbol->place);
+    Stmt *stmt = stmt_new(lower->arena, STMT_DECLARE, symbol->place);
     stmt->declare.symbol = symbol;
     if (symbol->storage == STORAGE_LOCAL &&
         !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(cursor)))
@@ -72,7 +65,7 @@ static void lower_expression_statement(Lowering *lower, const Node *node, Stmt *
     stmt->branch.condition =
         expr_unary(lower->arena, UNARY_NOT, &type_int, expr->conditional.condition);
     stmt->branch.condition->span = expr->span;
-    stmt->branch.then = stmt_new(lower, STMT_EXPRESSION, stmt->place);
+    stmt->branch.then = stmt_new(lower->arena, STMT_EXPRESSION, stmt->place);
     stmt->branch.then->expression = expr->conditional.otherwise;
 }
 
@@ -140,7 +133,7 @@ static void lower_for(Lowering *lower, const Node *node, Stmt *stmt) {
         VEC_EACH (declaration, stmt->loop.init)
             (*declaration)->span = (Span){0};
     } else if (parts[FOR_INIT]) {
-        Stmt *init = stmt_new(lower, STMT_EXPRESSION, parts[FOR_INIT]->place);
+        Stmt *init = stmt_new(lower->arena, STMT_EXPRESSION, parts[FOR_INIT]->place);
         init->expression = lower_discarded(lower, parts[FOR_INIT]);
         VEC_PUSH(lower->arena, stmt->loop.init, init);
     }
@@ -183,7 +176,7 @@ static Label *label_of(Lowering *lower, CXCursor statement) {
 static Stmt *as_one_statement(Lowering *lower, const StmtVec *statements, const Node *node) {
     if (statements->count == 1 && statements->items[0]->kind != STMT_DECLARE)
         return statements->items[0];
-    Stmt *stmt = stmt_new(lower, statements->count ? STMT_BLOCK : STMT_EMPTY, node->place);
+    Stmt *stmt = stmt_new(lower->arena, statements->count ? STMT_BLOCK : STMT_EMPTY, node->place);
     stmt->block = *statements;
     return stmt;
 }
@@ -195,7 +188,7 @@ static Stmt *lower_labelled(Lowering *lower, Node *body, StmtVec *rest, bool is_
     bool has_own = statements.count > 0 && statements.items[0]->kind != STMT_DECLARE;
     for (size_t i = has_own; i < statements.count; i++)
         VEC_PUSH(lower->arena, *rest, statements.items[i]);
-    return has_own ? statements.items[0] : stmt_new(lower, STMT_EMPTY, body->place);
+    return has_own ? statements.items[0] : stmt_new(lower->arena, STMT_EMPTY, body->place);
 }
 
 static void lower_case(Lowering *lower, const Node *node, Stmt *stmt, StmtVec *rest,
@@ -259,7 +252,7 @@ void lower_statements(Lowering *lower, Node *node, StmtVec *out, bool is_in_brac
     } else if (node->kind == CXCursor_UnexposedStmt && node->children.count > 0) {
         lower_statements(lower, node_last_child(node), out, is_in_braces); /* with attributes */
     } else {
-        Stmt *stmt = stmt_new(lower, STMT_EMPTY, node->place);
+        Stmt *stmt = stmt_new(lower->arena, STMT_EMPTY, node->place);
         stmt->span = node_span(node);
         take_leading_trivia(lower, node, stmt);
         VEC_PUSH(lower->arena, *out, stmt);

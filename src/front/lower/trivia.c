@@ -116,7 +116,7 @@ void take_standalone_pragmas(Lowering *lower, File *file, unsigned offset, StmtV
         Pragma *pragma = *each;
         if (pragma->is_claimed || pragma->kind != PRAGMA_STANDALONE)
             continue;
-        Stmt *stmt = stmt_new(lower, STMT_EMPTY, pragma->text.place);
+        Stmt *stmt = stmt_new(lower->arena, STMT_EMPTY, pragma->text.place);
         if (file->is_main)
             stmt->span = pragma->span;
         claim_pragma(pragma, stmt);

@@ -242,7 +242,7 @@ static void settle_dimensions(Lowering *lower, const Node *declaration, Dimensio
             symbol->owner = lower->function;
             symbol->unit = lower->unit->file;
             symbol->host_text = length_text(arena, object, type);
-            Stmt *stmt = stmt_new(lower, STMT_DECLARE, place);
+            Stmt *stmt = stmt_new(lower->arena, STMT_DECLARE, place);
             stmt->declare.symbol = symbol;
             stmt->declare.initializer = dimension->length;
             VEC_PUSH(arena, *out, stmt);

@@ -1,0 +1,45 @@
+#include "ir/stmt.h"
+
+#include "ir/expr.h"
+
+Stmt *stmt_new(Arena *arena, StmtKind kind, Place place) {
+    Stmt *stmt = ARENA_NEW(arena, Stmt);
+    stmt->kind = kind;
+    stmt->place = place;
+    return stmt;
+}
+
+Stmt *stmt_of_expr(Arena *arena, Expr *expr) {
+    Stmt *stmt = stmt_new(arena, STMT_EXPRESSION, expr->place);
+    stmt->expression = expr;
+    return stmt;
+}
+
+Stmt *stmt_assigning(Arena *arena, Expr *target, Expr *value) {
+    Expr *assignment = expr_new(arena, EXPR_ASSIGN, target->type, target->place);
+    assignment->assign.target = target;
+    assignment->assign.value = expr_convert(arena, target->type, value);
+    return stmt_of_expr(arena, assignment);
+}
+
+Stmt *stmt_declaring(Arena *arena, Symbol *symbol, Expr *initializer) {
+    Stmt *stmt = stmt_new(arena, STMT_DECLARE, symbol->place);
+    stmt->declare.symbol = symbol;
+    stmt->declare.initializer = initializer;
+    return stmt;
+}
+
+Stmt *stmt_if(Arena *arena, Expr *condition, Stmt *then, Stmt *otherwise) {
+    Stmt *stmt = stmt_new(arena, STMT_IF, condition->place);
+    stmt->branch.condition = condition;
+    stmt->branch.then = then;
+    stmt->branch.otherwise = otherwise;
+    return stmt;
+}
+
+Stmt *stmt_block(Arena *arena, Stmt *first, Stmt *second) {
+    Stmt *stmt = stmt_new(arena, STMT_BLOCK, first->place);
+    VEC_PUSH(arena, stmt->block, first);
+    VEC_PUSH(arena, stmt->block, second);
+    return stmt;
+}

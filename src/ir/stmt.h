@@ -1,0 +1,11 @@
+/* Making statements. */
+#pragma once
+
+#include "ir/ir.h"
+
+Stmt *stmt_new(Arena *arena, StmtKind kind, Place place);
+Stmt *stmt_of_expr(Arena *arena, Expr *expr);
+Stmt *stmt_assigning(Arena *arena, Expr *target, Expr *value);
+Stmt *stmt_declaring(Arena *arena, Symbol *symbol, Expr *initializer);
+Stmt *stmt_if(Arena *arena, Expr *condition, Stmt *then, Stmt *otherwise);
+Stmt *stmt_block(Arena *arena, Stmt *first, Stmt *second);
