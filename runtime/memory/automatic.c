@@ -135,7 +135,7 @@ void gpupp_automatic_forget(Range range) {
     gpupp_table_host_writes(&table, range);
     Range rest = range;
     for (Block *block; (block = gpupp_table_next(&table, &rest));)
-        if (range_contains(range, block->host))
+        if (gpupp_spans_all(&block->spans, block->host, HOST_NEWER))
             drop(block);
 }
 

@@ -21,7 +21,7 @@ void gpupp_automatic_evict(Range range, const char *place, CopyCause cause);
 /* The same for everything, but it cannot fail: what the device cannot give back is lost. */
 void gpupp_automatic_rescue(const char *place);
 
-/* Drops the range without a copy. */
+/* Gives up the device's copy of the range, and drops the blocks that have nothing else. */
 void gpupp_automatic_forget(Range range);
 
 /* Tells the inline guards that the device's copies may have become equal or newer. */

@@ -114,6 +114,18 @@ void gpupp_guard_everything(const char *place, int access) {
     errno = saved_errno;
 }
 
+/* A block that holds several rows also holds the allocator's headers between them, and free is
+ * about to change those. */
+static void forget_heap_block(const char *place, Range freed) {
+    const Block *block = table_first(gpupp_automatic(), freed);
+    if (block && !range_contains(freed, block->host)) {
+        Range around = range_common(range_widened(freed, HEAP_GAP_LIMIT), block->host);
+        gpupp_table_host_writes(gpupp_automatic(), freed);
+        gpupp_prepare_for_host(gpupp_automatic(), around, GPUPP_HOST_WRITES, place);
+    }
+    gpupp_automatic_forget(freed);
+}
+
 void gpupp_guard_release(const char *place, long address, int keeps_values) {
     if (!address)
         return;
@@ -124,7 +136,7 @@ void gpupp_guard_release(const char *place, long address, int keeps_values) {
     else if (keeps_values)
         gpupp_automatic_evict(block, place, COPY_FOR_HOST_ACCESS);
     else
-        gpupp_automatic_forget(block);
+        forget_heap_block(place, block);
     errno = saved_errno;
 }
 

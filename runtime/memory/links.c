@@ -1,5 +1,6 @@
 /* Follows pointers inside data: row tables, and members that point elsewhere. */
 #include "base/error.h"
+#include "base/settings.h"
 #include "memory/automatic.h"
 #include "memory/layout.h"
 #include "memory/listed.h"
@@ -15,8 +16,10 @@ typedef struct {
 
 typedef struct {
     Layout *layout;
-    Visit *visits; /* a hash table */
+    Visit *visits; /* a hash table of the needs that hold pointers, so that each is walked once */
     size_t visit_count, capacity;
+    const gpupp_link *row_link; /* which led to the last need, if more rows may join that */
+    bool joins_rows;
 } Walk;
 
 static bool is_same_visit(const Need *known, const Need *need) {
@@ -25,10 +28,8 @@ static bool is_same_visit(const Need *known, const Need *need) {
            known->pointer % size == need->pointer % size;
 }
 
-/* Neighbouring rows get neighbouring slots, which spares the cache. */
 static Visit *slot_for(const Walk *walk, const gpupp_link *link, const Need *need) {
-    uintptr_t begin = need->extent.begin;
-    size_t hash = (begin >> 5) + ((begin >> 12) * 0x9E3779B97F4A7C15 >> 32);
+    size_t hash = need->extent.begin * 0x9E3779B97F4A7C15 >> 32;
     for (;; hash++) {
         Visit *slot = &walk->visits[hash & (walk->capacity - 1)];
         if (!slot->link ||
@@ -41,7 +42,7 @@ static void make_room_for_visit(Walk *walk) {
     if (2 * walk->visit_count < walk->capacity)
         return;
     Walk old = *walk;
-    walk->capacity = old.capacity ? 4 * old.capacity : 1024;
+    walk->capacity = old.capacity ? 4 * old.capacity : 64;
     walk->visits = gpupp_need(walk->layout->place, calloc(walk->capacity, sizeof(Visit)));
     for (const Visit *visit = old.visits; old.visits && visit < old.visits + old.capacity; visit++)
         if (visit->link)
@@ -49,7 +50,18 @@ static void make_room_for_visit(Walk *walk) {
     free(old.visits);
 }
 
-static size_t add_once(Walk *walk, const gpupp_link *link, const Need *need) {
+static bool holds_pointers(const Need *need) {
+    return need->element && need->element->link_count > 0;
+}
+
+static size_t add_target(Walk *walk, const gpupp_link *link, const Need *need) {
+    walk->row_link = NULL;
+    if (!holds_pointers(need)) {
+        if (walk->joins_rows && need->is_heap && need->home == HOME_HOST && !need->is_uncertain)
+            walk->row_link = link;
+        LIST_ADD(walk->layout->needs, *need);
+        return walk->layout->needs.count - 1;
+    }
     make_room_for_visit(walk);
     Visit *slot = slot_for(walk, link, need);
     if (!slot->link) {
@@ -60,7 +72,32 @@ static size_t add_once(Walk *walk, const gpupp_link *link, const Need *need) {
     return slot->need;
 }
 
+/* Rows that were allocated one after another become one need. What lies between them is too short
+ * to be anyone's block: it is the allocator's header, which cannot change until a row is freed. */
+static bool joins_last_row(Need *rows, uintptr_t pointer) {
+    if (pointer >= rows->extent.begin && pointer + need_element_size(rows) < rows->extent.end)
+        return true;
+    HostAllocation row;
+    if (pointer < rows->extent.end || pointer - rows->extent.end >= HEAP_GAP_LIMIT ||
+        !gpupp_allocation_holding(pointer, &row) || row.range.begin != pointer)
+        return false;
+    Range gap = {rows->extent.end, pointer};
+    if (!row.is_heap || row.may_have_holes || range_size(gap) >= range_size(row.range) ||
+        !range_contains(gpupp_unpoisoned_part(gap), gap) ||
+        table_first(gpupp_listed(), row.range) || gpupp_is_device_allocation(&row, pointer))
+        return false;
+    rows->extent.end = rows->read.end = row.range.end;
+    if (!range_is_empty(rows->written))
+        rows->written.end = row.range.end;
+    return true;
+}
+
 static Problem follow(Walk *walk, const gpupp_link *link, uintptr_t slot, uintptr_t value) {
+    size_t last = walk->layout->needs.count - 1;
+    if (link == walk->row_link && joins_last_row(&walk->layout->needs.items[last], value)) {
+        LIST_ADD(walk->layout->patches, (Patch){slot, value, last});
+        return PROBLEM_NONE;
+    }
     gpupp_array target = {.name = link->name,
                           .element = link->target,
                           .access = GPUPP_MAY_OVERREACH | GPUPP_READS_ANYWHERE |
@@ -71,7 +108,7 @@ static Problem follow(Walk *walk, const gpupp_link *link, uintptr_t slot, uintpt
     if (problem != PROBLEM_NONE)
         LIST_ADD(walk->layout->needs, need);
     else if (need.home == HOME_HOST || need.home == HOME_LISTED)
-        LIST_ADD(walk->layout->patches, (Patch){slot, value, add_once(walk, link, &need)});
+        LIST_ADD(walk->layout->patches, (Patch){slot, value, add_target(walk, link, &need)});
     return problem;
 }
 
@@ -111,12 +148,12 @@ static Problem follow_in_table(Walk *walk, Need table) {
 
 /* A table in device memory is taken to hold device pointers. */
 static bool has_links(const Need *need) {
-    return need->element && need->element->link_count > 0 && need->home != HOME_DEVICE &&
-           !range_is_empty(need->read);
+    return holds_pointers(need) && need->home != HOME_DEVICE && !range_is_empty(need->read);
 }
 
 Problem gpupp_follow_links(Layout *layout) {
-    Walk walk = {.layout = layout};
+    /* Verification names a difference by its index in a row. */
+    Walk walk = {.layout = layout, .joins_rows = !gpupp_settings()->verify};
     Problem problem = PROBLEM_NONE;
     for (size_t i = 0; i < layout->needs.count && problem == PROBLEM_NONE; i++) {
         if (!has_links(&layout->needs.items[i]))

@@ -5,7 +5,6 @@
 #include "memory/automatic.h"
 #include "memory/listed.h"
 #include "track/address_space.h"
-#include "track/allocations.h"
 
 enum {
     ANYWHERE = GPUPP_READS_ANYWHERE | GPUPP_WRITES_ANYWHERE,
@@ -116,7 +115,7 @@ static void leave_out_inaccessible(Need *need, const HostAllocation *allocation)
 }
 
 /* An emulated device's memory is on the heap too, but always aligned. */
-static bool is_device_allocation(const HostAllocation *allocation, uintptr_t address) {
+bool gpupp_is_device_allocation(const HostAllocation *allocation, uintptr_t address) {
     if (allocation->is_heap && allocation->range.begin % DEVICE_ALIGNMENT != 0)
         return false;
     return gpupp_is_device_pointer(address);
@@ -186,7 +185,7 @@ static Problem find_overreaching(Need *need, unsigned access, Range declared) {
     if (!range_is_empty(declared) || find_meant_allocation(need, need->pointer, &allocation) ||
         find_meant_allocation(need, middle, &allocation)) {
         if (range_is_empty(declared) &&
-            is_device_allocation(&allocation, range_middle(allocation.range)))
+            gpupp_is_device_allocation(&allocation, range_middle(allocation.range)))
             need->home = HOME_DEVICE;
         else
             use_allocation(need, access, &allocation);
@@ -246,7 +245,7 @@ static Problem find_anywhere(Need *need, unsigned access, Range declared) {
                                              : gpupp_allocation_holding(anchor, &allocation));
     if (!is_known)
         allocation = (HostAllocation){0};
-    if (range_is_empty(declared) && is_device_allocation(&allocation, anchor)) {
+    if (range_is_empty(declared) && gpupp_is_device_allocation(&allocation, anchor)) {
         need->home = HOME_DEVICE;
         need->is_unbounded = true;
         return PROBLEM_NONE;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "memory/table.h"
+#include "track/allocations.h"
 
 #include <gpupp/abi/array.h>
 
@@ -52,6 +53,7 @@ Block *gpupp_section_of_pointer(uintptr_t pointer);
 
 /* Asks the driver only if the memory is not known to be the host's. */
 bool gpupp_is_device_pointer(uintptr_t address);
+bool gpupp_is_device_allocation(const HostAllocation *allocation, uintptr_t address);
 
 static inline Range range_from(uintptr_t pointer, gpupp_bytes bytes) {
     if (bytes.end <= bytes.begin)

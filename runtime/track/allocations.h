@@ -4,6 +4,9 @@
 
 #include "track/range.h"
 
+/* Between neighbouring heap blocks lie fewer bytes than this, of padding and header. */
+enum { HEAP_GAP_LIMIT = 32 };
+
 typedef struct {
     Range range;
     bool is_heap;

@@ -1,5 +1,6 @@
 #!/bin/sh
 # The memory layer's own code, built with each sanitizer, passes its unit tests.
+# shellcheck source=tests/scripts/support/checks.sh
 . "$GPUPP_SOURCE_DIR/tests/scripts/support/checks.sh"
 root=$GPUPP_SOURCE_DIR
 units=$root/tests/unit/runtime

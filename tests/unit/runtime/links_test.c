@@ -21,11 +21,17 @@ enum { ROWS = 200, LENGTH = 12, ROW_BYTES = LENGTH * sizeof(int) };
 static Row *rows;
 static long row_count;
 
+static int *volatile spacer;
+
+/* Pairs of rows lie apart, so that rows travel both joined and packed. */
 static void new_rows(long count) {
     row_count = count;
     rows = calloc((size_t)count, sizeof *rows);
-    for (long r = 0; r < count; r++)
+    for (long r = 0; r < count; r++) {
         rows[r] = (Row){LENGTH, new_ints(LENGTH), 0};
+        if (r % 2)
+            spacer = new_ints(LENGTH);
+    }
 }
 
 static void step_rows(void *writes_totals) {
@@ -95,9 +101,11 @@ END_TEST
 START_TEST(rows_stay_resident_and_follow_changes_to_the_table) {
     watch_traffic();
     new_rows(ROWS);
-    for (int i = 0; i < 5; i++)
+    step(MAY_STAY, false);
+    ck_assert_uint_eq(traffic().lines, 2);
+    for (int i = 0; i < 4; i++)
         step(MAY_STAY, false);
-    ASSERT_TRAFFIC(ROWS * (ROW_BYTES + sizeof(Row)), 0);
+    ASSERT_TRAFFIC(0, 0);
 
     gpupp_will_free(HERE, rows[0].values);
     free(rows[0].values);
@@ -123,7 +131,27 @@ START_TEST(many_rows_travel_in_a_few_copies) {
     new_rows(MANY);
     step(COMES_BACK, true);
     ck_assert(rows[0].total == 78 && rows[MANY - 1].values[LENGTH - 1] == LENGTH);
-    ck_assert_uint_le(device_bytes_in_use(), MANY * (ROW_BYTES + sizeof(Row)) / 100 * 101);
+    ck_assert_uint_le(device_bytes_in_use(), MANY * (ROW_BYTES + 16 + sizeof(Row)));
+}
+END_TEST
+
+START_TEST(freeing_a_row_spares_the_allocators_headers) {
+    enum { LONG = 500 }; /* too long for malloc's caches, so free merges and marks neighbours */
+    row_count = 8;
+    rows = calloc(8, sizeof *rows);
+    for (int r = 0; r < 8; r++)
+        rows[r] = (Row){LONG, calloc(LONG, sizeof(int)), 0};
+    step(MAY_STAY, false);
+    for (int r = 2; r < 5; r++) {
+        gpupp_will_free(HERE, rows[r].values);
+        free(rows[r].values);
+        rows[r] = (Row){0};
+    }
+    size_t header = ((const volatile size_t *)rows[5].values)[-1];
+    step(MAY_STAY, false);
+    gpupp_flush(HERE);
+    ck_assert_uint_eq(((const volatile size_t *)rows[5].values)[-1], header);
+    ck_assert(rows[1].values[LONG - 1] == 2 && rows[5].values[0] == 2);
 }
 END_TEST
 
@@ -159,4 +187,5 @@ END_TEST
 SUITE_OF("links", null_dangling_shared_and_device_pointers_are_intact,
          a_pointer_to_the_stack_must_be_listed, a_listed_table_keeps_host_pointers,
          rows_stay_resident_and_follow_changes_to_the_table, many_rows_travel_in_a_few_copies,
+         freeing_a_row_spares_the_allocators_headers,
          tables_may_share_an_allocation_with_their_rows)
