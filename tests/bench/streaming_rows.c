@@ -1,0 +1,118 @@
+/* Loops that touch each element once, launches with next to no work, and copies. */
+#include "rows.h"
+
+#include <stdlib.h>
+
+double row_triad(int n) {
+    RESIDENT(double, a, n, 0);
+    RESIDENT(double, b, n, scrambled(i) % 1000);
+    RESIDENT(double, c, n, scrambled(i + n) % 1000);
+    Timer timer = {0};
+    while (timer_repeats(&timer)) {
+        triad(n, a, b, c, 3);
+        wait_for_device();
+    }
+    FETCH(a);
+    bool is_right = true;
+    for (int i = 0; i < n; i++)
+        is_right &= a[i] == b[i] + 3 * c[i];
+    RELEASE(a), RELEASE(b), RELEASE(c);
+    return is_right ? timer_median(&timer) : ROW_WRONG;
+}
+
+static bool holds_multiples(int n, const float *x, const float *y, int factor) {
+    bool is_right = true;
+    for (int i = 0; i < n; i++)
+        is_right &= y[i] == 1 + (float)factor * x[i];
+    return is_right;
+}
+
+double row_saxpy(int n) {
+    RESIDENT(float, x, n, scrambled(i) % 1000);
+    RESIDENT(float, y, n, 1);
+    Timer timer = {0};
+    while (timer_repeats(&timer)) {
+        saxpy(n, 2, x, y);
+        wait_for_device();
+    }
+    FETCH(y);
+    bool is_right = holds_multiples(n, x, y, 2 * timer.runs);
+    RELEASE(x), RELEASE(y);
+    return is_right ? timer_median(&timer) : ROW_WRONG;
+}
+
+double row_with_copies(int n) {
+    FILLED(float, x, n, scrambled(i) % 1000);
+    FILLED(float, y, n, 1);
+    Timer timer = {0};
+    while (timer_repeats(&timer))
+        saxpy_with_copies(n, 2, x, y);
+    bool is_right = holds_multiples(n, x, y, 2 * timer.runs);
+    free(x), free(y);
+    return is_right ? timer_median(&timer) : ROW_WRONG;
+}
+
+#define BLEND_ROW(row, T, blend)                                                                   \
+    double row(int n) {                                                                            \
+        RESIDENT(T, out, n, 0);                                                                    \
+        RESIDENT(T, x, n, scrambled(i));                                                           \
+        RESIDENT(T, y, n, scrambled(i) >> 16);                                                     \
+        Timer timer = {0};                                                                         \
+        while (timer_repeats(&timer)) {                                                            \
+            blend(n, out, x, y);                                                                   \
+            wait_for_device();                                                                     \
+        }                                                                                          \
+        FETCH(out);                                                                                \
+        bool is_right = true;                                                                      \
+        for (int i = 0; i < n; i++)                                                                \
+            is_right &= out[i] == (3 * x[i] + y[i]) >> 2;                                          \
+        RELEASE(out), RELEASE(x), RELEASE(y);                                                      \
+        return is_right ? timer_median(&timer) : ROW_WRONG;                                        \
+    }
+
+BLEND_ROW(row_bytes, unsigned char, blend_bytes)
+static BLEND_ROW(timed_shorts, unsigned short, blend_shorts)
+
+    double row_shorts(int n) {
+    return blend_shorts ? timed_shorts(n) : ROW_ABSENT;
+}
+
+static double tiny_row(int n, int launches) {
+    RESIDENT(double, a, n, i);
+    Timer timer = {0};
+    while (timer_repeats(&timer)) {
+        for (int launch = 0; launch < launches; launch++)
+            increment(n, a);
+        wait_for_device();
+    }
+    FETCH(a);
+    bool is_right = true;
+    for (int i = 0; i < n; i++)
+        is_right &= a[i] == i + launches * timer.runs;
+    RELEASE(a);
+    return is_right ? timer_median(&timer) / launches : ROW_WRONG;
+}
+
+double row_tiny_waited(int n) { return tiny_row(n, 1); }
+double row_tiny_queued(int n) { return tiny_row(n, 500); }
+
+/* Either way the bytes make a round trip, which is the check. */
+static double copy_row(int n, void (*copy)(void *, size_t)) {
+    RESIDENT(uint32_t, words, n, scrambled(i));
+    Timer timer = {0};
+    while (timer_repeats(&timer)) {
+        copy(words, words_bytes);
+        wait_for_device();
+    }
+    for (int i = 0; i < n; i++)
+        words[i] = 0;
+    FETCH(words);
+    bool is_right = true;
+    for (int i = 0; i < n; i++)
+        is_right &= words[i] == scrambled(i);
+    RELEASE(words);
+    return is_right ? timer_median(&timer) : ROW_WRONG;
+}
+
+double row_upload(int n) { return send_to_device ? copy_row(n, send_to_device) : ROW_ABSENT; }
+double row_download(int n) { return send_to_device ? copy_row(n, fetch_from_device) : ROW_ABSENT; }
