@@ -109,8 +109,9 @@ static void add_variable_arguments(Arena *arena, LaunchPlan *launch, const Varia
 static void plan_arguments(Arena *arena, LaunchPlan *launch, const Names *names) {
     const Nest *nest = launch->outer.nest;
     Map restricted = {0};
+    /* __restrict__ would let a thread keep a value across a barrier while another changes it. */
     VEC_EACH (root, launch->footprint->roots)
-        if (root->may_restrict && !root->pointer)
+        if (root->may_restrict && !root->pointer && !(root->is_written && launch->inner.count))
             map_put(arena, &restricted, root->symbol, root->symbol);
 
     VEC_EACH (loop, nest->loops)

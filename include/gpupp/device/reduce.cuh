@@ -67,8 +67,8 @@ template <class Op, ties Ties, class T, class Index = no_index> struct best {
 
 namespace detail {
 
-// All of a loop's reductions travel together, in whole words.
-template <class First, class... Rest> struct alignas(4) alignas(First) alignas(Rest...) bundle {
+// All of a loop's reductions travel together.
+template <class First, class... Rest> struct bundle {
     First first;
     bundle<Rest...> rest;
 
@@ -89,13 +89,13 @@ template <class First, class... Rest> struct alignas(4) alignas(First) alignas(R
     }
 };
 
-template <class Last> struct alignas(4) alignas(Last) bundle<Last> : Last {
+template <class Last> struct bundle<Last> : Last {
     GPUPP_DEVICE static bundle of(const Last &last) { return {last}; }
     GPUPP_DEVICE void unpack(Last &to) const { to = *this; }
 };
 
 template <class T> struct words {
-    static constexpr int length = sizeof(T) / 4;
+    static constexpr int length = (sizeof(T) + 3) / 4;
     unsigned at[length];
 };
 
