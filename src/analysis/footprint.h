@@ -3,12 +3,13 @@
 
 #include "analysis/nest.h"
 
-/* A loop-invariant member, such as `p->n` or `grid.cells`, that a new symbol has replaced in the
- * launch's body and loop headers. The stub loads it once. */
+/* A loop-invariant member or stored pointer, such as `p->n`, `grid.cells` or `rows[k]`, that a new
+ * symbol has replaced in the launch's body and loop headers. The stub loads it once. For a member
+ * that is an array, the value is its address, which takes no load. */
 typedef struct {
     Symbol *symbol;
     Expr *value;     /* may mention earlier hoisted symbols */
-    bool is_certain; /* the serial loop loads it too if it has an iteration; else it may fault */
+    bool is_certain; /* it can be read even if the loop has no iteration; else it may fault */
 } Hoisted;
 
 /* Memory that the kernel reaches from one variable: a pointer, a ROLE_MEMORY variable, a private or
@@ -17,7 +18,7 @@ typedef struct {
     Symbol *symbol;
     Expr *pointer;    /* for a pointer inside `symbol`, that member; else NULL */
     const char *name; /* for messages */
-    bool is_read, is_written;
+    bool is_read, is_written; /* also through the pointers that it holds */
     /* Nothing else in the kernel can reach these bytes, if the ranges of all roots are apart when
      * it is launched. */
     bool may_restrict;
@@ -33,6 +34,7 @@ typedef struct {
     /* If every access that moves with a single loop's counter is to element `counter` itself, the
      * smallest and largest sizes of those elements; else 0. */
     int64_t narrowest_element, widest_element;
+    const struct Trace *trace;
 } Footprint;
 
 /* Also reports proved dependences, writes through `in`, and pointers that cannot be followed or

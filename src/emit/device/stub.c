@@ -69,15 +69,14 @@ static void emit_passed_values(Generator *generator, Text *out, bool of_reductio
     }
 }
 
-/* These come before the trips are known, so none of them is certain to be readable. */
 static void emit_hoisted(Generator *generator, Text *out) {
     VEC_EACH (hoisted, generator->launch->footprint->hoisted) {
         const Expr *value = hoisted->value;
-        bool is_addressable = value->kind != EXPR_MEMBER || !value->member.field->is_bit_field;
         emit_load(generator, out, hoisted->symbol,
-                  is_addressable ? arena_printf(generator->arena, "gpupp::newest_or_zero(%s)",
-                                                print_lvalue(generator->printer, value))
-                                 : print_expr(generator->printer, value));
+                  hoisted->is_certain || expr_decayed_array(value)
+                      ? print_expr(generator->printer, value)
+                      : arena_printf(generator->arena, "gpupp::newest_or_zero(%s)",
+                                     print_lvalue(generator->printer, value)));
     }
 }
 

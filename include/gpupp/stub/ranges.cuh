@@ -1,0 +1,234 @@
+// How a stub works out, and tells the runtime, which bytes its kernel touches.
+#pragma once
+
+#include "../abi/array.h"
+#include "../device/basics.cuh"
+
+namespace gpupp {
+
+// A whole number whose arithmetic never traps. What overflows, or divides by zero, is marked as
+// lost. It keeps its low bits, and every comparison with it may hold.
+class wide {
+    __extension__ typedef __int128 number;
+    __extension__ typedef unsigned __int128 bits;
+
+    number value;
+    bool is_lost;
+
+    static wide of(bits value, bool is_lost) {
+        wide result = 0;
+        result.value = (number)value;
+        result.is_lost = is_lost || value + ((bits)1 << 125) >= (bits)1 << 126;
+        return result;
+    }
+    static bool may(bool holds, wide a, wide b) { return holds || a.is_lost || b.is_lost; }
+    bool is_short() const { return value == (long)value; }
+
+  public:
+    template <class Integer> wide(Integer value) : value(value), is_lost(false) {}
+
+    // Whether it can be an offset in an address space.
+    bool is_offset() const { return !is_lost && value > -(1L << 60) && value < 1L << 60; }
+    template <class Integer> Integer as() const { return (Integer)value; }
+
+    friend wide operator+(wide a, wide b) {
+        return of((bits)a.value + (bits)b.value, a.is_lost || b.is_lost);
+    }
+    friend wide operator-(wide a, wide b) {
+        return of((bits)a.value - (bits)b.value, a.is_lost || b.is_lost);
+    }
+    friend wide operator-(wide a) { return 0 - a; }
+    friend wide operator*(wide a, wide b) {
+        const bool is_safe = (a.is_short() && b.is_short()) ||
+                             __builtin_fabs((double)a.value * (double)b.value) < 0x1p125;
+        return of((bits)a.value * (bits)b.value, a.is_lost || b.is_lost || !is_safe);
+    }
+    friend wide operator/(wide a, wide b) {
+        return may(b.value == 0, a, b) ? of(0, true) : of((bits)(a.value / b.value), false);
+    }
+    friend wide operator%(wide a, wide b) { return a - a / b * b; }
+    friend wide operator&(wide a, wide b) {
+        return of((bits)(a.value & b.value), a.is_lost || b.is_lost);
+    }
+    friend wide operator|(wide a, wide b) {
+        return of((bits)(a.value | b.value), a.is_lost || b.is_lost);
+    }
+    friend wide operator^(wide a, wide b) {
+        return of((bits)(a.value ^ b.value), a.is_lost || b.is_lost);
+    }
+
+    friend bool operator==(wide a, wide b) { return may(a.value == b.value, a, b); }
+    friend bool operator!=(wide a, wide b) { return may(a.value != b.value, a, b); }
+    friend bool operator>=(wide a, wide b) { return may(a.value >= b.value, a, b); }
+    friend bool operator<(wide a, wide b) { return may(a.value < b.value, a, b); }
+
+    friend wide least(wide a, wide b);
+};
+
+inline wide least(wide a, wide b) {
+    return wide::of((wide::bits)(a.value < b.value ? a.value : b.value), a.is_lost || b.is_lost);
+}
+inline wide greatest(wide a, wide b) { return -least(-a, -b); }
+inline wide floor_divide(wide a, wide b) {
+    const wide quotient = a / b, rest = a - quotient * b;
+    return rest != 0 && (rest < 0) != (b < 0) ? quotient - 1 : quotient;
+}
+inline wide power_of_two(wide exponent) {
+    return 1UL << greatest(0, least(exponent, 63)).as<int>();
+}
+inline wide choose(bool condition, wide then, wide otherwise) {
+    return condition ? then : otherwise;
+}
+template <class Integer> inline wide wrapped(wide value) { return value.as<Integer>(); }
+
+// The value at some bytes from a pointer, or 0 if it cannot be read.
+template <class T> inline T value_at(const volatile void *pointer, long bytes) {
+    T value;
+    gpupp_load(&value, (const void *)((size_t)pointer + (size_t)bytes), sizeof value, true);
+    return value;
+}
+
+// The size of the string there, with its zero.
+inline long string_size(const volatile void *pointer, wide bytes) {
+    const size_t start = (size_t)pointer + bytes.as<size_t>();
+    for (size_t next = start;;) {
+        char piece[64];
+        const size_t size = sizeof piece - next % sizeof piece;
+        gpupp_load(piece, (const void *)next, size, true);
+        for (size_t i = 0; i < size; i++, next++)
+            if (piece[i] == 0)
+                return (long)(next - start) + 1;
+    }
+}
+
+// The description of an element that is one number.
+template <class T> struct number_element {
+    static constexpr int kind = traits::is_floating<T> ? GPUPP_FLOATING
+                                : traits::is_signed<T> ? GPUPP_SIGNED
+                                                       : GPUPP_UNSIGNED;
+    static constexpr gpupp_numbers numbers = {0, 1, sizeof(T), kind};
+    static constexpr gpupp_element element = {sizeof(T), &numbers, 1, nullptr, 0};
+};
+
+// Fills in a gpupp_array, in one statement:
+//
+//     gpupp::describe(array, "y", y).reads(0, n).may_write(1, n, n >= 2);
+//
+// A range is [begin, end), in elements, and counts only if its condition holds.
+class describe {
+    gpupp_array &array;
+    long unit;
+    gpupp_bytes certain = {0, 0}; // lies inside the object
+    gpupp_bytes filled = {0, 0};
+
+    static bool is_empty(gpupp_bytes range) { return range.begin >= range.end; }
+    static bool holds(gpupp_bytes outer, gpupp_bytes inner) {
+        return is_empty(inner) || (outer.begin <= inner.begin && inner.end <= outer.end);
+    }
+    static void widen(gpupp_bytes &range, gpupp_bytes added) {
+        if (is_empty(range))
+            range = added;
+        else if (!is_empty(added))
+            range = {added.begin < range.begin ? added.begin : range.begin,
+                     added.end > range.end ? added.end : range.end};
+    }
+
+    describe &anywhere(unsigned access, bool condition) {
+        if (condition)
+            array.access |= access | GPUPP_MAY_OVERREACH |
+                            (access == GPUPP_READS ? GPUPP_READS_ANYWHERE : GPUPP_WRITES_ANYWHERE);
+        return *this;
+    }
+
+    gpupp_bytes add(unsigned access, wide begin, wide end, bool condition) {
+        begin = begin * unit;
+        end = end * unit;
+        if (!condition || !begin.is_offset() || !end.is_offset()) {
+            anywhere(access, condition);
+            return {0, 0};
+        }
+        const gpupp_bytes range = {begin.as<long>(), end.as<long>()};
+        if (!is_empty(range)) {
+            array.access |= access;
+            widen(access == GPUPP_READS ? array.read : array.written, range);
+        }
+        return range;
+    }
+
+  public:
+    // The runtime redirects `pointer` to the device for the time of the launch.
+    template <class T>
+    describe(gpupp_array &array, const char *name, T *const &pointer,
+             const gpupp_element &element = number_element<traits::element<T>>::element)
+        : array(array), unit((long)element.size) {
+        array = {};
+        array.name = name;
+        array.slot = (void *)&pointer;
+        array.element = &element;
+    }
+    describe(const describe &) = delete;
+
+    ~describe() {
+        if (!holds(certain, array.read) || !holds(certain, array.written))
+            array.access |= GPUPP_MAY_OVERREACH;
+        if (!is_empty(filled) && holds(filled, array.written) &&
+            !(array.access & GPUPP_WRITES_ANYWHERE))
+            array.access |= GPUPP_WRITES_ALL;
+    }
+
+    // The ranges that follow count bytes.
+    describe &in_bytes() {
+        unit = 1;
+        return *this;
+    }
+    describe &declared(wide elements) {
+        array.declared = {0, (elements * array.element->size).as<long>()};
+        return *this;
+    }
+    describe &moves_with(size_t earlier_array) {
+        array.moves_with = earlier_array + 1;
+        return *this;
+    }
+    describe &listed(int motion) {
+        array.motion = motion;
+        array.is_listed_whole = 1;
+        return *this;
+    }
+    describe &listed(int motion, gpupp_bytes section) {
+        array.motion = motion;
+        widen(array.listed, section);
+        return *this;
+    }
+
+    // Both ends of these ranges lie inside the object.
+    describe &reads(wide begin, wide end, bool condition = true) {
+        widen(certain, add(GPUPP_READS, begin, end, condition));
+        return *this;
+    }
+    describe &writes(wide begin, wide end, bool condition = true) {
+        widen(certain, add(GPUPP_WRITES, begin, end, condition));
+        return *this;
+    }
+    describe &fills(wide begin, wide end, bool condition = true) {
+        const gpupp_bytes range = add(GPUPP_WRITES, begin, end, condition);
+        widen(certain, range);
+        if (is_empty(filled) || (range.begin <= filled.end && filled.begin <= range.end))
+            widen(filled, range);
+        return *this;
+    }
+
+    describe &may_read(wide begin, wide end, bool condition = true) {
+        add(GPUPP_READS, begin, end, condition);
+        return *this;
+    }
+    describe &may_write(wide begin, wide end, bool condition = true) {
+        add(GPUPP_WRITES, begin, end, condition);
+        return *this;
+    }
+    describe &may_read_anywhere(bool condition = true) { return anywhere(GPUPP_READS, condition); }
+    describe &may_write_anywhere(bool condition = true) {
+        return anywhere(GPUPP_WRITES, condition);
+    }
+};
+
+} // namespace gpupp

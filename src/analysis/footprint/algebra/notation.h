@@ -1,0 +1,17 @@
+/* Invariant polynomials as text. */
+#pragma once
+
+#include "analysis/footprint/algebra/poly.h"
+
+typedef struct {
+    Arena *arena;
+    /* Spells an atom that is not an operator, so that it can be an operand of `*`. */
+    const char *(*spell_input)(const Atom *atom, void *context);
+    void *context;
+    const char *prefix; /* of least, greatest, floor_divide, power_of_two, choose and wrapped */
+    const char *widen; /* makes a number whose arithmetic cannot overflow; NULL if none is needed */
+} Notation;
+
+const char *notate(const Notation *notation, const Poly *poly);
+/* The condition that `fact` is at least 0, as an operand of &&. */
+const char *notate_fact(const Notation *notation, const Poly *fact);

@@ -1,0 +1,28 @@
+/* The scalars inside a type that the analysis keeps track of. */
+#pragma once
+
+#include "base/map.h"
+#include "ir/ir.h"
+
+typedef struct {
+    int64_t offset;
+    int64_t count; /* above 1 for a long array of pointers */
+    const Type *type;
+    const Field *field;   /* the innermost member that holds it, or NULL */
+    const char *path;     /* such as ".edge[1].to" */
+    const char *obstacle; /* for a pointer that cannot be followed: where it is, as "in a union" */
+} Leaf;
+
+/* Every pointer, and the first few numbers that are not in arrays, unions or bit-fields. */
+typedef VEC(Leaf) Layout;
+
+typedef struct {
+    Arena *arena;
+    Map by_type;
+} Layouts;
+
+/* For an array, that of its innermost element. */
+const Layout *layout_of(Layouts *layouts, const Type *type);
+
+/* The part of a struct-typed `object` that is the scalar at this offset. */
+Expr *member_at(Arena *arena, Expr *object, int64_t offset);

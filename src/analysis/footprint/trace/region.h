@@ -1,0 +1,29 @@
+/* What the text of a loop, a switch or a function's body assigns, and how it is entered and left.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "ir/ir.h"
+
+typedef struct {
+    Symbol *symbol;
+    bool in_body;    /* and not only in a loop's condition or step */
+    bool is_stepped; /* by ++, -= and the like */
+    bool is_reset;   /* in any other way */
+} Assigned;
+
+typedef struct {
+    VEC(Assigned *) assigned; /* a for loop's first clause does not count */
+    Map assigned_by_symbol;
+    bool has_break, has_continue; /* of this very statement */
+    bool jumps_out;               /* by return, by goto, or to a loop or switch further out */
+    bool is_jumped_into;
+    size_t nodes;
+    Map goto_counts; /* per Label, in this region */
+    /* Variables that turned out to change in it through pointers, or in callees. */
+    VEC(struct Object *) changed;
+    Map is_changed;
+} Region;
+
+/* `whole` is the region of the function's body, or NULL if `stmt` is that. */
+Region *region_read(Arena *arena, Stmt *stmt, const Region *whole);

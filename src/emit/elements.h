@@ -1,0 +1,15 @@
+/* The tables that tell the runtime what an array's elements hold. */
+#pragma once
+
+#include "analysis/footprint/trace/trace.h"
+#include "emit/cxx/printer.h"
+
+typedef struct {
+    Arena *arena;
+    Printer *printer;
+    Text *out;
+    Map by_record; /* the name of the table for elements whose pointers are not followed */
+} ElementTables;
+
+/* Prints what has not been printed, and returns a gpupp_element. `object` may be NULL. */
+const char *emit_element(ElementTables *tables, const Type *type, const Object *object);
