@@ -6,8 +6,8 @@
 struct Diags {
     Arena *arena;
     FILE *stream;
-    bool colour, warnings_are_errors;
-    bool in_repeat; /* the last error or warning was not printed */
+    bool colour, warnings_are_errors, ignores_warnings;
+    bool is_muted; /* the last error or warning was not printed */
     size_t error_count;
     Map printed;
 };
@@ -30,6 +30,8 @@ Diags *diags_new(Arena *arena, FILE *stream, bool colour, bool warnings_are_erro
                      .warnings_are_errors = warnings_are_errors};
     return diags;
 }
+
+void diags_ignore_warnings(Diags *diags) { diags->ignores_warnings = true; }
 
 size_t diags_error_count(const Diags *diags) { return diags->error_count; }
 
@@ -56,11 +58,11 @@ static void report(Diags *diags, Severity severity, Place place, const char *mes
     const char *where = place_label(diags->arena, place);
     if (severity != SEVERITY_NOTE) {
         const char *key = arena_printf(diags->arena, "%d %s %s", severity, where, message);
-        diags->in_repeat = map_get_string(&diags->printed, key) != NULL;
+        diags->is_muted = map_get_string(&diags->printed, key) != NULL;
         map_put_string(diags->arena, &diags->printed, key, diags);
         diags->error_count += severity == SEVERITY_ERROR;
     }
-    if (diags->in_repeat)
+    if (diags->is_muted)
         return;
     const char *label = arena_printf(diags->arena, "%s:", severities[severity].label);
     fprintf(diags->stream, "%s %s %s\n", paint(diags, "\033[1m", where),
@@ -81,7 +83,9 @@ void diag_warning(Diags *diags, Place place, const char *format, ...) {
     va_start(arguments, format);
     const char *message = arena_vprintf(diags->arena, format, arguments);
     va_end(arguments);
-    if (diags->warnings_are_errors)
+    if (diags->ignores_warnings)
+        diags->is_muted = true;
+    else if (diags->warnings_are_errors)
         report(diags, SEVERITY_ERROR, place, arena_printf(diags->arena, "%s [-Werror]", message));
     else
         report(diags, SEVERITY_WARNING, place, message);

@@ -8,6 +8,7 @@
 typedef struct Diags Diags;
 
 Diags *diags_new(Arena *arena, FILE *stream, bool colour, bool warnings_are_errors);
+void diags_ignore_warnings(Diags *diags);
 size_t diags_error_count(const Diags *diags);
 
 /* A repeat of an error or warning (same place, same text) is counted but not printed, and neither

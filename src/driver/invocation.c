@@ -101,6 +101,8 @@ bool read_invocation(Arena *arena, Program program, int count, char **words, Inv
     const CommandArgument *strictness = last_option(&run->arguments, "-Werror -Wno-error");
     run->diags = diags_new(arena, stderr, wants_colour(&run->arguments),
                            strictness && strcmp(strictness->name, "-Werror") == 0);
+    if (last_option(&run->arguments, "-w"))
+        diags_ignore_warnings(run->diags);
     return true;
 }
 

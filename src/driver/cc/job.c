@@ -95,7 +95,11 @@ static bool hides_a_header(Arena *arena, const char *folder, const char *preproc
     return false;
 }
 
-/* A file that the host compiler cannot preprocess stays with that compiler, which says why. */
+static bool item_contains(const Job *job, const Item *item, const char *part) {
+    Text text = text_new(job->run->arena);
+    return read_file(item->path, &text) && strstr(text_string(&text), part);
+}
+
 static ItemKind classify_source(Job *job, Item *item) {
     if (is_not_text(job, item))
         return ITEM_ANNOTATED;
@@ -108,8 +112,8 @@ static ItemKind classify_source(Job *job, Item *item) {
             (CommandArgument){.role = ARG_SEARCH, .name = "-iquote", .value = ".", .words = words});
     }
     const char *text = host_view(job->run, &source).text;
-    if (!text)
-        return ITEM_PLAIN;
+    if (!text) /* Either program says why. Only gpupp can be trusted not to go on regardless. */
+        return item_contains(job, item, "gpu_launch") ? ITEM_ANNOTATED : ITEM_PLAIN;
     job->needs.runtime |= mentions_runtime(text, strlen(text));
     if (!has_directive(text))
         return ITEM_PLAIN;
@@ -136,7 +140,7 @@ static void classify(Job *job, Item *item) {
                        item->path);
     } else if (has_language(item->argument, "c", ".c")) {
         /* What gpupp wrote earlier still holds the pragmas. */
-        if (ends_with(item->path, ".host.c"))
+        if (ends_with(item->path, ".host.c") && item_contains(job, item, "<gpupp/abi/host.h>"))
             job->needs.runtime = true;
         else if (make_rereadable(job, item))
             item->kind = classify_source(job, item);
