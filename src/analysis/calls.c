@@ -297,9 +297,18 @@ Effects expr_effects(Calls *calls, Expr *expr) {
     return collector.effects;
 }
 
+static bool has_lasting_effect(const Collector *collector) {
+    return collector->assigns || collector->effects.writes_memory || collector->effects.prints;
+}
+
 bool expr_is_pure(Calls *calls, Expr *expr) {
     Collector collector;
     collect(&collector, calls, NULL, expr);
-    const Effects *effects = &collector.effects;
-    return !collector.assigns && !effects->writes_memory && !effects->prints && !effects->stops;
+    return !has_lasting_effect(&collector) && !collector.effects.stops;
+}
+
+bool expr_is_repeatable(Calls *calls, Expr *expr) {
+    Collector collector;
+    collect(&collector, calls, NULL, expr);
+    return !has_lasting_effect(&collector);
 }

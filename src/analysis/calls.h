@@ -25,6 +25,8 @@ Effects expr_effects(Calls *calls, Expr *expr);
 
 /* Whether it assigns nothing and calls nothing that has an effect. It may read memory. */
 bool expr_is_pure(Calls *calls, Expr *expr);
+/* Whether evaluating it twice is as good as once: it is pure, but for `assert` and `exit`. */
+bool expr_is_repeatable(Calls *calls, Expr *expr);
 
 /* Whether the generated file defines this constant itself, so that it is never copied. */
 bool symbol_is_embedded(const Symbol *symbol);

@@ -99,6 +99,11 @@ static bool read_test(const Reader *reader) {
         return refuse(reader, form->stmt->place,
                       arena_printf(reader->arena, "the loop has no test, such as '%s < n'", name));
     test = expr_without_conversions(test);
+    if (is_counter(test, form->counter) && type_is_integer(test->type)) {
+        form->test = BINARY_NOT_EQUAL;
+        form->bound = expr_integer(reader->arena, type_promoted(test->type), 0, test->place);
+        return true;
+    }
     if (test->kind == EXPR_BINARY && test->binary.op == BINARY_AND)
         return refuse(reader, test->place,
                       "the test must be a single comparison; compute one bound before the loop, "

@@ -7,7 +7,8 @@ typedef struct {
     Arena *arena;
     Graph *graph;
     Block *current;
-    size_t order;
+    int64_t order;
+    size_t label_count; /* so far, cases included */
     const Directive *region;
     Map jumps;  /* loop or switch to its Jumps */
     Map labels; /* Label to Block */

@@ -12,6 +12,7 @@ Block *new_block(Builder *builder) { return ARENA_NEW(builder->arena, Block); }
 
 void add_edge(Builder *builder, Block *from, Block *to) {
     VEC_PUSH(builder->arena, to->predecessors, from);
+    to->is_reached |= from->is_reached;
 }
 
 void continue_at(Builder *builder, Block *block) {
@@ -119,13 +120,13 @@ static void build_loop(Builder *builder, Stmt *stmt) {
     VEC_EACH (init, stmt->loop.init)
         build_stmt(builder, *init);
     add_edge(builder, builder->current, surely_runs(builder->arena, stmt) ? body : test);
-    builder->current = test;
-    build_branch(builder, stmt->loop.condition, body, jumps->on_break);
+    body->is_reached = builder->current->is_reached;
     builder->current = body;
     build_stmt(builder, stmt->loop.body);
     continue_at(builder, jumps->on_continue);
     build_effects(builder, stmt->loop.step);
-    add_edge(builder, builder->current, test);
+    continue_at(builder, test);
+    build_branch(builder, stmt->loop.condition, body, jumps->on_break);
     builder->current = jumps->on_break;
 }
 
@@ -145,6 +146,7 @@ static void build_switch(Builder *builder, Stmt *stmt) {
 
 static void build_case(Builder *builder, Stmt *stmt) {
     Jumps *jumps = builder->innermost_switch;
+    builder->label_count++;
     continue_at(builder, new_block(builder));
     if (jumps) {
         add_edge(builder, jumps->dispatch, builder->current);
@@ -215,15 +217,32 @@ static void build_candidate(Builder *builder, Stmt *stmt) {
     add_variable_event(builder, EVENT_WRITE, stmt->candidate.best_index, stmt->place);
 }
 
+static void build_sequence(Builder *builder, const StmtVec *stmts) {
+    Run *run = NULL;
+    const Block *start = builder->current;
+    size_t label_count = builder->label_count;
+    VEC_EACH (stmt, *stmts) {
+        build_stmt(builder, *stmt);
+        if (builder->current == start)
+            continue;
+        if (!run || builder->label_count != label_count || !builder->current->is_reached)
+            run = ARENA_NEW(builder->arena, Run);
+        Block *point = new_block(builder);
+        *point = (Block){.run = run, .order = builder->order};
+        VEC_PUSH(builder->arena, run->points, point);
+        VEC_PUSH(builder->arena, run->orders, point->order);
+        continue_at(builder, point);
+        start = point;
+        label_count = builder->label_count;
+    }
+}
+
 void build_stmt(Builder *builder, Stmt *stmt) {
     if (!stmt)
         return;
     switch (stmt->kind) {
     case STMT_EMPTY: break;
-    case STMT_BLOCK:
-        VEC_EACH (item, stmt->block)
-            build_stmt(builder, *item);
-        break;
+    case STMT_BLOCK: build_sequence(builder, &stmt->block); break;
     case STMT_DECLARE: build_declaration(builder, stmt); break;
     case STMT_EXPRESSION: build_effects(builder, stmt->expression); break;
     case STMT_IF: build_if(builder, stmt); break;
@@ -233,7 +252,9 @@ void build_stmt(Builder *builder, Stmt *stmt) {
     case STMT_SWITCH: build_switch(builder, stmt); break;
     case STMT_CASE: build_case(builder, stmt); break;
     case STMT_LABEL:
+        builder->label_count++;
         continue_at(builder, label_block(builder, stmt->label.label));
+        builder->current->is_reached = true;
         build_stmt(builder, stmt->label.body);
         break;
     case STMT_GOTO: jump_to(builder, label_block(builder, stmt->label.label)); break;
@@ -264,8 +285,8 @@ Graph *graph_build(Arena *arena, const StmtVec *stmts, const ExprVec *exprs) {
     graph->entry = builder.current = new_block(&builder);
     graph->exit = new_block(&builder);
     builder.any_label = new_block(&builder);
-    VEC_EACH (stmt, *stmts)
-        build_stmt(&builder, *stmt);
+    graph->entry->is_reached = true;
+    build_sequence(&builder, stmts);
     VEC_EACH (expr, *exprs)
         build_effects(&builder, *expr);
     continue_at(&builder, graph->exit);

@@ -7,11 +7,23 @@
 typedef struct Block Block;
 typedef struct Event Event;
 typedef VEC(const Event *) EventVec;
+typedef VEC(int64_t) NumberVec;
+
+/* The points between consecutive statements that hold no label and that control can pass through.
+ * A search crosses those without an event of its variable in one step. */
+typedef struct {
+    VEC(Block *) points;
+    NumberVec orders; /* of the last event before each */
+} Run;
 
 struct Block {
     VEC(Block *) predecessors;
+    bool is_reached; /* as far as the code before it shows; a label always is */
+    const Run *run;  /* or NULL */
+    int64_t order;   /* in that run */
     /* For searches; each is valid while its stamp is that of the search. */
-    size_t visit_stamp, assignment_stamp, first_assignment;
+    size_t visit_stamp, assignment_stamp;
+    int64_t first_assignment;
     Block *next_pending;
 };
 
@@ -31,7 +43,7 @@ struct Event {
     Location location;
     Place place;
     Block *block;
-    size_t order;            /* within its block; of equals, the reads come first */
+    int64_t order;           /* rises along a block and a run; of equals, the reads come first */
     const Directive *region; /* the innermost around it */
     Symbol *holder;          /* the variable or parameter that receives the address, or NULL */
     bool is_read_only;       /* the address is a pointer to const */

@@ -2,20 +2,29 @@
 
 #include <stdlib.h>
 
-typedef VEC(int64_t) CutVec;
-
-static int compare_cuts(const void *a, const void *b) {
+static int compare_numbers(const void *a, const void *b) {
     int64_t left = *(const int64_t *)a;
     int64_t right = *(const int64_t *)b;
     return (left > right) - (left < right);
 }
 
-static size_t first_slice_from(const SliceVec *slices, int64_t bit) {
+static void sort_without_repeats(NumberVec *numbers) {
+    if (numbers->count == 0)
+        return;
+    qsort(numbers->items, numbers->count, sizeof *numbers->items, compare_numbers);
+    size_t kept = 1;
+    for (size_t i = 1; i < numbers->count; i++)
+        if (numbers->items[i] != numbers->items[kept - 1])
+            numbers->items[kept++] = numbers->items[i];
+    numbers->count = kept;
+}
+
+static size_t count_below(const NumberVec *sorted, int64_t limit) {
     size_t low = 0;
-    size_t high = slices->count;
+    size_t high = sorted->count;
     while (low < high) {
         size_t middle = low + ((high - low) / 2);
-        if (slices->items[middle].bits.begin < bit)
+        if (sorted->items[middle] < limit)
             low = middle + 1;
         else
             high = middle;
@@ -23,23 +32,24 @@ static size_t first_slice_from(const SliceVec *slices, int64_t bit) {
     return low;
 }
 
-SliceVec slice_accesses(Arena *arena, const EventVec *accesses, Bits all) {
-    CutVec cuts = {0};
+SliceVec slice_accesses(Arena *arena, const EventVec *accesses, Bits all, NumberVec stops) {
+    NumberVec cuts = {0};
     VEC_PUSH(arena, cuts, all.begin);
     VEC_PUSH(arena, cuts, all.end);
     VEC_EACH (access, *accesses) {
         VEC_PUSH(arena, cuts, (*access)->location.bits.begin);
         VEC_PUSH(arena, cuts, (*access)->location.bits.end);
     }
-    qsort(cuts.items, cuts.count, sizeof *cuts.items, compare_cuts);
+    sort_without_repeats(&cuts);
+    sort_without_repeats(&stops);
     SliceVec slices = {0};
     for (size_t i = 1; i < cuts.count; i++)
-        if (cuts.items[i - 1] != cuts.items[i])
-            VEC_PUSH(arena, slices, (Slice){.bits = {cuts.items[i - 1], cuts.items[i]}});
+        VEC_PUSH(arena, slices,
+                 (Slice){.bits = {cuts.items[i - 1], cuts.items[i]}, .stops = stops});
     VEC_EACH (access, *accesses) {
         Bits bits = (*access)->location.bits;
-        for (size_t i = first_slice_from(&slices, bits.begin);
-             i < slices.count && slices.items[i].bits.begin < bits.end; i++)
+        for (size_t i = count_below(&cuts, bits.begin);
+             i < slices.count && cuts.items[i] < bits.end; i++)
             VEC_PUSH(arena, slices.items[i].accesses, *access);
     }
     return slices;
@@ -48,6 +58,7 @@ SliceVec slice_accesses(Arena *arena, const EventVec *accesses, Bits all) {
 typedef struct {
     Arena *arena;
     Graph *graph;
+    const Slice *slice;
     Map *live;
     Block *pending; /* a stack, linked through the blocks */
 } Search;
@@ -57,7 +68,7 @@ static bool is_assigned_in(const Search *search, const Block *block) {
 }
 
 static Search start_search(Arena *arena, Graph *graph, const Slice *slice, Map *live) {
-    Search search = {.arena = arena, .graph = graph, .live = live};
+    Search search = {.arena = arena, .graph = graph, .slice = slice, .live = live};
     graph->searches++;
     VEC_EACH (item, slice->accesses) {
         const Event *access = *item;
@@ -79,6 +90,16 @@ static void visit(Search *search, Block *block) {
     search->pending = block;
 }
 
+/* The earliest point of its run from which nothing happens to the variable until the block. */
+static Block *quiet_since(const Search *search, Block *block) {
+    if (!block->run)
+        return block;
+    const NumberVec *stops = &search->slice->stops;
+    size_t earlier = count_below(stops, block->order + 1);
+    int64_t last_stop = earlier > 0 ? stops->items[earlier - 1] : 0;
+    return block->run->points.items[count_below(&block->run->orders, last_stop)];
+}
+
 /* Whether the entry is among the blocks that this adds. */
 static bool spread(Search *search, Block *start, const void *reason) {
     bool reaches_entry = false;
@@ -89,6 +110,11 @@ static bool spread(Search *search, Block *start, const void *reason) {
         reaches_entry |= block == search->graph->entry;
         if (search->live)
             map_put(search->arena, search->live, block, (void *)reason);
+        Block *earlier = quiet_since(search, block);
+        if (earlier != block) {
+            visit(search, earlier);
+            continue;
+        }
         VEC_EACH (predecessor, block->predecessors)
             if (!is_assigned_in(search, *predecessor))
                 visit(search, *predecessor);

@@ -255,8 +255,16 @@ static bool pointer_moves(const Graph *graph, Symbol *pointer) {
     return false;
 }
 
-static SliceVec data_slices(Arena *arena, const Usage *usage, Subject subject) {
-    const SliceVec all = slice_accesses(arena, &usage->accesses, location_of_subject(subject).bits);
+static SliceVec data_slices(Flow *flow, const Graph *graph, const Usage *usage, Subject subject) {
+    Arena *arena = flow->arena;
+    const EventVec events[] = {graph_events(graph, subject),
+                               calls_using(flow, graph, subject.symbol)};
+    NumberVec stops = {0};
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        VEC_EACH (event, events[i])
+            VEC_PUSH(arena, stops, (*event)->order);
+    const SliceVec all =
+        slice_accesses(arena, &usage->accesses, location_of_subject(subject).bits, stops);
     SliceVec kept = {0};
     VEC_EACH (slice, all)
         if (subject.is_pointee ? slice->accesses.count > 0
@@ -292,7 +300,7 @@ const Usage *usage_of(Flow *flow, Graph *graph, Subject subject) {
     gather_accesses(&(Gatherer){flow, graph, subject,
                                 subject.is_pointee && pointer_moves(graph, subject.symbol), usage});
     flow->depth--;
-    const SliceVec slices = data_slices(flow->arena, usage, subject);
+    const SliceVec slices = data_slices(flow, graph, usage, subject);
     VEC_EACH (slice, slices)
         VEC_PUSH(flow->arena, usage->pieces, summarise(flow->arena, graph, slice));
     map_put(flow->arena, known, subject.symbol, usage);
@@ -321,7 +329,7 @@ const Map *live_blocks(Flow *flow, Graph *graph, Symbol *variable, bool to_exit)
     live = ARENA_NEW(flow->arena, Map);
     map_put(flow->arena, known, variable, live);
     const Subject subject = {variable, false};
-    const SliceVec slices = data_slices(flow->arena, usage_of(flow, graph, subject), subject);
+    const SliceVec slices = data_slices(flow, graph, usage_of(flow, graph, subject), subject);
     VEC_EACH (slice, slices) {
         if (to_exit)
             search_from_exit(flow->arena, graph, slice, live);

@@ -37,6 +37,9 @@ static void add_guess(Parts *parts, const Expr *target, const char *clause, cons
 
 static void guess_from_update(Parts *parts, const Update *update) {
     Arena *arena = parts->checker->arena;
+    const Location target = location_of(update->target);
+    if (!target.is_exact || target.is_in_array)
+        return;
     const char *clause =
         arena_printf(arena, "reduce(%s:%s%s%s)", reduce_op_name(update_reduce_op(update)),
                      expr_describe(arena, update->target), update->index ? "," : "",

@@ -21,7 +21,7 @@ typedef struct {
     Progress *progress; /* one per reduction */
     Walker walker;
     const Symbol *expected; /* its next mention is the one that is being updated */
-    bool is_found;
+    const Reduction *found; /* by mentions_target() */
 } Lowering;
 
 static Progress *progress_of(const Lowering *lowering, const Reduction *reduction) {
@@ -84,15 +84,15 @@ static Symbol *reduced_symbol(const Lowering *lowering, const Expr *lvalue) {
 
 static bool look_for_target(Expr *expr, void *context) {
     Lowering *lowering = context;
-    lowering->is_found |=
-        expr->kind == EXPR_SYMBOL && draft_reduction(lowering->draft, expr->symbol);
-    return !lowering->is_found;
+    if (!lowering->found && expr->kind == EXPR_SYMBOL)
+        lowering->found = draft_reduction(lowering->draft, expr->symbol);
+    return !lowering->found;
 }
 
 static bool mentions_target(Lowering *lowering, Expr *expr) {
-    lowering->is_found = false;
+    lowering->found = NULL;
     walk_expr(&(Walker){.expr = look_for_target, .context = lowering}, expr);
-    return lowering->is_found;
+    return lowering->found != NULL;
 }
 
 static bool check_statement_value(Lowering *lowering, const Expr *expr) {
@@ -246,7 +246,8 @@ static bool read_flag(const Lowering *lowering, const Stmt *stmt, Update *update
         (Update){.op = value ? ATOMIC_OR : ATOMIC_AND,
                  .target = store->assign.target,
                  .value = expr_integer(lowering->checker->arena, &type_bool, value, stmt->place)};
-    return suits(update, reduction);
+    ReduceOp declared = reduction->clause->op;
+    return suits(update, reduction) || declared == (value ? REDUCE_BIT_OR : REDUCE_BIT_AND);
 }
 
 static bool lower_update(Lowering *lowering, Stmt *stmt) {
@@ -316,6 +317,24 @@ static void drop_needless_atomic(Lowering *lowering, Stmt *stmt) {
         stmt_replace(checker->arena, stmt, body);
 }
 
+/* One error for an `if` that compares with a minimum or maximum, but does more than update it. */
+static bool refuse_comparison(Lowering *lowering, const Stmt *stmt) {
+    if (!mentions_target(lowering, stmt->branch.condition))
+        return false;
+    const Reduction *reduction = lowering->found;
+    ReduceOp op = reduction->clause->op;
+    if (op != REDUCE_MIN && op != REDUCE_MAX && !reduction->index)
+        return false;
+    complain_of_form(
+        lowering, reduction, stmt->place,
+        arena_printf(lowering->checker->arena,
+                     "only the update of '%s' may depend on a comparison with it, "
+                     "since each thread sees just its own iterations%s",
+                     reduction->clause->target.base.text,
+                     stmt->branch.otherwise ? "; make the 'else' an 'if' of its own" : ""));
+    return true;
+}
+
 static bool lower_stmt(Stmt *stmt, void *context) {
     Lowering *lowering = context;
     Checker *checker = lowering->checker;
@@ -328,7 +347,7 @@ static bool lower_stmt(Stmt *stmt, void *context) {
             return true;
     }
     switch (stmt->kind) {
-    case STMT_IF: return !lower_update(lowering, stmt);
+    case STMT_IF: return !lower_update(lowering, stmt) && !refuse_comparison(lowering, stmt);
     case STMT_BLOCK: join_index_updates(lowering, &stmt->block); return true;
     case STMT_FOR:
         VEC_EACH (init, stmt->loop.init)

@@ -2,9 +2,6 @@
 #include "analysis/nest/update.h"
 #include "analysis/nest/values.h"
 #include "ir/expr.h"
-#include "ir/library.h"
-
-#include <string.h>
 
 typedef struct {
     Expr *target, *value;
@@ -21,18 +18,12 @@ typedef struct {
     bool changes_kept_value; /* a `?:` converts the target even when it keeps it */
 } Choice;
 
-static bool is_library_call(const Expr *expr, const char *name) {
-    const LibraryFunction *library =
-        expr->kind == EXPR_CALL ? library_function(expr->call.function) : NULL;
-    return library && strcmp(library->name, name) == 0 && expr->call.arguments.count == 2;
-}
-
 static bool is_fmin(const Expr *expr) {
-    return is_library_call(expr, "fmin") || is_library_call(expr, "fminf");
+    return is_library_call(expr, "fmin", 2) || is_library_call(expr, "fminf", 2);
 }
 
 bool is_fmin_or_fmax(const Expr *expr) {
-    return is_fmin(expr) || is_library_call(expr, "fmax") || is_library_call(expr, "fmaxf");
+    return is_fmin(expr) || is_library_call(expr, "fmax", 2) || is_library_call(expr, "fmaxf", 2);
 }
 
 static bool add_stores_of_expr(Choice *choice, Expr *expr) {
@@ -94,7 +85,7 @@ static Expr *bare_condition(Expr *condition, bool *is_negated) {
         if (condition->kind == EXPR_UNARY && condition->unary.op == UNARY_NOT) {
             *is_negated = !*is_negated;
             condition = condition->unary.operand;
-        } else if (is_library_call(condition, "expect")) {
+        } else if (is_library_call(condition, "expect", 2)) {
             condition = condition->call.arguments.items[0];
         } else {
             return condition;
@@ -167,7 +158,8 @@ static bool is_usable(const Choice *choice, Update *update) {
             continue;
         if (parts[i] != update->target && expr_contains(parts[i], update->target))
             return false;
-        if (!expr_is_pure(choice->calls, parts[i]))
+        bool is_always_evaluated = !update->guard && parts[i] != update->index;
+        if (!(is_always_evaluated ? expr_is_repeatable : expr_is_pure)(choice->calls, parts[i]))
             update->fault =
                 arena_printf(choice->arena, "'%s' has side effects; store it in a variable first",
                              expr_describe(choice->arena, parts[i]));
@@ -211,7 +203,7 @@ static bool read_call(const Choice *choice, Expr *assignment, Update *update) {
     if (!value_survives(converted_like(choice->arena, assignment->assign.value, arguments[own])) ||
         target->type->kind == TYPE_BOOL || target->type->kind == TYPE_COMPLEX)
         refuse_types(choice->arena, update, "which changes its value");
-    if (!expr_is_pure(choice->calls, target))
+    if (!expr_is_repeatable(choice->calls, target))
         update->fault = arena_printf(choice->arena, "'%s' has side effects, and is written twice",
                                      expr_describe(choice->arena, target));
     return true;

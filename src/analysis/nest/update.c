@@ -127,17 +127,29 @@ static bool read_subtraction_from(const Chain *chain, const Expr *top) {
     return true;
 }
 
+/* `fma(a, b, x)` adds a product. */
+static Expr *as_sum(Arena *arena, Expr *value) {
+    const Expr *call = conversions_removed(value);
+    if (!is_library_call(call, "fma", 3) && !is_library_call(call, "fmaf", 3))
+        return value;
+    Expr *const *arguments = call->call.arguments.items;
+    Expr *product = expr_binary(arena, BINARY_MULTIPLY, call->type, arguments[0], arguments[1]);
+    return converted_like(arena, value,
+                          expr_binary(arena, BINARY_ADD, call->type, arguments[2], product));
+}
+
 static bool read_plain_assignment(Chain *chain, const Expr *assignment) {
     Update *update = chain->update;
-    const Expr *top = conversions_removed(assignment->assign.value);
+    Expr *value = as_sum(chain->arena, assignment->assign.value);
+    const Expr *top = conversions_removed(value);
     if (top->kind != EXPR_BINARY || !find_atomic_op(top->binary.op, &update->op))
         return false;
     chain->family = family_of(top->binary.op);
-    if (read_chain(chain, assignment->assign.value))
+    if (read_chain(chain, value))
         find_atomic_op(chain->first, &update->op);
     else if (!read_subtraction_from(chain, top))
         return false;
-    if (!expr_is_pure(chain->calls, update->target))
+    if (!expr_is_repeatable(chain->calls, update->target))
         update->fault = arena_printf(chain->arena, "'%s' has side effects, and is written twice",
                                      target_name(chain));
     return true;

@@ -62,9 +62,14 @@ static Interval of_binary(const Expr *expr, int depth) {
     }
 }
 
+bool is_library_call(const Expr *expr, const char *name, size_t arguments) {
+    const LibraryFunction *library =
+        expr->kind == EXPR_CALL ? library_function(expr->call.function) : NULL;
+    return library && strcmp(library->name, name) == 0 && expr->call.arguments.count == arguments;
+}
+
 static Interval of_call(const Expr *call, int depth) {
-    const LibraryFunction *library = library_function(call->call.function);
-    if (!library || strcmp(library->name, "abs") != 0 || call->call.arguments.count != 1)
+    if (!is_library_call(call, "abs", 1))
         return unbounded;
     return (Interval){0, magnitude(interval_of(call->call.arguments.items[0], depth))};
 }

@@ -1,4 +1,4 @@
-/* Which conversions leave a value as it is. */
+/* Questions about an expression's value, chiefly which conversions leave it as it is. */
 #pragma once
 
 #include "ir/ir.h"
@@ -19,3 +19,4 @@ Expr *converted_like(Arena *arena, const Expr *model, Expr *value);
 
 /* Whether `part` occurs in `whole`. */
 bool expr_contains(const Expr *whole, const Expr *part);
+bool is_library_call(const Expr *expr, const char *name, size_t arguments);

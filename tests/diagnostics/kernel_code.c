@@ -1,0 +1,115 @@
+// flags: --with support/counting.c
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int a[100], b[100][100];
+double x[100];
+
+int elsewhere(int);
+int counted(int), weighted(int);
+
+static int noise(int n) { return rand() % n; }    // expected-note {{the call leads here, in 'noise'}}
+static int jitter(int n) { return n + noise(n); } // expected-note {{'jitter' calls 'noise' here}}
+static int first(int n, ...) { return n; }
+
+static int ticket(void) {
+    static int issued; // expected-note {{move it to file scope}}
+    return issued++;   // expected-note {{the call leads here, in 'ticket'}}
+}
+
+static int scratch(int n) {
+    int room[n]; // expected-note {{the call leads here, in 'scratch'}}
+    room[0] = n;
+    return room[0];
+}
+
+static void clear(int *row) {
+#pragma gpu_launch // expected-note {{the call leads here, in 'clear'}}
+    for (int c = 0; c < 100; c++)
+        row[c] = 0;
+}
+
+void calls(int n, int (*f)(int), const char *format) {
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+        a[i] = jitter(i); // expected-error {{cannot call 'rand'}}
+#pragma gpu_launch
+    for (int i = 0; i < n; i++) {
+        a[i] = elsewhere(i);       // expected-error {{'--with FILE.c'}}
+        a[i] += f(i);              // expected-error {{through the pointer 'f'}}
+        a[i] += first(i, 2);       // expected-error {{variadic function 'first'}}
+        fprintf(stderr, "%d\n", i); // expected-error {{use printf}}
+    }
+#pragma gpu_launch
+    for (int i = 0; i < n; i++) {
+        a[i] = ticket();     // expected-error {{'issued', which is static inside 'ticket'}}
+        a[i] += counted(i);  // expected-error {{'calls', which is static inside support/counting.c}}
+        a[i] += weighted(i);
+        a[i] += scratch(i);  // expected-error {{variable-length array 'room'}}
+    }
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+        clear(b[i]); // expected-error {{cannot reach a gpu_launch directive}}
+#pragma gpu_launch
+    for (int i = 0; i < n; i++) {
+        printf(format, i);       // expected-error {{literal}}
+        a[i] = printf("%d\n", i); // expected-error {{the result of 'printf'}}
+        (void)printf("%d\n", i);
+    }
+}
+
+struct nothing {};
+static void release(int *unused) { (void)unused; }
+
+void types(int n, _Atomic int *flags, struct nothing *none) {
+#pragma gpu_launch
+    for (int i = 0; i < n; i++) {
+        long double wide = x[i]; // expected-error {{'long double'}}
+        x[i] = wide * wide;
+    }
+#pragma gpu_launch
+    for (int i = 0; i < n; i++) {
+        a[i] = flags[i];                          // expected-error {{_Atomic}}
+        none[i] = none[0];                        // expected-error {{the empty type 'struct nothing'}}
+        int held __attribute__((cleanup(release))) = 0; // expected-error {{cleanup function of 'held'}}
+        static int seen;                          // expected-note {{move it to file scope}}
+        a[i] += seen;                             // expected-error {{static inside the loop}}
+    }
+}
+
+void sizes(int n, int m) {
+#pragma gpu_launch
+    for (int i = 0; i < n; i++) {
+        int grows[i + 1]; // expected-error {{the size of 'grows' depends on 'i'}}
+        grows[0] = i;
+        a[i] = grows[0];
+    }
+#pragma gpu_launch
+    for (int i = 0; i < n; i++) {
+        m = i + 1;    // expected-error {{'m' changes in the loop, but the size of an array}}
+        int grows[m]; // expected-note {{evaluated before the iterations run}}
+        grows[0] = i;
+        a[i] = grows[0];
+    }
+}
+
+void placement(int n) {
+#pragma gpu_loop // expected-error {{must be written inside the loop of a gpu_launch}}
+    for (int i = 0; i < n; i++)
+        a[i] = 0;
+#pragma gpu_launch
+    for (int r = 0; r < n; r++) {
+#pragma gpu_launch // expected-error {{use 'collapse' or 'gpu_loop'}}
+        for (int c = 0; c < n; c++)
+            b[r][c] = 0;
+#pragma gpu_update(host(a)) // expected-error {{cannot reach a gpu_update directive}}
+    }
+#pragma gpu_launch
+    for (int i = 0; i < 1; i++)
+#pragma gpu_loop
+        for (int r = 0; r < n; r++)
+#pragma gpu_loop // expected-error {{cannot stand inside another}}
+            for (int c = 0; c < n; c++)
+                b[r][c] = 0;
+}
