@@ -81,7 +81,6 @@ static const char *translated(const char *flag) {
     } spellings[] = {
         {"-std=c23", "-std=c2x"},
         {"-std=gnu23", "-std=gnu2x"},
-        {"-fsingle-precision-constant", "-cl-single-precision-constant"},
     };
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
         if (strcmp(flag, spellings[i].gcc) == 0)

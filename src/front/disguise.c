@@ -1,6 +1,7 @@
 #include "front/disguise.h"
 
 #include "base/text.h"
+#include "front/host_view.h"
 
 #include <string.h>
 
@@ -34,28 +35,21 @@ static const char *const identity_macros[] = {
 /* It replaces a name's first character, so that no offset moves. */
 enum { MASK = 'H' };
 
-static bool knows_host(const Reader *reader) {
-    return reader->input->host_view && strstr(reader->input->host_view, "\n#define __STDC__ ");
-}
-
 const char *disguise_definitions(Reader *reader) {
-    if (!knows_host(reader))
+    if (!host_view_is_usable(reader->input))
         return "";
     Text text = text_new(reader->arena);
     for (size_t i = 0; i < COUNT_OF(identity_macros); i++) {
         const char *name = identity_macros[i];
-        const char *head = arena_printf(reader->arena, "\n#define %s ", name);
-        const char *line = strstr(reader->input->host_view, head);
-        if (line) {
-            const char *value = line + strlen(head);
-            text_line(&text, "#define %c%s %.*s", MASK, name + 1, (int)strcspn(value, "\n"), value);
-        }
+        const char *value = host_view_macro(reader->arena, reader->input, name);
+        if (value)
+            text_line(&text, "#define %c%s %s", MASK, name + 1, value);
     }
     return text_string(&text);
 }
 
 void disguise_file(Reader *reader, File *file) {
-    if (!knows_host(reader))
+    if (!host_view_is_usable(reader->input))
         return;
     VEC_EACH (token, file->tokens) {
         unsigned begin = token->token.begin;

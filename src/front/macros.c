@@ -58,6 +58,13 @@ Macro *macro_called(Reader *reader, const Expansion *expansion) {
     return with_definition(reader, cursor_map_get(&reader->macros_by_cursor, definition));
 }
 
+static const void *location_key(CXSourceLocation location) { return offset_key(location.int_data); }
+
+Macro *macro_of_token(Reader *reader, SpeltToken token) {
+    Macro *macro = with_definition(reader, map_get(&reader->macros_by_end, location_key(token.end)));
+    return macro && !macro->is_function_like && macro->body.count == 1 ? macro : NULL;
+}
+
 Expansion *expansion_starting_at(Position position) {
     return position.file
                ? map_get(&position.file->expansion_begins, offset_key(position.edited_offset))
@@ -137,6 +144,8 @@ static void add_macro(Reader *reader, CXCursor cursor) {
     macro->cursor = cursor;
     map_put_string(reader->arena, &reader->macros, macro->name, macro);
     cursor_map_put(reader->arena, &reader->macros_by_cursor, cursor, macro);
+    map_put(reader->arena, &reader->macros_by_end,
+ location_key(clang_getRangeEnd(clang_getCursorExtent(cursor))), macro);
 }
 
 static void add_expansion(Reader *reader, CXCursor cursor) {
@@ -202,7 +211,7 @@ static void reset_marks(File *file) {
 }
 
 void macros_index(Reader *reader) {
-    reader->macros = reader->macros_by_cursor = (Map){0};
+    reader->macros = reader->macros_by_cursor = reader->macros_by_end = (Map){0};
     reader->declarations.count = reader->expansions.count = 0;
     VEC_EACH (file, reader->files)
         reset_marks(*file);

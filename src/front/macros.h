@@ -26,6 +26,8 @@ void macros_index(Reader *reader);
 /* Both give NULL for none, and for a macro that is built into the preprocessor. */
 Macro *macro_named(Reader *reader, const char *name);
 Macro *macro_called(Reader *reader, const Expansion *expansion);
+/* The object-like macro whose whole body is this token, or NULL. */
+Macro *macro_of_token(Reader *reader, SpeltToken token);
 
 Expansion *expansion_starting_at(Position position); /* or NULL */
 Expansion *expansion_ending_at(Position position);

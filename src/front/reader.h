@@ -28,7 +28,7 @@ typedef struct {
 
     CursorVec declarations; /* at file scope */
     Map macros;             /* by name: the last definition */
-    Map macros_by_cursor;
+    Map macros_by_cursor, macros_by_end;
     VEC(struct Expansion *) expansions; /* in scanned files */
 } Reader;
 

@@ -141,4 +141,5 @@ void lower_function_body(Lowering *lower, Function *function, CXCursor definitio
     }
     function->body = body;
     lower->function = NULL;
+    check_agreement_with_host(lower, function, definition);
 }

@@ -6,11 +6,19 @@
 
 enum { LONGEST_ORIGIN = 60, LONGEST_ALIAS_CHAIN = 16 };
 
-static const char *literal_spelling(Lowering *lower, const Node *node) {
-    if (node->first_macro || node->end <= node->begin)
-        return reader_token(lower->reader, node->start).spelling;
-    return token_spelling(lower->arena, node->file->source.text,
-                          (Token){.begin = node->begin, .end = node->end});
+/* A literal that is a macro's whole body is named after it, however deep in other macros. */
+static void spell_literal(Lowering *lower, const Node *node, Expr *expr) {
+    if (!node->first_macro && node->begin < node->end) {
+        expr->number.spelling = token_spelling(lower->arena, node->file->source.text,
+                                               (Token){.begin = node->begin, .end = node->end});
+        return;
+    }
+    SpeltToken token = reader_token(lower->reader, node->start);
+    const Macro *macro = macro_of_token(lower->reader, token);
+    if (*token.spelling)
+        expr->number.spelling = token.spelling;
+    if (macro && disguise_removed(macro->name)[0] != '_')
+        expr->constant_name = macro->name;
 }
 
 static bool evaluate_floating(CXCursor cursor, double *value) {
@@ -61,9 +69,8 @@ Expr *lower_number(Lowering *lower, const Node *node) {
         return unsupported_expr(lower, "a constant of this type", value_type(lower, node),
                                 node->place);
     expr->type = value_type(lower, node);
-    const char *spelling = literal_spelling(lower, node);
-    if (*spelling && node->kind != CXCursor_CXXBoolLiteralExpr)
-        expr->number.spelling = spelling;
+    if (node->kind != CXCursor_CXXBoolLiteralExpr)
+        spell_literal(lower, node, expr);
     return expr;
 }
 

@@ -1,6 +1,7 @@
 /* From clang's tree to the IR: what the files of this folder share. */
 #pragma once
 
+#include "front/differences.h"
 #include "front/tree.h"
 #include "ir/expr.h"
 #include "ir/stmt.h"
@@ -29,6 +30,7 @@ typedef struct {
     Unit *unit;
     Map declared; /* by name */
     Map types, records, field_positions, symbols, functions, dimensions, labels;
+    Differences *differences; /* or NULL */
     bool has_failed;
 
     Function *function;
@@ -104,6 +106,9 @@ Stmt *lower_stmt(Lowering *lower, Node *node);
 /* directives.c */
 void lower_directive(Lowering *lower, Node *node, StmtVec *out, bool is_in_braces);
 void report_included_directives(Lowering *lower);
+
+/* agreement.c */
+void check_agreement_with_host(Lowering *lower, Function *function, CXCursor definition);
 
 /* trivia.c: what stands between statements. */
 void take_leading_trivia(Lowering *lower, const Node *node, Stmt *stmt);

@@ -34,6 +34,7 @@ Lowering *program_open(Program *program, const Input *input, Diags *diags) {
     Lowering *lower = ARENA_NEW(program->arena, Lowering);
     *lower = (Lowering){program->arena, program, reader, .unit = ARENA_NEW(program->arena, Unit)};
     lower->unit->file = &reader->main->source;
+    lower->differences = differences_find(reader);
     index_declarations(lower);
     VEC_PUSH(program->arena, program->opened, lower);
     return lower;
