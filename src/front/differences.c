@@ -47,8 +47,10 @@ static bool leaves_trace(Differences *differences, const File *file, size_t inde
     if (!token->in_macro)
         return true;
     bool is_call = index == 0 || !token[-1].in_macro;
-    const Macro *macro = is_call ? macro_named(differences->reader, word_at(differences, file, index)) : NULL;
-    return macro && macro->body.count > 0 && strchr(";}", macro->body.items[macro->body.count - 1][0]);
+    const Macro *macro =
+        is_call ? macro_named(differences->reader, word_at(differences, file, index)) : NULL;
+    return macro && macro->body.count > 0 &&
+           strchr(";}", macro->body.items[macro->body.count - 1][0]);
 }
 
 /* Tokens [first, end). */
@@ -79,7 +81,8 @@ static void add_branch(Differences *differences, File *file, size_t first, size_
         branches = ARENA_NEW(arena, BranchVec);
         map_put(arena, &differences->branches, file, branches);
     }
-    VEC_PUSH(arena, *branches, (Branch){{tokens[first].token.begin, tokens[end - 1].token.end}, cause});
+    VEC_PUSH(arena, *branches,
+             (Branch){{tokens[first].token.begin, tokens[end - 1].token.end}, cause});
     for (size_t i = first; i < end; i++) {
         if (!tokens[i].in_directive || !tokens[i].token.starts_line)
             continue;

@@ -50,8 +50,9 @@ static void read_marker(Reader *reader, Map *by_name, const char *text, Whence *
     File **known = map_get_string(by_name, name);
     if (!known) {
         const char *directory = reader->input->directory;
-        const char *path =
-            directory && name[0] != '/' ? arena_printf(reader->arena, "%s/%s", directory, name) : name;
+        const char *path = directory && name[0] != '/'
+                               ? arena_printf(reader->arena, "%s/%s", directory, name)
+                               : name;
         known = ARENA_NEW(reader->arena, File *);
         *known = map_get_string(&reader->files_by_path, resolved_path(reader->arena, path));
         map_put_string(reader->arena, by_name, name, (void *)known);
@@ -70,7 +71,7 @@ static HostLine classify(const char *text) {
     if (!starts_with(text, "#pragma "))
         return HOST_CODE;
     text += strlen("#pragma ");
-    return starts_with(text, "gpu_") ? HOST_DIRECTIVE
+    return starts_with(text, "gpu_")  ? HOST_DIRECTIVE
            : starts_with(text, "omp") ? HOST_CODE
                                       : HOST_NOTHING;
 }

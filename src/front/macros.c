@@ -61,7 +61,8 @@ Macro *macro_called(Reader *reader, const Expansion *expansion) {
 static const void *location_key(CXSourceLocation location) { return offset_key(location.int_data); }
 
 Macro *macro_of_token(Reader *reader, SpeltToken token) {
-    Macro *macro = with_definition(reader, map_get(&reader->macros_by_end, location_key(token.end)));
+    Macro *macro =
+        with_definition(reader, map_get(&reader->macros_by_end, location_key(token.end)));
     return macro && !macro->is_function_like && macro->body.count == 1 ? macro : NULL;
 }
 
@@ -145,7 +146,7 @@ static void add_macro(Reader *reader, CXCursor cursor) {
     map_put_string(reader->arena, &reader->macros, macro->name, macro);
     cursor_map_put(reader->arena, &reader->macros_by_cursor, cursor, macro);
     map_put(reader->arena, &reader->macros_by_end,
- location_key(clang_getRangeEnd(clang_getCursorExtent(cursor))), macro);
+            location_key(clang_getRangeEnd(clang_getCursorExtent(cursor))), macro);
 }
 
 static void add_expansion(Reader *reader, CXCursor cursor) {

@@ -169,12 +169,6 @@ static void report_faulty_directives(Reader *reader) {
         }
 }
 
-static void withdraw_misplaced(Reader *reader, Pragma *pragma) {
-    if (pragma->probe->text)
-        probe_report_misplaced(reader->diags, pragma->directive->kind, pragma->text.place);
-    pragma->probe->text = NULL;
-}
-
 /* The last probe that clang read before this position, or NULL. */
 static Pragma *probe_before(Position position) {
     const File *file = position.file;
@@ -188,7 +182,7 @@ static Pragma *probe_before(Position position) {
 }
 
 /* An error in a probe's own words, or at the token after it, shows a probe out of place. */
-static bool withdraw_plainly_misplaced(Reader *reader, const DiagnosticVec *errors) {
+static bool reject_plainly_misplaced(Reader *reader, const DiagnosticVec *errors) {
     bool has_withdrawn = false;
     const Pragma *last = NULL;
     VEC_EACH (error, *errors) {
@@ -203,7 +197,7 @@ static bool withdraw_plainly_misplaced(Reader *reader, const DiagnosticVec *erro
         const FileToken *next = file_code_from(pragma->file, pragma->span.end);
         if (origin.insertion ? !probe_has_operand_at(pragma, origin.within)
                              : !next || origin.offset <= next->token.begin) {
-            withdraw_misplaced(reader, pragma);
+            probe_reject(reader, pragma);
             has_withdrawn = true;
         }
     }
@@ -233,12 +227,12 @@ static bool withdraw_ill_typed(Reader *reader, const DiagnosticVec *errors) {
 
 /* The input parses without its probes, so they are to blame. Returns false if none can be found. */
 static bool withdraw_culprits(Reader *reader, const DiagnosticVec *errors) {
-    if (withdraw_plainly_misplaced(reader, errors) || withdraw_ill_typed(reader, errors))
+    if (reject_plainly_misplaced(reader, errors) || withdraw_ill_typed(reader, errors))
         return true;
     Position position = position_of(reader, errors->items[0]);
     Pragma *pragma = position.file ? probe_before(position) : NULL;
     if (pragma)
-        withdraw_misplaced(reader, pragma);
+        probe_reject(reader, pragma);
     return pragma != NULL;
 }
 

@@ -33,6 +33,7 @@ struct Pragma {
     Directive *directive; /* NULL if it is faulty */
     DirectiveFault fault;
     Insertion *probe;
+    bool stands_alone; /* the probe is a statement of its own */
     VEC(ProbeOperand) operands;
 };
 

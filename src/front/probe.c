@@ -2,12 +2,10 @@
 
 #include "base/text.h"
 
-void probe_insert(Reader *reader, Pragma *pragma, File *file, unsigned offset) {
-    Arena *arena = reader->arena;
-    bool is_statement = pragma->directive->kind == DIRECTIVE_UPDATE;
+static void write_probe(Arena *arena, Pragma *pragma) {
     Text text = text_new(arena);
-    text_printf(&text, " %s" PROBE_FUNCTION "(%zu", is_statement ? "" : "if (",
-                reader->probes.count);
+    text_printf(&text, " %s" PROBE_FUNCTION "(%zu", pragma->stands_alone ? "" : "if (",
+                pragma->probe->order);
     OperandUseVec uses = directive_operands(arena, pragma->directive);
     VEC_EACH (use, uses) {
         unsigned begin = (unsigned)(text.size + sizeof ", (" - 1);
@@ -15,15 +13,28 @@ void probe_insert(Reader *reader, Pragma *pragma, File *file, unsigned offset) {
         VEC_PUSH(arena, pragma->operands,
                  (ProbeOperand){begin, (unsigned)text.size - 1, use->operand->place});
     }
-    text_append(&text, is_statement ? "); " : ")); else ");
+    text_append(&text, pragma->stands_alone ? "); " : ")); else ");
+    pragma->probe->text = text_string(&text);
+}
 
+void probe_insert(Reader *reader, Pragma *pragma, File *file, unsigned offset) {
+    Arena *arena = reader->arena;
+    pragma->stands_alone = pragma->directive->kind == DIRECTIVE_UPDATE;
     pragma->probe = ARENA_NEW(arena, Insertion);
-    *pragma->probe = (Insertion){.offset = offset,
-                                 .text = text_string(&text),
-                                 .order = reader->probes.count,
-                                 .pragma = pragma};
+    *pragma->probe = (Insertion){.offset = offset, .order = reader->probes.count, .pragma = pragma};
+    write_probe(arena, pragma);
     VEC_PUSH(arena, file->insertions, pragma->probe);
     VEC_PUSH(arena, reader->probes, pragma);
+}
+
+void probe_reject(Reader *reader, Pragma *pragma) {
+    if (pragma->directive->kind == DIRECTIVE_ATOMIC && !pragma->stands_alone) {
+        pragma->stands_alone = true;
+        write_probe(reader->arena, pragma);
+    } else if (pragma->probe->text) {
+        probe_report_misplaced(reader->diags, pragma->directive->kind, pragma->text.place);
+        pragma->probe->text = NULL;
+    }
 }
 
 /* An operand's parentheses count as part of it. */

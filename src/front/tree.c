@@ -226,6 +226,18 @@ static bool has_code_inside(enum CXCursorKind kind) {
            kind == CXCursor_TypedefDecl;
 }
 
+/* A gpu_atomic that stands alone takes the declaration after it as its child. */
+static void add_child(Reader *reader, Node *parent, Node *child) {
+    Node *last = node_last_child(parent);
+    if (child->kind == CXCursor_DeclStmt && last && last->kind == NODE_EXPRESSION_STATEMENT &&
+        last->pragma && last->pragma->directive->kind == DIRECTIVE_ATOMIC &&
+        last->children.count == 1) {
+        parent = last;
+        copy_end(last, child);
+    }
+    VEC_PUSH(reader->arena, parent->children, child);
+}
+
 static Node *build(Builder *builder, CXCursor cursor, int depth) {
     Reader *reader = builder->reader;
     if (depth > DEEPEST_NESTING) {
@@ -247,7 +259,7 @@ static Node *build(Builder *builder, CXCursor cursor, int depth) {
             return NULL;
         if (node_is_expression(child) && is_statement_position(node, i, children.count))
             child = as_statement(reader, child);
-        VEC_PUSH(reader->arena, node->children, child);
+        add_child(reader, node, child);
     }
     locate(reader, node);
     recognise_probe(reader, node);

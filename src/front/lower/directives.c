@@ -179,7 +179,7 @@ static bool check_position(Lowering *lower, const Directive *directive, const No
                            const Stmt *body, bool is_in_braces) {
     DirectiveKind kind = directive->kind;
     bool needs_loop = kind == DIRECTIVE_LAUNCH || kind == DIRECTIVE_LOOP;
-    if (body ? needs_loop && body->kind != STMT_FOR : !is_in_braces) {
+    if (body ? needs_loop && body->kind != STMT_FOR : kind != DIRECTIVE_UPDATE || !is_in_braces) {
         probe_report_misplaced(lower->reader->diags, kind, directive->place);
         return false;
     }
@@ -209,13 +209,16 @@ void lower_directive(Lowering *lower, Node *node, StmtVec *out, bool is_in_brace
     Stmt *stmt = stmt_new(lower->arena, STMT_DIRECTIVE, directive->place);
     take_leading_trivia(lower, node, stmt);
     bool is_valid = lower_operands(lower, directive, node->children.items[0]);
-    Stmt *body = NULL;
-    if (directive->kind != DIRECTIVE_UPDATE)
-        body = lower_stmt(lower, node_last_child(node));
+    StmtVec covered = {0};
+    if (!node->pragma->stands_alone)
+        VEC_PUSH(lower->arena, covered, lower_stmt(lower, node_last_child(node)));
+    else if (node->children.count > 1)
+        lower_statements(lower, node_last_child(node), &covered, true);
+    Stmt *body = covered.count == 1 ? covered.items[0] : NULL;
     is_valid &= check_position(lower, directive, node, body, is_in_braces);
     if (!is_valid) {
-        if (body)
-            VEC_PUSH(lower->arena, *out, body);
+        VEC_EACH (each, covered)
+            VEC_PUSH(lower->arena, *out, *each);
         return;
     }
     stmt->directive.directive = directive;
