@@ -29,7 +29,7 @@ typedef unsigned char byte;
 #define WEIGH(x) _Generic((x), byte: i + 1, const float *: i + 2, struct inner: i + 3, default: i + 4)
 
 static int old_style();
-double floor();
+int abs();
 
 static long digest(const struct outer *o) {
     long sum = o->flag + o->whole;
@@ -62,7 +62,7 @@ int main(void) {
                     WEIGH((const float *)a);
         double x = i == 3 ? NAN : i == 4 ? -INFINITY : i == 5 ? HUGE_VAL : i - 2.0;
         out[2][i] = !!isnan(x) + 2 * !!isinf(x) + 4 * (i != 3 && signbit(x)) + 8 * fpclassify(x);
-        out[3][i] = (long)(sqrt((float)i) * 1e6) + (long)fabs(3 + 4 * I) + (long)floor(i * scale);
+        out[3][i] = (long)(sqrt((float)i) * 1e6) + (long)fabs(3 + 4 * I) + abs((int)(i * -scale));
         out[4][i] = !!isdigit('-' + i) + toupper('a' + i) + __func__[i % 4] + "a\0b\377"[i % 4];
         out[5][i] = __builtin_expect(i > 3, 1) + __builtin_choose_expr(sizeof i == 4, scalar, 0.5) +
                     (long)offsetof(struct outer, high) + (i % 3 ?: 9);
