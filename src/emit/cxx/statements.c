@@ -134,6 +134,7 @@ static void print_if(Printer *printer, Text *out, const Stmt *stmt) {
         bool is_hooked = continues_chain && ask_hook(printer, &hooked, otherwise);
         out->depth--;
         if (continues_chain && !is_hooked) {
+            text_append(out, text_string(&hooked)); /* it may have marked the line */
             code_open(out, "} else if (%s)", condition_text(printer, otherwise->branch.condition));
             print_body(printer, out, otherwise->branch.then);
             otherwise = otherwise->branch.otherwise;
