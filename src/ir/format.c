@@ -1,5 +1,7 @@
 #include "ir/format.h"
 
+#include "ir/expr.h"
+
 #include <string.h>
 
 typedef struct {
@@ -80,15 +82,36 @@ static void take_conversion(Reader *reader, FormatPiece *piece) {
                          size, start, type_describe(reader->arena, piece->argument->type));
 }
 
+const Expr *initializer_as_string(Arena *arena, const Expr *initializer) {
+    if (initializer->kind != EXPR_INITIALIZER || initializer->type->kind != TYPE_ARRAY ||
+        initializer->type->target->kind != TYPE_INTEGER || initializer->type->target->size != 1 ||
+        initializer->initializer.count == 0)
+        return NULL;
+    char *bytes = arena_alloc(arena, initializer->initializer.count + 1);
+    size_t size = 0;
+    VEC_EACH (item, initializer->initializer) {
+        /* What the user wrote as a number or a character is an int, under a conversion. */
+        if (item->position != (int64_t)size || item->value->kind != EXPR_INTEGER)
+            return NULL;
+        bytes[size++] = (char)item->value->number.integer;
+    }
+    Expr *string = expr_new(arena, EXPR_STRING, initializer->type, initializer->place);
+    string->string.bytes = bytes;
+    string->string.size = size;
+    return string;
+}
+
 /* The literal that an argument is, or that a constant holds; NULL if there is none. */
-static const char *literal_text(const Expr *expr) {
+static const char *literal_text(Arena *arena, const Expr *expr) {
     while (expr->kind == EXPR_CONVERT)
         expr = expr->convert.operand;
     if (expr->kind == EXPR_SYMBOL && expr->symbol->constant_initializer)
         expr = expr->symbol->constant_initializer;
     while (expr->kind == EXPR_CONVERT)
         expr = expr->convert.operand;
-    return expr->kind == EXPR_STRING ? expr->string.bytes : NULL;
+    if (expr->kind != EXPR_STRING)
+        expr = initializer_as_string(arena, expr);
+    return expr ? expr->string.bytes : NULL;
 }
 
 Format format_read(Arena *arena, const Expr *call) {
@@ -99,7 +122,7 @@ Format format_read(Arena *arena, const Expr *call) {
     else if (strcmp(name, "putchar") == 0)
         reader.next = "%c";
     else if (reader.arguments->count)
-        reader.next = literal_text(take_argument(&reader));
+        reader.next = literal_text(arena, take_argument(&reader));
     if (!reader.next)
         return (Format){.problem = "the format of a kernel's printf must be a string literal"};
 

@@ -1,4 +1,4 @@
-/* The format of a call to printf. */
+/* Constant text: the format of a call to printf, and the strings that initialise arrays. */
 #pragma once
 
 #include "ir/ir.h"
@@ -17,6 +17,9 @@ typedef struct {
     ExprVec unused;      /* arguments that no conversion takes */
     const char *problem; /* why a kernel cannot print it, as a sentence; or NULL */
 } Format;
+
+/* The string literal that a character array's initialiser was made from, or NULL. */
+const Expr *initializer_as_string(Arena *arena, const Expr *initializer);
 
 /* `call` is to a LIBRARY_PRINT function; puts and putchar read as the printf that does the same. */
 Format format_read(Arena *arena, const Expr *call);

@@ -100,6 +100,8 @@ Operands balance_arms(Printer *printer, Operands arms, const Type *type) {
     Operands bare = balance_operands(printer, arms, type);
     if (is_bit_field(bare.left) && !type_same(bare.left->type, type))
         bare.left = with_cast(printer, bare.left, type);
+    if (is_bit_field(bare.right) && !type_same(bare.right->type, type))
+        bare.right = with_cast(printer, bare.right, type);
     return bare;
 }
 

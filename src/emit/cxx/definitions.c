@@ -109,7 +109,7 @@ static void translate_function(Printer *printer, Definition *definition) {
     definition->signature = signature_of(printer, definition);
     Text body = text_new(printer->arena);
     body.depth = 1;
-    print_statements(printer, &body, &function->body->block);
+    print_statements(printer, &body, function->body);
     /* In C a function may run off its end if the caller ignores the result; in C++ it may not. */
     if (function->result->kind != TYPE_VOID && stmt_may_complete(function->body))
         text_line(&body, "return {};");
@@ -188,7 +188,7 @@ void print_definitions(Printer *printer, Text *out) {
 
     if (printer->undefines.size) {
         text_gap(out);
-        text_line(out, "// A header or a -D option may define these names too.");
+        text_line(out, "// The headers may define these names too.");
         text_append(out, text_string(&printer->undefines));
     }
     print_section(out, &printer->types);

@@ -150,9 +150,7 @@ static bool write_constant_name(Printer *printer, Text *out, const Expr *expr) {
         return false;
     Expr value = *expr;
     value.constant_name = NULL;
-    name = define_constant(printer, name, expr->type, &value);
-    name_undefine_macro(printer, name);
-    text_append(out, name);
+    text_append(out, define_constant(printer, name, expr->type, &value));
     return true;
 }
 

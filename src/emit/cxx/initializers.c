@@ -1,5 +1,6 @@
 /* Initialisers, which C++ wants in order and without gaps, and compound literals. */
 #include "emit/cxx/state.h"
+#include "ir/format.h"
 
 static bool is_aggregate(const Type *type) {
     return type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD || type->kind == TYPE_COMPLEX ||
@@ -12,7 +13,7 @@ static void write_zero(Text *out, const Type *type) {
 
 static void write_characters(Text *out, const Expr *string, const Type *array) {
     text_append(out, "{");
-    for (size_t i = 0; i < string->string.size && (int64_t)i < array->length; i++) {
+    for (size_t i = 0; i < string->string.size; i++) {
         unsigned char byte = (unsigned char)string->string.bytes[i];
         text_append(out, i ? ", " : "");
         if (byte >= ' ' && byte <= '~' && byte != '\'' && byte != '\\')
@@ -85,12 +86,13 @@ static void write_alternative(Printer *printer, Text *out, const Expr *list, con
 void write_initializer(Printer *printer, Text *out, const Expr *value, const Type *type) {
     if (value->kind == EXPR_COMPOUND_LITERAL && type_same(value->type, type))
         value = value->compound_literal;
-    if (value->kind == EXPR_STRING && type->kind == TYPE_ARRAY) {
+    const Expr *string = initializer_as_string(printer->arena, value);
+    if (string) {
         /* C++ insists on room for the final zero. */
-        if ((int64_t)value->string.size >= type->length)
-            write_characters(out, value, type);
+        if ((int64_t)string->string.size >= type->length)
+            write_characters(out, string, type);
         else
-            write_value(printer, out, value);
+            write_value(printer, out, string);
         return;
     }
     if (value->kind != EXPR_INITIALIZER) {
@@ -126,8 +128,9 @@ static Precedence write_typed_value(Printer *printer, Text *out, const Expr *val
 }
 
 static void write_array_argument(Printer *printer, Text *out, const Expr *value, const Type *type) {
-    if (value->kind == EXPR_STRING)
-        write_characters(out, value, type);
+    const Expr *string = initializer_as_string(printer->arena, value);
+    if (string)
+        write_characters(out, string, type);
     else
         write_initializer(printer, out, value, type);
 }

@@ -11,8 +11,8 @@ static void add(Printer *printer, Map *set, const char *name) {
 
 static bool has(const Map *set, const char *name) { return map_get_string(set, name) != NULL; }
 
-void name_undefine_macro(Printer *printer, const char *name) {
-    if (has(&printer->undefined_macros, name))
+static void undefine_if_macro(Printer *printer, const char *name) {
+    if (!name_may_be_macro(name) || has(&printer->undefined_macros, name))
         return;
     add(printer, &printer->undefined_macros, name);
     text_line(&printer->undefines, "#undef %s", name);
@@ -60,8 +60,7 @@ static const char *first_free(Printer *printer, Map *suffixes, const char *stem,
     const char *name = stem;
     while (is_taken(printer, name))
         name = numbered(printer, suffixes, stem);
-    if (name_may_be_macro(name))
-        name_undefine_macro(printer, name);
+    undefine_if_macro(printer, name);
     return name;
 }
 
@@ -170,8 +169,7 @@ const char *name_member(Printer *printer, Map *siblings, const char *wish) {
     const char *name = legal(printer->arena, wish, true);
     while (has(siblings, name))
         name = arena_printf(printer->arena, "%s_", name);
-    if (name_may_be_macro(name))
-        name_undefine_macro(printer, name);
+    undefine_if_macro(printer, name);
     add(printer, siblings, name);
     return name;
 }

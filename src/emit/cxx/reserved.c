@@ -24,28 +24,49 @@ static const char reserved[] =
     " gpupp Variant HUGE_VAL INFINITY NAN NULL int8_t int16_t int32_t int64_t intptr_t ptrdiff_t"
     " size_t uint8_t uint16_t uint32_t uint64_t uintptr_t ";
 
+/* Headers name their macros in families: by the word before the first '_', or after the last. */
+static const char first_words[] =
+    " ADDRESS ADJ ATOMIC BIG BUILTIN BYTE CHAR CL CLOCK CLOCKS CLONE CONVERT CPU DBL DECIMAL DECLOP"
+    " DEPRECATED DEVICE EXIT FD FE FETCH FIXED FLT FOR FP GENERIC GET GETREG HIP HOST HUGE HW ICMP"
+    " INT16 INT32 INT64 INT8 INTEGER INTMAX L LC LDBL LESS LITTLE LONG M MATH MOD NL ONE OPENCL P"
+    " PDP PIPE PTHREAD READ RENAME S SAMPLE SCHED SEEK SIGNED SPV STA STATX SYCL TEXTURE THREE"
+    " TIMER TWO UINT16 UINT32 UINT64 UINT8 UINTMAX UNSIGNED UR USE UTIME WRITE cl pthread st ";
+static const char last_words[] = " BIT MAX MIN WIDTH l ";
+static const char loners[] =
+    " ACCESSPERMS ALLPERMS BUFSIZ CSIGNAL DEFFILEMODE DEPRECATED MASK1 MASK2 MAXFLOAT"
+    " MAX_CANON MAX_INPUT NFDBITS NZERO TIME_UTC WCONTINUED WEOF WEXITED WEXITSTATUS WNOHANG"
+    " WNOWAIT WSTOPPED WSTOPSIG WTERMSIG WUNTRACED ";
+
 static bool starts_with(const char *name, const char *prefix) {
     return strncmp(name, prefix, strlen(prefix)) == 0;
 }
 
-bool name_is_reserved(const char *name) {
-    size_t length = strlen(name);
-    for (const char *at = reserved; length && (at = strstr(at, name)); at++)
-        if (at[-1] == ' ' && at[length] == ' ')
+static bool is_listed(const char *list, const char *word, size_t length) {
+    for (const char *space = list; space[1]; space = strchr(space + 1, ' '))
+        if (strncmp(space + 1, word, length) == 0 && space[1 + length] == ' ')
             return true;
     return false;
 }
 
+bool name_is_reserved(const char *name) {
+    /* nvcc defines its own macros anew for the host compiler, so "#undef" is no help. */
+    return is_listed(reserved, name, strlen(name)) || starts_with(name, "cuda") ||
+           starts_with(name, "CUDA") || starts_with(name, "CU_");
+}
+
 bool name_may_be_macro(const char *name) {
-    static const char *const prefixes[] = {"M_",   "L_",  "P_",   "PRI", "SCN", "SYS_",   "CL_",
-                                           "cuda", "hip", "sycl", "sa_", "si_", "sigev_", "st_"};
-    size_t length = strlen(name);
-    if (length > 2 && strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == length)
-        return true;
+    static const char *const prefixes[] = {"hip", "PRI", "SCN", "SNAN", "WIF"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (starts_with(name, prefixes[i]))
             return true;
-    return length > 4 && starts_with(name, "is") && strcmp(name + length - 2, "_l") == 0;
+    size_t length = strlen(name);
+    const char *last = strrchr(name, '_');
+    if (last && (is_listed(first_words, name, strcspn(name, "_")) ||
+                 is_listed(last_words, last + 1, strlen(last + 1))))
+        return true;
+    bool is_like_errno = name[0] == 'E' && length > 2 && !starts_with(name, "EPS") &&
+                         strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ23") == length;
+    return is_like_errno || is_listed(loners, name, length);
 }
 
 bool name_is_ours(const char *name) {

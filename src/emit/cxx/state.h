@@ -25,6 +25,7 @@ typedef struct {
     Map library_calls;   /* functions that were called without "::" */
     Map suffixes;        /* per wished name, the last number that was tried */
     Map imports;         /* symbols that arrive from outside */
+    Map extents;         /* of the statements that were surveyed for jumps */
     SymbolVec declared;  /* in the blocks that are open */
     StringVec *hoisted;  /* declarations to put before the current statement, if there is one */
     Definition *current; /* NULL in a kernel or a stub */
@@ -40,7 +41,7 @@ struct Printer {
     StmtHook *hook;
     void *hook_context;
     Scope scope;
-    Map parallel_loops, entries;
+    Map parallel_loops;
 
     Map global_names, tags, library_calls, undefined_macros, suffixes;
     Map aliases, records, constants, definitions;
@@ -60,7 +61,6 @@ const char *name_tag(Printer *printer, const char *wish);
 bool name_claim_tag(Printer *printer, const char *tag);
 const char *name_member(Printer *printer, Map *siblings, const char *wish);
 const char *name_library_function(Printer *printer, const char *name);
-void name_undefine_macro(Printer *printer, const char *name);
 /* A name that is declared between these two is free again afterwards. */
 size_t names_open_block(const Printer *printer);
 void names_close_block(Printer *printer, size_t mark);
@@ -147,11 +147,15 @@ Precedence write_literal_place(Printer *printer, Text *out, const Expr *literal)
 
 /* statements.c */
 Precedence write_statement_expression(Printer *printer, Text *out, const Expr *expr);
-void print_statements(Printer *printer, Text *out, const StmtVec *statements);
+void print_statements(Printer *printer, Text *out,
+                      Stmt *block); /* without its braces or comments */
 
 /* jumps.c */
-/* Whether a goto or a switch outside the statement may jump into it. */
-bool stmt_has_entry(Printer *printer, Stmt *stmt);
+/* Prepares the two questions below, for a statement that no jump enters and for all inside it. */
+void survey_jumps(Printer *printer, Stmt *stmt);
+/* For each statement of a block, whether some jump lands after it without passing through it. */
+bool *find_bypassed(Printer *printer, const StmtVec *statements);
+bool is_entered_from_outside(const Printer *printer, const Stmt *stmt);
 bool stmt_may_complete(const Stmt *stmt);
 
 /* definitions.c */

@@ -34,41 +34,56 @@ static const char *discarded_text(Printer *printer, const Expr *expr) {
     return text_string(&text);
 }
 
+/* The hook declares the counters of a directive's loops, and their names last only as long. */
+static void declare_counters(Printer *printer, Stmt *stmt, int depth) {
+    if (!stmt || depth == 0)
+        return;
+    if (stmt->kind == STMT_BLOCK) {
+        VEC_EACH (item, stmt->block)
+            declare_counters(printer, *item, depth);
+    } else if (stmt->kind == STMT_FOR) {
+        VEC_EACH (item, stmt->loop.init)
+            if ((*item)->kind == STMT_DECLARE)
+                name_declared(printer, (*item)->declare.symbol);
+        declare_counters(printer, stmt->loop.body, depth - 1);
+    }
+}
+
 static bool ask_hook(Printer *printer, Text *out, Stmt *stmt) {
     const Stmt *outer = printer->scope.hooked;
     if (!printer->hook || outer == stmt)
         return false;
     printer->scope.hooked = stmt;
+    size_t mark = names_open_block(printer);
+    bool is_directive = stmt->kind == STMT_DIRECTIVE;
+    if (is_directive)
+        declare_counters(printer, stmt->directive.body, stmt->directive.directive->depth);
     bool is_printed = printer->hook(printer->hook_context, out, stmt);
+    if (is_directive)
+        names_close_block(printer, mark);
     printer->scope.hooked = outer;
     return is_printed;
 }
 
-static void print_list(Printer *printer, Text *out, const StmtVec *statements, bool gives_value) {
-    size_t last_entry = 0;
-    for (size_t i = 0; i < statements->count; i++)
-        if (stmt_has_entry(printer, statements->items[i]))
-            last_entry = i + 1;
-    for (size_t i = 0; i < statements->count; i++) {
-        bool is_result = gives_value && i + 1 == statements->count;
-        print_in_role(printer, out, statements->items[i],
-                      is_result            ? AS_RESULT
-                      : i + 1 < last_entry ? AS_BYPASSED
-                                           : AS_PLAIN);
+static void print_list(Printer *printer, Text *out, Stmt *block, bool gives_value) {
+    survey_jumps(printer, block);
+    const bool *is_bypassed = find_bypassed(printer, &block->block);
+    size_t mark = names_open_block(printer);
+    for (size_t i = 0; i < block->block.count; i++) {
+        StmtRole role = is_bypassed[i] ? AS_BYPASSED : AS_PLAIN;
+        bool is_result = gives_value && i + 1 == block->block.count;
+        print_in_role(printer, out, block->block.items[i], is_result ? AS_RESULT : role);
     }
+    names_close_block(printer, mark);
 }
 
-void print_statements(Printer *printer, Text *out, const StmtVec *statements) {
-    size_t mark = names_open_block(printer);
-    print_list(printer, out, statements, false);
-    names_close_block(printer, mark);
+void print_statements(Printer *printer, Text *out, Stmt *block) {
+    print_list(printer, out, block, false);
 }
 
 Precedence write_statement_expression(Printer *printer, Text *out, const Expr *expr) {
     Text body = text_at(out, 1);
-    size_t mark = names_open_block(printer);
-    print_list(printer, &body, &expr->statements->block, expr->type->kind != TYPE_VOID);
-    names_close_block(printer, mark);
+    print_list(printer, &body, expr->statements, expr->type->kind != TYPE_VOID);
     text_printf(out, "({\n%s})", text_string(&body));
     return PRECEDENCE_POSTFIX;
 }
@@ -191,7 +206,7 @@ static const char *first_clause(Printer *printer, const StmtVec *init, const cha
 
 static void print_for(Printer *printer, Text *out, const Stmt *stmt) {
     size_t mark = names_open_block(printer);
-    StmtRole role = stmt_has_entry(printer, stmt->loop.body) ? AS_BYPASSED : AS_PLAIN;
+    StmtRole role = is_entered_from_outside(printer, stmt->loop.body) ? AS_BYPASSED : AS_PLAIN;
     Text init = text_at(out, 0);
     VEC_EACH (item, stmt->loop.init)
         print_in_role(printer, &init, *item, role);
@@ -255,11 +270,11 @@ static const char *case_text(Printer *printer, const Stmt *stmt) {
 static void print_labelled(Printer *printer, Text *out, const char *label, Stmt *body,
                            StmtRole role) {
     out->depth--;
-    text_line(out, "%s:", label);
+    bool needs_statement = body->kind == STMT_EMPTY ||
+                           (body->kind == STMT_DECLARE && symbol_is_static(body->declare.symbol));
+    text_line(out, "%s:%s", label, needs_statement ? ";" : "");
     out->depth++;
     print_in_role(printer, out, body, role == AS_BODY ? AS_PLAIN : role);
-    if (body->kind == STMT_EMPTY || body->kind == STMT_DECLARE)
-        text_line(out, ";");
 }
 
 static void print_return(Printer *printer, Text *out, const Expr *value) {
@@ -277,10 +292,10 @@ static void print_return(Printer *printer, Text *out, const Expr *value) {
     code_line(out, "return %s;", value ? text_string(&text) : "{}");
 }
 
-static void print_block(Printer *printer, Text *out, const Stmt *stmt, bool has_braces) {
+static void print_block(Printer *printer, Text *out, Stmt *stmt, bool has_braces) {
     if (has_braces)
         text_open(out, "%s", "");
-    print_statements(printer, out, &stmt->block);
+    print_statements(printer, out, stmt);
     if (has_braces)
         text_close(out, "");
 }
@@ -332,6 +347,7 @@ static void print_in_role(Printer *printer, Text *out, Stmt *stmt, StmtRole role
         VEC_EACH (comment, stmt->comments)
             comment_lines(out, *comment);
     }
+    survey_jumps(printer, stmt);
     size_t start = out->size;
     StringVec hoisted = {0};
     StringVec *outer = printer->scope.hoisted;
