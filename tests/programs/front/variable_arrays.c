@@ -5,9 +5,9 @@
 
 static long corner(int n, int m, int k, int cube[n][m][k]) {
     long sum = 0;
-    for (int (*plane)[m][k] = cube; plane < cube + n; plane++)
+    for (int(*plane)[m][k] = cube; plane < cube + n; plane++)
         sum += (*plane)[m - 1][k - 1] * (plane - cube + 1);
-    int (*row)[k] = &cube[1][0];
+    int(*row)[k] = &cube[1][0];
     sum += (*row++)[1];
     sum += **row + 2 [row][0] + (*--row)[2];
     row += 2;
@@ -45,13 +45,13 @@ int main(void) {
     for (int i = 0; i < 8; i++)
         sums[i] = corner(n, m, 3, cube) + i;
 
-    int (*row)[3 + 0 * k];
+    int(*row)[3 + 0 * k];
 #pragma gpu_launch(reduce(+ : sums[8:1]))
     for (row = cube[0]; row < cube[0] + n * m; row++)
         sums[8] += (*row)[1];
 
-    int (*pairs)[m][2] = malloc(n * sizeof *pairs);
-    mixed(n, m, (int (*)[2][m])cube, pairs, sums + 9);
+    int(*pairs)[m][2] = malloc(n * sizeof *pairs);
+    mixed(n, m, (int(*)[2][m])cube, pairs, sums + 9);
     free(pairs);
     for (int i = 0; i < 32; i++)
         printf("%ld\n", sums[i]);
