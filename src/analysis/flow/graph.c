@@ -113,16 +113,21 @@ static bool surely_runs(Arena *arena, Stmt *loop) {
            runs;
 }
 
-static void build_loop(Builder *builder, Stmt *stmt) {
+/* `region` is the loop's directive, if that has private variables. Their originals keep their
+ * values, as on the path where the body never runs. */
+static void build_loop(Builder *builder, Stmt *stmt, const Directive *region) {
+    const Directive *outer = builder->region;
     const Jumps *jumps = new_jumps(builder, stmt);
     Block *test = new_block(builder);
     Block *body = new_block(builder);
     VEC_EACH (init, stmt->loop.init)
         build_stmt(builder, *init);
-    add_edge(builder, builder->current, surely_runs(builder->arena, stmt) ? body : test);
+    add_edge(builder, builder->current, !region && surely_runs(builder->arena, stmt) ? body : test);
+    builder->region = region ? region : outer;
     body->is_reached = builder->current->is_reached;
     builder->current = body;
     build_stmt(builder, stmt->loop.body);
+    builder->region = outer;
     continue_at(builder, jumps->on_continue);
     build_effects(builder, stmt->loop.step);
     continue_at(builder, test);
@@ -193,17 +198,12 @@ static void build_clauses(Builder *builder, const Directive *directive) {
 
 static void build_directive(Builder *builder, Stmt *stmt) {
     const Directive *directive = stmt->directive.directive;
-    const Directive *outer = builder->region;
     Block *after = new_block(builder);
     build_clauses(builder, directive);
-    if (directive->privates.count > 0) {
-        /* The originals keep their values, as if the loop had not run. */
-        add_edge(builder, builder->current, after);
-        continue_at(builder, new_block(builder));
-        builder->region = directive;
-    }
-    build_stmt(builder, stmt->directive.body);
-    builder->region = outer;
+    if (directive->privates.count > 0)
+        build_loop(builder, stmt->directive.body, directive);
+    else
+        build_stmt(builder, stmt->directive.body);
     continue_at(builder, after);
     map_put(builder->arena, &builder->graph->directive_exits, stmt, after);
 }
@@ -248,7 +248,7 @@ void build_stmt(Builder *builder, Stmt *stmt) {
     case STMT_IF: build_if(builder, stmt); break;
     case STMT_FOR:
     case STMT_WHILE:
-    case STMT_DO: build_loop(builder, stmt); break;
+    case STMT_DO: build_loop(builder, stmt, NULL); break;
     case STMT_SWITCH: build_switch(builder, stmt); break;
     case STMT_CASE: build_case(builder, stmt); break;
     case STMT_LABEL:

@@ -44,7 +44,7 @@ struct Event {
     Place place;
     Block *block;
     int64_t order;           /* rises along a block and a run; of equals, the reads come first */
-    const Directive *region; /* the innermost around it */
+    const Directive *region; /* the innermost around it that has private variables */
     Symbol *holder;          /* the variable or parameter that receives the address, or NULL */
     bool is_read_only;       /* the address is a pointer to const */
     const Function *callee;

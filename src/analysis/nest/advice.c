@@ -85,6 +85,10 @@ static bool guess_from_stmt(Stmt *stmt, void *context) {
     Update update;
     if (stmt->kind == STMT_DIRECTIVE)
         guess_from_inner_clauses(parts, stmt->directive.directive);
+    if (stmt->kind == STMT_FOR) { /* a header that sets a counter is no flag */
+        walk_stmt(&(Walker){.stmt = guess_from_stmt, .context = context}, stmt->loop.body);
+        return false;
+    }
     if (update_read(arena, parts->checker->calls, stmt, &update)) {
         guess_from_update(parts, &update);
     } else if (stmt->kind == STMT_EXPRESSION) {

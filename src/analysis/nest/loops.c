@@ -173,11 +173,6 @@ static bool check_prelude(Checker *checker, const Draft *draft, const StmtVec *p
 bool read_loops(Checker *checker, Draft *draft) {
     Nest *nest = draft->nest;
     Between between = {.checker = checker, .draft = draft, .loop = nest->stmt->directive.body};
-    if (between.loop->kind != STMT_FOR) {
-        diag_error(checker->diags, draft->directive->place, "%s must stand before a 'for' loop",
-                   draft_name(draft));
-        return false;
-    }
     for (;;) {
         LoopForm form;
         if (!check_prelude(checker, draft, &between.prelude) ||

@@ -1,0 +1,69 @@
+/* Unusual headers, and what may stand between collapsed loops. */
+#include <stdio.h>
+
+#define N 40
+
+static int a[N], b[N][N];
+
+static void show(const char *label) {
+    long check = 0;
+    for (int r = 0; r < N; r++) {
+        check += a[r] * (r + 1L);
+        for (int c = 0; c < N; c++)
+            check += b[r][c] * (1L + (r * N + c) % 11);
+    }
+    printf("%s %ld\n", label, check);
+}
+
+static int half(int n) { return n / 2; }
+
+int main(void) {
+    size_t length = N;
+    int i = 5, t = 3, width = 7;
+
+#pragma gpu_launch
+    for (; i < 3.5e1; i = 2 + i)
+        a[i] += i;
+    printf("%d\n", i);
+#pragma gpu_launch
+    for (int k = 0, end = half(N) + 1; k < end; k++)
+        a[k] += 100;
+#pragma gpu_launch
+    for (int k = 0; (size_t)k < length; k++)
+        a[k] *= 2;
+#pragma gpu_launch
+    for (i = t; i < N; i++) {
+        t = 3 * i;
+        a[i] += t;
+    }
+    printf("%d %d\n", i, t);
+#pragma gpu_launch
+    for (size_t left = length; left; left--)
+        a[left - 1] += 1;
+    show("headers");
+
+#pragma gpu_launch(collapse = 2)
+    for (int r = 0; r < N; r++) {
+        int c, product;
+        double unused_start = 0;
+        t = r / 2, i = t + 1;
+        for (c = t; c < r; c++) {
+            product = r * c;
+            unused_start = product + i;
+            b[r][c] = (int)unused_start;
+        }
+    }
+    printf("%d %d\n", i, t);
+    show("preludes");
+
+#pragma gpu_launch
+    for (int r = 0; r < N; r++) {
+        const int room = width + 1;
+        int line[room];
+        for (int k = 0; k < room; k++)
+            line[k] = r + k;
+        a[r] = line[r % room];
+    }
+    show("array");
+    return 0;
+}
