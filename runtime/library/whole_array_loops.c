@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+/* NOLINTBEGIN(misc-unused-parameters): the pragmas use on_device */
+
 uint64_t gpupp_sum_8(const uint8_t *array, long n, uint8_t flip, bool on_device) {
     uint64_t sum = 0;
 #pragma gpu_launch(if (on_device), reduce(+ : sum))
@@ -134,3 +136,5 @@ Least gpupp_least_double(const double *array, long n, double sign, bool on_devic
     }
     return (Least){.real = least, .place = place};
 }
+
+/* NOLINTEND(misc-unused-parameters) */

@@ -5,7 +5,7 @@
 // stdout: block_size=(1,1,65) (from config=) exceeds this device's 64 threads per block along z; use 64 or less on that axis
 // stdout: grid_size=(1,70000) (from config=) exceeds this device's 65535 blocks along y; use 65535 or less on that axis
 // stdout: iters_per_thread=2 (from config=) is too few for 100 iterations: grid_size=1 (from config=) with block_size=32 (from config=) gives a thread up to 4 of them; use grid_size=2, or iters_per_thread=4 or more
-// stdout: mapping=global.x.exact needs exactly 100 threads along x, one for each iteration, but the nearest grid that is possible, grid_size=4, with block_size=32 gives 128; use grid_size=5 with block_size=20, or mapping=global.x.loop
+// stdout: mapping=global.x.exact needs exactly 100 threads along x, one for each iteration, but the nearest grid that is possible, grid_size=4, with block_size=32 gives 128; use block_size=25, or mapping=global.x.loop
 // stdout: iters_per_thread=0 is below 1; use 1 or more
 // stdout: the section cells[0:-1] has a negative length; write it as cells[start:length]
 // stdout: 100 cells were each visited twice
