@@ -21,6 +21,7 @@ static void tally(Copies *copies, const char *name, size_t bytes) {
     LIST_ADD(copies->tallies, (Tally){name, bytes});
 }
 
+// NOLINTBEGIN(readability-non-const-parameter): a download fills the buffer later
 void gpupp_copies_add_buffer(Copies *copies, const char *name, Block *block, Range range,
                              char *buffer) {
     LIST_ADD(copies->pending, (Copy){block, range, buffer});
@@ -28,6 +29,7 @@ void gpupp_copies_add_buffer(Copies *copies, const char *name, Block *block, Ran
     if (copies->direction == COPY_UPLOAD)
         gpupp_block_forget_image(block);
 }
+// NOLINTEND(readability-non-const-parameter)
 
 static Coherence stale_state(const Copies *copies) {
     return copies->direction == COPY_UPLOAD ? HOST_NEWER : DEVICE_NEWER;

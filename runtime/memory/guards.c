@@ -31,7 +31,9 @@ static Range with_read_ahead(const Block *block, Range range) {
 
 /* Rows that went up together come back together, once the host is seen to walk through them. */
 static void add_fellow_rows(Copies *copies, Slab *slab) {
-    if (slab->count == 1 || slab->misses > EXACT_MISSES || ++slab->misses <= EXACT_MISSES)
+    if (slab->count == 1 || slab->misses > EXACT_MISSES)
+        return;
+    if (++slab->misses <= EXACT_MISSES)
         return;
     for (size_t i = 0; i < slab->count; i++)
         if (slab->blocks[i].is_live)

@@ -59,6 +59,7 @@ void gpupp_send_images(Layout *layout, Copies *uploads) {
         apply_patches(layout, &layout->needs.items[i]);
     for (size_t i = 0; i < layout->groups.count; i++) {
         Group *group = &layout->groups.items[i];
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a list with items has storage
         if (group->sent && !are_equal(group->block->image, group->sent))
             gpupp_copies_add_buffer(uploads, group->name, group->block, group->extent,
                                     group->sent->bytes);

@@ -26,7 +26,9 @@ void gpupp_listed_lock(void) {
 }
 
 void gpupp_listed_unlock(void) {
-    if (lock_depth > 0 && --lock_depth == 0)
+    if (lock_depth == 0)
+        return;
+    if (--lock_depth == 0)
         pthread_mutex_unlock(&lock);
 }
 

@@ -87,7 +87,8 @@ void gpupp_table_add(Table *table, Block *blocks, size_t count) {
 
 void gpupp_table_remove(Table *table, const Block *block) {
     table->entries.items[first_ending_above(table, block->host.begin)].block = NULL;
-    if (--table->block_count < table->entries.count / 2 || table->block_count == 0)
+    table->block_count--;
+    if (table->block_count < table->entries.count / 2 || table->block_count == 0)
         close_gaps(table);
 }
 

@@ -79,17 +79,37 @@ static Shape finish(const Draft *draft) {
     return shape;
 }
 
+static bool is_empty(const ShapeRequest *request) {
+    for (int d = 0; d < request->site->mapping.dimensions; d++)
+        if (request->extent[d] == 0)
+            return true;
+    return false;
+}
+
+/* A size that is worked out from the trip count, such as (n + 255) / 256, is rightly 0 here. */
+static bool check_empty_loop(ShapeRequest request, const ShapeLimits *limits,
+                             ShapeMessage *message) {
+    Sizes *all[] = {&request.given.block, &request.given.grid, &request.given.iters_per_thread};
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+        for (int axis = 0; axis < all[i]->count; axis++)
+            all[i]->size[axis] += all[i]->size[axis] == 0;
+    if (!gpupp_shape_check_values(&request.given, message))
+        return false;
+    const Draft given = gpupp_draft(&request, limits);
+    return gpupp_check_limits(&given, message);
+}
+
 bool gpupp_shape_resolve(const ShapeRequest *request, const ShapeLimits *limits, Shape *shape,
                          ShapeMessage *message) {
+    if (is_empty(request)) {
+        *shape = (Shape){0};
+        return check_empty_loop(*request, limits, message);
+    }
     if (!gpupp_shape_check_values(&request->given, message))
         return false;
     const Draft given = gpupp_draft(request, limits);
     if (!gpupp_check_limits(&given, message))
         return false;
-    if (given.iterations == 0) {
-        *shape = (Shape){0};
-        return true;
-    }
 
     Draft draft;
     if (complete_with_defaults(&given, &draft)) {

@@ -71,6 +71,7 @@ int main(void) {
     TRY(with_section(-1));
 
     gpupp_set_error_handler(NULL, NULL);
+    with_block(0, 0);
     with_block(N, 1024);
     exactly(20);
     int right = 0;

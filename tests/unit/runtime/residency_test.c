@@ -133,6 +133,7 @@ END_TEST
 
 static void launching_function(int *a) {
     gpupp_frame frame __attribute__((cleanup(gpupp_frame_leave))) = gpupp_frame_enter(HERE);
+    (void)frame;
     increment_on_device(a, 0, 1, MAY_STAY);
 }
 
