@@ -47,11 +47,9 @@ static Temporaries take_temporaries(const KernelRun *run, const Shapes *shapes) 
 
     Temporaries taken = {0};
     if (partial_bytes > MAILBOX_PARTIAL_BYTES)
-        taken.partials =
-            gpupp_pool_take(run->site->place, "the blocks' partial results", partial_bytes);
+        taken.partials = gpupp_pool_take(run->site->place, "reduce()", partial_bytes);
     if (scratch_bytes > 0)
-        taken.scratch =
-            gpupp_pool_take(run->site->place, "the threads' private arrays", scratch_bytes);
+        taken.scratch = gpupp_pool_take(run->site->place, "private()", scratch_bytes);
     return taken;
 }
 

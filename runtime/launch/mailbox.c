@@ -64,7 +64,7 @@ Mailbox *gpupp_mailbox(const Device *device, const char *place, size_t result_by
     if (!mailbox->replies || result_bytes > mailbox->result_capacity)
         grow_replies(mailbox, place, result_bytes);
     if (!mailbox->counters) {
-        mailbox->counters = gpupp_pool_take(place, "the loop's results", sizeof(Counters));
+        mailbox->counters = gpupp_pool_take(place, "results", sizeof(Counters));
         gpupp_mailbox_reset(mailbox, device, place);
     }
     return mailbox;

@@ -11,21 +11,11 @@ void gpupp_draft_lay(const Sizes *sizes, int lone_axis, uint64_t size[3]) {
         size[sizes->count == 1 ? lone_axis : i] = (uint64_t)sizes->size[i];
 }
 
-/* At the block level the mapping names the grid's axes, and the gpu_loops name the block's. */
-static int lone_block_axis(const Draft *draft) {
-    if (draft->space.level != GPUPP_LEVEL_BLOCK)
-        return draft->space.lowest_axis;
-    int lowest = draft->site->inner_loop_count ? 2 : 0;
-    for (size_t i = 0; i < draft->site->inner_loop_count; i++) {
-        const gpupp_inner_loop *inner = &draft->site->inner_loops[i];
-        int axis = gpupp_space(&inner->mapping, inner->extent).lowest_axis;
-        lowest = axis < lowest ? axis : lowest;
-    }
-    return lowest;
-}
-
 static void take_given(Draft *draft, const ShapeValues *given) {
-    gpupp_draft_lay(&given->block, lone_block_axis(draft), draft->block);
+    /* At the block level the mapping names only the grid's axes, and a kernel may take it for
+     * granted that a block_size of one number lies along x. */
+    bool names_threads = draft->space.level != GPUPP_LEVEL_BLOCK;
+    gpupp_draft_lay(&given->block, names_threads ? draft->space.lowest_axis : 0, draft->block);
     gpupp_draft_lay(&given->grid, draft->space.lowest_axis, draft->grid);
     draft->has_block = given->block.count > 0;
     draft->has_grid = given->grid.count > 0 || draft->space.level == GPUPP_LEVEL_THREAD;

@@ -182,8 +182,7 @@ bool gpupp_check_limits(const Draft *draft, ShapeMessage *message) {
 
 /* What sets the number of positions at a level, as the subject of "gives". */
 static Phrase describe_shape(const Draft *draft, int level) {
-    const char *block_limit =
-        draft->has_block ? "" : "the nearest block that is possible, ";
+    const char *block_limit = draft->has_block ? "" : "the nearest block that is possible, ";
     const char *grid_limit =
         draft->has_grid || draft->overall[0] ? "" : "the nearest grid that is possible, ";
     Phrase block =

@@ -72,6 +72,8 @@ static const Example clauses_and_defaults[] = {
      "2,10,1 x 32,2,1 blocked 3", 0},
     {{.mapping = MAP(GLOBAL, "y", EXACT, 1)}, {.extent = {96}, .given.block = SIZES(32)},
      "1,3,1 x 1,32,1", 0},
+    {{.mapping = MAP(BLOCK, "y", LOOP, 1), INNER({"", MAP(THREAD, "y", LOOP, 1), {0}})},
+     {.extent = {9}, .given = {.block = SIZES(64), .grid = SIZES(3)}}, "1,3,1 x 64,1,1", 0},
     {FLAT, {.extent = {999}, .given = {.grid = SIZES(4), .overall = SIZES(999)}},
      "4,1,1 x 250,1,1", 0},
     {FLAT, {.extent = {999}, .given = {.block = SIZES(64), .overall = SIZES(999)}},
