@@ -95,7 +95,10 @@ static bool lower_launch(Checker *checker, Draft *launch) {
 
 static void finish_nest(Checker *checker, Draft *draft) {
     classify_variables(checker, draft);
-    draft->nest->effects = stmt_effects(checker->calls, draft->nest->stmt->directive.body);
+    Nest *nest = draft->nest;
+    nest->effects = stmt_effects(checker->calls, nest->stmt->directive.body);
+    /* The nest's own loops do not count: they are spread over the threads. */
+    nest->effects.has_loop = stmt_effects(checker->calls, nest->body).has_loop;
 }
 
 static bool finish_launch(Checker *checker, Draft *launch) {
