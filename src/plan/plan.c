@@ -119,7 +119,7 @@ static LaunchPlan *plan_launch(Planner *planner, Nest *nest) {
     if (launch->inner.count)
         shared = plan_block_body(arena, diags, calls, launch);
     plan_storage(arena, diags, launch, &shared);
-    plan_variants(launch);
+    plan_variants(calls, launch);
     plan_interface(arena, calls, launch, &planner->resident);
     VEC_EACH (root, launch->footprint->roots)
         planner->plan->needs_allocation_sizes |= root->needs_allocation_size;

@@ -11,7 +11,7 @@ NestPlan plan_nest(Arena *arena, Diags *diags, Nest *nest, const Footprint *foot
 SymbolVec plan_block_body(Arena *arena, Diags *diags, Calls *calls, LaunchPlan *launch);
 
 void plan_storage(Arena *arena, Diags *diags, LaunchPlan *launch, const SymbolVec *shared);
-void plan_variants(LaunchPlan *launch);
+void plan_variants(Calls *calls, LaunchPlan *launch);
 
 /* `resident` holds the variables that a launch or a clause may put on the device by name. */
 void plan_interface(Arena *arena, Calls *calls, LaunchPlan *launch, const Map *resident);

@@ -17,15 +17,15 @@ static bool has_reduced_section(const Nest *nest) {
     return false;
 }
 
-static unsigned choose_unroll(const LaunchPlan *launch) {
+static unsigned choose_unroll(Calls *calls, const LaunchPlan *launch) {
     const Nest *nest = launch->outer.nest;
     const Spread *spread = &launch->outer.spread;
-    const Effects *effects = &nest->effects;
-    if (spread->level != LEVEL_GLOBAL || spread->fit != FIT_LOOP || effects->has_loop ||
-        effects->recurses || effects->prints || effects->weight > LIGHT_BODY)
+    const Effects body = stmt_effects(calls, nest->body);
+    if (spread->level != LEVEL_GLOBAL || spread->fit != FIT_LOOP || body.has_loop ||
+        body.recurses || body.prints || body.weight > LIGHT_BODY)
         return 1;
     /* A reduction's grid is capped, so each thread must keep more loads in flight. */
-    bool is_streaming = spread->dimensions == 1 && effects->weight <= TINY_BODY;
+    bool is_streaming = spread->dimensions == 1 && body.weight <= TINY_BODY;
     return is_streaming && nest->reductions.count ? 8 : 4;
 }
 
@@ -57,7 +57,7 @@ static void find_constant_block(LaunchPlan *launch) {
         launch->constant_block[axis] = block[axis];
 }
 
-void plan_variants(LaunchPlan *launch) {
+void plan_variants(Calls *calls, LaunchPlan *launch) {
     const Footprint *footprint = launch->footprint;
     bool writes = false, restricts = false, follows_pointers = false;
     VEC_EACH (root, footprint->roots) {
@@ -69,7 +69,7 @@ void plan_variants(LaunchPlan *launch) {
     bool may_overlap = writes && (footprint->roots.count > 1 || follows_pointers);
     bool has_section = has_reduced_section(launch->outer.nest);
 
-    launch->unroll = choose_unroll(launch);
+    launch->unroll = choose_unroll(calls, launch);
     launch->pack = choose_pack(launch);
     launch->has_disjoint_variant = restricts || has_section || launch->unroll > 1;
     launch->needs_general_variant = !launch->has_disjoint_variant || may_overlap || has_section;

@@ -51,7 +51,7 @@ template <class T> using word = either<sizeof(T) <= 4, unsigned, unsigned long l
 
 } // namespace traits
 
-template <class To, class From> GPUPP_ANYWHERE To bits_as(const From &from) {
+template <class To, class From> GPUPP_ANYWHERE To bits_as(From from) {
     To to{};
     __builtin_memcpy((void *)&to, &from, sizeof to < sizeof from ? sizeof to : sizeof from);
     return to;
