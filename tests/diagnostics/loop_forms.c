@@ -66,7 +66,7 @@ void changes(int n, int step, struct grid *g, struct grid s, int *length) {
 #pragma gpu_launch(private(step))
     for (int i = 0; i < 100; i += step) // expected-note {{evaluated before the iterations run}}
         step = a[i];                    // expected-error {{'step' changes in the loop}}
-#pragma gpu_launch(reduce(+ : s.count)) // expected-note {{return the value to the loop}}
+#pragma gpu_launch(reduce(+ : s.count)) // expected-note {{only in the loop's own statements}}
     for (int i = 0; i < s.count; i++)   // expected-error {{'s.count' is reduced}}
         s.count += a[i];
 #pragma gpu_launch

@@ -70,16 +70,31 @@ void uses(int n, int sum, int low, int high, int at, struct tally *t, int *bins)
     for (int i = 0; i < n; i++)
         if (a[i] > high) // expected-error {{must also set 'at'}}
             high = a[i];
-#pragma gpu_launch(reduce(+ : global_sum)) // expected-note {{return the value to the loop}}
+#pragma gpu_launch(reduce(+ : global_sum)) // expected-note {{only in the loop's own statements}}
     for (int i = 0; i < n; i++) {
         global_sum += a[i];
         b[i] = peek(); // expected-error {{'global_sum' is reduced}}
     }
-#pragma gpu_launch(reduce(+ : t->count)) // expected-note {{return the value to the loop}}
+#pragma gpu_launch(reduce(+ : t->count)) // expected-note {{only in the loop's own statements}}
     for (int i = 0; i < n; i++) {
         t->count += limit(t);
         b[i] = room(t); // expected-error {{'t->count' is reduced}}
     }
+#pragma gpu_launch(reduce(+ : t->count)) // expected-note {{only in the loop's own statements}}
+    for (int i = 0; i < n; i++) {
+        t->count += t[i].limit;
+        b[i] = t[i].count; // expected-error {{'t->count' is reduced}}
+    }
+#pragma gpu_launch
+    for (int r = 0; r < n; r++)
+#pragma gpu_loop(reduce(+ : t[r].count)) // expected-note {{only in the loop's own statements}}
+        for (int c = 0; c < n; c++) {
+            t[r].count += t[r].limit;
+            b[c] = room(&t[r]); // expected-error {{'t[r].count' is reduced}}
+        }
+#pragma gpu_launch(reduce(+ : bins[1])) // expected-note {{only in the loop's own statements}}
+    for (int i = 0; i < n; i++)
+        bins[1] += bins[i]; // expected-error {{'bins[1]' is reduced}}
 #pragma gpu_launch(reduce(+ : bins[0:n])) // expected-note {{such as 'bins[k] += e;'}}
     for (int i = 0; i < n; i++)
         bins[a[i]] += bins[0]; // expected-error {{'bins' is used here}}

@@ -153,3 +153,18 @@ void aliases(int n) {
         a[i] = *view; // expected-error {{'view' may point at 't'}}
     }
 }
+
+static int *watched;
+static void watch(int *variable) { watched = variable; }
+
+void hidden_alias(int n, int t, int *room) {
+    watch(&t); // expected-note {{its address is taken here}}
+#pragma gpu_launch
+    for (int i = 0; i < n; i++) {
+        t = 2 * i;
+        a[i] = *watched; // expected-error {{'watched' may point at 't'}}
+    }
+#pragma gpu_launch(private(room[0:n]))
+    for (int i = 0; i < n; i++)
+        *room++ = i; // expected-error {{the loop cannot change it}}
+}

@@ -155,6 +155,8 @@ LaterUse later_use(Liveness *liveness, const Function *function, const Stmt *dir
     const Event *escape = usage_of(liveness->flow, graph, (Subject){variable, false})->escape;
     if (escape || variable->has_cleanup)
         return (LaterUse){LATER_POINTER, escape};
+    if (variable->type->is_volatile) /* as after a longjmp */
+        return (LaterUse){LATER_ELSEWHERE, NULL};
     if (!symbol_is_static(variable))
         return (LaterUse){variable->is_address_taken ? LATER_UNLIKELY : LATER_NEVER, NULL};
     if (!liveness->is_surveyed)

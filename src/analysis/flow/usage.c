@@ -89,7 +89,7 @@ typedef struct {
     VEC(Lead) leads;
     Map seen[2]; /* by Subject.is_pointee, then by graph, then by symbol */
     Piece accesses;
-    SymbolVec holders; /* those in the home graph */
+    SymbolVec holders; /* those that the home graph can name */
     bool is_captured;
 } Trail;
 
@@ -108,7 +108,7 @@ static void add_lead(Trail *trail, Graph *graph, Subject subject) {
 
 static void follow_escape(Trail *trail, Graph *graph, const Event *escape) {
     Symbol *holder = escape->holder;
-    if (holder && graph == trail->home)
+    if (holder && (graph == trail->home || symbol_is_static(holder)))
         VEC_PUSH(trail->flow->arena, trail->holders, holder);
     if (holder && holder->type->kind == TYPE_POINTER && !symbol_is_static(holder) &&
         !holder->is_address_taken) {

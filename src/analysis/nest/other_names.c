@@ -14,23 +14,28 @@ static void report_hidden_use(const Parts *parts, const Symbol *symbol, const ch
                name);
     note_calls(parts->checker, access);
     diag_note(parts->checker->diags, parts->draft->directive->place, "%s",
-              is_reduced ? "return the value to the loop and update it there, or use gpu_atomic "
-                           "instead of this clause"
-                         : "pass it to the function as an argument of its own");
+              is_reduced ? "update it only in the loop's own statements, or use gpu_atomic instead "
+                           "of this clause"
+                         : "give it a variable of its own before the loop, and make that private");
 }
 
-static const Event *access_to(const Parts *parts, Location location, bool only_in_callees) {
-    if (!location.subject.symbol)
-        return NULL;
+typedef enum {
+    MATCH_POSSIBLE, /* the bits may be the same */
+    MATCH_EXACT,    /* they surely are */
+    MATCH_HIDDEN,   /* they may be, and the body's own statements do not make the access */
+} Match;
+
+static const Event *access_to(const Parts *parts, Location location, Match match) {
     VEC_EACH (part, parts->items) {
         const Usage *usage = usage_of(parts->checker->flow, part->graph, location.subject);
         VEC_EACH (item, usage->accesses) {
-            const Location *other = &(*item)->location;
-            bool is_decidable = !location.subject.is_pointee && !location.is_in_array;
-            bool is_hidden = !only_in_callees || part->kind != PART_BODY || (*item)->callee;
-            if (is_hidden && bits_overlap(location.bits, other->bits) &&
-                (only_in_callees || is_decidable || (location.is_exact && other->is_exact)))
-                return *item;
+            const Event *access = *item;
+            if (match == MATCH_EXACT && !(location.is_exact && access->location.is_exact))
+                continue;
+            if (match == MATCH_HIDDEN && part->kind == PART_BODY && !access->callee)
+                continue;
+            if (bits_overlap(location.bits, access->location.bits))
+                return access;
         }
     }
     return NULL;
@@ -39,37 +44,64 @@ static const Event *access_to(const Parts *parts, Location location, bool only_i
 static void check_reduced(const Parts *parts, Symbol *symbol, bool is_section) {
     bool is_pointee = is_section && symbol->type->kind == TYPE_POINTER;
     Location all = location_blurred(location_of_subject((Subject){symbol, is_pointee}));
-    const Event *access = access_to(parts, all, true);
+    const Event *access = access_to(parts, all, MATCH_HIDDEN);
     if (access)
         report_hidden_use(parts, symbol, symbol->name, access, true);
 }
 
 typedef struct {
     Checker *checker;
-    const Field *field;
+    const Expr *member;
+    Location location; /* the member's */
     FunctionVec functions;
     Map seen;
+    bool is_in_callee;
     const Expr *use;
 } FieldSearch;
 
+static bool may_be_member(const FieldSearch *search, const Expr *expr) {
+    if (expr->kind != EXPR_MEMBER || expr->member.field != search->member->member.field)
+        return false;
+    if (search->is_in_callee)
+        return !expr_variable(expr);
+    const Location location = location_of(expr);
+    return location.subject.symbol && location.subject.symbol == search->location.subject.symbol &&
+           !(location.is_exact && search->location.is_exact);
+}
+
+static bool holds_member(const FieldSearch *search, const Expr *expr) {
+    for (const Expr *part = search->member; part->kind == EXPR_MEMBER; part = part->member.object)
+        if (!search->location.is_exact && expr_equal(part->member.object, expr))
+            return true;
+    return false;
+}
+
 static bool look_for_field(Expr *expr, void *context) {
     FieldSearch *search = context;
+    if (holds_member(search, expr))
+        search->use = expr;
+    for (; expr->kind == EXPR_MEMBER; expr = expr->member.object)
+        if (may_be_member(search, expr))
+            search->use = expr;
     Function *callee = expr->kind == EXPR_CALL ? expr->call.function : NULL;
-    if (callee && callee->body && !map_get(&search->seen, callee)) {
+    if (callee && callee->body && !search->location.subject.symbol &&
+        !map_get(&search->seen, callee)) {
         map_put(search->checker->arena, &search->seen, callee, callee);
         VEC_PUSH(search->checker->arena, search->functions, callee);
     }
-    if (expr->kind == EXPR_MEMBER && expr->member.field == search->field && !expr_variable(expr))
-        search->use = expr;
-    return !search->use;
+    if (!search->use)
+        walk_expr_children(&(Walker){.expr = look_for_field, .context = search}, expr);
+    return false;
 }
 
-/* Behind two pointers nothing tells objects apart, so a callee's use of the field counts. */
-static const Event *use_of_field(const Parts *parts, const Field *field) {
-    FieldSearch search = {.checker = parts->checker};
+/* Where offsets cannot tell objects apart, a use of the same field or of the whole object counts.
+ */
+static const Event *use_of_field(const Parts *parts, const Expr *member) {
+    FieldSearch search = {
+        .checker = parts->checker, .member = member, .location = location_of(member)};
     const Walker walker = {.expr = look_for_field, .context = &search};
     walk_stmt(&walker, parts->draft->nest->body);
-    search.field = field;
+    search.is_in_callee = true;
     for (size_t i = 0; i < search.functions.count && !search.use; i++)
         walk_stmt(&walker, search.functions.items[i]->body);
     if (!search.use)
@@ -82,9 +114,13 @@ static const Event *use_of_field(const Parts *parts, const Field *field) {
 static void check_stand_in(const Parts *parts, const StandIn *stand_in) {
     const Expr *member = stand_in->member;
     const Location location = location_of(member);
-    const Event *access = !location.subject.symbol && member->kind == EXPR_MEMBER
-                              ? use_of_field(parts, member->member.field)
-                              : access_to(parts, location, false);
+    bool has_siblings =
+        member->kind == EXPR_MEMBER && (location.subject.is_pointee || location.is_in_array);
+    const Event *access = NULL;
+    if (location.subject.symbol)
+        access = access_to(parts, location, has_siblings ? MATCH_EXACT : MATCH_POSSIBLE);
+    if (!access && member->kind == EXPR_MEMBER)
+        access = use_of_field(parts, member);
     if (access)
         report_hidden_use(parts, stand_in->symbol,
                           expr_describe(parts->checker->arena, stand_in->member), access,

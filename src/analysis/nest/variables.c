@@ -135,6 +135,12 @@ static void classify(Parts *parts, Variable *variable, const Map *privates) {
     } else if (section && (!writer || writer->kind == PART_BODY)) {
         variable->role = is_array || section->length.expr ? ROLE_PRIVATE_SECTION : ROLE_PRIVATE;
         variable->section = section;
+        if (writer && variable->role == ROLE_PRIVATE_SECTION && is_first_report(parts, symbol))
+            diag_error(
+                parts->checker->diags, usage_write(usage_in(parts, writer, symbol))->place,
+                "'%s' points at each thread's private section, so the loop cannot change it; "
+                "copy it to a pointer of the loop's own",
+                symbol->name);
     } else if (writer) {
         classify_written(parts, writer, variable);
     } else {
