@@ -53,9 +53,13 @@ static StringVec search_flags(Arena *arena, const char *messages) {
     return flags;
 }
 
-HostView host_view(const Invocation *run, const Source *source) {
+HostView host_view(const Invocation *run, const Source *source, bool is_limited) {
     Command command = preprocessor_command(run, source);
     ADD_WORDS(run->arena, &command.words, "-E", "-dD", "-v");
+    if (is_limited) {
+        command.most_output_bytes = (size_t)LARGEST_VIEW_MIB << 20;
+        command.most_memory_bytes = (size_t)PREPROCESSOR_MEMORY_MIB << 20;
+    }
     Text text = text_new(run->arena);
     Text messages = text_new(run->arena);
     int status = capture_command(run->arena, run->diags, &command, &text, &messages);
@@ -68,6 +72,11 @@ HostView host_view(const Invocation *run, const Source *source) {
         view.text = text_string(&text);
         return view;
     }
+    view.is_too_large = (is_limited && text.size >= command.most_output_bytes) ||
+                        strstr(text_string(&messages), "out of memory") ||
+                        strstr(text_string(&messages), "memory exhausted");
+    if (view.is_too_large)
+        return view;
     command.words.count--; /* once more without -v, for messages that are fit to show */
     messages = text_new(run->arena);
     capture_command(run->arena, run->diags, &command, &text, &messages);

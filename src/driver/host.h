@@ -25,9 +25,13 @@ typedef struct {
     const char *messages; /* what it printed meanwhile */
     /* Flags that make libclang look for headers where this compiler does; mpicc adds folders. */
     StringVec search_flags;
+    bool is_too_large; /* it failed at one of the limits below */
 } HostView;
 
-HostView host_view(const Invocation *run, const Source *source);
+/* Where a limited view gives up, in case macros expand without end. */
+enum { LARGEST_VIEW_MIB = 64, PREPROCESSOR_MEMORY_MIB = 1024 };
+
+HostView host_view(const Invocation *run, const Source *source, bool is_limited);
 
 /* Whether preprocessed text holds a pragma that is gpupp's, or a misspelling of one. */
 bool has_directive(const char *preprocessed);

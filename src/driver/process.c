@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,12 +32,30 @@ pid_t fork_dependant(Diags *diags) {
 
 static bool redirect(int from, int to) { return from == INHERITED || dup2(from, to) == to; }
 
+static void lower_limit(int resource, rlim_t most) {
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur > most) {
+        limit.rlim_cur = most;
+        setrlimit(resource, &limit);
+    }
+}
+
+static void apply_limits(const Command *command) {
+    if (command->most_output_bytes) {
+        lower_limit(RLIMIT_FSIZE, command->most_output_bytes);
+        lower_limit(RLIMIT_CORE, 0);
+    }
+    if (command->most_memory_bytes)
+        lower_limit(RLIMIT_DATA, command->most_memory_bytes);
+}
+
 static pid_t start(Arena *arena, Diags *diags, const Command *command, int output, int errors) {
     pid_t child = fork_dependant(diags);
     if (child != 0)
         return child;
     StringVec words = command->words;
     VEC_PUSH(arena, words, NULL);
+    apply_limits(command);
     int input = command->input ? open(command->input, O_RDONLY | O_CLOEXEC) : INHERITED;
     if (redirect(input, STDIN_FILENO) && redirect(output, STDOUT_FILENO) &&
         redirect(errors, STDERR_FILENO) && (!command->directory || chdir(command->directory) == 0))

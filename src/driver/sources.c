@@ -122,7 +122,14 @@ static void add_source(const Invocation *run, Sources *all, const char *path, bo
     VEC_EACH (other, all->sources)
         if (same_file(other->path, path))
             return;
-    HostView view = host_view(run, &source);
+    HostView view = host_view(run, &source, true);
+    if (view.is_too_large && !is_translated)
+        return;
+    if (view.is_too_large)
+        diag_error(run->diags, NO_PLACE,
+                   "'%s' is larger than the limit of %d MiB once its macros and headers are "
+                   "expanded; move its annotated loops to a smaller file",
+                   path, LARGEST_VIEW_MIB);
     if (is_translated && !view.text && !all->host_messages)
         all->host_messages = view.messages;
     if (is_translated && (!view.text || has_directive(view.text)))

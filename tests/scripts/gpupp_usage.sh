@@ -30,6 +30,8 @@ fails_with 1 'GPUPP_CLANG_RESOURCE_DIR' env GPUPP_CLANG_RESOURCE_DIR="$PWD" gpup
 cp scale.c scale.h other
 fails_with 2 'would both give' gpupp scale.c other/scale.c
 fails_with 1 'cannot be built with -fwrapv' gpupp -fwrapv scale.c
+echo '#include "/dev/zero"' >endless.c
+fails_with 1 'larger than the limit' gpupp endless.c
 not test -e scale.host.c
 
 gpupp --check -O2 -g -Wall -std=c99 -fwrapv -fno-wrapv scale.c other/scale.c

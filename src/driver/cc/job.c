@@ -111,7 +111,7 @@ static ItemKind classify_source(Job *job, Item *item) {
             job->run->arena, source.arguments,
             (CommandArgument){.role = ARG_SEARCH, .name = "-iquote", .value = ".", .words = words});
     }
-    const char *text = host_view(job->run, &source).text;
+    const char *text = host_view(job->run, &source, false).text;
     if (!text) /* Either program says why. Only gpupp can be trusted not to go on regardless. */
         return item_contains(job, item, "gpu_launch") ? ITEM_ANNOTATED : ITEM_PLAIN;
     job->needs.runtime |= mentions_runtime(text, strlen(text));
