@@ -7,6 +7,7 @@ right, and so does undefined behaviour in the program itself.
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -26,9 +27,19 @@ def run(command, **settings):
                             errors="replace", check=False)
     if result.returncode != 0:
         faults = [line for line in result.stderr.splitlines() if "error" in line.lower()]
-        last = result.stdout.splitlines()[-1:]
-        raise Difference("\n".join([f"{' '.join(map(str, command))} failed, after {last}", *faults[:12]]))
-    return result.stdout.splitlines()
+        raise Difference("\n".join([f"{Path(command[0]).name}: status {result.returncode}", *faults[:12]]))
+    return result.stdout
+
+
+def differences(serial, parallel, *part):
+    expected = run([serial, *part])
+    for resident in "10":
+        try:
+            if run([parallel, *part], GPUPP_OFFLOAD="require", GPUPP_RESIDENT=resident) != expected:
+                raise Difference("another result")
+        except Difference as difference:
+            return [f"{''.join(part) or 'all parts'} with GPUPP_RESIDENT={resident}: {difference}"]
+    return []
 
 
 def compare(source, options):
@@ -36,15 +47,12 @@ def compare(source, options):
     flags += SANITIZERS if options.backend == "emu" and not options.no_sanitizers else []
     serial, parallel = source.with_suffix(".serial"), source.with_suffix(".gpupp")
     run(["gcc", *flags, "-o", serial])
-    expected = run([serial])
     run([options.compiler, f"--backend={options.backend}", *flags, "-o", parallel])
-    if options.build_only:
-        return
-    for resident in "10":
-        actual = run([parallel], GPUPP_OFFLOAD="require", GPUPP_RESIDENT=resident)
-        if actual != expected:
-            lines = [line for line in expected if line not in actual]
-            raise Difference(f"with GPUPP_RESIDENT={resident}, these lines are missing: {lines[:12]}")
+    whole = [] if options.build_only else differences(serial, parallel)
+    if whole:
+        parts = re.findall(r"^([a-z]+\d+) ", run([serial]), re.M)
+        alone = [text for part in parts for text in differences(serial, parallel, part)]
+        raise Difference("\n".join(alone or whole))
 
 
 def parse_options(arguments):

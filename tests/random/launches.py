@@ -169,6 +169,7 @@ class Case:
         random = self.random
         depth, has_inner_loop = random.choice([1, 1, 1, 1, 2, 2, 3]), random.random() < 0.15
         depth = min(depth, 2) if has_inner_loop else depth
+        self.program.shares_variables = has_inner_loop
         loops, scopes = [], [{}]
         for name in "ijk"[:depth]:
             longest = (12 if has_inner_loop else 300, 12, 5)[depth - 1]

@@ -35,6 +35,7 @@ class Program:
         self.records = [statements.Record(self.random, f"record{k}") for k in range(3)]
         self.globals = [values.place(f"global{k}", self.random.choice(values.SCALARS)) for k in range(3)]
         self.functions = []
+        self.shares_variables = False  # in a block body, which may not keep a compound literal
         self.lines = [PROLOGUE, values.DECLARATIONS]
         for record in self.records:
             self.lines += record.definition
@@ -59,8 +60,10 @@ class Program:
             self.random.seed(f"{self.seed} {name}")
             part = kind(self, name)
             lines += ["", *part.lines()]
-            calls += ["checksum = noise_state = 0;"]
-            calls += ["memset(board, 0, sizeof board);"] * (kind is host.Scenario)
-            calls += [f"{variable.text} = {self.random.randint(0, 99)};" for variable in self.globals]
-            calls += [part.call(), f'printf("{name} %llx\\n", checksum);', "fflush(stdout);"]
-        return "\n".join([*lines, "", *statements.block("int main(void)", [*calls, "return 0;"]), ""])
+            steps = ["checksum = noise_state = 0;"]
+            steps += ["memset(board, 0, sizeof board);"] * (kind is host.Scenario)
+            steps += [f"{variable.text} = {self.random.randint(0, 99)};" for variable in self.globals]
+            steps += [part.call(), f'printf("{name} %llx\\n", checksum);']
+            calls += statements.block(f'if (argc < 2 || strcmp(argv[1], "{name}") == 0)', steps)
+        main = statements.block("int main(int argc, char **argv)", [*calls, "return 0;"])
+        return "\n".join([*lines, "", *main, ""])

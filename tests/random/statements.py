@@ -89,7 +89,7 @@ class Body:
         record, name = self.random.choice(self.program.records), self.new_name()
         items = ", ".join(f".{member} = {self.expressions.for_type(type, 1)}"
                           for member, type in self.random.sample(record.members, 2))
-        if self.random.random() < 0.3:
+        if self.random.random() < 0.3 and not self.program.shares_variables:
             self.add(record.places(name + "->"))
             return [f"{record.name} *{name} = &({record.name}){{{items}}};"]
         self.add(record.places(name + "."))
