@@ -208,12 +208,35 @@ static void write_assigned_pointer(Printer *printer, Text *out, const Expr *expr
         write_conversion(printer, out, expr, type);
 }
 
+/* Whether it is a floating literal, or a negated one. */
+static bool is_floating_literal(const Expr *expr, double *value) {
+    bool is_negated = expr->kind == EXPR_UNARY && expr->unary.op == UNARY_NEGATE;
+    expr = is_negated ? expr->unary.operand : expr;
+    if (expr->kind != EXPR_FLOATING || expr->type->kind != TYPE_FLOATING)
+        return false;
+    *value = is_negated ? -expr->number.floating : expr->number.floating;
+    return true;
+}
+
+/* For nvcc a conversion that overflows or underflows is not a constant, so it is done here. */
+static bool write_beyond_float(Printer *printer, Text *out, const Expr *expr, const Type *type) {
+    double value = 0;
+    if (!type_same(type, &type_float) || type_same(expr->type, type) ||
+        !is_floating_literal(expr, &value) || value == 0 || isnormal((float)value))
+        return false;
+    write_number(printer, out,
+                 &(Expr){.kind = EXPR_FLOATING, .type = type, .number.floating = (float)value});
+    return true;
+}
+
 void write_assigned(Printer *printer, Text *out, const Expr *expr, const Type *type) {
     if (type->kind == TYPE_POINTER) {
         write_assigned_pointer(printer, out, expr, type);
         return;
     }
     const Expr *bare = unconverted(expr, type);
+    if (write_beyond_float(printer, out, bare, type))
+        return;
     if (type_same(bare->type, type) || (is_real(bare->type) && is_real(type)))
         write_operand(printer, out, bare, PRECEDENCE_ASSIGNMENT);
     else
@@ -231,11 +254,8 @@ static bool literal_fits(const Expr *expr, const Type *type) {
             return value >= -EXACT_IN_FLOAT && value <= EXACT_IN_FLOAT;
         return integer_wrapped(type, (uint64_t)value) == value;
     }
-    if (expr->kind == EXPR_UNARY && expr->unary.op == UNARY_NEGATE)
-        expr = expr->unary.operand;
-    if (expr->kind != EXPR_FLOATING || type->kind != TYPE_FLOATING)
-        return false;
-    return expr->number.floating == 0 || isnormal((float)expr->number.floating);
+    double number = 0;
+    return type->kind == TYPE_FLOATING && is_floating_literal(expr, &number);
 }
 
 void write_unnarrowed(Printer *printer, Text *out, const Expr *expr, const Type *type) {
