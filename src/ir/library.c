@@ -64,7 +64,6 @@ static const LibraryFunction functions[] = {
     GENERIC_INTEGER(clz), GENERIC_INTEGER(ctz), GENERIC_INTEGER(ffs), GENERIC_INTEGER(parity),
     GENERIC_INTEGER(popcount),
     PROVIDED(bswap16, swap_bytes), PROVIDED(bswap32, swap_bytes), PROVIDED(bswap64, swap_bytes),
-    PROVIDED(expect, expect),
     {"add_overflow", LIBRARY_RESULTS, 0, ARGUMENT(2), "gpupp::add_overflow"},
     {"sub_overflow", LIBRARY_RESULTS, 0, ARGUMENT(2), "gpupp::sub_overflow"},
     {"mul_overflow", LIBRARY_RESULTS, 0, ARGUMENT(2), "gpupp::mul_overflow"},

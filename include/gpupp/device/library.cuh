@@ -36,7 +36,6 @@ template <class Array> GPUPP_ANYWHERE Array &assign(Array &array, const same<Arr
 template <class T> GPUPP_ANYWHERE T &temporary(same<T> &&value) { return value; }
 
 template <class T> GPUPP_ANYWHERE constexpr T abs(T x) { return x < 0 ? -x : x; }
-GPUPP_ANYWHERE long expect(long value, long) { return value; }
 
 #ifdef __CUDA_ARCH__
 #define GPUPP_BITS(on_cuda, elsewhere) on_cuda

@@ -21,24 +21,14 @@ static void write_global_argument(Printer *printer, Text *out, const Definition 
     text_append(out, print_name(printer, global));
 }
 
-/* Without a prototype, a call may have more or fewer arguments than the function has. */
 static Precedence write_user_call(Printer *printer, Text *out, const Expr *call) {
     const Function *function = call->call.function;
-    const ExprVec *arguments = &call->call.arguments;
-    bool has_surplus = arguments->count > function->parameters.count;
-    for (size_t i = function->parameters.count; i < arguments->count; i++) {
-        write_conversion(printer, out, arguments->items[i], &type_void);
-        text_append(out, ", ");
-    }
-
     const Definition *callee = use_function(printer, function);
     text_printf(out, "%s(", callee->name);
     for (size_t i = 0; i < function->parameters.count; i++) {
         next_argument(out);
-        if (i < arguments->count)
-            write_assigned(printer, out, arguments->items[i], function->parameters.items[i]->type);
-        else
-            text_append(out, "{}");
+        write_assigned(printer, out, call->call.arguments.items[i],
+                       function->parameters.items[i]->type);
     }
     const Effects *effects = function_effects(printer->calls, function);
     VEC_EACH (global, effects->globals) {
@@ -50,7 +40,7 @@ static Precedence write_user_call(Printer *printer, Text *out, const Expr *call)
         text_append(out, "gpupp_stop");
     }
     text_append(out, ")");
-    return has_surplus ? PRECEDENCE_COMMA : PRECEDENCE_POSTFIX;
+    return PRECEDENCE_POSTFIX;
 }
 
 /* One call to the device's printf. */
@@ -63,12 +53,17 @@ static void add_print_argument(Printer *printer, PrintCall *call, const Expr *ar
                                const Type *type) {
     text_append(&call->arguments, ", ");
     call->count++;
+    const Expr *bare = without_widening(argument);
     if (argument->type->kind == TYPE_POINTER)
-        write_pointer(printer, &call->arguments, argument, PRECEDENCE_ASSIGNMENT);
+        write_assigned(
+            printer, &call->arguments, argument,
+            type_pointer_to(printer->arena,
+                            type_with_const(printer->arena, argument->type->target, true)));
     else if (argument->type->size != type->size)
         write_conversion(printer, &call->arguments, argument, type);
     else
-        write_operand(printer, &call->arguments, without_promotion(argument),
+        write_operand(printer, &call->arguments,
+                      bare->type->kind == TYPE_FLOATING ? bare : without_promotion(argument),
                       PRECEDENCE_ASSIGNMENT);
 }
 

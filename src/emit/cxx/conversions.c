@@ -46,8 +46,10 @@ const Expr *without_widening(const Expr *expr) {
 }
 
 const Expr *as_condition(const Expr *expr) {
-    return without_widening(
-        is_implicit(expr) && expr->type->kind == TYPE_BOOL ? expr->convert.operand : expr);
+    if (is_implicit(expr) && expr->type->kind == TYPE_BOOL)
+        expr = expr->convert.operand;
+    const Expr *array = expr_decayed_array(expr);
+    return array ? array : without_widening(expr);
 }
 
 bool is_null_pointer(const Expr *expr) {
@@ -60,13 +62,11 @@ bool is_null_pointer(const Expr *expr) {
 
 /* Without the conversion to `type` that its context applies anyway. */
 static const Expr *unconverted(const Expr *expr, const Type *type) {
-    if (is_implicit_arithmetic(expr) && type_same(expr->type, type)) {
+    if (is_implicit_arithmetic(expr) && type_same(expr->type, type))
         expr = expr->convert.operand;
-        bool is_two_steps = type->kind == TYPE_COMPLEX && is_implicit_arithmetic(expr) &&
-                            type_same(expr->type, type->target);
-        if (is_two_steps)
-            expr = expr->convert.operand;
-    }
+    if (type->kind == TYPE_COMPLEX && is_implicit_arithmetic(expr) &&
+        type_same(expr->type, type->target) && is_real(expr->convert.operand->type))
+        expr = expr->convert.operand;
     return without_promotion(expr);
 }
 
@@ -163,9 +163,13 @@ Precedence write_conversion(Printer *printer, Text *out, const Expr *operand, co
         return write_real_part(printer, out, operand, type);
     if (type->kind == TYPE_RECORD)
         return write_value(printer, out, operand);
-    if (is_plain_integer(operand) && type->kind == TYPE_FLOATING) {
-        Expr number = {.kind = EXPR_FLOATING, .type = type};
-        number.number.floating = (double)operand->number.integer;
+    bool is_negation =
+        operand->kind == EXPR_UNARY && operand->unary.op == UNARY_NEGATE && !operand->constant_name;
+    int64_t value = 0;
+    if (type->kind == TYPE_FLOATING && from->is_signed &&
+        is_plain_integer(is_negation ? operand->unary.operand : operand) &&
+        expr_constant(operand, &value)) {
+        Expr number = {.kind = EXPR_FLOATING, .type = type, .number.floating = (double)value};
         return write_number(printer, out, &number);
     }
     if (is_plain_integer(operand) && type->kind == TYPE_INTEGER && type->size >= type_int.size)
@@ -237,7 +241,7 @@ void write_assigned(Printer *printer, Text *out, const Expr *expr, const Type *t
     const Expr *bare = unconverted(expr, type);
     if (write_beyond_float(printer, out, bare, type))
         return;
-    if (type_same(bare->type, type) || (is_real(bare->type) && is_real(type)))
+    if (bare->type->kind == type->kind || (is_real(bare->type) && is_real(type)))
         write_operand(printer, out, bare, PRECEDENCE_ASSIGNMENT);
     else
         write_conversion(printer, out, bare, type);

@@ -139,7 +139,8 @@ static Precedence write_converted(Printer *printer, Text *out, const Expr *expr)
     if (expr_decayed_array(expr) && operand->kind != EXPR_STRING &&
         type_same(expr->type, type_decayed(printer->arena, operand->type)))
         return write_place(printer, out, operand);
-    if (expr->type->kind == TYPE_COMPLEX && type_same(expr->type, operand->type))
+    bool is_needless = expr->type->kind == TYPE_COMPLEX || operand->kind == EXPR_CONVERT;
+    if (is_needless && type_same(expr->type, operand->type))
         return write_value(printer, out, operand);
     return write_conversion(printer, out, operand, expr->type);
 }
