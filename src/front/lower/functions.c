@@ -139,6 +139,7 @@ void lower_function_body(Lowering *lower, Function *function, CXCursor definitio
             VEC_PUSH(lower->arena, statements, *stmt);
         body->block = statements;
     }
+    take_function_comments(lower, tree, body);
     function->body = body;
     lower->function = NULL;
     check_agreement_with_host(lower, function, definition);

@@ -112,6 +112,8 @@ void check_agreement_with_host(Lowering *lower, Function *function, CXCursor def
 
 /* trivia.c: what stands between statements. */
 void take_leading_trivia(Lowering *lower, const Node *node, Stmt *stmt);
+/* Those directly above the definition. */
+void take_function_comments(Lowering *lower, const Node *definition, Stmt *body);
 void take_trailing_trivia(Lowering *lower, const Node *node, Stmt *stmt);
 /* Those between `offset` and the code before it become empty statements. */
 void take_standalone_pragmas(Lowering *lower, File *file, unsigned offset, StmtVec *out);

@@ -164,6 +164,22 @@ void take_leading_trivia(Lowering *lower, const Node *node, Stmt *stmt) {
                                newlines_before(file, first) > 1;
 }
 
+void take_function_comments(Lowering *lower, const Node *definition, Stmt *body) {
+    File *file = definition->file;
+    if (!file)
+        return;
+    size_t own = file_token_index(file, definition->begin), first = own;
+    while (first > 0 && first < file->tokens.count && newlines_before(file, first) <= 1 &&
+           file->tokens.items[first - 1].token.kind == TOKEN_COMMENT &&
+           newlines_before(file, first - 1) > 0)
+        first--;
+    for (size_t i = first; i < own; i++) {
+        const char *comment = claim_comment(lower, file, &file->tokens.items[i]);
+        if (comment)
+            VEC_PUSH(lower->arena, body->comments, comment);
+    }
+}
+
 void take_trailing_trivia(Lowering *lower, const Node *node, Stmt *stmt) {
     File *file = node->file;
     if (!file || node->end == 0)
