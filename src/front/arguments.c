@@ -1,31 +1,8 @@
 #include "front/arguments.h"
 
-#include <string.h>
+#include "front/built_in.h"
 
-/* gcc's own <omp.h> does not parse, and clang's is often not installed. Other functions need no
- * declaration here: they return int or nothing, and no kernel can call them. */
-const char openmp_header[] =
-    "#pragma once\n"
-    "typedef struct { _Alignas(4) unsigned char _x[4]; } omp_lock_t;\n"
-    "typedef struct { _Alignas(8) unsigned char _x[16]; } omp_nest_lock_t;\n"
-    "typedef enum omp_sched_t { omp_sched_static = 1, omp_sched_dynamic, omp_sched_guided,\n"
-    "    omp_sched_auto, omp_sched_monotonic = 0x80000000U } omp_sched_t;\n"
-    "typedef enum omp_proc_bind_t { omp_proc_bind_false, omp_proc_bind_true,\n"
-    "    omp_proc_bind_primary, omp_proc_bind_master = 2, omp_proc_bind_close,\n"
-    "    omp_proc_bind_spread } omp_proc_bind_t;\n"
-    "double omp_get_wtime(void), omp_get_wtick(void);\n"
-    "int omp_get_num_threads(void), omp_get_max_threads(void), omp_get_thread_num(void),\n"
-    "    omp_get_num_procs(void), omp_in_parallel(void), omp_get_dynamic(void),\n"
-    "    omp_get_nested(void), omp_get_level(void), omp_get_thread_limit(void),\n"
-    "    omp_get_num_devices(void), omp_get_default_device(void), omp_is_initial_device(void),\n"
-    "    omp_test_lock(omp_lock_t *), omp_test_nest_lock(omp_nest_lock_t *);\n"
-    "void omp_set_num_threads(int), omp_set_dynamic(int), omp_set_nested(int),\n"
-    "    omp_set_max_active_levels(int), omp_set_schedule(omp_sched_t, int),\n"
-    "    omp_get_schedule(omp_sched_t *, int *), omp_init_lock(omp_lock_t *),\n"
-    "    omp_destroy_lock(omp_lock_t *), omp_set_lock(omp_lock_t *),\n"
-    "    omp_unset_lock(omp_lock_t *), omp_init_nest_lock(omp_nest_lock_t *),\n"
-    "    omp_destroy_nest_lock(omp_nest_lock_t *), omp_set_nest_lock(omp_nest_lock_t *),\n"
-    "    omp_unset_nest_lock(omp_nest_lock_t *);\n";
+#include <string.h>
 
 static const char *const first_arguments[] = {
     "-xc",
@@ -39,11 +16,13 @@ static const char *const first_arguments[] = {
     "-fbracket-depth=1000",
     "-include",
     PRELUDE_PATH,
+    "-isystem",
+    BUILT_IN_FOLDER,
 };
 
 /* glibc then leaves its functions as plain calls. */
-static const char *const last_arguments[] = {"-U_FORTIFY_SOURCE", "-D__NO_CTYPE", "-D__NO_INLINE__",
-                                             "-idirafter", BUILT_IN_FOLDER};
+static const char *const last_arguments[] = {"-U_FORTIFY_SOURCE", "-D__NO_CTYPE",
+                                             "-D__NO_INLINE__"};
 
 static const char *const flags_with_value[] = {
     "-I",       "-D",       "-U",        "-isystem",  "-iquote",       "-idirafter",
@@ -53,8 +32,6 @@ static const char *const flags_with_value[] = {
 static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
-
-bool is_built_in_path(const char *path) { return starts_with(path, BUILT_IN_FOLDER); }
 
 static bool takes_value(const char *flag) {
     for (size_t i = 0; i < COUNT_OF(flags_with_value); i++)

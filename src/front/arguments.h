@@ -1,15 +1,7 @@
-/* What clang is given besides the user's files. */
+/* clang's command line. */
 #pragma once
 
 #include "front/reader.h"
-
-/* Files that exist only in memory. */
-#define BUILT_IN_FOLDER "/<gpupp>"
-#define PRELUDE_PATH BUILT_IN_FOLDER "/prelude.h"
-#define OPENMP_HEADER_PATH BUILT_IN_FOLDER "/omp.h"
-
-extern const char openmp_header[];
-bool is_built_in_path(const char *path);
 
 bool input_uses_openmp(const Input *input);
 StringVec arguments_for_clang(Arena *arena, const Input *input);

@@ -71,6 +71,42 @@ static bool is_read_differently(Differences *differences, File *file, const unsi
     return false;
 }
 
+/* With or without underscores around it, or a quote before. */
+static bool mentions_any(const char *word, const char *const *choices, size_t count) {
+    word += strspn(word, "_\"");
+    for (size_t i = 0; i < count; i++) {
+        const char *choice = choices[i] + strspn(choices[i], "_");
+        size_t length = strlen(choice);
+        if (strncmp(word, choice, length) == 0 &&
+            (choice[length - 1] == '_' || word[length + strspn(word + length, "_")] == 0))
+            return true;
+    }
+    return false;
+}
+
+/* Whether a #define's body is at most advice to the compiler, as in `#define HOT
+ * __attribute__((hot))`. Attributes that change a layout are caught by assertions on it. */
+static bool is_only_advice(Differences *differences, const File *file, size_t name, size_t end) {
+    static const char *const advice[] = {"__attribute__", "_Pragma",  "inline",
+                                         "restrict",      "register", "_Noreturn"};
+    static const char *const meaningful[] = {"gpu_", "vector_size", "mode", "cleanup", "weak"};
+    int depth = 0;
+    for (size_t i = name + 1; i < end; i++) {
+        Token token = file->tokens.items[i].token;
+        const char *word = word_at(differences, file, i);
+        int nesting = token_nesting(file->source.text, token);
+        bool opens_arguments =
+            nesting > 0 && (i > name + 1 || token.begin == file->tokens.items[name].token.end) &&
+            file->tokens.items[i - 1].token.kind == TOKEN_WORD;
+        if (depth > 0 ? mentions_any(word, meaningful, COUNT_OF(meaningful))
+                      : token.kind != TOKEN_COMMENT && !opens_arguments &&
+                            !mentions_any(word, advice, COUNT_OF(advice)))
+            return false;
+        depth += nesting;
+    }
+    return true;
+}
+
 static void add_branch(Differences *differences, File *file, size_t first, size_t end) {
     Arena *arena = differences->reader->arena;
     const FileToken *tokens = file->tokens.items;
@@ -88,8 +124,9 @@ static void add_branch(Differences *differences, File *file, size_t first, size_
             continue;
         DirectiveLine line = file_directive_at(file, i);
         size_t name = file_skip_comments(file, line.name + 1);
-        if (name < line.end &&
-            (file_directive_is(file, line, "define") || file_directive_is(file, line, "undef")))
+        if (name < line.end && (file_directive_is(file, line, "define")
+                                    ? !is_only_advice(differences, file, name, line.end)
+                                    : file_directive_is(file, line, "undef")))
             taint(differences, word_at(differences, file, name), cause);
     }
 }

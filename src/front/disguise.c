@@ -45,6 +45,8 @@ const char *disguise_definitions(Reader *reader) {
         if (value)
             text_line(&text, "#define %c%s %s", MASK, name + 1, value);
     }
+    if (!host_view_macro(reader->arena, reader->input, "__clang__"))
+        text_line(&text, "#define __PRETTY_FUNCTION__ __func__");
     return text_string(&text);
 }
 

@@ -1,6 +1,7 @@
 #include "front/front.h"
 
 #include "front/arguments.h"
+#include "front/built_in.h"
 #include "front/lower/program.h"
 #include "front/pragmas.h"
 

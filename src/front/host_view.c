@@ -11,6 +11,15 @@ const char *host_view_macro(Arena *arena, const Input *input, const char *name) 
                 : NULL;
 }
 
+const char *host_view_header(Arena *arena, const Input *input, const char *name) {
+    const char *view = input->host_view;
+    const char *end = view ? strstr(view, arena_printf(arena, "/%s\" 1", name)) : NULL;
+    const char *quote = end ? memrchr(view, '"', (size_t)(end - view)) : NULL;
+    if (!quote || quote[1] != '/')
+        return NULL;
+    return arena_printf(arena, "%.*s/%s", (int)(end - quote - 1), quote + 1, name);
+}
+
 bool host_view_is_usable(const Input *input) {
     return input->host_view && strstr(input->host_view, "\n#define __STDC__ ");
 }

@@ -13,4 +13,6 @@ typedef struct {
 bool host_view_is_usable(const Input *input);
 /* The host compiler's value for a macro, or NULL. */
 const char *host_view_macro(Arena *arena, const Input *input, const char *name);
+/* The absolute path of a header that the host compiler has included, or NULL. */
+const char *host_view_header(Arena *arena, const Input *input, const char *name);
 HostReading host_view_read(Reader *reader);

@@ -1,6 +1,7 @@
 #include "front/parse.h"
 
 #include "front/arguments.h"
+#include "front/built_in.h"
 #include "front/disguise.h"
 #include "front/input.h"
 #include "front/macros.h"
@@ -10,17 +11,14 @@
 
 enum { MOST_ERRORS_SHOWN = 50, MOST_NOTES_SHOWN = 4 };
 
-typedef VEC(struct CXUnsavedFile) UnsavedVec;
 typedef VEC(CXDiagnostic) DiagnosticVec;
 
 static UnsavedVec edited_files(Reader *reader, uint64_t *hash) {
     Arena *arena = reader->arena;
     unsigned edits = reader->has_operators ? reader->edits : reader->edits & ~EDIT_DISCOVERY;
     UnsavedVec files = {0};
-    VEC_PUSH(arena, files,
-             (struct CXUnsavedFile){PRELUDE_PATH, reader->prelude, strlen(reader->prelude)});
-    VEC_PUSH(arena, files,
-             (struct CXUnsavedFile){OPENMP_HEADER_PATH, openmp_header, strlen(openmp_header)});
+    VEC_EACH (header, reader->built_in_headers)
+        VEC_PUSH(arena, files, *header);
     *hash = 0;
     VEC_EACH (each, reader->files) {
         size_t size = 0;
@@ -256,8 +254,7 @@ static bool read_as(Reader *reader, const File *main, unsigned edits) {
     reader->main = ARENA_NEW(reader->arena, File);
     *reader->main = *main;
     reader->arguments = arguments_for_clang(reader->arena, reader->input);
-    reader->prelude = arena_printf(reader->arena, "int " PROBE_FUNCTION "(int, ...);\n%s",
-                                   disguise_definitions(reader));
+    reader->built_in_headers = built_in_headers(reader);
     reader_add_file(reader, reader->main);
     scan(reader, reader->main);
     if (!settle(reader, edits | EDIT_PROBES | EDIT_DISCOVERY))

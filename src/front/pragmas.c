@@ -56,7 +56,7 @@ static PragmaKind foreign_kind(const char *line) {
 
 static Pragma *add_pragma(Reader *reader, File *file, Span span, PragmaText text) {
     Pragma *pragma = ARENA_NEW(reader->arena, Pragma);
-    *pragma = (Pragma){.file = file, .span = span, .text = text};
+    *pragma = (Pragma){.file = file, .span = span, .order = file->pragmas.count, .text = text};
     pragma->line = pragma_one_line(reader->arena, text);
     pragma->kind =
         pragma_is_directive(reader->arena, text) ? PRAGMA_DIRECTIVE : foreign_kind(pragma->line);
@@ -265,21 +265,11 @@ static void insert_probes(Reader *reader, const SiteVec *sites) {
     }
 }
 
-/* Merges the operators, which are in order and follow the lines, in among the lines. */
-static void sort_pragmas(Arena *arena, File *file) {
-    size_t count = file->pragmas.count, lines = 0;
-    Pragma **old = file->pragmas.items;
-    while (lines < count && !old[lines]->is_operator)
-        lines++;
-    if (lines == count)
-        return;
-    file->pragmas.items = NULL;
-    file->pragmas.count = file->pragmas.capacity = 0;
-    for (size_t line = 0, other = lines; line < lines || other < count;) {
-        bool is_line_next =
-            other == count || (line < lines && old[line]->span.begin < old[other]->span.begin);
-        VEC_PUSH(arena, file->pragmas, old[is_line_next ? line++ : other++]);
-    }
+static int by_position(const void *left, const void *right) {
+    const Pragma *a = *(Pragma *const *)left, *b = *(Pragma *const *)right;
+    if (a->span.begin != b->span.begin)
+        return a->span.begin < b->span.begin ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
 }
 
 void pragmas_find_operators(Reader *reader) {
@@ -296,7 +286,9 @@ void pragmas_find_operators(Reader *reader) {
     clang_disposeDiagnosticSet(diagnostics);
     insert_probes(reader, &sites);
     VEC_EACH (file, reader->files)
-        sort_pragmas(reader->arena, *file);
+        if ((*file)->pragmas.count > 1)
+            qsort((void *)(*file)->pragmas.items, (*file)->pragmas.count, sizeof(Pragma *),
+                  by_position);
 }
 
 bool pragma_is_active(const Pragma *pragma) {

@@ -23,7 +23,8 @@ typedef struct {
 struct Pragma {
     PragmaKind kind;
     File *file;
-    Span span; /* the line, the operator, or the macro call that it comes from */
+    Span span;    /* the line, the operator, or the macro call that it comes from */
+    size_t order; /* among those of one macro call */
     PragmaText text;
     const char *line; /* the text on one line */
     bool is_operator;

@@ -7,6 +7,7 @@
 #include <clang-c/Index.h>
 
 typedef VEC(CXCursor) CursorVec;
+typedef VEC(struct CXUnsavedFile) UnsavedVec;
 
 typedef struct {
     Arena *arena;
@@ -15,7 +16,7 @@ typedef struct {
     CXIndex index;
     CXTranslationUnit unit;
     StringVec arguments;
-    const char *prelude;
+    UnsavedVec built_in_headers;
     unsigned edits;       /* the EditKinds in force */
     uint64_t parsed_hash; /* of the edits that `unit` was parsed with */
     bool has_operators;   /* the user's files mention _Pragma */

@@ -188,6 +188,10 @@ static void locate(Reader *reader, Node *node) {
         if (clang_isStatement(node->kind) && node->kind != CXCursor_CompoundStmt &&
             node->kind != CXCursor_DeclStmt && node->kind != CXCursor_NullStmt)
             take_semicolon(reader, node);
+        /* clang makes one up for a label at the end of a block. */
+        if (node->kind == CXCursor_NullStmt && node->end > 0 && !node->last_macro &&
+            node->file->source.text[node->end - 1] != ';')
+            node->end = 0;
     }
 }
 

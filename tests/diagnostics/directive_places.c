@@ -36,6 +36,10 @@ void f(int n, int *a) {
 #pragma gpu_launch
 #pragma omp single // expected-error {{must come before gpu_launch}}
         for (int i = 0; i < n; i++) a[i] = 0;
+#pragma omp single
+    // expected-note@+1 {{another program}}
+#pragma gpu_update(host(a[0:n])) // expected-error {{directly inside braces}}
+        a[0] = 1;
 #pragma gpu_atomic // expected-error {{must stand right before a statement}}
     }
 }

@@ -61,3 +61,5 @@ fails_with 1 '^loop.c:6:9: error: the host compiler sees this directive' gpupp -
 # A difference that the loop has no part in does no harm.
 write '#ifdef ODD\n#define K 1\n#else\n#define K 2\n#endif\nint g(void) { return K; }' 'a[i] = 1;'
 gpupp --check loop.c
+write '#ifdef ODD\n#define SPARE __attribute__((unused))\n#else\n#define SPARE\n#endif' 'SPARE int k;'
+gpupp --check loop.c

@@ -175,11 +175,23 @@ static bool check_editable(Lowering *lower, const Directive *directive, const No
     return false;
 }
 
+/* The code of a gpu_update would take the place of the statement that such a pragma is for. */
+static bool follows_statement_pragma(Lowering *lower, const Node *node) {
+    PragmaVec pragmas = pragmas_before(lower, node);
+    VEC_EACH (pragma, pragmas)
+        if ((*pragma)->kind != PRAGMA_STANDALONE)
+            return true;
+    return false;
+}
+
 static bool check_position(Lowering *lower, const Directive *directive, const Node *node,
                            const Stmt *body, bool is_in_braces) {
     DirectiveKind kind = directive->kind;
     bool needs_loop = kind == DIRECTIVE_LAUNCH || kind == DIRECTIVE_LOOP;
-    if (body ? needs_loop && body->kind != STMT_FOR : kind != DIRECTIVE_UPDATE || !is_in_braces) {
+    bool is_placed = kind == DIRECTIVE_UPDATE
+                         ? is_in_braces && !follows_statement_pragma(lower, node)
+                         : body && (!needs_loop || body->kind == STMT_FOR);
+    if (!is_placed) {
         probe_report_misplaced(lower->reader->diags, kind, directive->place);
         return false;
     }

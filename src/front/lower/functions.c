@@ -100,9 +100,11 @@ static Function *resolve(Lowering *lower, CXCursor declaration) {
         if (is_users_definition(home, name, elsewhere->definition))
             return function_defined(home, elsewhere);
     }
-    /* Old code declares `double sqrt();` for itself. */
+    /* Old code declares `double sqrt();` for itself, or leaves it to the compiler. Where clang
+     * then takes the result for an int, gcc may know better. */
+    bool has_known_type = declared || clang_getCursorType(declaration).kind == CXType_FunctionProto;
     if (is_in_library(lower, clang_getCanonicalCursor(declaration)) ||
-        library_function(&(Function){.name = name, .is_library = true}))
+        (has_known_type && library_function(&(Function){.name = name, .is_library = true})))
         return library_function_named(lower, name, declaration);
     return shared_function(lower, &program->unseen, name, declaration);
 }

@@ -1,6 +1,7 @@
 /* Variables. One with external linkage is a single Symbol for all inputs. */
 #include "front/lower/program.h"
 #include "front/pragmas.h"
+#include "ir/walk.h"
 
 #include <string.h>
 
@@ -65,10 +66,18 @@ void index_declarations(Lowering *lower) {
         }
 }
 
+static bool note_unsupported(Expr *expr, void *is_found) {
+    *(bool *)is_found |= expr->kind == EXPR_UNSUPPORTED || expr->type->kind == TYPE_UNSUPPORTED;
+    return true;
+}
+
+/* A constant whose initialiser no kernel could hold is still a variable that can be copied. */
 void lower_constant_initializer(Lowering *lower, Symbol *symbol, CXCursor definition) {
     Node *tree = tree_build(lower->reader, clang_Cursor_getVarDeclInitializer(definition));
-    if (tree)
-        symbol->constant_initializer = lower_initializer(lower, tree, symbol->type);
+    Expr *initializer = tree ? lower_initializer(lower, tree, symbol->type) : NULL;
+    bool is_unsupported = false;
+    walk_expr(&(Walker){.expr = note_unsupported, .context = &is_unsupported}, initializer);
+    symbol->constant_initializer = is_unsupported ? NULL : initializer;
 }
 
 /* A table can be large, so it waits until a launch is known to use it. */

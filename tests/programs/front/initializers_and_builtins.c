@@ -20,7 +20,7 @@ static const struct outer table[] = {
     [2].pair[0] = {10},
 };
 static const int ranges[4][3] = {[0 ... 2][1] = 5, 6, [1][1] = 7, [3] = {[0 ... 1] = 8}};
-static const double scale = 1.5;
+static const double scale = 1.5, third = 1.0L / 3;
 
 static int half_int(int x) { return x / 2; }
 static int half_long(long x) { return (int)(x / 2) + 1000; }
@@ -62,8 +62,8 @@ int main(void) {
                     WEIGH((const float *)a);
         double x = i == 3 ? NAN : i == 4 ? -INFINITY : i == 5 ? HUGE_VAL : i - 2.0;
         out[2][i] = !!isnan(x) + 2 * !!isinf(x) + 4 * (i != 3 && signbit(x)) + 8 * fpclassify(x);
-        out[3][i] = (long)(sqrt((float)i) * 1e6) + (long)fabs(3 + 4 * I) + abs((int)(i * -scale));
-        out[4][i] = !!isdigit('-' + i) + toupper('a' + i) + __func__[i % 4] + "a\0b\377"[i % 4];
+        out[3][i] = (long)(sqrt((float)i) * 1e6) + (long)fabs(3 + 4 * I) + (long)(4 * cimag(CMPLX(1, third * i))) + abs((int)(i * -scale));
+        out[4][i] = !!isdigit('-' + i) + toupper('a' + i) + __func__[i % 4] + __PRETTY_FUNCTION__[i % 4] + "a\0b\377"[i % 4];
         out[5][i] = __builtin_expect(i > 3, 1) + __builtin_choose_expr(sizeof i == 4, scalar, 0.5) +
                     (long)offsetof(struct outer, high) + (i % 3 ?: 9);
         out[6][i] = old_style(i, 0.75 * i, 300 + i);
