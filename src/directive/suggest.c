@@ -33,21 +33,24 @@ size_t spelling_distance(const char *a, const char *b) {
     return cost[rows][columns];
 }
 
+static const char *with_same_stem(const char *word, const char *const *choices, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        size_t stem = least(strlen(word), strlen(choices[i]));
+        if (stem >= SHORTEST_STEM && strncasecmp(word, choices[i], stem) == 0)
+            return choices[i];
+    }
+    return NULL;
+}
+
 const char *nearest_spelling(const char *word, const char *const *choices, size_t count) {
-    size_t length = strlen(word);
-    size_t allowed = (length + 1) / 3;
-    const char *best = NULL;
+    size_t allowed = (strlen(word) + 1) / 3;
+    size_t best = count;
     for (size_t i = 0; i < count; i++) {
         size_t distance = spelling_distance(word, choices[i]);
-        if (distance < allowed || (distance == allowed && !best)) {
-            best = choices[i];
+        if (distance < allowed || (distance == allowed && best == count)) {
+            best = i;
             allowed = distance;
         }
     }
-    for (size_t i = 0; i < count && !best; i++) {
-        size_t stem = least(length, strlen(choices[i]));
-        if (stem >= SHORTEST_STEM && strncasecmp(word, choices[i], stem) == 0)
-            best = choices[i];
-    }
-    return best;
+    return best < count ? choices[best] : with_same_stem(word, choices, count);
 }

@@ -4,7 +4,7 @@
 #include "front/reader.h"
 
 #define BUILT_IN_FOLDER "/<gpupp>"
-#define PRELUDE_PATH BUILT_IN_FOLDER "/prelude.h"
+#define PRELUDE_PATH "/<gpupp>/prelude.h"
 
 UnsavedVec built_in_headers(Reader *reader);
 bool is_built_in_path(const char *path);

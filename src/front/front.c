@@ -84,16 +84,14 @@ UnitVec front_parse(Arena *arena, Diags *diags, const InputVec *inputs) {
         if (input->is_translated)
             VEC_PUSH(arena, translated, program_open(&program, input, diags));
 
-    UnitVec units = {0};
-    VEC_EACH (lower, translated) {
+    VEC_EACH (lower, translated)
         if (*lower)
             describe_unit(*lower);
-        VEC_PUSH(arena, units, *lower ? (*lower)->unit : NULL);
-    }
-    program_finish(&program, &units);
-    for (size_t i = 0; i < translated.count; i++)
-        if (translated.items[i] && translated.items[i]->has_failed)
-            units.items[i] = NULL;
+    program_finish(&program);
+
+    UnitVec units = {0};
+    VEC_EACH (lower, translated)
+        VEC_PUSH(arena, units, *lower && !(*lower)->has_failed ? (*lower)->unit : NULL);
     program_close(&program);
     if (!was_set)
         unsetenv(NO_THREADS);

@@ -120,7 +120,7 @@ static const char *final_name(const StringVec *body) {
     return body->items[at];
 }
 
-static char terminator(const char *word) { return is(word, ";") || is(word, "}") ? word[0] : 0; }
+static char terminator(const char *word) { return *(is(word, ";") || is(word, "}") ? word : ""); }
 
 char expansion_terminator(Reader *reader, const Expansion *expansion) {
     const Macro *macro = macro_called(reader, expansion);
@@ -130,9 +130,9 @@ char expansion_terminator(Reader *reader, const Expansion *expansion) {
             return terminator(last);
         if (lists(&macro->parameters, last)) {
             const FileToken *argument = file_code_before(expansion->file, expansion->end - 1);
-            return argument ? terminator(token_spelling(reader->arena, expansion->file->source.text,
-                                                        argument->token))
-                            : 0;
+            return terminator(argument ? token_spelling(reader->arena, expansion->file->source.text,
+                                                        argument->token)
+                                       : "");
         }
         macro = macro_named(reader, last);
     }

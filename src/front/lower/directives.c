@@ -162,7 +162,7 @@ static bool check_editable(Lowering *lower, const Directive *directive, const No
         return true;
     Diags *diags = lower->reader->diags;
     const char *name = directive_name(directive->kind);
-    if (body && body->file != node->file)
+    if (body && (body->file != node->file || (body->end == 0 && !body->last_macro)))
         diag_error(diags, directive->place, "the statement of %s cannot be in an included file",
                    name);
     else if (directive->kind == DIRECTIVE_LAUNCH)

@@ -21,14 +21,14 @@ static void take_address(const Expr *lvalue) {
         variable->is_address_taken = true;
 }
 
-/* What is not understood may do anything with the variables that it names. */
+/* Inline assembly may do anything with an operand that is not just a value. */
 ExprVec lower_expression_children(Lowering *lower, const Node *node) {
     ExprVec operands = {0};
     VEC_EACH (child, node->children) {
         if (!node_is_expression(*child))
             continue;
         Expr *operand = lower_expr(lower, *child);
-        if ((*child)->kind != NODE_IMPLICIT_CAST)
+        if (node->kind == CXCursor_GCCAsmStmt && (*child)->kind != NODE_IMPLICIT_CAST)
             take_address(operand);
         VEC_PUSH(lower->arena, operands, operand);
     }

@@ -240,6 +240,12 @@ static void fill_with_item(Walk *walk, Path *path, Node *item) {
                     node_last_child(item));
 }
 
+static bool is_string_for(Lowering *lower, const Type *type, Node *node) {
+    return type->kind == TYPE_ARRAY && type_is_integer(type->target) &&
+           node_stripped(node)->kind == CXCursor_StringLiteral &&
+           lower_type(lower, node_clang_type(node))->kind == TYPE_ARRAY;
+}
+
 static void fill_with_list(Walk *walk, Object *object, const Node *list) {
     Lowering *lower = walk->lower;
     Node *first = list->children.count ? list->children.items[0] : NULL;
@@ -248,17 +254,15 @@ static void fill_with_list(Walk *walk, Object *object, const Node *list) {
     if (!is_aggregate(type)) {
         if (!type_is_scalar(type) || (type->kind == TYPE_COMPLEX && list->children.count > 1))
             walk->problem = "an initialiser of this type";
-        else if (first && first->kind == CXCursor_InitListExpr)
+        else if (list->children.count == 0)
+            fill_with_value(walk, object, expr_integer(lower->arena, &type_int, 0, list->place));
+        else if (first->kind == CXCursor_InitListExpr)
             fill_with_list(walk, object, first);
         else
-            fill_with_value(walk, object,
-                            first ? lower_expr(lower, first)
-                                  : expr_integer(lower->arena, &type_int, 0, list->place));
+            fill_with_value(walk, object, lower_expr(lower, first));
         return;
     }
-    if (first && type->kind == TYPE_ARRAY && type_is_integer(type->target) &&
-        node_stripped(first)->kind == CXCursor_StringLiteral &&
-        lower_type(lower, node_clang_type(first))->kind == TYPE_ARRAY) {
+    if (list->children.count == 1 && is_string_for(lower, type, first)) {
         fill_with_value(walk, object, lower_expr(lower, first));
         return;
     }

@@ -150,13 +150,12 @@ static bool reach_from(Expr *expr, void *context) {
     return true;
 }
 
-void program_finish(Program *program, const UnitVec *units) {
+void program_finish(Program *program) {
     lower_postponed_bodies(program);
     Reach reach = {.program = program};
-    VEC_EACH (unit, *units)
-        for (size_t i = 0; *unit && i < (*unit)->functions.count; i++)
-            walk_stmt(&(Walker){.stmt = find_launch, .context = &reach},
-                      (*unit)->functions.items[i]->body);
+    VEC_EACH (lower, program->opened)
+        VEC_EACH (function, (*lower)->unit->functions)
+            walk_stmt(&(Walker){.stmt = find_launch, .context = &reach}, (*function)->body);
     const Walker walker = {.expr = reach_from, .context = &reach};
     while (reach.bodies.count > 0 || reach.initializers.count > 0) {
         if (reach.bodies.count > 0)

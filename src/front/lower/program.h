@@ -32,5 +32,5 @@ Lowering *program_open(Program *program, const Input *input, Diags *diags);
 Lowering *program_find_definition(Program *program, const char *name, enum CXCursorKind kind);
 
 /* Lowers the bodies that have been asked for, and the constant tables that a launch reaches. */
-void program_finish(Program *program, const UnitVec *units);
+void program_finish(Program *program);
 void program_close(Program *program);
