@@ -55,3 +55,12 @@ check_cmake_consumer() {
     GPUPP_TRACE=1 consumer/build/saxpy 2>trace.log
     grep -q '^gpupp: launch ' trace.log
 }
+
+# skip_without_backend NAME COMPILER
+skip_without_backend() {
+    skip_without "$2"
+    [ -f "$GPUPP_BUILD_DIR/lib/gpupp/libgpupp-$1.a" ] || {
+        echo "skipped: the $1 back end was not built"
+        exit 77
+    }
+}

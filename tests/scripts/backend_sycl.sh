@@ -1,0 +1,8 @@
+#!/bin/sh
+# Programs give the serial result on SYCL's default device, which may be a CPU.
+. "$GPUPP_SOURCE_DIR/tests/scripts/support/checks.sh"
+skip_without_backend sycl "${GPUPP_SYCLCXX:-icpx}"
+tests=$GPUPP_SOURCE_DIR/tests
+
+python3 "$tests/harness/programs.py" --bin "$GPUPP_BUILD_DIR/bin" --backend sycl \
+    "$tests/programs/backends"
