@@ -1,9 +1,5 @@
 // The primitives of dialect.cuh for SYCL, with the extensions of DPC++. A kernel is an ordinary
 // function, which `invoke` wraps in a function object.
-//
-// x is the last dimension. How a work-group of several dimensions is cut into sub-groups differs
-// between devices, so a block lies flat along that dimension, x fastest, and its shape is kept in
-// local memory.
 #pragma once
 
 #include "arguments.cuh"
@@ -40,35 +36,29 @@ template <class T, class Declaration> T &shared_variable() {
     return *reinterpret_cast<T *>(&local_storage<T, Declaration>);
 }
 
-struct block_state {
-    block_shape shape;
-    sycl::decorated_local_ptr<char>::pointer dynamic_shared;
-};
+using local_pointer = sycl::decorated_local_ptr<char>::pointer;
 
-inline block_state &this_block() {
-    GPUPP_SHARED(block_state, state);
-    return state;
+// Only the function object can reach its accessor, so it leaves the address here.
+inline local_pointer &dynamic_shared_address() {
+    GPUPP_SHARED(local_pointer, address);
+    return address;
 }
 
 inline sycl::nd_item<3> this_item() { return oneapi::this_work_item::get_nd_item<3>(); }
 
-inline unsigned block_size(int axis) { return this_block().shape.size[axis]; }
+// x is the last dimension.
+inline unsigned thread_index(int axis) { return unsigned(this_item().get_local_id(2 - axis)); }
+inline unsigned block_size(int axis) { return unsigned(this_item().get_local_range(2 - axis)); }
 inline unsigned block_index(int axis) { return unsigned(this_item().get_group(2 - axis)); }
 inline unsigned grid_size(int axis) { return unsigned(this_item().get_group_range(2 - axis)); }
 
-inline unsigned thread_index(int axis) {
-    const unsigned rank = unsigned(this_item().get_local_id(2));
-    if (block_size(0) == this_item().get_local_range(2))
-        return axis == 0 ? rank : 0;
-    const unsigned row = rank / block_size(0);
-    return axis == 0 ? rank % block_size(0) : axis == 1 ? row % block_size(1) : row / block_size(1);
-}
-
 inline void barrier() { sycl::group_barrier(this_item().get_group()); }
 
-inline unsigned shuffle_down(unsigned word, unsigned distance, unsigned) {
-    return sycl::shift_group_left(oneapi::this_work_item::get_sub_group(), word, distance);
-}
+// Every thread is a warp of its own, so reductions go through local memory. Devices differ in how
+// they cut a work-group into sub-groups, and Intel's CPU runtime miscompiles some of their
+// shuffles.
+constexpr unsigned warp_size = 1;
+inline unsigned shuffle_down(unsigned word, unsigned, unsigned) { return word; }
 
 inline void fence_device() {
     sycl::atomic_fence(sycl::memory_order::acq_rel, sycl::memory_scope::device);
@@ -77,7 +67,7 @@ inline void fence_system() {
     sycl::atomic_fence(sycl::memory_order::acq_rel, sycl::memory_scope::system);
 }
 
-inline char *dynamic_shared() { return (char *)this_block().dynamic_shared; }
+inline char *dynamic_shared() { return (char *)dynamic_shared_address(); }
 
 template <class T>
 using atomic_view = sycl::atomic_ref<T, sycl::memory_order::relaxed, sycl::memory_scope::device>;
@@ -119,22 +109,21 @@ struct kernel_object<kernel, position_list<positions...>, Parameters...> {
     using Aligned = sycl::vec<int, 4>;
 
     values arguments;
-    block_shape shape;
     sycl::local_accessor<Aligned> shared;
 
     static void submit(sycl_call &call, [[maybe_unused]] void **addresses) {
         const size_t length = call.shared_bytes / sizeof(Aligned) + 1;
         call.handler->parallel_for(
             call.range, kernel_object{{{*static_cast<Parameters *>(addresses[positions])}...},
-                                      call.block,
+
                                       {length, *call.handler}});
     }
 
-    [[sycl::reqd_sub_group_size(warp_size)]] void operator()(sycl::nd_item<3>) const {
+    void operator()(sycl::nd_item<3>) const {
 #ifdef __SYCL_DEVICE_ONLY__ // or the host's object would hold a copy of every kernel
-        if (this_item().get_local_id(2) == 0) {
+        if (this_item().get_local_linear_id() == 0) {
             auto *start = shared.template get_multi_ptr<sycl::access::decorated::yes>().get();
-            this_block() = {shape, (sycl::decorated_local_ptr<char>::pointer)start};
+            dynamic_shared_address() = (local_pointer)start;
         }
         barrier();
         kernel(static_cast<const argument_at<positions, Parameters> &>(arguments).value...);

@@ -24,8 +24,7 @@ namespace {
 
 namespace info = sycl::info::device;
 
-// Kept in local memory by every kernel: the block's shape, and the rounding of its dynamic part.
-constexpr size_t own_shared_bytes = 64;
+constexpr size_t own_parameter_bytes = 64;      // the accessor of the dynamic shared memory
 constexpr size_t most_threads_per_block = 1024; // what the reductions have room for
 
 thread_local int current_device;
@@ -47,10 +46,8 @@ template <class Step> BackendStatus attempt(Step step) {
 }
 
 bool is_usable(const sycl::device &device) {
-    const std::vector<size_t> sizes = device.get_info<info::sub_group_sizes>();
     return device.has(sycl::aspect::usm_device_allocations) &&
-           device.has(sycl::aspect::usm_host_allocations) &&
-           std::ranges::count(sizes, gpupp::warp_size) > 0;
+           device.has(sycl::aspect::usm_host_allocations);
 }
 
 // The platform that SYCL itself prefers, as one GPU may be listed by several.
@@ -82,9 +79,8 @@ BackendStatus count_devices(int *count) {
         return fail(BACKEND_FAILED, "SYCL finds no device; see what sycl-ls says");
     if (*count == 0)
         return fail(BACKEND_FAILED,
-                    "SYCL's default device lacks unified shared memory or sub-groups of %u; pick "
-                    "another with ONEAPI_DEVICE_SELECTOR",
-                    gpupp::warp_size);
+                    "SYCL's default device lacks unified shared memory; pick another with "
+                    "ONEAPI_DEVICE_SELECTOR");
     return BACKEND_OK;
 }
 
@@ -96,10 +92,17 @@ BackendStatus use_device(int number) {
 }
 
 int threads_per_block(const sycl::device &device) {
-    // A block lies flat along the last dimension.
-    return int(
-        std::min({device.get_info<info::max_work_group_size>(),
-                  device.get_info<info::max_work_item_sizes<3>>()[2], most_threads_per_block}));
+    return int(std::min(device.get_info<info::max_work_group_size>(), most_threads_per_block));
+}
+
+// SYCL cannot say how much of it a kernel's reductions take, so a quarter is left for them.
+size_t shared_per_block(const sycl::device &device) {
+    return device.get_info<info::local_mem_size>() / 4 * 3;
+}
+
+// Blocks are rounded to this.
+int widest_sub_group(const sycl::device &device) {
+    return int(std::ranges::max(device.get_info<info::sub_group_sizes>()));
 }
 
 BackendStatus device_limits(int number, DeviceLimits *limits) {
@@ -109,16 +112,17 @@ BackendStatus device_limits(int number, DeviceLimits *limits) {
         *limits = {};
         snprintf(limits->name, sizeof limits->name, "%s", device.get_info<info::name>().c_str());
         limits->processors = int(device.get_info<info::max_compute_units>());
-        limits->warp_size = gpupp::warp_size;
+        limits->warp_size = widest_sub_group(device);
         limits->threads_per_block = limits->threads_per_processor = threads_per_block(device);
         for (int axis = 0; axis < 3; axis++) {
-            limits->block[axis] = limits->threads_per_block;
+            limits->block[axis] =
+                long(std::min<size_t>(device.get_info<info::max_work_item_sizes<3>>()[2 - axis],
+                                      limits->threads_per_block));
             limits->grid[axis] =
                 long(std::min<size_t>(device.get_info<max_work_groups>()[2 - axis], INT_MAX));
         }
-        limits->shared_per_block = limits->static_shared_per_block =
-            device.get_info<info::local_mem_size>() - own_shared_bytes;
-        limits->parameter_bytes = device.get_info<info::max_parameter_size>() - own_shared_bytes;
+        limits->shared_per_block = limits->static_shared_per_block = shared_per_block(device);
+        limits->parameter_bytes = device.get_info<info::max_parameter_size>() - own_parameter_bytes;
         limits->memory_bytes = device.get_info<info::global_mem_size>();
     });
 }
@@ -145,8 +149,7 @@ BackendStatus kernel_limits(const gpupp_kernel *kernel, KernelLimits *limits) {
 BackendStatus blocks_per_processor(const gpupp_kernel *, int threads, size_t shared_bytes,
                                    int *blocks) {
     return attempt([&] {
-        const size_t by_shared =
-            device().get_info<info::local_mem_size>() / (shared_bytes + own_shared_bytes);
+        const size_t by_shared = shared_per_block(device()) / std::max<size_t>(shared_bytes, 1);
         *blocks =
             int(std::min<size_t>(threads_per_block(device()) / std::max(threads, 1), by_shared));
     });
@@ -240,11 +243,10 @@ BackendStatus fill(BackendStream *stream, void *memory, int byte, size_t bytes) 
 
 BackendStatus launch(BackendStream *stream, const gpupp_kernel *kernel, const LaunchShape *shape,
                      void **arguments) {
-    const unsigned *block = shape->block;
-    const size_t threads = size_t(block[0]) * block[1] * block[2];
+    const sycl::range<3> block(shape->block[2], shape->block[1], shape->block[0]);
+    const sycl::range<3> grid(shape->grid[2], shape->grid[1], shape->grid[0]);
     gpupp::sycl_call call = {};
-    call.range = {{shape->grid[2], shape->grid[1], shape->grid[0] * threads}, {1, 1, threads}};
-    call.block = {{block[0], block[1], block[2]}};
+    call.range = {grid * block, block};
     call.shared_bytes = shape->shared_bytes;
     return attempt([&] {
         stream->submit([&](sycl::handler &handler) {
