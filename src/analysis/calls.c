@@ -60,10 +60,7 @@ bool symbol_is_embedded(const Symbol *symbol) {
 }
 
 static bool list_once(Collector *collector, const void *item) {
-    if (map_get(&collector->listed, item))
-        return false;
-    map_put(collector->arena, &collector->listed, item, collector);
-    return true;
+    return map_add(collector->arena, &collector->listed, item);
 }
 
 /* Evaluates what finding an lvalue takes, and returns whether it lies in memory. */

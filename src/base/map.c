@@ -66,6 +66,13 @@ void map_put(Arena *arena, Map *map, const void *key, void *value) {
     put(arena, map, KEY_ADDRESS, key, value);
 }
 
+bool map_add(Arena *arena, Map *map, const void *key) {
+    if (map_get(map, key))
+        return false;
+    map_put(arena, map, key, map);
+    return true;
+}
+
 void *map_get_string(const Map *map, const char *key) { return get(map, KEY_STRING, key); }
 
 void map_put_string(Arena *arena, Map *map, const char *key, void *value) {

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -14,6 +15,8 @@ typedef struct {
 /* Look-ups give NULL for an absent key. String keys are not copied. */
 void *map_get(const Map *map, const void *key);
 void map_put(Arena *arena, Map *map, const void *key, void *value);
+/* Uses the map as a set, and returns whether the key is new to it. */
+bool map_add(Arena *arena, Map *map, const void *key);
 void *map_get_string(const Map *map, const char *key);
 void map_put_string(Arena *arena, Map *map, const char *key, void *value);
 

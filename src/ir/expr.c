@@ -251,6 +251,12 @@ bool expr_mentions(const Expr *expr, const Symbol *symbol) {
     return search.is_found;
 }
 
+bool stmt_mentions(const Stmt *stmt, const Symbol *symbol) {
+    Search search = {.symbol = symbol};
+    walk_stmt(&(Walker){.expr = search_expr, .context = &search}, (Stmt *)stmt);
+    return search.is_found;
+}
+
 Expr *expr_written_lvalue(const Expr *expr) {
     if (expr->kind == EXPR_ASSIGN)
         return expr->assign.target;

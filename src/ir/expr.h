@@ -44,6 +44,7 @@ BinaryOp binary_op_mirrored(BinaryOp op); /* the comparison with its operands sw
 Expr *expr_without_conversions(const Expr *expr); /* the implicit ones */
 bool expr_equal(const Expr *a, const Expr *b);
 bool expr_mentions(const Expr *expr, const Symbol *symbol);
+bool stmt_mentions(const Stmt *stmt, const Symbol *symbol);
 /* The lvalue that an assignment, ++ or -- changes; NULL for any other expression. */
 Expr *expr_written_lvalue(const Expr *expr);
 bool expr_is_indirect(const Expr *expr); /* `*p` or `p[i]` */

@@ -74,8 +74,9 @@ void build_access(Builder *builder, EventKind kind, Expr *lvalue) {
 
 void build_unknown_use(Builder *builder, const ExprVec *operands) {
     VEC_EACH (operand, *operands) {
+        Place place = (*operand)->place;
         build_value(builder, *operand, (Sink){0});
-        add_event(builder, EVENT_WRITE, location_of(*operand), (*operand)->place);
+        add_event(builder, EVENT_WRITE, location_of(*operand), place);
     }
 }
 

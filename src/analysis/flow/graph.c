@@ -59,7 +59,7 @@ EventVec graph_events(const Graph *graph, Subject subject) {
 
 static void add_variable_event(Builder *builder, EventKind kind, Symbol *symbol, Place place) {
     if (symbol)
-        add_event(builder, kind, location_of_subject((Subject){symbol, false}), place);
+        add_event(builder, kind, location_of_subject(variable_subject(symbol)), place);
 }
 
 static Block *label_block(Builder *builder, const Label *label) {

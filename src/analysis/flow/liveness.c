@@ -81,12 +81,9 @@ static void survey(Liveness *liveness) {
         walk_stmt(&(Walker){.expr = look_for_unseen_function, .context = liveness},
                   functions.items[i]->body);
         const Effects *effects = function_effects(liveness->calls, functions.items[i]);
-        VEC_EACH (callee, effects->callees) {
-            if (!map_get(&listed, *callee)) {
-                map_put(liveness->arena, &listed, *callee, *callee);
+        VEC_EACH (callee, effects->callees)
+            if (map_add(liveness->arena, &listed, *callee))
                 VEC_PUSH(liveness->arena, functions, *callee);
-            }
-        }
     }
     VEC_EACH (function, functions)
         survey_function(liveness, *function);
@@ -101,7 +98,7 @@ static LaterUse find_outside_read(Liveness *liveness, Symbol *variable) {
     for (size_t i = 0; users && i < users->count; i++) {
         Graph *graph = function_graph(liveness->flow, users->items[i]);
         const Event *read =
-            usage_exposed(usage_of(liveness->flow, graph, (Subject){variable, false}));
+            usage_exposed(usage_of(liveness->flow, graph, variable_subject(variable)));
         if (read)
             return (LaterUse){LATER_READ, read};
     }
@@ -135,11 +132,9 @@ static const Event *read_after_return(Liveness *liveness, const Function *functi
             const Event *read = live_at(liveness, site->caller, site->call->after, variable, false);
             if (read)
                 return read;
-            if (!map_get(&seen, site->caller) &&
-                live_at(liveness, site->caller, site->call->after, variable, true)) {
-                map_put(liveness->arena, &seen, site->caller, liveness);
+            if (live_at(liveness, site->caller, site->call->after, variable, true) &&
+                map_add(liveness->arena, &seen, site->caller))
                 VEC_PUSH(liveness->arena, returning, site->caller);
-            }
         }
     }
     return NULL;
@@ -152,7 +147,7 @@ LaterUse later_use(Liveness *liveness, const Function *function, const Stmt *dir
     const Event *read = live_at(liveness, function, after, variable, false);
     if (read)
         return (LaterUse){LATER_READ, read};
-    const Event *escape = usage_of(liveness->flow, graph, (Subject){variable, false})->escape;
+    const Event *escape = usage_of(liveness->flow, graph, variable_subject(variable))->escape;
     if (escape || variable->has_cleanup)
         return (LaterUse){LATER_POINTER, escape};
     if (variable->type->is_volatile) /* as after a longjmp */

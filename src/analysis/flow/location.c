@@ -81,7 +81,7 @@ Location location_pointed_at(const Expr *pointer) {
     if (pointer->kind == EXPR_CONVERT)
         return location_pointed_at(pointer->convert.operand);
     if (pointer->kind == EXPR_SYMBOL)
-        return location_of_subject((Subject){pointer->symbol, true});
+        return location_of_subject(pointee_subject(pointer->symbol));
     if (pointer->kind == EXPR_BINARY)
         return pointed_at_by_sum(pointer);
     if (pointer->kind == EXPR_UNARY && pointer->unary.op == UNARY_ADDRESS)
@@ -107,7 +107,7 @@ static Bits field_bits(const Field *field) {
 
 Location location_of(const Expr *lvalue) {
     switch (lvalue->kind) {
-    case EXPR_SYMBOL: return location_of_subject((Subject){lvalue->symbol, false});
+    case EXPR_SYMBOL: return location_of_subject(variable_subject(lvalue->symbol));
     case EXPR_UNARY: return location_of_unary(lvalue);
     case EXPR_MEMBER:
         return location_part(location_of(lvalue->member.object), field_bits(lvalue->member.field));

@@ -21,6 +21,9 @@ typedef struct {
     bool is_exact, is_in_array;
 } Location;
 
+static inline Subject variable_subject(Symbol *symbol) { return (Subject){symbol, false}; }
+static inline Subject pointee_subject(Symbol *pointer) { return (Subject){pointer, true}; }
+
 static inline bool bits_overlap(Bits a, Bits b) { return a.begin < b.end && b.begin < a.end; }
 
 Location location_of_subject(Subject subject);

@@ -100,10 +100,8 @@ static void add_lead(Trail *trail, Graph *graph, Subject subject) {
         seen = ARENA_NEW(arena, Map);
         map_put(arena, &trail->seen[subject.is_pointee], graph, seen);
     }
-    if (map_get(seen, subject.symbol))
-        return;
-    map_put(arena, seen, subject.symbol, trail);
-    VEC_PUSH(arena, trail->leads, (Lead){graph, subject});
+    if (map_add(arena, seen, subject.symbol))
+        VEC_PUSH(arena, trail->leads, (Lead){graph, subject});
 }
 
 static void follow_escape(Trail *trail, Graph *graph, const Event *escape) {
@@ -112,7 +110,7 @@ static void follow_escape(Trail *trail, Graph *graph, const Event *escape) {
         VEC_PUSH(trail->flow->arena, trail->holders, holder);
     if (holder && holder->type->kind == TYPE_POINTER && !symbol_is_static(holder) &&
         !holder->is_address_taken) {
-        add_lead(trail, graph, (Subject){holder, true});
+        add_lead(trail, graph, pointee_subject(holder));
         return;
     }
     trail->is_captured = true;
@@ -133,7 +131,7 @@ static void follow_leads(Trail *trail) {
                 follow_escape(trail, lead.graph, event);
             else if (event->kind == EVENT_PASS)
                 add_lead(trail, function_graph(flow, event->callee),
-                         (Subject){event->holder, true});
+                         pointee_subject(event->holder));
             else
                 note_access(&trail->accesses, event);
         }
@@ -233,7 +231,7 @@ static void gather_accesses(const Gatherer *gatherer) {
     VEC_EACH (item, events) {
         const Event *event = *item;
         if (event->kind == EVENT_PASS) {
-            add_callee(gatherer, event, event->location, (Subject){event->holder, true});
+            add_callee(gatherer, event, event->location, pointee_subject(event->holder));
         } else if (event->kind == EVENT_ESCAPE) {
             Trail trail = {.flow = gatherer->flow, .home = gatherer->graph};
             follow_escape(&trail, gatherer->graph, event);
@@ -248,7 +246,7 @@ static void gather_accesses(const Gatherer *gatherer) {
 }
 
 static bool pointer_moves(const Graph *graph, Symbol *pointer) {
-    const EventVec events = graph_events(graph, (Subject){pointer, false});
+    const EventVec events = graph_events(graph, variable_subject(pointer));
     VEC_EACH (event, events)
         if ((*event)->kind != EVENT_READ)
             return true;

@@ -8,10 +8,7 @@
 
 bool is_first_report(const Parts *parts, const Symbol *symbol) {
     Draft *launch = parts->draft->launch ? parts->draft->launch : parts->draft;
-    if (map_get(&launch->reported, symbol))
-        return false;
-    map_put(parts->checker->arena, &launch->reported, symbol, launch);
-    return true;
+    return map_add(parts->checker->arena, &launch->reported, symbol);
 }
 
 void note_calls(const Checker *checker, const Event *access) {
@@ -125,7 +122,7 @@ void report_carried_value(Parts *parts, Symbol *symbol, const Piece *piece) {
     Place pragma = parts->draft->directive->place;
     if (!is_first_report(parts, symbol))
         return;
-    const char *name = location_describe(checker->arena, (Subject){symbol, false}, piece->bits);
+    const char *name = location_describe(checker->arena, variable_subject(symbol), piece->bits);
     const char *clause = guessed_clause(parts, symbol);
     if (innermost(piece->write)->kind == EVENT_ESCAPE)
         diag_error(checker->diags, piece->write->place,
@@ -162,7 +159,7 @@ void report_missing_last_value(Parts *parts, Symbol *symbol, const Piece *piece,
     const Checker *checker = parts->checker;
     if (!is_first_report(parts, symbol))
         return;
-    const char *name = location_describe(checker->arena, (Subject){symbol, false}, piece->bits);
+    const char *name = location_describe(checker->arena, variable_subject(symbol), piece->bits);
     const char *clause = guessed_clause(parts, symbol);
     diag_error(checker->diags, piece->write->place,
                "'%s' may be read after the loop, but not every iteration assigns %s", symbol->name,

@@ -41,10 +41,7 @@ static void add_hint(Fault *fault, Place place, const char *hint) {
 }
 
 static bool is_first_sight(Inspector *inspector, const void *item) {
-    if (map_get(&inspector->seen, item))
-        return false;
-    map_put(inspector->checker->arena, &inspector->seen, item, inspector);
-    return true;
+    return map_add(inspector->checker->arena, &inspector->seen, item);
 }
 
 static bool inspect_type(Inspector *inspector, const Type *type, Place place) {

@@ -41,10 +41,6 @@ static const Event *colliding_write(const Usage *usage, const Location *location
     return NULL;
 }
 
-static const Usage *usage_in(const Parts *parts, const Part *part, Subject subject) {
-    return usage_of(parts->checker->flow, part->graph, subject);
-}
-
 static const char *subject_name(const Parts *parts, const Location *location) {
     return location_describe(parts->checker->arena, location->subject, location->bits);
 }
@@ -77,7 +73,7 @@ static void check_counter(const Parts *parts, const Part *header) {
     Diags *diags = parts->checker->diags;
     Symbol *counter = header->loop->counter;
     VEC_EACH (part, parts->items) {
-        const Usage *usage = usage_in(parts, part, (Subject){counter, false});
+        const Usage *usage = usage_in(parts, part, variable_subject(counter));
         const Event *write = usage_write(usage);
         bool is_reused =
             part > header && part->kind == PART_HEADER && part->loop->counter == counter;
@@ -106,10 +102,8 @@ typedef struct {
 
 static void add_symbol(Reader *reader, Symbol *symbol) {
     Arena *arena = reader->parts->checker->arena;
-    if (map_get(&reader->seen, symbol))
-        return;
-    map_put(arena, &reader->seen, symbol, symbol);
-    VEC_PUSH(arena, reader->symbols, symbol);
+    if (map_add(arena, &reader->seen, symbol))
+        VEC_PUSH(arena, reader->symbols, symbol);
 }
 
 static bool note_declaration(Stmt *stmt, void *context) {
@@ -165,9 +159,9 @@ static bool is_set_before(const Parts *parts, const Part *header, Symbol *symbol
     for (const Part *part = parts->items.items; part < header; part++) {
         bool is_declared = part->kind == PART_PRELUDE && !symbol_is_static(symbol) &&
                            map_get(&parts->draft->declared, symbol) &&
-                           graph_events(part->graph, (Subject){symbol, false}).count > 0;
+                           graph_events(part->graph, variable_subject(symbol)).count > 0;
         if (is_declared || (part->kind == PART_HEADER && part->loop->counter == symbol) ||
-            usage_write(usage_in(parts, part, (Subject){symbol, false})))
+            usage_write(usage_in(parts, part, variable_subject(symbol))))
             return true;
     }
     return false;
@@ -183,9 +177,9 @@ static void check_part(const Parts *parts, const Part *part) {
     if (reader.loads.count > 0)
         walk_stmt(&(Walker){check_stmt_store, check_expr_store, &reader}, parts->draft->nest->body);
     VEC_EACH (symbol, reader.symbols) {
-        check_later_writes(parts, part, (Subject){*symbol, false});
+        check_later_writes(parts, part, variable_subject(*symbol));
         if ((*symbol)->type->kind == TYPE_POINTER)
-            check_later_writes(parts, part, (Subject){*symbol, true});
+            check_later_writes(parts, part, pointee_subject(*symbol));
         if (part->kind == PART_HEADER)
             part->loop->is_ragged |= is_set_before(parts, part, *symbol);
     }

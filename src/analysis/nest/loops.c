@@ -3,7 +3,6 @@
 #include "analysis/nest/checker.h"
 #include "analysis/nest/edit.h"
 #include "ir/expr.h"
-#include "ir/walk.h"
 
 bool check_is_pure(Checker *checker, Expr *expr, const char *role) {
     if (expr_is_pure(checker->calls, expr))
@@ -86,27 +85,15 @@ static bool read_between(Between *between, Stmt *stmt) {
     }
 }
 
-typedef struct {
-    const Symbol *symbol;
-    bool is_found;
-} Mention;
-
-static bool look_for_mention(Expr *expr, void *context) {
-    Mention *mention = context;
-    mention->is_found |= expr->kind == EXPR_SYMBOL && expr->symbol == mention->symbol;
-    return !mention->is_found;
-}
-
 /* Whether the header declares it only to name a value for its own test or step. */
 static bool is_abbreviation(Checker *checker, const Stmt *loop, const Stmt *init,
                             const Symbol *counter) {
     if (init->kind != STMT_DECLARE || init->declare.symbol == counter)
         return false;
     Expr *value = init->declare.initializer;
-    Mention in_body = {.symbol = init->declare.symbol};
-    walk_stmt(&(Walker){.expr = look_for_mention, .context = &in_body}, loop->loop.body);
-    return value && !in_body.is_found && type_is_scalar(in_body.symbol->type) &&
-           !in_body.symbol->is_address_taken && expr_is_pure(checker->calls, value) &&
+    const Symbol *symbol = init->declare.symbol;
+    return value && type_is_scalar(symbol->type) && !symbol->is_address_taken &&
+           !stmt_mentions(loop->loop.body, symbol) && expr_is_pure(checker->calls, value) &&
            expr_is_pure(checker->calls, loop->loop.condition) && !expr_mentions(value, counter);
 }
 

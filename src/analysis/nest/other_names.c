@@ -27,7 +27,7 @@ typedef enum {
 
 static const Event *access_to(const Parts *parts, Location location, Match match) {
     VEC_EACH (part, parts->items) {
-        const Usage *usage = usage_of(parts->checker->flow, part->graph, location.subject);
+        const Usage *usage = usage_in(parts, part, location.subject);
         VEC_EACH (item, usage->accesses) {
             const Event *access = *item;
             if (match == MATCH_EXACT && !(location.is_exact && access->location.is_exact))
@@ -85,10 +85,8 @@ static bool look_for_field(Expr *expr, void *context) {
             search->use = expr;
     Function *callee = expr->kind == EXPR_CALL ? expr->call.function : NULL;
     if (callee && callee->body && !search->location.subject.symbol &&
-        !map_get(&search->seen, callee)) {
-        map_put(search->checker->arena, &search->seen, callee, callee);
+        map_add(search->checker->arena, &search->seen, callee))
         VEC_PUSH(search->checker->arena, search->functions, callee);
-    }
     if (!search->use)
         walk_expr_children(&(Walker){.expr = look_for_field, .context = search}, expr);
     return false;
@@ -129,16 +127,15 @@ static void check_stand_in(const Parts *parts, const StandIn *stand_in) {
 
 /* An access in the nest that may go through an address which `holder` had before it. */
 static const Event *access_through(const Parts *parts, Symbol *holder, bool only_writes) {
-    Flow *flow = parts->checker->flow;
     if (!nest_variable(parts->draft->nest, holder))
         return NULL;
     VEC_EACH (part, parts->items) {
-        const Event *read = usage_exposed(usage_of(flow, part->graph, (Subject){holder, false}));
+        const Event *read = usage_exposed(usage_in(parts, part, variable_subject(holder)));
         if (!read)
             continue;
         if (holder->type->kind != TYPE_POINTER)
             return only_writes ? NULL : read;
-        const Usage *usage = usage_of(flow, part->graph, (Subject){holder, true});
+        const Usage *usage = usage_in(parts, part, pointee_subject(holder));
         const Event *access = only_writes             ? usage_write(usage)
                               : usage->accesses.count ? usage->accesses.items[0]
                                                       : NULL;
@@ -150,7 +147,7 @@ static const Event *access_through(const Parts *parts, Symbol *holder, bool only
 
 static bool is_in_header(const Parts *parts, Symbol *symbol) {
     VEC_EACH (part, parts->items)
-        if (part->kind != PART_BODY && graph_events(part->graph, (Subject){symbol, false}).count)
+        if (part->kind != PART_BODY && graph_events(part->graph, variable_subject(symbol)).count)
             return true;
     return false;
 }
@@ -159,7 +156,7 @@ static void check_pointers_to(const Parts *parts, Variable *variable) {
     const Checker *checker = parts->checker;
     Symbol *symbol = variable->symbol;
     Graph *function = function_graph(checker->flow, parts->draft->nest->function);
-    const Usage *usage = usage_of(checker->flow, function, (Subject){symbol, false});
+    const Usage *usage = usage_of(checker->flow, function, variable_subject(symbol));
     VEC_EACH (holder, usage->holders) {
         const Event *access = access_through(parts, *holder, variable->role == ROLE_VALUE);
         if (!access)

@@ -13,15 +13,14 @@ static void add_part(Parts *parts, Part part) {
 
 /* What chooses a member, as `k` does in `s[k].x`. */
 static void add_selectors(Arena *arena, ExprVec *exprs, Expr *member) {
-    Expr *root = member;
-    for (Expr *lvalue = member; lvalue; lvalue = expr_enclosing_lvalue(lvalue)) {
-        root = lvalue;
-        if (lvalue->kind == EXPR_INDEX)
-            VEC_PUSH(arena, *exprs, lvalue->index.offset);
-    }
-    if (expr_is_indirect(root))
+    Expr *outer = expr_enclosing_lvalue(member);
+    if (member->kind == EXPR_INDEX)
+        VEC_PUSH(arena, *exprs, member->index.offset);
+    if (outer)
+        add_selectors(arena, exprs, outer);
+    else if (expr_is_indirect(member))
         VEC_PUSH(arena, *exprs,
-                 root->kind == EXPR_INDEX ? root->index.pointer : root->unary.operand);
+                 member->kind == EXPR_INDEX ? member->index.pointer : member->unary.operand);
 }
 
 Parts parts_of(Checker *checker, Draft *draft) {
@@ -50,7 +49,7 @@ Parts parts_of(Checker *checker, Draft *draft) {
 
 static bool is_read_outside_body(const Parts *parts, Symbol *symbol) {
     VEC_EACH (part, parts->items) {
-        const EventVec events = graph_events(part->graph, (Subject){symbol, false});
+        const EventVec events = graph_events(part->graph, variable_subject(symbol));
         VEC_EACH (event, events)
             if (part->kind != PART_BODY && (*event)->place.offset != symbol->place.offset)
                 return true;
@@ -64,7 +63,7 @@ static bool sinks(const Parts *parts, const Stmt *stmt, StmtVec *sunk) {
     Symbol *symbol = stmt->kind == STMT_DECLARE ? stmt->declare.symbol : NULL;
     if (!symbol || symbol_is_static(symbol) || nest_counts_with(parts->draft->nest, symbol))
         return symbol && !symbol_is_static(symbol);
-    const Usage *usage = usage_of(checker->flow, body_part(parts)->graph, (Subject){symbol, false});
+    const Usage *usage = usage_of(checker->flow, body_part(parts)->graph, variable_subject(symbol));
     if (!usage_write(usage) || usage_exposed(usage) || is_read_outside_body(parts, symbol))
         return false;
     VEC_PUSH(checker->arena, *sunk, stmt_declaring(checker->arena, symbol, NULL));

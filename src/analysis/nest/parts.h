@@ -28,6 +28,10 @@ static inline const Part *body_part(const Parts *parts) {
     return &parts->items.items[parts->items.count - 1];
 }
 
+static inline const Usage *usage_in(const Parts *parts, const Part *part, Subject subject) {
+    return usage_of(parts->checker->flow, part->graph, subject);
+}
+
 /* Checks that nothing changes what an earlier part relies on, and finds the ragged loops. */
 void check_invariance(Parts *parts);
 /* Checks for uses of the original of a variable that threads have copies of. */

@@ -72,11 +72,11 @@ static void take_in(Tour *tour, const Inspection *inspection, const Visit *calle
     VEC_EACH (fault, inspection->faults)
         report(tour, fault, caller);
     VEC_EACH (call, inspection->calls) {
-        if (map_get(&tour->visited, call->callee))
+        if (!map_add(arena, &tour->visited, call->callee))
             continue;
         Visit *visit = ARENA_NEW(arena, Visit);
         *visit = (Visit){.call = *call, .caller = caller};
-        map_put(arena, &tour->visited, call->callee, visit);
+
         VEC_PUSH(arena, tour->visits, visit);
     }
 }

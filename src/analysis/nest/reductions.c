@@ -277,7 +277,9 @@ static bool lower_update(Lowering *lowering, Stmt *stmt) {
 /* Lets the updates among the operands of a step's commas be statements. */
 static void lower_step(Lowering *lowering, Expr *step) {
     Arena *arena = lowering->checker->arena;
-    if (step && step->kind == EXPR_BINARY && step->binary.op == BINARY_COMMA) {
+    if (!step)
+        return;
+    if (step->kind == EXPR_BINARY && step->binary.op == BINARY_COMMA) {
         lower_step(lowering, step->binary.left);
         lower_step(lowering, step->binary.right);
         step->type = step->binary.right->type;

@@ -33,10 +33,8 @@ static void add_variable(Lister *lister, Symbol *symbol, Place place) {
     Arena *arena = lister->checker->arena;
     if (lister->is_on_entry)
         map_put(arena, &lister->on_entry, symbol, symbol);
-    if (map_get(&lister->seen, symbol))
-        return;
-    map_put(arena, &lister->seen, symbol, symbol);
-    if (map_get(&lister->draft->declared, symbol) || symbol_is_embedded(symbol))
+    if (!map_add(arena, &lister->seen, symbol) || map_get(&lister->draft->declared, symbol) ||
+        symbol_is_embedded(symbol))
         return;
     VEC_PUSH(arena, lister->draft->nest->variables,
              (Variable){.symbol = symbol, .first_use = place});
@@ -48,8 +46,7 @@ static bool list_expr(Expr *expr, void *context) {
     const Function *callee = expr->kind == EXPR_CALL ? expr->call.function : NULL;
     if (expr->kind == EXPR_SYMBOL)
         add_variable(lister, expr->symbol, expr->place);
-    if (callee && callee->body && !map_get(&lister->seen, callee)) {
-        map_put(lister->checker->arena, &lister->seen, callee, lister);
+    if (callee && callee->body && map_add(lister->checker->arena, &lister->seen, callee)) {
         const Effects *effects = function_effects(lister->checker->calls, callee);
         VEC_EACH (global, effects->globals)
             add_variable(lister, *global, expr->place);

@@ -6,10 +6,6 @@
 /* A kernel's parameters may take 4 KiB, of which the launch itself needs a part. */
 enum { LARGEST_VALUE = 1024, MOST_PARAMETER_BYTES = 3072, POINTER_BYTES = 8 };
 
-static const Usage *usage_in(const Parts *parts, const Part *part, Symbol *symbol) {
-    return usage_of(parts->checker->flow, part->graph, (Subject){symbol, false});
-}
-
 static LaterUse use_after(const Parts *parts, Symbol *symbol) {
     const Nest *nest = parts->draft->nest;
     if (nest->function->differs_on_host)
@@ -19,16 +15,16 @@ static LaterUse use_after(const Parts *parts, Symbol *symbol) {
 
 static bool is_used_before(const Parts *parts, const Part *part, Symbol *symbol) {
     for (const Part *earlier = parts->items.items; earlier < part; earlier++)
-        if (usage_in(parts, earlier, symbol)->accesses.count > 0)
+        if (usage_in(parts, earlier, variable_subject(symbol))->accesses.count > 0)
             return true;
     return false;
 }
 
 /* Whether an inner part reads what the part that writes the variable leaves unassigned. */
 static const Event *read_of_unassigned(const Parts *parts, const Part *part, Symbol *symbol) {
-    const Usage *usage = usage_in(parts, part, symbol);
+    const Usage *usage = usage_in(parts, part, variable_subject(symbol));
     for (const Part *later = part + 1; later <= body_part(parts); later++) {
-        const Usage *inner = usage_in(parts, later, symbol);
+        const Usage *inner = usage_in(parts, later, variable_subject(symbol));
         VEC_EACH (read, inner->pieces)
             VEC_EACH (piece, usage->pieces)
                 if (read->exposed && !piece->is_assigned && bits_overlap(read->bits, piece->bits))
@@ -49,7 +45,7 @@ static bool report_mixed_atomic(const Parts *parts, Symbol *symbol, const Piece 
     if (is_first_report(parts, symbol)) {
         diag_error(checker->diags, plain->place,
                    "'%s' is updated by gpu_atomic, so the loop cannot also use it plainly",
-                   location_describe(checker->arena, (Subject){symbol, false}, piece->bits));
+                   location_describe(checker->arena, variable_subject(symbol), piece->bits));
         note_calls(checker, plain);
         diag_note(
             checker->diags, piece->atomic->place,
@@ -83,7 +79,7 @@ static bool is_wholly_assigned(const Usage *usage) {
 
 static void classify_written(Parts *parts, const Part *part, Variable *variable) {
     Symbol *symbol = variable->symbol;
-    const Usage *usage = usage_in(parts, part, symbol);
+    const Usage *usage = usage_in(parts, part, variable_subject(symbol));
     const Piece *scalar = shared_scalar(usage);
     bool is_fresh = !usage_exposed(usage) && !is_used_before(parts, part, symbol) &&
                     !read_of_unassigned(parts, part, symbol) &&
@@ -116,7 +112,7 @@ static void classify_written(Parts *parts, const Part *part, Variable *variable)
 
 static const Part *writing_part(const Parts *parts, Symbol *symbol) {
     VEC_EACH (part, parts->items)
-        if (usage_write(usage_in(parts, part, symbol)))
+        if (usage_write(usage_in(parts, part, variable_subject(symbol))))
             return part;
     return NULL;
 }
@@ -137,7 +133,8 @@ static void classify(Parts *parts, Variable *variable, const Map *privates) {
         variable->section = section;
         if (writer && variable->role == ROLE_PRIVATE_SECTION && is_first_report(parts, symbol))
             diag_error(
-                parts->checker->diags, usage_write(usage_in(parts, writer, symbol))->place,
+                parts->checker->diags,
+                usage_write(usage_in(parts, writer, variable_subject(symbol)))->place,
                 "'%s' points at each thread's private section, so the loop cannot change it; "
                 "copy it to a pointer of the loop's own",
                 symbol->name);
