@@ -2,7 +2,7 @@
 
 import values as v
 from spaces import Index, c_quotient, c_remainder
-from statements import block
+from statements import block, indented
 
 
 def affine(case, indices):
@@ -81,6 +81,7 @@ class Array:
     def allocate(self, may_be_absent):
         case, name, storage = self.case, self.name, self.name + "_storage"
         kind = case.random.choice(["heap"] * 5 + ["static", "stack", "member"])
+        self.is_on_heap = False
         if self.length == 0 and may_be_absent:
             case.before.append(f"{self.element} *{name} = NULL;")
             return name
@@ -94,6 +95,7 @@ class Array:
         else:
             case.before.append(f"{self.element} *{storage} = malloc({self.length} * sizeof *{storage});")
             case.cleanup.append(f"free({storage});")
+            self.is_on_heap = True
             if kind == "member":
                 case.before += [f"struct {{ int unused; {self.element} *data; }} {name}_box = "
                                 f"{{0, {storage} + {self.origin}}}, *{name} = &{name}_box;"]
@@ -106,30 +108,85 @@ class Array:
         case.after += block(head, [case.shown(member) for member in members])
         return name
 
+    def through_rows(self, subscript):
+        """The element, in the array seen as rows of a run-time length."""
+        case, name = self.case, self.case.program.unique("rows")
+        width = case.parameter(case.random.randint(1, 9)).text
+        if case.random.random() < 0.5:
+            case.before.append(f"{self.element} (*{name})[{width}] = (void *){self.pointer};")
+        else:
+            case.before += [f"{self.element} **{name} = calloc({self.length} / {width} + 1, sizeof *{name});",
+                            f"for (int e = 0; e < {self.length}; e += {width})",
+                            f"    {name}[e / {width}] = {self.pointer} + e;"]
+            case.cleanup.append(f"free({name});")
+        return f"{name}[({subscript}) / {width}][({subscript}) % {width}]"
+
+    def through_callee(self, subscript):
+        name = self.case.program.unique("element")
+        self.case.file_scope.append(
+            f"static {self.element} *{name}({self.element} *p, long k) {{ return p + k; }}")
+        return f"(*{name}({self.pointer}, {subscript}))"
+
+    def through_alias(self, subscript):
+        name, offset = self.case.program.unique("alias"), self.case.random.randrange(self.length)
+        self.case.before.append(f"{self.element} *{name} = {self.pointer} + {offset - self.origin};")
+        return f"{name}[{subscript} - {offset - self.origin}]"
+
     def access(self):
         """Lines that prepare it, and the places in the element."""
-        random, unique = self.case.random, self.case.program.unique
-        pointer, subscript, roll = self.pointer, self.subscript, random.random()
-        if roll < 0.15:
-            name = unique("at")
-            lines, element = [f"long {name} = {subscript};"], f"{pointer}[{name}]"
-        elif roll < 0.27:
-            name = unique("cell")
-            lines, element = [f"{self.element} *{name} = &{pointer}[{subscript}];"], f"{name}[0]"
-        elif roll < 0.35:
-            lines, element = [], f"(*({pointer} + ({subscript})))"
-        elif roll < 0.43:
-            name = unique("element")
-            self.case.file_scope.append(
-                f"static {self.element} *{name}({self.element} *p, long k) {{ return p + k; }}")
-            lines, element = [], f"(*{name}({pointer}, {subscript}))"
-        else:
-            lines, element = [], f"{pointer}[{subscript}]"
-        return lines, self.members(element)
+        pointer, subscript, name = self.pointer, self.subscript, self.case.program.unique("at")
+        can_be_viewed = self.length and self.is_on_heap
+        forms = [
+            (8, lambda: ([], f"{pointer}[{subscript}]")),
+            (2, lambda: ([f"long {name} = {subscript};"], f"{pointer}[{name}]")),
+            (1, lambda: ([f"unsigned {name} = {subscript} + 5000000;", f"{name} -= 5000000;"],
+                         f"{pointer}[(int){name}]")),
+            (2, lambda: ([f"{self.element} *{name} = &{pointer}[{subscript}];"], f"{name}[0]")),
+            (1, lambda: ([], f"(*({pointer} + ({subscript})))")),
+            (1, lambda: ([], self.through_callee(subscript))),
+            (1.5 if can_be_viewed else 0, lambda: ([], self.through_alias(subscript))),
+            (1.5 if can_be_viewed and not self.origin else 0, lambda: ([], self.through_rows(subscript))),
+        ]
+        weights, makers = zip(*forms)
+        lines, element = self.case.random.choices(makers, weights)[0]()
+        return lines, element
 
 
-def guarded(condition, lines):
-    return block(f"if ({condition.text})", lines) if condition else lines
+def guarded(case, condition, lines):
+    if not condition:
+        return lines
+    label = case.program.unique("past")
+    return case.random.choice([
+        block(f"if ({condition.text})", lines), block(f"if ({condition.text})", lines),
+        [f"if (!({condition.text}))", "    ;", *block("else", lines)],
+        [f"if (!({condition.text}))", f"    goto {label};", *block("", lines), f"{label}:;"],
+        ["do {", f"    if (!({condition.text}))", "        break;", *indented(lines), "} while (0);"],
+    ])
+
+
+def added(total, value):
+    return f"{total} = {total} * 5 + {v.cast(v.whole(value), v.UNSIGNED).text};"
+
+
+def read_run(case, array, reach, total):
+    """Statements that read the element and the `reach` after it."""
+    random, name, last = case.random, case.program.unique("k"), case.number(reach).text
+    first = f"{array.pointer} + ({array.subscript})"
+    roll = random.random()
+    if roll < 0.2:
+        return block(f"for ({array.element} *{name} = {first}, *{name}_end = {name} + {last} + 1; "
+                     f"{name} != {name}_end; {name}++)", [added(total, random.choice(array.members(f"{name}[0]")))])
+    if roll < 0.3:
+        return block("", [f"{array.element} {name}[{reach + 1}];", f"memcpy({name}, {first}, sizeof {name});",
+                          added(total, random.choice(array.members(f"{name}[{reach}]")))])
+    array.subscript += f" + {name}"
+    lines, element = array.access()
+    lines.append(added(total, random.choice(array.members(element))))
+    return random.choice([
+        block(f"for (int {name} = 0; {name} <= {last}; {name}++)", lines),
+        block(f"for (int {name} = {last}; {name} >= 0; {name}--)", lines),
+        block("", [f"int {name} = {last} + 1;", *block(f"while ({name}--)", lines)]),
+    ])
 
 
 def read(case, body, scopes, indices, total):
@@ -139,16 +196,17 @@ def read(case, body, scopes, indices, total):
     condition = guard(case, indices) if random.random() < 0.35 else None
     reach = random.choice([0, 0, 0, 1, 3])
     array = Array(case, scopes, subscript, condition, reach)
-    counter = case.program.unique("k")
-    array.subscript += f" + {counter}" * bool(reach)
-    lines, places = array.access()
-    if not condition and not reach:
-        body.readable += places
-    lines.append(f"{total} = {total} * 5 + {v.cast(v.whole(random.choice(places)), v.UNSIGNED).text};")
     if reach:
-        last = case.number(reach).text
-        lines = block(f"for (int {counter} = 0; {counter} <= {last}; {counter}++)", lines)
-    return guarded(condition, lines)
+        return guarded(case, condition, read_run(case, array, reach, total))
+    lines, element = array.access()
+    places = array.members(element)
+    value = random.choice(places)
+    if not condition:
+        body.readable += places
+    elif not lines and random.random() < 0.4:
+        test = v.Value(condition.text, v.INT, 0, 1, v.EQUAL)
+        return [added(total, random.choice([v.choice(test, value, v.constant(3)), v.truth(test, "&&", value)]))]
+    return guarded(case, condition, lines + [added(total, value)])
 
 
 def write(case, body, scopes, indices, total):
@@ -162,13 +220,17 @@ def write(case, body, scopes, indices, total):
         return []
     condition = guard(case, indices) if random.random() < 0.35 else None
     array = Array(case, scopes, subscript, condition)
-    lines, places = array.access()
+    lines, element = array.access()
+    places = array.members(element)
     target = random.choice(places)
     if random.random() < 0.6:
         value = v.bitwise(v.place(total, v.UNSIGNED), "^", body.expressions.make())
         lines.append(f"{target.text} = {v.convertible(value, target.type).text};")
     else:
         lines.append(body.inner(*places).update(target))
-    if array.length and not array.origin and random.random() < 0.15:
+    if random.random() < 0.3:  # read it back, perhaps through another pointer
+        more, element = array.access()
+        lines += more + [added(total, random.choice(array.members(element)))]
+    elif array.length and not array.origin and array.pointer in element and random.random() < 0.3:
         case.clauses.append(f"inout({array.pointer}[0:{case.number(array.length).text}])")
-    return guarded(condition, lines)
+    return guarded(case, condition, lines)

@@ -13,6 +13,7 @@ class Case:
     def __init__(self, program, name):
         self.program, self.random, self.name = program, program.random, name
         self.parameters, self.clauses = [], []
+        self.may_skip = False  # whether an iteration may end before what is added next
         self.file_scope, self.before, self.after, self.cleanup = [], [], [], []
 
     def parameter(self, value, type=v.INT):
@@ -72,6 +73,7 @@ class Case:
         operator = self.random.choice(["&&", "||"])
         target = self.target(self.random.choice([v.BOOL, v.INT, v.BYTE]), int(operator == "&&"))
         self.clauses.append(f"reduce({operator}:{target})")
+        expressions.functions = []  # a call that stores anything may not be short-circuited
         return [f"{target} = {target} {operator} {expressions.condition().within(v.PREFIX)};"]
 
     def extreme(self, expressions, counters):
@@ -132,6 +134,16 @@ class Case:
         body.add([v.place(name, type)])
         return [line]
 
+    def scratch(self, body):
+        """A private section, whose first element keeps its value from before the loop."""
+        name, size = self.program.unique("scratch"), self.parameter(self.random.randint(2, 20)).text
+        self.before += [f"unsigned *{name} = calloc({size}, sizeof *{name});", f"{name}[0] = 9;"]
+        self.cleanup.append(f"free({name});")
+        self.clauses.append(f"private({name}[0:{size}])")
+        step = v.cast(body.expressions.make(), v.UNSIGNED).text
+        return [f"for (int e = 1; e < {size}; e++)", f"    {name}[e] = {name}[e - 1] * 3 + {step};",
+                f"total += {name}[{size} - 1];"]
+
     def inner_loop(self, body, scopes, indices, total):
         loop = Loop(self, self.program.unique("lane"), 12)
         scopes = [inner for scope in scopes for inner in loop.scopes(scope)]
@@ -149,6 +161,12 @@ class Case:
         lines = ["unsigned total = 1;"]
         for _ in range(random.choice([0, 0, 1, 2])):
             lines += self.temporary(body)
+        if random.random() < 0.15:
+            wanted, self.may_skip = arrays.guard(self, indices), True
+            lines += [f"if (!({wanted.text}))", "    continue;"]
+            scopes = [scope for scope in scopes if wanted.evaluate(scope)]
+        if random.random() < 0.1 and not has_inner_loop:
+            lines += self.scratch(body)
         for _ in range(random.randint(1, 3)):
             lines += arrays.read(self, body, scopes, indices, "total")
         lines += body.statements(2, random.randint(1, 4))
@@ -178,8 +196,8 @@ class Case:
         inputs = [v.place(self.parameter(random.randint(0, 99), type).text, type)
                   for type in random.sample(v.SCALARS, 2)]
         nest = block(loops[-1].header, self.body(loops, scopes, inputs, has_inner_loop))
-        for loop in loops[-2::-1]:
-            nest = [loop.header, *indented(nest)]
+        for outer, inner in list(zip(loops, loops[1:]))[::-1]:
+            nest = block(outer.header, inner.prelude + nest) if inner.prelude else [outer.header, *indented(nest)]
 
         self.clauses += shape_clauses(self, depth, len(scopes), has_inner_loop)
         if random.random() < 0.06:

@@ -22,6 +22,7 @@ class Loop:
         trips = random.choice([0, 1, 2]) if random.random() < 0.1 else random.randint(3, longest)
         trips = min(trips, 100 // step) if self.type.bits == 8 else trips
         first = random.choice([0, 0, 0, 1, 2] + [-5] * self.type.is_signed)
+        self.prelude = []  # what stands between this loop and the one around it
         self.is_ragged = outer is not None and self.type.bits > 8 and random.random() < 0.3
         if self.is_ragged:
             self.type = random.choice([v.INT, v.LONG])
@@ -30,6 +31,10 @@ class Loop:
         else:
             start, test, bound, step = self.limits(case, first, step, trips)
         self.start, self.test, self.bound, self.step = start, test, bound, step
+        self.ruler = None  # the array that a pointer counter runs along
+        if not self.is_ragged and self.type.is_signed and random.random() < 0.12:
+            self.type, self.ruler = v.LONG, f"{name}_ruler"
+            case.before.append(f"static short {name}_marks[2200], *{self.ruler} = {name}_marks + 20;")
         self.header = self.spell(case)
 
     def limits(self, case, first, step, trips):
@@ -47,25 +52,30 @@ class Loop:
         return case.number(first), test, case.number(bound, self.type.is_signed), step
 
     def ragged_limits(self, case, outer, trips):
-        edge = Index(f"(int){outer.name} % 9", lambda scope: c_remainder(scope[outer.name], 9))
+        edge = Index(f"(int){outer.index().text} % 9", lambda scope: c_remainder(scope[outer.name], 9))
+        if case.random.random() < 0.5:
+            self.prelude = [f"int {self.name}_edge = {edge.text};"]
+            edge.text = f"{self.name}_edge"
         if case.random.random() < 0.5:
             return case.number(0), case.random.choice(["<", "<="]), edge
         return edge, "<", case.number(trips)
 
     def spell(self, case):
         random, name = case.random, self.name
-        is_declared_earlier = random.random() < 0.35
+        is_declared_earlier = not self.ruler and random.random() < 0.35
         if is_declared_earlier:
-            case.variable(self.type, name, 77, is_shown=random.random() < 0.6)
+            case.variable(self.type, name, 77, is_shown=random.random() < 0.6 and not case.may_skip)
+        start, bound = (f"{self.ruler} + {limit.text}" if self.ruler else limit.text
+                        for limit in (self.start, self.bound))
         mirror = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "!=": "!="}
-        test = random.choice([f"{name} {self.test} {self.bound.text}"] * 4 +
-                             [f"{self.bound.text} {mirror[self.test]} {name}"])
+        test = random.choice([f"{name} {self.test} {bound}"] * 4 +
+                             [f"{bound} {mirror[self.test]} {name}"])
         sign, size = "+-"[self.step < 0], case.number(abs(self.step)).text
         steps = [f"{name} {sign}= {size}", f"{name} = {name} {sign} {size}"]
         if abs(self.step) == 1:
             steps += [name + sign * 2] * 6 + [sign * 2 + name] * 2
-        declared = name if is_declared_earlier else f"{self.type.name} {name}"
-        return f"for ({declared} = {self.start.text}; {test}; {random.choice(steps)})"
+        declared = name if is_declared_earlier else f"{'short *' if self.ruler else self.type.name} {name}"
+        return f"for ({declared} = {start}; {test}; {random.choice(steps)})"
 
     def scopes(self, scope):
         bound = self.bound.evaluate(scope) + {"<=": 1, ">=": -1}.get(self.test, 0)
@@ -73,11 +83,12 @@ class Loop:
                 for value in range(self.start.evaluate(scope), bound, self.step)]
 
     def index(self):
-        text = self.name if self.type.is_signed else f"(int){self.name}"
+        text = self.value().text if self.type.is_signed else f"(int){self.name}"
         return Index(text, lambda scope: scope[self.name])
 
     def value(self):
-        return v.Value(self.name, self.type, max(self.type.low, -20), min(self.type.high, 3000))
+        text = f"({self.name} - {self.ruler})" if self.ruler else self.name
+        return v.Value(text, self.type, max(self.type.low, -20), min(self.type.high, 3000))
 
 
 def c_quotient(a, b):
