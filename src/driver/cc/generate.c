@@ -101,6 +101,17 @@ static bool place_outputs(const Job *job, Item *item, Map *kept_names) {
     return write_files(arena, run->diags, &files);
 }
 
+static int run_gpupp(const Invocation *run, const Command *command) {
+    enum { LIBRARY_IS_MISSING = 127 }; /* the dynamic loader's status */
+    int status = run_command(run->arena, run->diags, command);
+    if (status != LIBRARY_IS_MISSING)
+        return status;
+    diag_error(run->diags, NO_PLACE,
+               "gpupp cannot start without the libclang that it was built with; install that "
+               "(libclang1-VERSION on Debian), or build gpupp again");
+    return EXIT_FAILURE;
+}
+
 int generate_sources(Job *job) {
     const Invocation *run = job->run;
     int result = 0;
@@ -110,7 +121,7 @@ int generate_sources(Job *job) {
         Command command = gpupp_command(job, folder);
         if (!take_batch(job, folder, &command))
             break;
-        int status = run_command(run->arena, run->diags, &command);
+        int status = run_gpupp(run, &command);
         result = result ? result : status;
     }
     Map kept_names = {0};
