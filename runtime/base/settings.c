@@ -24,7 +24,7 @@ static const char *value_of(const char *name) {
 static void complain(const char *name, const char *valid) {
     if (!complaint[0])
         snprintf(complaint, sizeof complaint, "%s=%.200s is not understood; use %s", name,
-                 value_of(name), valid);
+                 getenv(name), valid);
 }
 
 /* Returns what follows the digits, or null if there is no number that fits a long. */

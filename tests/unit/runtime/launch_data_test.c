@@ -141,6 +141,7 @@ START_TEST(overreach_on_the_stack_stores_only_what_changed) {
                 ints("q", &q, GPUPP_WRITES | OVERREACHES, -reach, 2 * reach), negate_p_into_q);
         ck_assert_int_eq(a[N - 1], -before);
     }
+    p = q = NULL;
 }
 END_TEST
 
