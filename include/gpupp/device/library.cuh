@@ -7,8 +7,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
-// A constant table that stubs read too. Each side is compiled with its own copy.
-#if GPUPP_COMPILING_FOR_DEVICE || defined(__HIPCC__)
+// A constant table that stubs read too. Each side is compiled with its own copy. hipcc makes
+// the device's by itself, and would leave the host's empty if it were marked.
+#ifdef __CUDA_ARCH__
 #define GPUPP_HOST_AND_DEVICE __device__
 #else
 #define GPUPP_HOST_AND_DEVICE
