@@ -1,6 +1,7 @@
 /* Host threads launch the same loops at once with different shapes, and come and go. */
 // flags: -pthread
 // sanitize
+// again: GPUPP_VERIFY=1 GPUPP_PROFILE=1
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,7 @@
 /* gpupp_sum and its kin give the serial header's answers for every type, wherever the data is. */
+// again: GPUPP_VERIFY=1
+// again: GPUPP_RESIDENT=0
+// again: GPUPP_OFFLOAD=off
 // stderr: ^gpupp: launch \S*whole_array_loops\.c:\d+ iterations=3001\b
 // stderr: \A(?![\s\S]*gpupp: launch \S*whole_array_loops\.c:\d+ iterations=2999\b)
 #include <gpupp.h>
