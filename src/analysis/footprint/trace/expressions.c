@@ -7,10 +7,28 @@ static bool is_bit_field(const Expr *lvalue) {
     return lvalue->kind == EXPR_MEMBER && lvalue->member.field->is_bit_field;
 }
 
+/* Compilers load and store a whole run of bit-fields at once, with the padding after it. */
+static int64_t first_byte_of(const Expr *member) {
+    const Field *field = member->member.field;
+    const Field *first = member->member.object->type->record->fields.items;
+    while (field > first && field->is_bit_field && field[-1].is_bit_field)
+        field--;
+    return field->bit_offset / 8;
+}
+
+static int64_t end_of_run(const Expr *bit_field) {
+    const Record *record = bit_field->member.object->type->record;
+    const Field *end = record->fields.items + record->fields.count;
+    const Field *field = bit_field->member.field;
+    while (field < end && (field->is_bit_field || record->is_union))
+        field++;
+    return field < end ? field->bit_offset / 8 : record->size;
+}
+
 Access access_to(Machine *machine, const Expr *lvalue) {
     int64_t size = lvalue->type->size;
     if (is_bit_field(lvalue))
-        size = (lvalue->member.field->bit_offset % 8 + lvalue->member.field->bit_width + 7) / 8;
+        size = end_of_run(lvalue) - first_byte_of(lvalue);
     return (Access){.size = poly_constant(machine->algebra, size),
                     .is_partial = is_bit_field(lvalue),
                     .expr = lvalue};
@@ -71,7 +89,7 @@ Value evaluate_address(Machine *machine, Expr *lvalue) {
     case EXPR_COMPOUND_LITERAL: return in_temporary(machine, lvalue, lvalue->compound_literal);
     case EXPR_MEMBER:
         return moved_by(machine, evaluate_address(machine, lvalue->member.object),
-                        lvalue->member.field->bit_offset / 8);
+                        first_byte_of(lvalue));
     case EXPR_INDEX: {
         const Typed pointer = evaluate_typed(machine, lvalue->index.pointer);
         return value_binary(machine, BINARY_ADD, pointer.type, pointer,
