@@ -1,9 +1,7 @@
 #include "front/front.h"
 
 #include "front/arguments.h"
-#include "front/built_in.h"
 #include "front/lower/program.h"
-#include "front/pragmas.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,24 +20,6 @@ static uint64_t fingerprint(const Input *input, const SourceFile *file) {
         is_value = is_macro && (*flag)[2] == 0;
     }
     return hash;
-}
-
-static void list_files(Lowering *lower) {
-    const char *directory = lower->reader->input->directory;
-    Unit *unit = lower->unit;
-    VEC_EACH (each, lower->reader->files) {
-        const File *file = *each;
-        const char *path = file->source.path;
-        VEC_EACH (pragma, file->pragmas)
-            unit->has_directives |=
-                file->is_main && (*pragma)->kind == PRAGMA_DIRECTIVE && pragma_is_active(*pragma);
-        if (file->is_main || file->inclusions == 0 || is_built_in_path(path))
-            continue;
-        if (directory && path[0] != '/')
-            path = arena_printf(lower->arena, "%s/%s", directory, path);
-        VEC_PUSH(lower->arena, *(file->is_system ? &unit->system_paths : &unit->included_paths),
-                 path);
-    }
 }
 
 static void list_definitions(Lowering *lower) {
@@ -66,7 +46,6 @@ static void describe_unit(Lowering *lower) {
     const Input *input = lower->reader->input;
     lower->unit->fingerprint = fingerprint(input, lower->unit->file);
     lower->unit->uses_openmp = input_uses_openmp(input);
-    list_files(lower);
     report_included_directives(lower);
     list_definitions(lower);
 }

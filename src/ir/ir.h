@@ -286,9 +286,7 @@ typedef struct {
     const SourceFile *file;
     VEC(Function *) functions; /* defined in the file itself, in order */
     SymbolVec globals;         /* file-scope variables that it defines or declares for its code */
-    StringVec included_paths;  /* for dependency files */
-    StringVec system_paths;    /* the system headers, likewise */
     uint64_t fingerprint;      /* of its path, its text, and the -D and -U flags */
-    bool has_directives, uses_openmp;
+    bool uses_openmp;
     VEC(const Record *) records; /* lowered ones that have a tag or a name at its file scope */
 } Unit;
