@@ -140,7 +140,7 @@ void gpupp_automatic_forget(Range range) {
 }
 
 void gpupp_automatic_thread_ends(void) {
-    gpupp_automatic_rescue("the end of a thread");
+    gpupp_automatic_rescue("exit");
     free(table.entries.items);
     table = (Table){0};
 }

@@ -10,6 +10,8 @@
 #include <gpupp/abi/host.h>
 
 #include <errno.h>
+#include <stdio.h>
+#include <string.h>
 
 /* A host loop whose guard could not be hoisted meets it once per element. So after a few misses on
  * one block each takes more than it was asked for: a gibibyte then needs some 500 copies. */
@@ -99,10 +101,42 @@ void gpupp_guard_object(const char *place, long address, int access) {
     if (!address || gpupp_is_on_stack((uintptr_t)address))
         return;
     Range objects = objects_at((uintptr_t)address);
-    if (range_is_empty(objects))
-        gpupp_guard_everything(place, access);
-    else
+    if (!range_is_empty(objects))
         gpupp_guard(place, (void *)objects.begin, (long)range_size(objects), access);
+    else if (gpupp_image_part_at((uintptr_t)address) != IMAGE_CONSTANTS)
+        gpupp_guard_everything(place, access);
+}
+
+/* A hoisted guard's pointer may be anything, if the code does not get as far as using it. */
+static bool read_newest(const char *place, void *to, Range from) {
+    gpupp_will_read(place, (void *)from.begin, (long)range_size(from));
+    if (!gpupp_is_surely_readable(from))
+        return gpupp_read_safely(to, from);
+    memcpy(to, (void *)from.begin, range_size(from));
+    return true;
+}
+
+unsigned long gpupp_peek(long address, int size) {
+    unsigned long value = 0; /* the low bytes come first on every host with a GPU */
+    read_newest(NULL, &value, range_at((void *)address, (size_t)size));
+    return value;
+}
+
+void gpupp_guard_string(const char *place, long address) {
+    char part[64];
+    Range next = {(uintptr_t)address, round_up((uintptr_t)address + 1, sizeof part)};
+    if (gpupp_is_on_stack(next.begin))
+        return;
+    while ((long)next.begin < gpupp_watched.reads.busy_end && read_newest(place, part, next) &&
+           !memchr(part, '\0', range_size(next)))
+        next = (Range){next.end, next.end + sizeof part};
+}
+
+void gpupp_guard_stream(const char *place, void *stream) {
+    int saved_errno = errno;
+    if (!stream || fileno(stream) < 0)
+        gpupp_flush(place);
+    errno = saved_errno;
 }
 
 void gpupp_guard_everything(const char *place, int access) {

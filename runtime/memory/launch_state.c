@@ -4,13 +4,16 @@
 #include "memory/automatic.h"
 #include "memory/listed.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 static _Thread_local LaunchData current;
 static _Thread_local bool is_registered;
-static pthread_key_t thread_end;
+
+/* C++'s hook for thread-local destructors. Unlike a key's, these also run in exit, and before any
+ * atexit function, which could otherwise see old values. */
+int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *library);
+extern void *__dso_handle;
 
 static void end_thread(void *unused) {
     (void)unused;
@@ -50,14 +53,11 @@ static void recover(const char *place) {
     is_recovering = false;
 }
 
-__attribute__((constructor(101))) static void set_up(void) {
-    pthread_key_create(&thread_end, end_thread);
-    gpupp_before_failure(recover);
-}
+__attribute__((constructor(101))) static void set_up(void) { gpupp_before_failure(recover); }
 
 LaunchData *gpupp_launch_data_begin(const char *place) {
     if (!is_registered) {
-        pthread_setspecific(thread_end, &current);
+        __cxa_thread_atexit_impl(end_thread, NULL, (void *)&__dso_handle);
         is_registered = true;
     }
     current.layout.place = place;

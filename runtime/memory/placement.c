@@ -7,7 +7,7 @@
 #include "memory/pool.h"
 #include "track/address_space.h"
 
-enum { LARGEST_PACKED_ROW = 256 << 10 };
+enum { LARGEST_PACKED_ROW = 256 << 10, LARGEST_SCALAR = 16 };
 
 typedef struct {
     Layout *layout;
@@ -20,6 +20,10 @@ typedef struct {
 
 static bool can_stay(const Group *group) {
     if (group->is_uncertain || table_first(gpupp_listed(), group->extent))
+        return false;
+    /* Host code does not guard its scalar variables. */
+    if (!group->is_heap && range_size(group->extent) <= LARGEST_SCALAR &&
+        gpupp_image_part_at(group->extent.begin) != IMAGE_NONE)
         return false;
     return group->is_heap ? !gpupp_runs_on_foreign_stack()
                           : gpupp_is_lasting_and_private(group->extent);

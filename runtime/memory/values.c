@@ -83,12 +83,6 @@ static void refresh(const Table *table, Range range, Range *window) {
                                                gpupp_table_span_at(table, range.end - 1).range));
 }
 
-static bool is_surely_readable(Range range) {
-    HostAllocation allocation;
-    return gpupp_allocation_holding(range.begin, &allocation) && !allocation.may_have_holes &&
-           range_contains(allocation.range, range);
-}
-
 static bool is_known_to_be_host(Range range) {
     return (gpupp_is_on_stack(range.begin) && gpupp_is_on_stack(range.end - 1)) ||
            gpupp_table_holding(gpupp_listed(), range) ||
@@ -116,7 +110,7 @@ static void load_slowly(void *to, Range from, bool may_fault) {
         window = (Range){from.begin, round_up(from.end, DEVICE_ALIGNMENT)};
     refresh(gpupp_automatic(), from, &window);
     refresh(gpupp_listed(), from, &window);
-    if (may_fault && !is_known && !is_surely_readable(from) && !gpupp_read_safely(to, from)) {
+    if (may_fault && !is_known && !gpupp_is_surely_readable(from) && !gpupp_read_safely(to, from)) {
         memset(to, 0, range_size(from));
         return;
     }

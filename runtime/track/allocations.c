@@ -75,6 +75,14 @@ bool gpupp_heap_block_at(void *start, Range *found) {
     return allocator_knows_sizes;
 }
 
+bool gpupp_is_surely_readable(Range range) {
+    HostAllocation allocation;
+    if (gpupp_is_on_stack(range.begin) && gpupp_is_on_stack(range.end - 1))
+        return range_contains(gpupp_unpoisoned_part(range), range);
+    return gpupp_allocation_holding(range.begin, &allocation) && !allocation.may_have_holes &&
+           range_contains(allocation.range, range);
+}
+
 bool gpupp_is_dangling(uintptr_t address) {
     if (gpupp_is_on_stack(address) || gpupp_image_part_at(address) != IMAGE_NONE)
         return false;

@@ -23,5 +23,8 @@ bool gpupp_heap_block_at(void *start, Range *found);
  * or from a library that dlopen loaded. */
 bool gpupp_heap_is_tracked(void);
 
+/* Whether it can be read without a fault and without a report from a sanitizer. */
+bool gpupp_is_surely_readable(Range range);
+
 /* Whether a pointer that no known allocation holds cannot be pointing at anything. */
 bool gpupp_is_dangling(uintptr_t address);

@@ -13,6 +13,7 @@ typedef struct {
     Diags *diags;
     UnitPlan *plan;
     Map resident; /* variables that a launch or a clause may put on the device by name */
+    Map staying;  /* the launches whose data may stay */
     Map names;    /* of the kernels */
 } Planner;
 
@@ -105,6 +106,7 @@ static LaunchPlan *plan_launch(Planner *planner, Nest *nest) {
     if (!launch->footprint)
         return NULL;
     launch->name = kernel_name(planner, nest);
+    launch->data_may_stay = map_get(&planner->staying, nest->stmt) != NULL;
     launch->outer = plan_nest(arena, diags, nest, launch->footprint);
     check_replay(planner, &launch->outer);
     VEC_EACH (inner, nest->inner)
@@ -149,6 +151,11 @@ UnitPlan *plan_unit(Arena *arena, Diags *diags, Unit *unit, Backend backend) {
     UnitPlan *plan = ARENA_NEW(arena, UnitPlan);
     *plan = (UnitPlan){.unit = unit, .backend = backend, .calls = calls_new(arena)};
     Planner planner = {.arena = arena, .diags = diags, .plan = plan};
+    plan->residency = plan_residency(arena, calls_new(arena), unit);
+    plan->needs_allocation_sizes = plan->residency.needs_allocation_sizes;
+    VEC_EACH (guard, plan->residency.guards)
+        if (guard->kind == GUARD_STAY)
+            map_put(arena, &planner.staying, guard->launch, &planner);
     NestVec nests = analyze_directives(arena, diags, plan->calls, unit);
 
     VEC_EACH (function, unit->functions)

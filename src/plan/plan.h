@@ -4,6 +4,7 @@
 #include "analysis/footprint.h"
 #include "base/backend.h"
 #include "base/map.h"
+#include "residency/residency.h"
 
 /* How a nest's iterations are dealt out; see gpupp_mapping. */
 typedef struct {
@@ -104,6 +105,7 @@ typedef struct LaunchPlan {
     bool needs_general_variant, has_disjoint_variant;
     int64_t constant_block[3]; /* zeros unless block_size is a constant that a device can run */
     bool may_stop, order_shows;
+    bool data_may_stay;
 } LaunchPlan;
 
 typedef struct {
@@ -112,6 +114,7 @@ typedef struct {
     Calls *calls;
     VEC(LaunchPlan *) launches;
     StmtVec host_directives; /* gpu_data, gpu_update and gpu_defaults */
+    Residency residency;
     bool needs_allocation_sizes;
 } UnitPlan;
 

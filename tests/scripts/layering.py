@@ -12,8 +12,9 @@ MAY_INCLUDE = {
         "ir": "base directive",
         "front": "base directive ir",
         "analysis": "base directive ir",
-        "plan": "base directive ir analysis",
-        "emit": "base directive ir analysis plan",
+        "residency": "base directive ir analysis",
+        "plan": "base directive ir analysis residency",
+        "emit": "base directive ir analysis residency plan",
         "driver": "base front plan emit",
     },
     "runtime": {

@@ -2,8 +2,8 @@
  * under the same rules.
  *
  * Each thread has its own automatic data. Host code without guards may run only while its thread
- * has none, which gpupp_flush ensures. Stack and thread-local memory, shared mappings and listed
- * sections are never automatic data, so they need no guard, and a guard on them does nothing.
+ * has none, which gpupp_flush ensures. Stack and thread-local memory, scalar variables, shared
+ * mappings and listed sections are never automatic data, so they need no guard.
  *
  * No guard faults, whatever the address, and none changes errno. `place` is "file.c:line". */
 #ifndef GPUPP_ABI_RESIDENCY_H
@@ -13,7 +13,8 @@
 extern "C" {
 #endif
 
-#define GPUPP_GUARD static __inline__ __attribute__((__always_inline__, __unused__))
+/* Not static, which a function that is merely inline may not call. */
+#define GPUPP_GUARD extern __inline__ __attribute__((__always_inline__, __gnu_inline__))
 
 /* A guard has work only for addresses that meet the busy range and are not all in the quiet one. */
 typedef struct gpupp_watch {
@@ -38,6 +39,8 @@ enum gpupp_host_access {
 void gpupp_guard_range(const char *place, long begin, long end, int access);
 void gpupp_guard_object(const char *place, long address, int access);
 void gpupp_guard_everything(const char *place, int access);
+void gpupp_guard_string(const char *place, long address);
+void gpupp_guard_stream(const char *place, void *stream);
 void gpupp_guard_release(const char *place, long address, int keeps_values);
 
 GPUPP_GUARD void gpupp_guard(const char *gpupp_place, const volatile void *gpupp_address,
@@ -88,30 +91,37 @@ GPUPP_GUARD void gpupp_flush(const char *gpupp_place) {
         gpupp_guard_everything(gpupp_place, GPUPP_HOST_WRITES);
 }
 
-/* Before free and realloc, with their argument. They do not need the tracker. */
-GPUPP_GUARD void gpupp_will_free(const char *gpupp_place, const volatile void *gpupp_pointer) {
+/* Around the argument of free and realloc. They do not need the tracker. */
+GPUPP_GUARD void *gpupp_will_free(const char *gpupp_place, const volatile void *gpupp_pointer) {
     if (gpupp_watched.holds_data)
         gpupp_guard_release(gpupp_place, (long)gpupp_pointer, 0);
+    return (void *)(long)gpupp_pointer;
 }
 
-GPUPP_GUARD void gpupp_will_realloc(const char *gpupp_place, const volatile void *gpupp_pointer) {
+GPUPP_GUARD void *gpupp_will_realloc(const char *gpupp_place, const volatile void *gpupp_pointer) {
     if (gpupp_watched.holds_data)
         gpupp_guard_release(gpupp_place, (long)gpupp_pointer, 1);
+    return (void *)(long)gpupp_pointer;
+}
+
+/* Around a FILE *. One that has no file behind it reads or writes memory, so it flushes. */
+GPUPP_GUARD void *gpupp_will_use_stream(const char *gpupp_place, void *gpupp_stream) {
+    if (gpupp_watched.holds_data)
+        gpupp_guard_stream(gpupp_place, gpupp_stream);
+    return gpupp_stream;
 }
 
 /* Stand in for memset, and for memcpy and memmove. They need no guard, run on the device where the
  * data is there, and void earlier guards as a launch does. */
 void *gpupp_memset(const char *place, void *to, int byte, unsigned long size);
 void *gpupp_memmove(const char *place, void *to, const void *from, unsigned long size);
+#define gpupp_memcpy gpupp_memmove
 
 /* Before a call that reads a clock: waits for the kernels that are still running. */
 void gpupp_will_read_clock(const char *place);
 
-/* A guarded function that launches, or calls one that does, begins with
- *
- *     gpupp_frame frame __attribute__((cleanup(gpupp_frame_leave))) = gpupp_frame_enter(place);
- *
- * and flushes on return unless its caller is guarded too. Such a caller says so with
+/* A guarded function that launches, or calls one that does, begins with GPUPP_FRAME, and
+ * flushes on return unless its caller is guarded too. Such a caller says so with
  * `(gpupp_guarded_call(), f(arguments))`, where the arguments make no launching call. */
 typedef struct gpupp_frame {
     const char *return_place;
@@ -133,8 +143,23 @@ GPUPP_GUARD void gpupp_frame_leave(const gpupp_frame *gpupp_left) {
         gpupp_flush(gpupp_left->return_place);
 }
 
+#define GPUPP_FRAME(return_place)                                                                  \
+    const gpupp_frame gpupp_this_frame                                                             \
+        __attribute__((__cleanup__(gpupp_frame_leave), __unused__)) =                              \
+            gpupp_frame_enter(return_place)
+
+/* A launching function of another file has guards only if gpupp compiled it, which this marks. */
+#define GPUPP_HAS_GUARDS(marker)                                                                   \
+    GPUPP_MAY_HAVE_GUARDS(marker);                                                                 \
+    const char marker = 0
+#define GPUPP_MAY_HAVE_GUARDS(marker)                                                              \
+    extern const char marker __attribute__((__weak__, __visibility__("hidden")))
+#define GPUPP_FAR_CALL(place, marker) (&(marker) ? gpupp_guarded_call() : gpupp_flush(place))
+
 #ifdef __cplusplus
 }
 #endif
+
+#include "guards.h"
 
 #endif

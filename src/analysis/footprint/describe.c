@@ -23,7 +23,7 @@ static const char *spell_input(const Atom *atom, void *context) {
 static const char *describe_extent(Arena *arena, const Root *root, const Extent *extent) {
     const RootRanges *ranges = root->ranges;
     Algebra *algebra = ranges->algebra;
-    const Notation notation = {arena, spell_input, arena, "", NULL};
+    const Notation notation = {arena, spell_input, arena, .prefix = ""};
     Text text = text_new(arena);
     const char *verb = extent->is_write ? "write" : "read";
     const int64_t unit = root_unit(ranges);

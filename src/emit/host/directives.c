@@ -212,6 +212,8 @@ void wrap_launch(Edits *edits, const LaunchPlan *launch, const char *stub,
                  directive->config.text);
     add_stand_ins(&before, &after_loop, &after, launch);
     add_clauses(&before, handle, directive);
+    if (launch->data_may_stay)
+        add_line(&before, "%s.data_may_stay = 1;", handle);
 
     StringVec arguments = {0};
     VEC_PUSH(arena, arguments, arena_printf(arena, "&%s", handle));

@@ -1,6 +1,6 @@
 #include "emit/host/file.h"
 
-#include "emit/host/directives.h"
+#include "emit/host/guards.h"
 #include "emit/spelling.h"
 
 #include <gpupp/abi/host.h>
@@ -93,6 +93,7 @@ Text emit_host_file(Arena *arena, const UnitPlan *plan, const KernelsFile *kerne
         text_line(out, "GPUPP_TRACK_ALLOCATIONS;");
 
     Edits edits = {.arena = arena, .file = unit->file};
+    wrap_guards(&edits, out, &plan->residency, global_address, &frame);
     VEC_EACH (stmt, plan->host_directives)
         wrap_host_directive(&edits, *stmt);
     VEC_EACH (launch, plan->launches) {

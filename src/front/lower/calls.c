@@ -49,7 +49,10 @@ static Expr *lower_builtin(Lowering *lower, Node *node, CXCursor callee, const c
         for (size_t i = 1; i < count; i++)
             if (find_side_effect(call->call.arguments.items[i]))
                 return lower_unsupported(lower, node, "a hint with a side effect");
-        return converted(lower, call->type, call->call.arguments.items[0]);
+        /* A node of its own, or the argument would get the call's span though it is no lvalue. */
+        Expr *value = expr_new(lower->arena, EXPR_CONVERT, call->type, node->place);
+        value->convert.operand = call->call.arguments.items[0];
+        return value;
     }
     if (strcmp(name, "isinf_sign") == 0)
         return call_new(lower, node, library_function_named(lower, "isinf", callee), 0);

@@ -86,10 +86,18 @@ static const char *notate_atom(const Notation *notation, const Atom *atom, bool 
     case ATOM_WRAP:
         if (!notation->widen)
             return notate_operand(notation, atom->operands[0], false);
+        if (notation->is_c)
+            return widened(notation,
+                           arena_printf(arena, "(%s)%s", atom->type->spelling,
+                                        notate_operand(notation, atom->operands[0], true)));
         return notate_call(notation, arena_printf(arena, "wrapped<%s>", atom->type->spelling),
                            atom);
-    case ATOM_QUOTIENT: return notate_infix(notation, "/", atom);
-    case ATOM_REMAINDER: return notate_infix(notation, "%", atom);
+    case ATOM_QUOTIENT:
+        return notation->is_c ? notate_call(notation, "quotient", atom)
+                              : notate_infix(notation, "/", atom);
+    case ATOM_REMAINDER:
+        return notation->is_c ? notate_call(notation, "remainder", atom)
+                              : notate_infix(notation, "%", atom);
     case ATOM_BIT_AND: return notate_infix(notation, "&", atom);
     case ATOM_BIT_OR: return notate_infix(notation, "|", atom);
     case ATOM_BIT_XOR: return notate_infix(notation, "^", atom);

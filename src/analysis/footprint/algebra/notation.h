@@ -10,6 +10,7 @@ typedef struct {
     void *context;
     const char *prefix; /* of least, greatest, floor_divide, power_of_two, choose and wrapped */
     const char *widen; /* makes a number whose arithmetic cannot overflow; NULL if none is needed */
+    bool is_c;         /* wraps are casts, and divisions are calls, which do not trap */
 } Notation;
 
 const char *notate(const Notation *notation, const Poly *poly);

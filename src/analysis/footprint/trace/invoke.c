@@ -109,6 +109,10 @@ Value evaluate_call(Machine *machine, Expr *call) {
         arguments[i] = evaluate(machine, given->items[i]);
     if (!machine->scope)
         return value_unknown(machine, call->type);
+    const TraceRequest *request = machine->request;
+    SkippedCall skipped;
+    if (request->skip_call && request->skip_call(call, &skipped, request->context))
+        return evaluate_skipped_call(machine, call, arguments, &skipped);
     if (library_function(function))
         return evaluate_library_call(machine, call, arguments);
     if (!function || !function->body) {

@@ -128,3 +128,34 @@ Value evaluate_library_call(Machine *machine, Expr *expr, const Value *arguments
     }
     return pure_result(&call, function);
 }
+
+static const Poly *size_of_use(Algebra *algebra, const ArgumentUse *use, const Value *arguments) {
+    if (use->is_string)
+        return poly_constant(algebra, 1);
+    const Poly *size = use->unit ? poly_constant(algebra, use->unit) : NULL;
+    for (unsigned i = 0; use->factors >> i; i++)
+        if (use->factors >> i & 1)
+            size = poly_multiply(algebra, size, arguments[i].number);
+    return size;
+}
+
+Value evaluate_skipped_call(Machine *machine, const Expr *call, const Value *arguments,
+                            const SkippedCall *skipped) {
+    const Scope *scope = machine->scope;
+    machine->scope = scope_doubting(machine->algebra, scope);
+    VEC_EACH (use, skipped->uses) {
+        const Poly *size = size_of_use(machine->algebra, use, arguments);
+        memory_touch(machine, arguments[use->argument],
+                     (Access){.size = known_or_any(machine, size, &type_long),
+                              .is_write = use->is_write,
+                              .is_partial = use->is_write || use->is_string,
+                              .expr = call});
+    }
+    machine->scope = scope;
+    if (call->type->kind == TYPE_POINTER)
+        return value_pointing_at(
+            machine, skipped->gives_literal ? machine->literal
+                                            : object_wild(machine, call, "it is a call's result"));
+    machine->trace->is_incomplete |= type_holds_pointer(call->type);
+    return value_unknown(machine, call->type);
+}

@@ -188,4 +188,6 @@ void execute_nest(Machine *machine, const Nest *nest);
 /* invoke.c and library_calls.c */
 Value evaluate_call(Machine *machine, Expr *call);
 Value evaluate_library_call(Machine *machine, Expr *call, const Value *arguments);
+Value evaluate_skipped_call(Machine *machine, const Expr *call, const Value *arguments,
+                            const SkippedCall *skipped);
 void run_queued_functions(Machine *machine);

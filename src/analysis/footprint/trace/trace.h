@@ -81,12 +81,32 @@ typedef enum {
     ENTRY_MEMORY, /* the variable itself is a root */
 } Entry;
 
+/* What a call may do with the memory that one of its arguments points at. */
+typedef struct {
+    size_t argument;
+    bool is_write;
+    /* The size is `unit` times the arguments that have a bit in `factors`; 0 for any size. */
+    int64_t unit;
+    unsigned factors;
+    bool is_string; /* it is recorded as a partial read of its first byte */
+} ArgumentUse;
+
+typedef VEC(ArgumentUse) ArgumentUses;
+
+typedef struct {
+    ArgumentUses uses;
+    bool gives_literal; /* else a pointer that it returns is wild */
+} SkippedCall;
+
 typedef struct {
     /* One of these three. */
     Stmt *stmt;
     Expr *expr;
     const Nest *launch; /* what its kernel does */
     Entry (*entry_of)(const Symbol *symbol, void *context);
+    /* If given, says which calls are not to be followed. They must leave alone every variable that
+     * is not ENTRY_MEMORY. */
+    bool (*skip_call)(const Expr *call, SkippedCall *skipped, void *context);
     void *context;
 } TraceRequest;
 

@@ -1,0 +1,135 @@
+#include "emit/host/guards.h"
+
+#include "emit/spelling.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *use_name(Use use) {
+    switch (use) {
+    case USE_READ: return "READ";
+    case USE_WRITE: return "WRITE";
+    case USE_OVERWRITE: return "OVERWRITE";
+    }
+    abort();
+}
+
+static const char *demand_call(Arena *arena, const char *place, const Demand *demand) {
+    const char *use = use_name(demand->use);
+    switch (demand->kind) {
+    case DEMAND_BYTES:
+        return arena_printf(arena, "GPUPP_WILL_%s(%s, %s, %s, %s)", use, place, demand->pointer,
+                            demand->begin, demand->end);
+    case DEMAND_OBJECT:
+        return arena_printf(arena, "GPUPP_WILL_%s_OBJECT(%s, %s)", use, place, demand->pointer);
+    case DEMAND_STRING:
+        return arena_printf(arena, "GPUPP_WILL_READ_STRING(%s, %s, %s)", place, demand->pointer,
+                            demand->begin);
+    case DEMAND_ALL:
+        return arena_printf(arena, "gpupp_%s(%s)",
+                            demand->use == USE_READ ? "will_read_anything" : "flush", place);
+    case DEMAND_WAIT: return arena_printf(arena, "gpupp_will_read_clock(%s)", place);
+    }
+    abort();
+}
+
+static StringVec demand_calls(Arena *arena, const Guard *guard) {
+    StringVec calls = {0};
+    Map known = {0};
+    VEC_EACH (demand, guard->demands) {
+        const char *call = demand_call(arena, place_literal(arena, guard->place), demand);
+        if (demand->condition)
+            call = arena_printf(arena, "GPUPP_IF(%s, %s)", demand->condition, call);
+        if (!map_get_string(&known, call))
+            VEC_PUSH(arena, calls, call);
+        map_put_string(arena, &known, call, (void *)call);
+    }
+    return calls;
+}
+
+/* On lines of their own, since the statement may begin or end with a pragma. */
+static void wrap_statement(Edits *edits, const Guard *guard) {
+    Arena *arena = edits->arena;
+    const char *indentation = edits_indentation(
+        edits, guard->place.file == edits->file ? guard->place.offset : guard->span.begin);
+    const bool has_braces = guard->kind == GUARD_STATEMENT;
+    const StringVec calls = demand_calls(arena, guard);
+    Text before = text_new(arena);
+    text_printf(&before, "#line %u\n", guard->place.line);
+    for (size_t i = 0; i < calls.count; i++)
+        text_printf(&before, "%s%s%s;\n", indentation, has_braces ? (i ? "  " : "{ ") : "",
+                    calls.items[i]);
+    edits_wrap(edits, guard->span, text_string(&before),
+               has_braces ? arena_printf(arena, "%s}\n", indentation) : "");
+}
+
+/* A comma between brackets or braces would part a macro's arguments. */
+static void wrap_in_macro(Edits *edits, const Guard *guard, const char *name, bool has_place) {
+    Arena *arena = edits->arena;
+    const Span span = guard->span;
+    const bool has_comma = memchr(edits->file->text + span.begin, ',', span.end - span.begin);
+    const char *place =
+        has_place ? arena_printf(arena, "%s, ", place_literal(arena, guard->place)) : "";
+    const char *gap = isalnum((unsigned char)edits->file->text[span.begin - 1]) ? " " : "";
+    edits_wrap(edits, span,
+               arena_printf(arena, "%s%s(%s%s", gap, name, place, has_comma ? "(" : ""),
+               has_comma ? "))" : ")");
+}
+
+static void wrap_after_comma(Edits *edits, const Guard *guard, const char *first) {
+    edits_wrap(edits, guard->span, arena_printf(edits->arena, "(%s, ", first), ")");
+}
+
+static void wrap_guard(Edits *edits, const Guard *guard) {
+    Arena *arena = edits->arena;
+    const char *place = place_literal(arena, guard->place);
+    switch (guard->kind) {
+    case GUARD_STAY: break;
+    case GUARD_FRAME:
+        edits_wrap(edits, guard->span, arena_printf(arena, "{ GPUPP_FRAME(%s); ", place), " }");
+        break;
+    case GUARD_STATEMENT:
+    case GUARD_DECLARATION: wrap_statement(edits, guard); break;
+    case GUARD_EXPRESSION: {
+        const StringVec calls = demand_calls(arena, guard);
+        wrap_after_comma(edits, guard, string_join(arena, &calls, ", "));
+        break;
+    }
+    case GUARD_LVALUE:
+        wrap_in_macro(edits, guard, arena_printf(arena, "GPUPP_%s", use_name(guard->use)), true);
+        break;
+    case GUARD_STORE: wrap_in_macro(edits, guard, "GPUPP_STORE_TO", false); break;
+    case GUARD_STORED_VALUE: wrap_in_macro(edits, guard, "GPUPP_STORED", true); break;
+    case GUARD_CALL: wrap_after_comma(edits, guard, "gpupp_guarded_call()"); break;
+    case GUARD_FAR_CALL:
+        wrap_after_comma(
+            edits, guard,
+            arena_printf(arena, "GPUPP_FAR_CALL(%s, gpupp_guards_%s)", place, guard->callee->name));
+        break;
+    case GUARD_ON_DEVICE:
+        edits_wrap(edits, guard->span, "gpupp_", arena_printf(arena, "%s, ", place));
+        break;
+    case GUARD_FREED: wrap_in_macro(edits, guard, "gpupp_will_free", true); break;
+    case GUARD_REALLOCATED: wrap_in_macro(edits, guard, "gpupp_will_realloc", true); break;
+    case GUARD_STREAM: wrap_in_macro(edits, guard, "gpupp_will_use_stream", true); break;
+    }
+}
+
+void wrap_guards(Edits *edits, Text *head, const Residency *residency, GlobalAddress *address_of,
+                 void *context) {
+    VEC_EACH (function, residency->offered)
+        text_line(head, "GPUPP_HAS_GUARDS(gpupp_guards_%s);", (*function)->name);
+    VEC_EACH (global, residency->globals) {
+        const char *address = address_of(context, *global);
+        text_line(head, "#define gpupp_global_%s %s", (*global)->name, address);
+    }
+    Map declared = {0};
+    VEC_EACH (guard, residency->guards) {
+        if (guard->kind == GUARD_FAR_CALL && !map_get(&declared, guard->callee)) {
+            map_put(edits->arena, &declared, guard->callee, head);
+            text_line(head, "GPUPP_MAY_HAVE_GUARDS(gpupp_guards_%s);", guard->callee->name);
+        }
+        wrap_guard(edits, guard);
+    }
+}

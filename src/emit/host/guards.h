@@ -1,0 +1,9 @@
+/* The guards of automatic residency, as edits of the user's text. */
+#pragma once
+
+#include "emit/host/directives.h"
+
+/* Call it before the directives are wrapped, so that their guards come first. Declarations go to
+ * `head`, before the user's first line. */
+void wrap_guards(Edits *edits, Text *head, const Residency *residency, GlobalAddress *address_of,
+                 void *context);

@@ -1,0 +1,30 @@
+/* Spells, as C that can run before a piece of host code, the numbers and pointers of its trace.
+ *
+ * The trace takes what it loads to be constant unless the same root is written. That suits a
+ * kernel, whose iterations are independent, but host code may change it through another pointer. So
+ * here a load is spelt only if nothing of its type is written where it could lie. */
+#pragma once
+
+#include "residency/placer.h"
+
+typedef struct {
+    Placer *placer;
+    const Trace *trace;
+    Map mentioned, declared; /* by the code's own text */
+    bool calls_writer;       /* it calls something that the trace has not followed */
+    unsigned written_by_name, written_by_pointer; /* kinds of scalar */
+    bool has_failed;
+} Speller;
+
+/* Call it once the trace is there. */
+void speller_note_writes(Speller *speller);
+
+/* These give NULL for what cannot be evaluated beforehand. */
+const char *spell_number(Speller *speller, const Poly *number);
+const char *spell_conditions(Speller *speller, const PolyVec *conditions);
+
+/* The pointer from which `*offset` counts. It changes that for a pointer that is loaded. */
+const char *spell_base(Speller *speller, const Object *object, const Poly **offset);
+
+/* The variable that a root is, or NULL if a pointer leads to it. */
+const Symbol *object_variable(const Object *object);

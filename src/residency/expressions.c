@@ -1,0 +1,289 @@
+/* Guards inside an expression. Each goes around the very access or call that needs it, so it is
+ * exact, and is skipped where that is. */
+#include "ir/expr.h"
+#include "ir/stmt.h"
+#include "ir/walk.h"
+#include "residency/lvalues.h"
+#include "residency/placer.h"
+
+#include <string.h>
+
+/* The results of placing guards in a part of an expression. */
+enum {
+    FAILED = 1,
+    /* A guard there is void if a launch comes between it and its access. C leaves the order of most
+     * operands open, so that must not be beside it. */
+    PENDING = 2,
+};
+
+static unsigned place_in(Placer *placer, Expr *expr, const Use *use);
+
+static unsigned add_around(Placer *placer, GuardKind kind, const Expr *expr, Guard guard) {
+    if (span_is_empty(expr->span))
+        return FAILED;
+    guard.kind = kind;
+    guard.span = expr->span;
+    guard.place = expr->place;
+    placer_add(placer, guard);
+    return PENDING;
+}
+
+static unsigned add_demands(Placer *placer, const Expr *expr, Demands demands) {
+    return demands.count ? add_around(placer, GUARD_EXPRESSION, expr, (Guard){.demands = demands})
+                         : 0;
+}
+
+static bool is_sequenced(const Expr *expr) {
+    if (expr->kind != EXPR_BINARY)
+        return expr->kind == EXPR_CONDITIONAL;
+    return expr->binary.op == BINARY_COMMA || expr->binary.op == BINARY_AND ||
+           expr->binary.op == BINARY_OR;
+}
+
+static unsigned place_in_parts(Placer *placer, Expr *expr) {
+    static const Use read = USE_READ, write = USE_WRITE;
+    const Parts parts = expr_parts(placer->arena, expr);
+    size_t launching = 0;
+    VEC_EACH (part, parts)
+        launching += placer_launches(placer, part->expr);
+    unsigned all = 0;
+    VEC_EACH (part, parts) {
+        const Use *use = part->role == OPERAND_ADDRESS   ? NULL
+                         : part->role == OPERAND_WRITTEN ? &write
+                                                         : &read;
+        const unsigned result = place_in(placer, part->expr, use);
+        const bool is_beside_launch = launching > placer_launches(placer, part->expr);
+        all |= result | (result & PENDING && is_beside_launch && !is_sequenced(expr) ? FAILED : 0);
+    }
+    return all;
+}
+
+static bool find_compound_literal(Expr *expr, void *is_found) {
+    *(bool *)is_found |= expr->kind == EXPR_COMPOUND_LITERAL;
+    return true;
+}
+
+/* The guard takes its address inside a block, where a compound literal would end too soon. */
+static bool can_take_address(Expr *lvalue) {
+    for (const Expr *part = lvalue; part; part = expr_enclosing_lvalue(part)) {
+        if (part->kind == EXPR_UNARY && !expr_is_indirect(part))
+            return false;
+        if (part->kind != EXPR_MEMBER)
+            continue;
+        const Field *field = part->member.field;
+        const int64_t align = field->type->align > 0 ? field->type->align : 1;
+        if (field->is_bit_field || part->member.object->type->record->align < align ||
+            field->bit_offset / 8 % align != 0)
+            return false;
+    }
+    bool has_literal = false;
+    walk_expr(&(Walker){.expr = find_compound_literal, .context = &has_literal}, lvalue);
+    return !has_literal && lvalue->type->size > 0;
+}
+
+static bool needs_guard(const Placer *placer, const Expr *lvalue) {
+    return !placer->is_covered && expr_is_load(lvalue) && lvalue_may_be_resident(lvalue);
+}
+
+static unsigned place_in_lvalue(Placer *placer, Expr *lvalue, Use use) {
+    if (lvalue_synchronises(lvalue))
+        return FAILED;
+    unsigned result = 0;
+    if (needs_guard(placer, lvalue))
+        result = can_take_address(lvalue)
+                     ? add_around(placer, GUARD_LVALUE, lvalue, (Guard){.use = use})
+                     : FAILED;
+    return result | place_in_parts(placer, lvalue);
+}
+
+/* In `a[i] = f()`, the store is guarded once the call has returned. */
+static unsigned place_in_late_store(Placer *placer, Expr *assignment) {
+    Expr *target = assignment->assign.target, *value = assignment->assign.value;
+    if (!can_take_address(target) || lvalue_synchronises(target))
+        return FAILED;
+    return add_around(placer, GUARD_STORE, target, (Guard){0}) | place_in_parts(placer, target) |
+           add_around(placer, GUARD_STORED_VALUE, value, (Guard){0}) |
+           place_in(placer, value, &(Use){USE_READ});
+}
+
+static bool is_late_store(const Placer *placer, const Expr *expr) {
+    return expr->kind == EXPR_ASSIGN && placer_launches(placer, expr->assign.value) &&
+           !placer_launches(placer, expr->assign.target) &&
+           needs_guard(placer, expr->assign.target);
+}
+
+static bool arguments_launch(const Placer *placer, const Expr *call) {
+    VEC_EACH (argument, call->call.arguments)
+        if (placer_launches(placer, *argument))
+            return true;
+    return false;
+}
+
+/* Guards what the callee touches before the call, and with that all that the arguments touch. */
+static unsigned place_summary(Placer *placer, Expr *call, unsigned (*rest)(Placer *, Expr *)) {
+    if (placer->is_covered)
+        return rest(placer, call);
+    if (arguments_launch(placer, call))
+        return FAILED;
+    Demands demands;
+    summarize_accesses(placer, stmt_of_expr(placer->arena, call), &demands);
+    placer->is_covered = true;
+    const unsigned result = add_demands(placer, call, demands) | rest(placer, call);
+    placer->is_covered = false;
+    return result;
+}
+
+static unsigned place_in_library_arguments(Placer *placer, Expr *expr) {
+    const HostCall call = call_read(&placer->functions, expr).library;
+    unsigned result = 0;
+    if (call.freed)
+        result |= add_around(placer, GUARD_FREED, call.freed, (Guard){0});
+    if (call.reallocated)
+        result |= add_around(placer, GUARD_REALLOCATED, call.reallocated, (Guard){0});
+    if (call.stream)
+        result |= add_around(placer, GUARD_STREAM, call.stream, (Guard){0});
+    if (result && arguments_launch(placer, expr))
+        return FAILED;
+    return result | place_in_parts(placer, expr);
+}
+
+static unsigned place_flush(Placer *placer, const Expr *expr, const char *why, const char *remedy) {
+    return add_demands(placer, expr, demand_flush(placer, why, remedy));
+}
+
+static unsigned place_in_library_call(Placer *placer, Expr *expr, const Call *call) {
+    if (call->callee)
+        placer_enqueue(placer, call->callee);
+    /* Inside a macro, exit is left to the runtime, which then cannot name the line. */
+    if (call->library.kind == HOST_EXIT && !span_is_empty(expr->span) &&
+        !arguments_launch(placer, expr))
+        return place_flush(placer, expr, NULL, NULL);
+    return call->library.uses.count ? place_summary(placer, expr, place_in_library_arguments)
+                                    : place_in_library_arguments(placer, expr);
+}
+
+static unsigned place_in_call(Placer *placer, Expr *expr) {
+    const Call call = call_read(&placer->functions, expr);
+    switch (call.kind) {
+    case CALL_LIBRARY: return place_in_library_call(placer, expr, &call);
+    case CALL_UNSEEN: return place_flush(placer, expr, call.why, call.remedy);
+    case CALL_VISIBLE:
+        if (call.callee->is_editable && (!placer->is_covered || call.callee->traits & NEEDS_EDITS))
+            placer_enqueue(placer, call.callee);
+        if (!call.callee->is_editable && call.callee->traits & TOUCHES)
+            return place_summary(placer, expr, place_in_parts);
+        return place_in_parts(placer, expr);
+    case CALL_LAUNCHING: break;
+    }
+    unsigned result = 0;
+    if (call.callee) {
+        const GuardKind kind = call.callee->is_editable ? GUARD_CALL : GUARD_FAR_CALL;
+        result = add_around(placer, kind, expr, (Guard){.callee = call.callee->function});
+        /* Another file's function may turn out to need a flush. */
+        if (kind == GUARD_CALL)
+            result &= FAILED;
+        else if (arguments_launch(placer, expr))
+            return FAILED;
+    }
+    return result | place_in_parts(placer, expr);
+}
+
+/* `use` is NULL if only the address of an lvalue is wanted. */
+static unsigned place_in(Placer *placer, Expr *expr, const Use *use) {
+    if (use && expr_is_load(expr))
+        return place_in_lvalue(placer, expr, *use);
+    if (expr->kind == EXPR_CALL)
+        return place_in_call(placer, expr);
+    if (expr->kind == EXPR_STATEMENTS || expr->kind == EXPR_UNSUPPORTED)
+        return FAILED;
+    if (is_late_store(placer, expr))
+        return place_in_late_store(placer, expr);
+    return place_in_parts(placer, expr);
+}
+
+static bool find_access(Expr *expr, void *is_found) {
+    *(bool *)is_found |= expr->kind == EXPR_CALL || expr->kind == EXPR_STATEMENTS ||
+                         expr->kind == EXPR_UNSUPPORTED ||
+                         (expr_is_load(expr) && lvalue_may_be_resident(expr));
+    return true;
+}
+
+/* `a[0] = x` need not wait for the old value. */
+static bool is_plain_store(const Placer *placer, Expr *expr) {
+    if (expr->kind != EXPR_ASSIGN || expr->assign.op != BINARY_NONE ||
+        !needs_guard(placer, expr->assign.target))
+        return false;
+    bool has_access = false;
+    walk_expr(&(Walker){.expr = find_access, .context = &has_access}, expr->assign.value);
+    return !has_access;
+}
+
+/* Only in a launching function, since it voids the guards that a caller may have hoisted. */
+static bool runs_on_device(Placer *placer, const Expr *expr) {
+    const HostFunction *known = expr->kind == EXPR_CALL ? host_function(expr->call.function) : NULL;
+    if (!known || known->kind != HOST_BULK || placer->is_covered || span_is_empty(expr->span) ||
+        !(function_facts(&placer->functions, placer->function)->traits & LAUNCHES) ||
+        expr->call.arguments.count != 3 || !pointee_may_be_resident(expr->call.arguments.items[0]))
+        return false;
+    const char *name = expr->call.function->name;
+    const char *text = placer->functions.unit->file->text + expr->span.begin;
+    if (strncmp(text, name, strlen(name)) != 0)
+        return false;
+    size_t length = strlen(name) + strspn(text + strlen(name), " \t");
+    if (text[length] != '(')
+        return false;
+    placer_add(placer, (Guard){GUARD_ON_DEVICE,
+                               {expr->span.begin, expr->span.begin + (unsigned)length + 1},
+                               .place = expr->place});
+    return true;
+}
+
+static unsigned place_at_top(Placer *placer, Expr *expr) {
+    if (runs_on_device(placer, expr))
+        return place_in_parts(placer, expr);
+    if (is_plain_store(placer, expr))
+        return place_in_lvalue(placer, expr->assign.target, USE_OVERWRITE) |
+               place_in(placer, expr->assign.value, &(Use){USE_READ});
+    return place_in(placer, expr, &(Use){USE_READ});
+}
+
+/* Each value in braces is a full expression of its own, but their order is open. */
+static bool place_in_initializer(Placer *placer, Expr *initializer, bool launches) {
+    VEC_EACH (item, initializer->initializer) {
+        Expr *value = item->value;
+        if (value->kind == EXPR_INITIALIZER) {
+            if (!place_in_initializer(placer, value, launches))
+                return false;
+        } else if (launches) {
+            bool has_access = false;
+            walk_expr(&(Walker){.expr = find_access, .context = &has_access}, value);
+            if (has_access && place_flush(placer, value, "a launching call among initialisers",
+                                          "call it in a statement of its own") &
+                                  FAILED)
+                return false;
+        } else if (!place_in_full_expr(placer, value)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool place_in_full_expr(Placer *placer, Expr *expr) {
+    if (!expr)
+        return true;
+    const bool launches = placer_launches(placer, expr);
+    if (!launches && !placer->may_hold_data)
+        return true;
+    placer->may_hold_data = true;
+    if (expr->kind == EXPR_INITIALIZER)
+        return place_in_initializer(placer, expr, launches);
+    const size_t placed = placer->result.guards.count;
+    if (!(place_at_top(placer, expr) & FAILED))
+        return true;
+    placer->result.guards.count = placed;
+    const Demands demands =
+        launches ? demand_flush(placer, "a launching call in a macro, or beside another access",
+                                "call it in a statement of its own")
+                 : summarize_all(placer, stmt_of_expr(placer->arena, expr));
+    return !(add_demands(placer, expr, demands) & FAILED);
+}

@@ -1,0 +1,228 @@
+#include "residency/functions.h"
+
+#include "ir/expr.h"
+#include "ir/walk.h"
+#include "residency/lvalues.h"
+
+#include <string.h>
+
+const FunctionFacts *function_facts(const Functions *functions, const Function *function) {
+    return function ? map_get(&functions->by_function, function) : NULL;
+}
+
+static FunctionFacts *facts_for(Functions *functions, Function *function) {
+    FunctionFacts *facts = map_get(&functions->by_function, function);
+    if (facts)
+        return facts;
+    facts = ARENA_NEW(functions->arena, FunctionFacts);
+    facts->function = function;
+    facts->is_editable =
+        function->unit == functions->unit->file && !span_is_empty(function->body->span);
+    if (function->differs_on_host)
+        facts->why_unseen = "the host compiler preprocesses differently";
+    map_put(functions->arena, &functions->by_function, function, facts);
+    VEC_PUSH(functions->arena, functions->all, facts);
+    return facts;
+}
+
+bool stmt_is_launch(const Stmt *stmt) {
+    return stmt->kind == STMT_DIRECTIVE && stmt->directive.directive->kind == DIRECTIVE_LAUNCH;
+}
+
+bool stmt_is_openmp(const Functions *functions, const Stmt *stmt) {
+    const char *pragma = stmt->foreign_pragma;
+    return functions->unit->uses_openmp && pragma && strstr(pragma, "omp ");
+}
+
+static Function *function_named(const Expr *pointer) {
+    while (pointer->kind == EXPR_CONVERT ||
+           (pointer->kind == EXPR_UNARY && pointer->unary.op == UNARY_ADDRESS))
+        pointer = pointer->kind == EXPR_CONVERT ? pointer->convert.operand : pointer->unary.operand;
+    return pointer->kind == EXPR_FUNCTION ? pointer->function : NULL;
+}
+
+/* Reads one function's own text. */
+typedef struct {
+    Functions *functions;
+    FunctionFacts *facts;
+    Walker walker;
+} Surveyor;
+
+static void note_callee(Surveyor *surveyor, Function *callee) {
+    if (callee && callee->body)
+        VEC_PUSH(surveyor->functions->arena, facts_for(surveyor->functions, callee)->callers,
+                 surveyor->facts);
+    else
+        surveyor->facts->traits |= TOUCHES | NEEDS_EDITS;
+}
+
+static void survey_call(Surveyor *surveyor, const Expr *call) {
+    HostCall library;
+    if (!host_call_read(surveyor->functions->arena, call, &library)) {
+        note_callee(surveyor, call->call.function);
+        return;
+    }
+    unsigned *traits = &surveyor->facts->traits;
+    *traits |= (library.kind == HOST_LAUNCHING ? LAUNCHES : 0) |
+               (library.kind == HOST_CLOCK ? READS_CLOCK : 0) | (library.uses.count ? TOUCHES : 0) |
+               (library.writes_memory ? WRITES : 0);
+    if (library.freed || library.reallocated || library.stream || library.callback)
+        *traits |= TOUCHES | NEEDS_EDITS;
+    if (library.callback)
+        note_callee(surveyor, function_named(library.callback));
+}
+
+static bool survey_expr(Expr *expr, void *context) {
+    Surveyor *surveyor = context;
+    unsigned *traits = &surveyor->facts->traits;
+    if (expr_is_load(expr) && lvalue_may_be_resident(expr))
+        *traits |= TOUCHES;
+    if (expr->kind == EXPR_UNSUPPORTED || (expr_is_load(expr) && lvalue_synchronises(expr)))
+        *traits |= TOUCHES | NEEDS_EDITS;
+    const Expr *written = expr_written_lvalue(expr);
+    if (written && (!expr_variable(written) || symbol_is_static(expr_variable(written))))
+        *traits |= WRITES;
+    if (expr->kind == EXPR_CALL)
+        survey_call(surveyor, expr);
+    return true;
+}
+
+/* The length of a parameter's rows is computed before any guard could run. */
+static bool has_hidden_code(Surveyor *surveyor, Stmt *declaration) {
+    const Stmt *body = surveyor->facts->function->body;
+    if (!declaration->declare.symbol->host_text || declaration->place.offset >= body->place.offset)
+        return false;
+    unsigned before = surveyor->facts->traits;
+    surveyor->facts->traits = 0;
+    size_t known = surveyor->functions->all.count;
+    walk_stmt_children(&surveyor->walker, declaration);
+    bool has_any = surveyor->facts->traits || surveyor->functions->all.count > known;
+    surveyor->facts->traits |= before;
+    return has_any;
+}
+
+static bool survey_stmt(Stmt *stmt, void *context) {
+    Surveyor *surveyor = context;
+    FunctionFacts *facts = surveyor->facts;
+    if (stmt_is_openmp(surveyor->functions, stmt))
+        facts->traits |= TOUCHES | NEEDS_EDITS;
+    switch (stmt->kind) {
+    case STMT_FOR:
+    case STMT_WHILE:
+    case STMT_GOTO: facts->traits |= LOOPS; break;
+    case STMT_DO: {
+        int64_t repeats = 1;
+        facts->traits |= expr_constant(stmt->loop.condition, &repeats) && !repeats ? 0 : LOOPS;
+        break;
+    }
+    case STMT_DECLARE:
+        if (stmt->declare.symbol->has_cleanup)
+            facts->why_unseen = "has a variable with a cleanup attribute";
+        else if (has_hidden_code(surveyor, stmt))
+            facts->why_unseen = "reads memory for the size of a parameter";
+        break;
+    case STMT_DIRECTIVE:
+        if (stmt->directive.directive->kind != DIRECTIVE_ATOMIC)
+            facts->traits |= TOUCHES | NEEDS_EDITS | (stmt_is_launch(stmt) ? LAUNCHES : 0);
+        return !stmt_is_launch(stmt);
+    case STMT_ATOMIC:
+    case STMT_CANDIDATE: facts->why_unseen = "has an atomic update"; break;
+    case STMT_UNSUPPORTED: facts->traits |= TOUCHES | NEEDS_EDITS; break;
+    default: break;
+    }
+    return true;
+}
+
+/* A function whose text cannot be edited is guarded as a whole, which needs all its accesses. */
+static const char *why_unseen(const Functions *functions, const FunctionFacts *facts) {
+    if (facts->why_unseen || facts->is_editable)
+        return facts->why_unseen;
+    if (facts->traits & LAUNCHES && facts->function->unit != functions->unit->file)
+        return NULL;
+    return facts->traits & (LAUNCHES | NEEDS_EDITS)
+               ? "is outside this file's own text, and does more than read and write memory"
+               : NULL;
+}
+
+static unsigned traits_for_callers(const Functions *functions, const FunctionFacts *facts) {
+    if (why_unseen(functions, facts))
+        return TOUCHES | NEEDS_EDITS | (facts->traits & READS_CLOCK);
+    return facts->traits;
+}
+
+static void pass_traits_up(Functions *functions) {
+    VEC(FunctionFacts *) pending = {0};
+    VEC_EACH (facts, functions->all)
+        VEC_PUSH(functions->arena, pending, *facts);
+    while (pending.count) {
+        const FunctionFacts *callee = pending.items[--pending.count];
+        const unsigned traits = traits_for_callers(functions, callee);
+        VEC_EACH (caller, callee->callers)
+            if (traits & ~(*caller)->traits) {
+                (*caller)->traits |= traits;
+                VEC_PUSH(functions->arena, pending, *caller);
+            }
+    }
+}
+
+Functions functions_survey(Arena *arena, const Unit *unit) {
+    Functions functions = {.arena = arena, .unit = unit};
+    VEC_EACH (function, unit->functions)
+        if ((*function)->body)
+            facts_for(&functions, *function);
+    for (size_t i = 0; i < functions.all.count; i++) {
+        Surveyor surveyor = {.functions = &functions, .facts = functions.all.items[i]};
+        surveyor.walker = (Walker){survey_stmt, survey_expr, &surveyor};
+        walk_stmt(&surveyor.walker, surveyor.facts->function->body);
+    }
+    pass_traits_up(&functions);
+    VEC_EACH (facts, functions.all)
+        (*facts)->why_unseen = why_unseen(&functions, *facts);
+    return functions;
+}
+
+static Call unseen(const Functions *functions, const Function *callee, const char *clause,
+                   const char *remedy) {
+    return (Call){
+        .kind = CALL_UNSEEN,
+        .why = arena_printf(functions->arena, "a call to '%s', which %s", callee->name, clause),
+        .remedy = remedy};
+}
+
+static Call library_call(const Functions *functions, const Expr *expr) {
+    const Function *function = expr->call.function;
+    Call call = {.kind = CALL_LIBRARY};
+    if (!host_call_read(functions->arena, expr, &call.library)) {
+        if (host_function(function))
+            return unseen(functions, function, "has a format that gpupp cannot read",
+                          "write the format as a literal");
+        if (function->is_library)
+            return unseen(functions, function, "gpupp does not know", NULL);
+        return unseen(functions, function, "gpupp cannot see", "name its file with --with");
+    }
+    if (call.library.kind == HOST_LAUNCHING)
+        call.kind = CALL_LAUNCHING;
+    if (!call.library.callback)
+        return call;
+    call.callee = function_facts(functions, function_named(call.library.callback));
+    if (call.callee && call.callee->is_editable && !call.callee->why_unseen &&
+        !(call.callee->traits & LAUNCHES))
+        return call;
+    return unseen(functions, function, "calls a function that gpupp cannot guard",
+                  "pass it a function of this file by name");
+}
+
+Call call_read(const Functions *functions, const Expr *call) {
+    const Function *function = call->call.function;
+    if (!function)
+        return (Call){.kind = CALL_UNSEEN,
+                      .why = "a call through a pointer",
+                      .remedy = "call the function by name"};
+    const FunctionFacts *callee = function_facts(functions, function);
+    if (!callee)
+        return library_call(functions, call);
+    if (callee->why_unseen)
+        return unseen(functions, function, callee->why_unseen, NULL);
+    return (Call){.kind = callee->traits & LAUNCHES ? CALL_LAUNCHING : CALL_VISIBLE,
+                  .callee = callee};
+}

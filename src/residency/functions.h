@@ -1,0 +1,52 @@
+/* What each function means for residency, with all that it calls. */
+#pragma once
+
+#include "base/map.h"
+#include "residency/host_library.h"
+
+enum {
+    LAUNCHES = 1,
+    TOUCHES = 2,     /* it needs some guard */
+    WRITES = 4,      /* to something other than its own variables */
+    NEEDS_EDITS = 8, /* it needs more than its accesses guarded: a flush, say */
+    LOOPS = 16,
+    READS_CLOCK = 32,
+};
+
+typedef struct FunctionFacts {
+    Function *function;
+    unsigned traits;
+    const char *why_unseen; /* completes "'f', which ..."; NULL if it is seen */
+    bool is_editable;       /* its body is text of this unit */
+    VEC(struct FunctionFacts *) callers;
+} FunctionFacts;
+
+typedef struct {
+    Arena *arena;
+    const Unit *unit;
+    Map by_function;
+    VEC(FunctionFacts *) all;
+} Functions;
+
+/* For the unit's functions and all that they can reach. */
+Functions functions_survey(Arena *arena, const Unit *unit);
+const FunctionFacts *function_facts(const Functions *functions, const Function *function);
+
+typedef enum {
+    CALL_LIBRARY,
+    CALL_VISIBLE, /* and free of launches */
+    CALL_LAUNCHING,
+    CALL_UNSEEN,
+} CallKind;
+
+typedef struct {
+    CallKind kind;
+    HostCall library;
+    const FunctionFacts *callee; /* also a library's callback; or NULL */
+    const char *why, *remedy;    /* of an unseen one; the remedy may be NULL */
+} Call;
+
+Call call_read(const Functions *functions, const Expr *call);
+
+bool stmt_is_openmp(const Functions *functions, const Stmt *stmt);
+bool stmt_is_launch(const Stmt *stmt);

@@ -1,0 +1,35 @@
+/* The library functions that host code may call while data is on the device. */
+#pragma once
+
+#include "analysis/footprint/trace/trace.h"
+
+typedef enum {
+    HOST_PLAIN,
+    HOST_TABLE,     /* returns a pointer into the library's own memory */
+    HOST_CLOCK,     /* plain, but kernels must end first */
+    HOST_BULK,      /* plain, and the runtime can do it on the device */
+    HOST_EXIT,      /* runs the program's exit handlers */
+    HOST_LAUNCHING, /* gpupp_sum and its kin */
+} HostKind;
+
+typedef struct {
+    const char *names;
+    HostKind kind;
+    const char *signature; /* a letter per argument: see host_library.c */
+} HostFunction;
+
+/* NULL if it is not listed. */
+const HostFunction *host_function(const Function *function);
+
+typedef struct {
+    HostKind kind;
+    ArgumentUses uses;  /* of memory that may be resident */
+    bool writes_memory; /* of any kind */
+    /* Each is an argument, or NULL. */
+    Expr *freed, *reallocated;
+    Expr *stream; /* other than the three standard ones */
+    Expr *callback;
+} HostCall;
+
+/* False if the function is not listed, or if its format is not a literal that is understood. */
+bool host_call_read(Arena *arena, const Expr *call, HostCall *read);

@@ -1,0 +1,30 @@
+/* Which lvalues host code reads and writes, and whether they can be on the device. */
+#pragma once
+
+#include "residency/residency.h"
+
+/* Only arrays and structs with static storage can: the runtime never keeps a scalar variable. */
+bool variable_may_be_resident(const Symbol *symbol);
+
+/* For an expression that is read or written as a whole. */
+bool lvalue_may_be_resident(const Expr *lvalue);
+bool pointee_may_be_resident(const Expr *pointer);
+
+/* Whether evaluating the expression for its value loads it from memory or a variable. */
+bool expr_is_load(const Expr *expr);
+
+/* Volatile or atomic, and so a way to signal to another thread. */
+bool lvalue_synchronises(const Expr *lvalue);
+
+typedef struct {
+    Expr *expr;
+    enum { OPERAND_VALUE, OPERAND_WRITTEN, OPERAND_ADDRESS } role;
+} Part;
+
+typedef VEC(Part) Parts;
+
+/* The direct operands. An object whose member is taken has OPERAND_ADDRESS. */
+Parts expr_parts(Arena *arena, Expr *expr);
+
+/* The clause operands that the host evaluates, as statements. */
+Stmt *clause_statements(Arena *arena, const Directive *directive);

@@ -1,0 +1,56 @@
+/* The state that the files of this folder share while they place one unit's guards. */
+#pragma once
+
+#include "residency/functions.h"
+#include "residency/residency.h"
+
+typedef struct {
+    Arena *arena;
+    Calls *calls;
+    Functions functions;
+    Residency result;
+    Map own_globals, named_globals;
+
+    VEC(const FunctionFacts *) queue; /* the functions that get guards */
+    Map is_queued;
+
+    const Function *function;
+    Map launching, entered; /* its statements and expressions that launch; that a jump can enter */
+    bool has_labels;
+    bool may_hold_data; /* at the point that has been reached */
+    bool is_covered;    /* guards further out cover the accesses here */
+} Placer;
+
+static inline void placer_add(Placer *placer, Guard guard) {
+    guard.function = placer->function;
+    VEC_PUSH(placer->arena, placer->result.guards, guard);
+}
+
+static inline void placer_enqueue(Placer *placer, const FunctionFacts *facts) {
+    if (!(facts->traits & (TOUCHES | LAUNCHES)) || map_get(&placer->is_queued, facts))
+        return;
+    map_put(placer->arena, &placer->is_queued, facts, placer);
+    VEC_PUSH(placer->arena, placer->queue, facts);
+}
+
+static inline bool placer_launches(const Placer *placer, const void *node) {
+    return map_get(&placer->launching, node) != NULL;
+}
+
+/* summary.c: what code without a launch demands, as far as its accesses go. False if some access
+ * cannot be described beforehand; `demands` then guards everything. */
+bool summarize_accesses(Placer *placer, Stmt *stmt, Demands *demands);
+
+/* The same, but whole: with a flush if anything else in it would need an edit. */
+Demands summarize_all(Placer *placer, Stmt *stmt);
+
+Demands demand_flush(Placer *placer, const char *why, const char *remedy);
+
+/* expressions.c: guards a full expression. False if that would need an edit inside a macro. */
+bool place_in_full_expr(Placer *placer, Expr *expr);
+
+/* statements.c */
+void place_in_function(Placer *placer, const FunctionFacts *facts);
+
+/* clocks.c */
+void place_clock_waits(Placer *placer, const Function *function);

@@ -1,0 +1,17 @@
+#include "residency/placer.h"
+
+Residency plan_residency(Arena *arena, Calls *calls, const Unit *unit) {
+    Placer placer = {.arena = arena, .calls = calls, .functions = functions_survey(arena, unit)};
+    VEC_EACH (global, unit->globals)
+        map_put(arena, &placer.own_globals, *global, *global);
+    VEC_EACH (facts, placer.functions.all)
+        if ((*facts)->is_editable && !(*facts)->why_unseen && (*facts)->traits & LAUNCHES)
+            placer_enqueue(&placer, *facts);
+    for (size_t i = 0; i < placer.queue.count; i++)
+        place_in_function(&placer, placer.queue.items[i]);
+
+    VEC_EACH (facts, placer.functions.all)
+        if ((*facts)->is_editable && (*facts)->traits & READS_CLOCK)
+            place_clock_waits(&placer, (*facts)->function);
+    return placer.result;
+}

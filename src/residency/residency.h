@@ -1,0 +1,66 @@
+/* Automatic residency: decides what host code must do so that data can stay on the device between
+ * launches. <gpupp/abi/residency.h> has the other half.
+ *
+ * Host code without guards runs only while its thread has no automatic data. So each access in a
+ * function that launches, or that such a function calls, gets a guard; and before anything that is
+ * not known to be safe, everything is flushed. */
+#pragma once
+
+#include "analysis/calls.h"
+
+typedef enum { USE_READ, USE_WRITE, USE_OVERWRITE } Use;
+
+/* Something that must happen before a piece of host code. Its texts are C expressions. */
+typedef struct {
+    enum {
+        DEMAND_BYTES,  /* [begin, end) from `pointer` */
+        DEMAND_OBJECT, /* all that `pointer` points into */
+        DEMAND_STRING, /* from `begin` up to a zero */
+        DEMAND_ALL,    /* for a write, that is a flush */
+        DEMAND_WAIT,   /* for the kernels that are running, since a clock is read */
+    } kind;
+    Use use;
+    const char *pointer, *begin, *end;
+    const char *condition;    /* or NULL */
+    const char *why, *remedy; /* of DEMAND_ALL; the remedy may be NULL */
+} Demand;
+
+typedef VEC(Demand) Demands;
+
+typedef enum {
+    GUARD_FRAME,       /* a launching function's body */
+    GUARD_STAY,        /* a launch, whose data may stay */
+    GUARD_STATEMENT,   /* `demands` go before it */
+    GUARD_DECLARATION, /* the same, but no braces may go around it */
+    GUARD_EXPRESSION,
+    GUARD_LVALUE,       /* its address is guarded as it is computed */
+    GUARD_STORE,        /* the target of an assignment whose value launches */
+    GUARD_STORED_VALUE, /* and that value, after which the target is guarded */
+    GUARD_CALL,         /* to a launching function of this file */
+    GUARD_FAR_CALL,     /* to `function`, which gpupp may or may not have compiled */
+    GUARD_ON_DEVICE,    /* "memset(" and the like, which become the runtime's */
+    GUARD_FREED,        /* an argument of free */
+    GUARD_REALLOCATED,
+    GUARD_STREAM, /* a FILE *, which may write to memory */
+} GuardKind;
+
+typedef struct {
+    GuardKind kind;
+    Span span;
+    Place place;
+    Use use; /* of an lvalue */
+    Demands demands;
+    const Stmt *launch;
+    const Function *function; /* the one that it is in */
+    const Function *callee;
+} Guard;
+
+typedef struct {
+    VEC(Guard) guards;   /* of two with the same span, the earlier is outside */
+    FunctionVec offered; /* launching functions that other files may call without a flush */
+    SymbolVec globals;   /* each is `gpupp_global_NAME` in the demands, for its address */
+    bool needs_allocation_sizes;
+} Residency;
+
+/* Call it before the analysis rewrites the unit's launches. */
+Residency plan_residency(Arena *arena, Calls *calls, const Unit *unit);

@@ -1,0 +1,240 @@
+/* Goes through a function's statements. A loop without a launch gets its guards in front, if all
+ * its accesses can be described there; a flush is never hoisted. A statement that cannot be edited
+ * inside is guarded as a whole. */
+#include "ir/expr.h"
+#include "ir/walk.h"
+#include "residency/lvalues.h"
+#include "residency/placer.h"
+
+#include <string.h>
+
+/* Counts what has been passed, so that each node can tell what it holds. */
+typedef struct {
+    Placer *placer;
+    Walker walker;
+    size_t launches, labels, open_cases;
+} Marker;
+
+static bool mark_expr(Expr *expr, void *context) {
+    Marker *marker = context;
+    Placer *placer = marker->placer;
+    const size_t launches = marker->launches;
+    walk_expr_children(&marker->walker, expr);
+    marker->launches +=
+        expr->kind == EXPR_CALL && call_read(&placer->functions, expr).kind == CALL_LAUNCHING;
+    if (marker->launches > launches)
+        map_put(placer->arena, &placer->launching, expr, expr);
+    return false;
+}
+
+static bool mark_stmt(Stmt *stmt, void *context) {
+    Marker *marker = context;
+    Placer *placer = marker->placer;
+    const Marker before = *marker;
+    if (stmt_is_launch(stmt))
+        marker->launches++;
+    else
+        walk_stmt_children(&marker->walker, stmt);
+    marker->labels += stmt->kind == STMT_LABEL;
+    marker->open_cases += stmt->kind == STMT_CASE;
+    if (stmt->kind == STMT_SWITCH)
+        marker->open_cases = before.open_cases;
+    if (marker->launches > before.launches)
+        map_put(placer->arena, &placer->launching, stmt, stmt);
+    if (marker->labels > before.labels || marker->open_cases > before.open_cases)
+        map_put(placer->arena, &placer->entered, stmt, stmt);
+    return false;
+}
+
+static bool can_go_before(const Placer *placer, const Stmt *stmt) {
+    return !span_is_empty(stmt->span) && !map_get(&placer->entered, stmt);
+}
+
+static bool add_before(Placer *placer, const Stmt *stmt, Demands demands) {
+    if (demands.count == 0)
+        return true;
+    if (!can_go_before(placer, stmt))
+        return false;
+    const Place place =
+        stmt->kind == STMT_DIRECTIVE ? stmt->directive.directive->place : stmt->place;
+    placer_add(placer, (Guard){stmt->kind == STMT_DECLARE ? GUARD_DECLARATION : GUARD_STATEMENT,
+                               stmt->span, place, .demands = demands});
+    return true;
+}
+
+static bool place_in_stmt(Placer *placer, Stmt *stmt);
+
+static bool place_in_all(Placer *placer, const StmtVec *stmts) {
+    VEC_EACH (stmt, *stmts)
+        if (!place_in_stmt(placer, *stmt))
+            return false;
+    return true;
+}
+
+/* `may_hold_data` is as it can be whenever control comes round to the header. */
+static bool place_in_loop_parts(Placer *placer, Stmt *loop) {
+    placer->may_hold_data |= placer_launches(placer, loop);
+    const bool may_hold_data = placer->may_hold_data;
+    if (!place_in_all(placer, &loop->loop.init))
+        return false;
+    placer->may_hold_data = may_hold_data;
+    return place_in_full_expr(placer, loop->loop.condition) &&
+           place_in_full_expr(placer, loop->loop.step) && place_in_stmt(placer, loop->loop.body);
+}
+
+static bool find_access(Expr *expr, void *is_found) {
+    *(bool *)is_found |=
+        expr->kind == EXPR_CALL || (expr_is_load(expr) && lvalue_may_be_resident(expr));
+    return !*(bool *)is_found;
+}
+
+static bool place_in_loop(Placer *placer, Stmt *loop) {
+    bool has_access = false;
+    if (placer->may_hold_data && !placer->is_covered && !placer_launches(placer, loop))
+        walk_stmt(&(Walker){.expr = find_access, .context = &has_access}, loop);
+    if (!has_access || !can_go_before(placer, loop))
+        return place_in_loop_parts(placer, loop);
+    Demands demands;
+    /* Nothing may stand between the loops that another compiler's pragma collapses. */
+    const bool is_collapsed = loop->foreign_pragma && strstr(loop->foreign_pragma, "collapse");
+    if (!summarize_accesses(placer, loop, &demands) && !is_collapsed)
+        return place_in_loop_parts(placer, loop);
+    add_before(placer, loop, demands);
+    placer->is_covered = true;
+    const bool is_placed = place_in_loop_parts(placer, loop);
+    placer->is_covered = false;
+    return is_placed;
+}
+
+static bool place_in_if(Placer *placer, Stmt *stmt) {
+    if (!place_in_full_expr(placer, stmt->branch.condition))
+        return false;
+    const bool may_hold_data = placer->may_hold_data;
+    if (!place_in_stmt(placer, stmt->branch.then))
+        return false;
+    placer->may_hold_data = may_hold_data;
+    return place_in_stmt(placer, stmt->branch.otherwise);
+}
+
+/* The host file stores such a result itself, after the launch. */
+static bool reduces_into_bit_field(const Directive *directive) {
+    VEC_EACH (item, directive->reductions) {
+        const Expr *targets[] = {item->target.base.expr, item->index.expr};
+        for (size_t i = 0; i < COUNT_OF(targets); i++) {
+            const Expr *target = targets[i] ? expr_without_conversions(targets[i]) : NULL;
+            if (target && target->kind == EXPR_MEMBER && target->member.field->is_bit_field &&
+                lvalue_may_be_resident(target))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A launch's own loop is the runtime's to guard, if it runs on the host. */
+static bool place_in_directive(Placer *placer, Stmt *stmt) {
+    const Directive *directive = stmt->directive.directive;
+    if (reduces_into_bit_field(directive))
+        return false;
+    if (placer->may_hold_data &&
+        !add_before(placer, stmt,
+                    summarize_all(placer, clause_statements(placer->arena, directive))))
+        return false;
+    if (!stmt_is_launch(stmt))
+        return place_in_stmt(placer, stmt->directive.body);
+    placer_add(placer, (Guard){GUARD_STAY, .place = directive->place, .launch = stmt});
+    return true;
+}
+
+static bool place_inside(Placer *placer, Stmt *stmt) {
+    if (stmt_is_openmp(&placer->functions, stmt))
+        return false;
+    switch (stmt->kind) {
+    case STMT_EMPTY:
+    case STMT_GOTO:
+    case STMT_BREAK:
+    case STMT_CONTINUE: return true;
+    case STMT_BLOCK: return place_in_all(placer, &stmt->block);
+    case STMT_DECLARE: return place_in_full_expr(placer, stmt->declare.initializer);
+    case STMT_EXPRESSION:
+    case STMT_RETURN: return place_in_full_expr(placer, stmt->expression);
+    case STMT_IF: return place_in_if(placer, stmt);
+    case STMT_FOR:
+    case STMT_WHILE:
+    case STMT_DO: return place_in_loop(placer, stmt);
+    case STMT_SWITCH: return place_in_loop_parts(placer, stmt);
+    case STMT_CASE: return place_in_stmt(placer, stmt->case_label.body);
+    case STMT_LABEL: return place_in_stmt(placer, stmt->label.body);
+    case STMT_DIRECTIVE: return place_in_directive(placer, stmt);
+    case STMT_ATOMIC:
+    case STMT_CANDIDATE:
+    case STMT_UNSUPPORTED: break;
+    }
+    return false;
+}
+
+static Demands demands_of_whole(Placer *placer, Stmt *stmt) {
+    if (stmt_is_openmp(&placer->functions, stmt))
+        return demand_flush(placer, "an OpenMP construct", NULL);
+    if (placer_launches(placer, stmt))
+        return demand_flush(placer, "a launch or a launching call in code that gpupp cannot edit",
+                            "write the statement without the macro");
+    return summarize_all(placer, stmt);
+}
+
+static bool is_unseen_call(const Placer *placer, const Stmt *stmt) {
+    return stmt->kind == STMT_EXPRESSION && stmt->expression->kind == EXPR_CALL &&
+           call_read(&placer->functions, stmt->expression).kind == CALL_UNSEEN;
+}
+
+/* False if it must be guarded as part of something larger. */
+static bool place_in_stmt(Placer *placer, Stmt *stmt) {
+    if (!stmt)
+        return true;
+    placer->may_hold_data |= placer->has_labels || map_get(&placer->entered, stmt);
+    const bool held_data = placer->may_hold_data, launches = placer_launches(placer, stmt);
+    if (!held_data && !launches)
+        return true;
+    const size_t placed = placer->result.guards.count;
+    bool is_placed = place_inside(placer, stmt);
+    if (!is_placed) {
+        placer->result.guards.count = placed;
+        is_placed = add_before(placer, stmt, demands_of_whole(placer, stmt));
+    }
+    placer->may_hold_data = !is_unseen_call(placer, stmt);
+    return is_placed;
+}
+
+/* The place of the closing brace. */
+static Place end_of(const Placer *placer, const Function *function) {
+    const SourceFile *file = placer->functions.unit->file;
+    Place place = function->body->place;
+    for (; place.offset + 1 < function->body->span.end; place.offset++)
+        place.line += file->text[place.offset] == '\n';
+    return place;
+}
+
+void place_in_function(Placer *placer, const FunctionFacts *facts) {
+    const Function *function = placer->function = facts->function;
+    Stmt *body = function->body;
+    placer->launching = placer->entered = (Map){0};
+    Marker marker = {.placer = placer};
+    marker.walker = (Walker){mark_stmt, mark_expr, &marker};
+    walk_stmt(&marker.walker, body);
+    placer->has_labels = marker.labels > 0;
+
+    const bool is_offered = facts->traits & LAUNCHES && !function->is_static &&
+                            !function->is_address_taken && strcmp(function->name, "main") != 0;
+    if (is_offered)
+        VEC_PUSH(placer->arena, placer->result.offered, facts->function);
+    placer->may_hold_data = is_offered || facts->callers.count > 0;
+
+    if (facts->traits & LAUNCHES)
+        placer_add(placer, (Guard){GUARD_FRAME, body->span, .place = end_of(placer, function)});
+    const size_t placed = placer->result.guards.count;
+    if (!place_inside(placer, body)) {
+        placer->result.guards.count = placed;
+        const Demands demands = demands_of_whole(placer, body);
+        placer_add(placer,
+                   (Guard){GUARD_STATEMENT, body->span, function->place, .demands = demands});
+    }
+}

@@ -1,0 +1,262 @@
+/* Guards for a whole loop, macro or call, from the same access analysis that kernels get. */
+#include "analysis/footprint/extents.h"
+#include "ir/expr.h"
+#include "ir/library.h"
+#include "ir/walk.h"
+#include "residency/addresses.h"
+#include "residency/lvalues.h"
+
+typedef struct {
+    const char *base;
+    const Symbol *variable; /* if it is one */
+    AccessVec accesses;
+} Target;
+
+typedef struct {
+    Speller speller;
+    bool skips_calls;
+    VEC(Target *) targets;
+    Map targets_by_base;
+    Demands demands;
+    bool needs_sizes;
+    const Access *lost; /* one that cannot be described; a write if there is such a one */
+} Summary;
+
+static bool note_declared(Stmt *stmt, void *context) {
+    Speller *speller = context;
+    if (stmt->kind == STMT_DECLARE)
+        map_put(speller->placer->arena, &speller->declared, stmt->declare.symbol, stmt);
+    return true;
+}
+
+static bool note_mentioned(Expr *expr, void *context) {
+    Speller *speller = context;
+    if (expr->kind == EXPR_SYMBOL)
+        map_put(speller->placer->arena, &speller->mentioned, expr->symbol, expr);
+    return true;
+}
+
+/* The trace follows the values only of variables that nothing else can change. */
+static Entry entry_of(const Symbol *symbol, void *context) {
+    const Speller *speller = &((const Summary *)context)->speller;
+    if (symbol_is_static(symbol) || symbol->is_address_taken || symbol->type->kind == TYPE_ARRAY)
+        return ENTRY_MEMORY;
+    const bool is_outer =
+        symbol->owner == speller->placer->function && !map_get(&speller->declared, symbol);
+    return is_outer ? ENTRY_VALUE : ENTRY_UNSET;
+}
+
+/* A callee with a loop is better guarded inside, where its conditions and bounds are at hand. */
+static bool is_followed(const Placer *placer, const FunctionFacts *callee) {
+    if (!callee->is_editable)
+        return true;
+    return !(callee->traits & (LOOPS | NEEDS_EDITS)) && callee->function != placer->function;
+}
+
+static bool is_known_to_trace(const Expr *call) {
+    const LibraryFunction *library = library_function(call->call.function);
+    return library && library->kind != LIBRARY_PRINT && library->kind != LIBRARY_STRING;
+}
+
+static bool skip_call(const Expr *expr, SkippedCall *skipped, void *context) {
+    Summary *summary = context;
+    Placer *placer = summary->speller.placer;
+    const Call call = call_read(&placer->functions, expr);
+    if (call.kind == CALL_VISIBLE ? is_followed(placer, call.callee) : is_known_to_trace(expr))
+        return false;
+    summary->skips_calls |= call.kind != CALL_LIBRARY || call.callee;
+    summary->speller.calls_writer |=
+        call.library.writes_memory || (call.callee && call.callee->traits & WRITES);
+    if (call.callee)
+        placer_enqueue(placer, call.callee);
+    *skipped = (SkippedCall){call.library.uses, call.library.kind == HOST_TABLE};
+    return true;
+}
+
+static bool is_string(const Access *access) {
+    return access->expr && access->expr->kind == EXPR_CALL && access->is_partial &&
+           poly_is(access->size, 1) && !access->is_write;
+}
+
+static void add_demand(Summary *summary, Demand demand) {
+    VEC_PUSH(summary->speller.placer->arena, summary->demands, demand);
+}
+
+static void add_to_target(Summary *summary, const char *base, const Access *access) {
+    Arena *arena = summary->speller.placer->arena;
+    Target *target = map_get_string(&summary->targets_by_base, base);
+    if (!target) {
+        target = ARENA_NEW(arena, Target);
+        *target = (Target){.base = base, .variable = object_variable(access->object)};
+        map_put_string(arena, &summary->targets_by_base, base, target);
+        VEC_PUSH(arena, summary->targets, target);
+    }
+    VEC_PUSH(arena, target->accesses, access);
+}
+
+static void add_access(Summary *summary, const Access *traced) {
+    Speller *speller = &summary->speller;
+    const Symbol *variable = object_variable(traced->object);
+    if (traced->is_merged || (variable && !variable_may_be_resident(variable)))
+        return;
+    Access *access = ARENA_NEW(speller->placer->arena, Access);
+    *access = *traced;
+    const char *base = spell_base(speller, access->object, &access->offset);
+    if (!base) {
+        summary->lost = summary->lost && summary->lost->is_write ? summary->lost : access;
+        return;
+    }
+    if (is_string(access)) {
+        const char *begin = spell_number(speller, access->offset);
+        if (begin) {
+            add_demand(summary, (Demand){DEMAND_STRING, USE_READ, base, .begin = begin});
+            return;
+        }
+        access->size = poly_unknown(speller->trace->algebra, &type_long);
+    }
+    add_to_target(summary, base, access);
+}
+
+static Demand demand_whole(Summary *summary, const Target *target, Use use) {
+    if (!target->variable || target->variable->type->size <= 0)
+        return (Demand){DEMAND_OBJECT, use, .pointer = target->base};
+    const char *size = arena_printf(summary->speller.placer->arena, "%lld",
+                                    (long long)target->variable->type->size);
+    return (Demand){DEMAND_BYTES, use, target->base, "0", .end = size};
+}
+
+static void add_extent(Summary *summary, const Target *target, const Extent *extent,
+                       bool is_exception) {
+    Speller *speller = &summary->speller;
+    const Use use = extent->is_write ? USE_WRITE : USE_READ;
+    Demand demand = {DEMAND_BYTES, use, .pointer = target->base};
+    if (extent->reach != REACH_ANYWHERE) {
+        demand.begin = spell_number(speller, extent->begin);
+        demand.end = spell_number(speller, extent->end);
+    }
+    const bool is_bounded = demand.begin && demand.end;
+    const char *condition = spell_conditions(speller, &extent->conditions);
+    if (!is_bounded)
+        demand = demand_whole(summary, target, use);
+    demand.condition = condition && *condition ? condition : NULL;
+    summary->needs_sizes |= demand.kind == DEMAND_OBJECT && !(is_exception && demand.condition);
+
+    /* A callee that the trace has skipped could read what is not yet written. */
+    if (extent->reach == REACH_FILLED && is_bounded && condition && !summary->skips_calls)
+        demand.use = USE_OVERWRITE;
+    add_demand(summary, demand);
+}
+
+/* Beside bounded extents, one without bounds that has conditions is for a subscript that wraps. */
+static void add_target(Summary *summary, const Target *target) {
+    const Extents extents = extents_of(summary->speller.trace, &target->accesses);
+    bool has_bounds[2] = {false, false};
+    VEC_EACH (extent, extents)
+        has_bounds[extent->is_write] |= extent->reach != REACH_ANYWHERE;
+    VEC_EACH (extent, extents)
+        add_extent(summary, target, extent,
+                   extent->reach == REACH_ANYWHERE && has_bounds[extent->is_write]);
+}
+
+/* What is overwritten is fetched only if it is also read. */
+static Demands in_order(Arena *arena, const Demands *demands) {
+    static const Use order[] = {USE_READ, USE_OVERWRITE, USE_WRITE};
+    Demands ordered = {0};
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        VEC_EACH (demand, *demands)
+            if (demand->use == order[i])
+                VEC_PUSH(arena, ordered, *demand);
+    return ordered;
+}
+
+Demands demand_flush(Placer *placer, const char *why, const char *remedy) {
+    Demands demands = {0};
+    VEC_PUSH(placer->arena, demands, (Demand){DEMAND_ALL, USE_WRITE, .why = why, .remedy = remedy});
+    return demands;
+}
+
+static Demands demand_for_lost(Summary *summary) {
+    Placer *placer = summary->speller.placer;
+    const Access *lost = summary->lost;
+    const char *what = lost->expr ? expr_describe(placer->arena, lost->expr) : lost->object->name;
+    const Demand all = {
+        DEMAND_ALL, lost->is_write ? USE_WRITE : USE_READ,
+        .why = arena_printf(placer->arena, "'%s', whose address is not known beforehand", what),
+        .remedy = "move it out of the macro or header, or compute the address first"};
+    if (lost->is_write)
+        summary->demands.count = 0;
+    Demands demands = {0};
+    VEC_PUSH(placer->arena, demands, all);
+    VEC_EACH (demand, summary->demands)
+        if (demand->use != USE_READ)
+            VEC_PUSH(placer->arena, demands, *demand);
+    return demands;
+}
+
+bool summarize_accesses(Placer *placer, Stmt *stmt, Demands *demands) {
+    Summary summary = {.speller = {.placer = placer}};
+    walk_stmt(&(Walker){note_declared, note_mentioned, &summary.speller}, stmt);
+    const TraceRequest request = {
+        .stmt = stmt, .entry_of = entry_of, .skip_call = skip_call, .context = &summary};
+    const Trace *trace = summary.speller.trace =
+        trace_accesses(placer->arena, placer->calls, &request);
+    if (trace->is_incomplete) {
+        *demands = demand_flush(placer, "code whose accesses gpupp cannot follow", NULL);
+        return false;
+    }
+    speller_note_writes(&summary.speller);
+    VEC_EACH (access, trace->accesses)
+        add_access(&summary, *access);
+    VEC_EACH (target, summary.targets)
+        add_target(&summary, *target);
+    summary.demands = in_order(placer->arena, &summary.demands);
+    *demands = summary.lost ? demand_for_lost(&summary) : summary.demands;
+    placer->result.needs_allocation_sizes |= summary.needs_sizes && !summary.lost;
+    return !summary.lost;
+}
+
+typedef struct {
+    Placer *placer;
+    const char *why, *remedy;
+} Obstacle;
+
+static bool find_in_stmt(Stmt *stmt, void *context) {
+    Obstacle *obstacle = context;
+    if (stmt->kind == STMT_UNSUPPORTED)
+        obstacle->why = stmt->unsupported.what;
+    else if (stmt_is_openmp(&obstacle->placer->functions, stmt))
+        obstacle->why = "an OpenMP construct";
+    else if (stmt->kind == STMT_DIRECTIVE && stmt->directive.directive->kind != DIRECTIVE_ATOMIC)
+        obstacle->why = "a directive inside code that gpupp cannot edit";
+    return !obstacle->why;
+}
+
+static bool find_in_expr(Expr *expr, void *context) {
+    Obstacle *obstacle = context;
+    if (obstacle->why)
+        return false;
+    if (expr->kind == EXPR_UNSUPPORTED) {
+        obstacle->why = expr->unsupported.what;
+    } else if (expr_is_load(expr) && lvalue_synchronises(expr)) {
+        obstacle->why = "a volatile or atomic access";
+    } else if (expr->kind == EXPR_CALL) {
+        const Call call = call_read(&obstacle->placer->functions, expr);
+        *obstacle = (Obstacle){obstacle->placer, call.why, call.remedy};
+        if (call.library.freed || call.library.reallocated || call.library.stream) {
+            obstacle->why = arena_printf(obstacle->placer->arena, "a call to '%s' in a macro",
+                                         expr->call.function->name);
+            obstacle->remedy = "write the call out";
+        }
+    }
+    return !obstacle->why;
+}
+
+Demands summarize_all(Placer *placer, Stmt *stmt) {
+    Obstacle obstacle = {.placer = placer};
+    walk_stmt(&(Walker){find_in_stmt, find_in_expr, &obstacle}, stmt);
+    if (obstacle.why)
+        return demand_flush(placer, obstacle.why, obstacle.remedy);
+    Demands demands;
+    summarize_accesses(placer, stmt, &demands);
+    return demands;
+}
