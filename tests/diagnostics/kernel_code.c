@@ -78,6 +78,21 @@ void types(int n, _Atomic int *flags, struct nothing *none) {
     }
 }
 
+struct key {
+    unsigned long bits : 48;
+};
+
+void wide_bit_fields(int n, struct key *keys, unsigned long *out) {
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+        out[i] = (keys[i].bits >> 1) << 20; // expected-error {{wraps at 48 bits}}
+#pragma gpu_launch
+    for (int i = 0; i < n; i++) {
+        out[i] = ((unsigned long)keys[i].bits << 20) + keys[i].bits * 3UL + (keys[i].bits & 7);
+        keys[i].bits = keys[i].bits * 3;
+    }
+}
+
 void sizes(int n, int m) {
 #pragma gpu_launch
     for (int i = 0; i < n; i++) {

@@ -108,6 +108,12 @@ void nests(int n, int j, int k) {
         for (int c = 0; c < n; c++)
             b[r][c] = sum += c; // expected-error {{'sum' is set between collapsed loops}}
     }
+#pragma gpu_launch(collapse = 2)
+    for (int r = 0; r < n; r++) {
+        int sum; // expected-note {{declare it in the innermost loop}}
+        for (int c = 0; c < n; c++)
+            b[r][c] = sum = c ? sum + c : 0; // expected-error {{the inner iterations share it}}
+    }
 #pragma gpu_launch(collapse = 2) // expected-note {{add 'private(k)'}}
     for (int r = 0; r < n; r++) {
         k = 2 * k + 1; // expected-error {{'k' is changed here}}

@@ -1,5 +1,6 @@
 #include "analysis/nest/faults.h"
 
+#include "analysis/nest/bit_fields.h"
 #include "ir/expr.h"
 #include "ir/format.h"
 #include "ir/library.h"
@@ -14,6 +15,7 @@ typedef struct {
     Inspection inspection;
     Map messages, seen;
     const Expr *discarded; /* the expression whose value the program ignores */
+    const Expr *cut;       /* the one of which it keeps only the low bits */
 } Inspector;
 
 static Fault *add_fault(Inspector *inspector, Place place, const char *format, ...)
@@ -190,6 +192,17 @@ static bool passes_on_discarding(Inspector *inspector, Expr *expr) {
     return last != NULL;
 }
 
+static void inspect_width(Inspector *inspector, const Expr *operation) {
+    Arena *arena = inspector->checker->arena;
+    const Expr *field = operation == inspector->cut ? NULL : wrapping_bit_field(operation);
+    if (field)
+        add_fault(inspector, field->place,
+                  "compilers disagree on whether arithmetic on '%s' wraps at %d bits; cast it to "
+                  "'%s' first",
+                  expr_describe(arena, field), field->member.field->bit_width,
+                  type_describe(arena, field->member.field->type));
+}
+
 static bool inspect_expr(Expr *expr, void *context) {
     Inspector *inspector = context;
     if (expr->kind == EXPR_UNSUPPORTED) {
@@ -206,6 +219,9 @@ static bool inspect_expr(Expr *expr, void *context) {
                   expr->function->name);
         break;
     case EXPR_CALL: return inspect_call(inspector, expr);
+    case EXPR_ASSIGN: inspector->cut = value_cut_to_bit_field(expr); break;
+    case EXPR_UNARY:
+    case EXPR_BINARY: inspect_width(inspector, expr); break;
     default: break;
     }
     return !passes_on_discarding(inspector, expr);

@@ -69,6 +69,23 @@ static void check_later_writes(const Parts *parts, const Part *part, Subject sub
     }
 }
 
+/* Each iteration gets its own copy of what a prelude declares, so none may carry a value in it. */
+static void check_declared(const Parts *parts, const Part *prelude, Symbol *symbol) {
+    for (const Part *later = prelude + 1; later <= body_part(parts); later++) {
+        const Usage *usage = usage_in(parts, later, variable_subject(symbol));
+        const Event *write = usage_write(usage);
+        if (!write || (later->kind == PART_PRELUDE && !usage_exposed(usage)) ||
+            !is_first_report(parts, symbol))
+            continue;
+        diag_error(parts->checker->diags, write->place,
+                   "'%s' is declared between collapsed loops, so the inner iterations share it",
+                   symbol->name);
+        note_calls(parts->checker, write);
+        diag_note(parts->checker->diags, symbol->place,
+                  "declare it in the innermost loop, or collapse fewer loops");
+    }
+}
+
 static void check_counter(const Parts *parts, const Part *header) {
     Diags *diags = parts->checker->diags;
     Symbol *counter = header->loop->counter;
@@ -183,6 +200,9 @@ static void check_part(const Parts *parts, const Part *part) {
         if (part->kind == PART_HEADER)
             part->loop->is_ragged |= is_set_before(parts, part, *symbol);
     }
+    VEC_EACH (stmt, part->stmts)
+        if ((*stmt)->kind == STMT_DECLARE)
+            check_declared(parts, part, (*stmt)->declare.symbol);
 }
 
 void check_invariance(Parts *parts) {
