@@ -1,5 +1,6 @@
 #!/bin/sh
 # Programs build for AMD's GPUs, and give the serial result on the host where there is none.
+# shellcheck source=tests/scripts/support/checks.sh
 . "$GPUPP_SOURCE_DIR/tests/scripts/support/checks.sh"
 skip_without_backend hip "${GPUPP_HIPCC:-hipcc}"
 tests=$GPUPP_SOURCE_DIR/tests
