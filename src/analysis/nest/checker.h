@@ -11,7 +11,8 @@ typedef struct {
     Unit *unit;
     Flow *flow;
     Liveness *liveness;
-    Map verdicts; /* of callees, by function */
+    bool may_lack_directives; /* the front end drops those that it reports */
+    Map verdicts;             /* of callees, by function */
 } Checker;
 
 /* A new variable that has replaced a member which a clause names. */

@@ -36,7 +36,8 @@ static bool find_nests(Stmt *stmt, void *context) {
     if (directive->kind == DIRECTIVE_LAUNCH && outer)
         return false; /* the outer launch reports it */
     if (directive->kind == DIRECTIVE_LOOP && !outer) {
-        diag_error(finder->checker->diags, directive->place, MISPLACED_LOOP);
+        if (!finder->checker->may_lack_directives)
+            diag_error(finder->checker->diags, directive->place, MISPLACED_LOOP);
         return true;
     }
     if (outer && outer->launch) {
@@ -122,6 +123,7 @@ static void lower_function(Checker *checker, Function *function, DraftVec *lower
 /* All rewriting comes first, because the flow analysis remembers what it has read. */
 NestVec analyze_directives(Arena *arena, Diags *diags, Calls *calls, Unit *unit) {
     Checker checker = {.arena = arena, .diags = diags, .calls = calls, .unit = unit};
+    checker.may_lack_directives = diags_error_count(diags) > 0;
     checker.flow = flow_new(arena, calls);
     checker.liveness = liveness_new(arena, calls, checker.flow, unit);
     DraftVec lowered = {0};
