@@ -30,7 +30,6 @@ Command host_command(const Invocation *run, const CommandArguments *arguments, i
 /* Warnings are left for the real compilation. */
 static Command preprocessor_command(const Invocation *run, const Source *source) {
     Command command = host_command(run, &source->arguments, ARGS_PREPROCESS);
-    command.directory = source->directory;
     ADD_WORDS(run->arena, &command.words, "-w", "-x", "c", source->path);
     return command;
 }

@@ -15,7 +15,6 @@ Command host_command(const Invocation *run, const CommandArguments *arguments, i
 
 typedef struct {
     const char *path;
-    const char *directory; /* what relative paths start from, or NULL */
     CommandArguments arguments;
 } Source;
 typedef VEC(Source) SourceVec;

@@ -58,7 +58,7 @@ static pid_t start(Arena *arena, Diags *diags, const Command *command, int outpu
     apply_limits(command);
     int input = command->input ? open(command->input, O_RDONLY | O_CLOEXEC) : INHERITED;
     if (redirect(input, STDIN_FILENO) && redirect(output, STDOUT_FILENO) &&
-        redirect(errors, STDERR_FILENO) && (!command->directory || chdir(command->directory) == 0))
+        redirect(errors, STDERR_FILENO))
         execvp(words.items[0], (char *const *)words.items);
     diag_error(diags, NO_PLACE, "cannot run '%s': %s", words.items[0], strerror(errno));
     _exit(EXIT_FAILURE);

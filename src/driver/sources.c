@@ -49,36 +49,39 @@ static bool check_readable(const Invocation *run, const char *path) {
     return false;
 }
 
-static void add_arguments(const Invocation *run, Source *source, const StringVec *words) {
-    CommandArguments arguments = parse_arguments(run->arena, run->diags, PROGRAM_CC, words);
-    VEC_EACH (argument, arguments)
-        VEC_PUSH(run->arena, source->arguments, *argument);
+/* The entry's words, with its paths as seen from the current folder. */
+static StringVec rebased_words(const Invocation *run, const DatabaseEntry *entry) {
+    Arena *arena = run->arena;
+    CommandArguments arguments = parse_arguments(arena, run->diags, PROGRAM_CC, &entry->arguments);
+    StringVec words = {0};
+    VEC_EACH (argument, arguments) {
+        const char *path = argument->role == ARG_SEARCH && argument->value
+                               ? path_join(arena, entry->directory, argument->value)
+                               : NULL;
+        /* A file to include that is not there is looked for among the headers. */
+        if (path && !is_one_of(argument->name, "-D -U") &&
+            (!is_one_of(argument->name, "-include -imacros") || file_exists(path)))
+            ADD_WORDS(arena, &words, argument->name, path);
+        else
+            add_words_of(arena, &words, &argument->words);
+    }
+    return words;
 }
 
 /* The flags of the compilation database come first, so that the command line overrides them. */
 static bool describe_source(const Invocation *run, const char *path, Source *source) {
-    *source = (Source){.path = path};
     const char *database = last_value(&run->arguments, "-p");
-    if (database) {
-        Input entry = {.path = path};
-        if (!front_read_database(run->arena, run->diags, database, &entry))
-            return false;
-        add_arguments(run, source, &entry.flags);
-        source->directory = entry.directory;
-    }
-    if (source->directory && !same_file(path, path_join(run->arena, source->directory, path))) {
-        char *absolute = realpath(path, NULL);
-        source->path = arena_strdup(run->arena, absolute ? absolute : path);
-        free(absolute);
-    }
-    StringVec words = {0};
+    DatabaseEntry entry = {0};
+    if (database && !front_read_database(run->arena, run->diags, database, path, &entry))
+        return false;
+    StringVec words = rebased_words(run, &entry);
     VEC_EACH (argument, run->arguments) {
         if (argument->role & ARGS_PREPROCESS)
             add_words_of(run->arena, &words, &argument->words);
         else if (argument->role == ARG_OWN && strcmp(argument->name, "--host-flag") == 0)
             ADD_WORDS(run->arena, &words, argument->value);
     }
-    add_arguments(run, source, &words);
+    *source = (Source){path, parse_arguments(run->arena, run->diags, PROGRAM_CC, &words)};
     return true;
 }
 
@@ -107,8 +110,7 @@ static StringVec parser_flags(const Invocation *run, const Source *source, const
         VEC_EACH (argument, source->arguments)
             is_named |= argument->role == ARG_SEARCH && argument->value &&
                         is_one_of(argument->name, "-I -isystem -idirafter") &&
-                        same_file(path_join(run->arena, source->directory, folder),
-                                  path_join(run->arena, source->directory, argument->value));
+                        same_file(folder, argument->value);
         if (!is_named)
             ADD_WORDS(run->arena, &flags, view->search_flags.items[i], folder);
     }
@@ -137,7 +139,6 @@ static void add_source(const Invocation *run, Sources *all, const char *path, bo
     VEC_PUSH(run->arena, all->sources, source);
     VEC_PUSH(run->arena, all->inputs,
              (Input){.path = source.path,
-                     .directory = source.directory,
                      .flags = parser_flags(run, &source, &view),
                      .is_translated = is_translated,
                      .host_view = view.text});

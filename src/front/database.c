@@ -15,8 +15,9 @@ static bool names_file(Arena *arena, CXCompileCommand command, const char *resol
 }
 
 /* libclang's own look-up would make up a command for a file that has none. */
-static bool read_command(Arena *arena, CXCompilationDatabase database, Input *input) {
-    const char *resolved = resolved_path(arena, input->path);
+static bool read_command(Arena *arena, CXCompilationDatabase database, const char *source,
+                         DatabaseEntry *entry) {
+    const char *resolved = resolved_path(arena, source);
     CXCompileCommands commands = clang_CompilationDatabase_getAllCompileCommands(database);
     bool is_found = false;
     for (unsigned i = 0; !is_found && i < clang_CompileCommands_getSize(commands); i++) {
@@ -24,16 +25,17 @@ static bool read_command(Arena *arena, CXCompilationDatabase database, Input *in
         is_found = names_file(arena, command, resolved);
         if (!is_found)
             continue;
-        input->directory = take_string(arena, clang_CompileCommand_getDirectory(command));
+        entry->directory = take_string(arena, clang_CompileCommand_getDirectory(command));
         for (unsigned k = 1; k < clang_CompileCommand_getNumArgs(command); k++)
-            VEC_PUSH(arena, input->flags,
+            VEC_PUSH(arena, entry->arguments,
                      take_string(arena, clang_CompileCommand_getArg(command, k)));
     }
     clang_CompileCommands_dispose(commands);
     return is_found;
 }
 
-bool front_read_database(Arena *arena, Diags *diags, const char *folder, Input *input) {
+bool front_read_database(Arena *arena, Diags *diags, const char *folder, const char *source,
+                         DatabaseEntry *entry) {
     const char *path = arena_printf(arena, "%s/compile_commands.json", folder);
     CXCompilationDatabase_Error error = CXCompilationDatabase_CanNotLoadDatabase;
     CXCompilationDatabase database =
@@ -43,9 +45,9 @@ bool front_read_database(Arena *arena, Diags *diags, const char *folder, Input *
         diag_note(diags, NO_PLACE, "CMake writes it when given -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
         return false;
     }
-    bool is_found = read_command(arena, database, input);
+    bool is_found = read_command(arena, database, source, entry);
     clang_CompilationDatabase_dispose(database);
     if (!is_found)
-        diag_error(diags, NO_PLACE, "'%s' has no command for '%s'", path, input->path);
+        diag_error(diags, NO_PLACE, "'%s' has no command for '%s'", path, source);
     return is_found;
 }

@@ -6,9 +6,8 @@
 
 typedef struct {
     const char *path;
-    const char *directory; /* what relative paths start from, or NULL */
-    StringVec flags;       /* those that change what the preprocessor or the parser sees */
-    bool is_translated;    /* false for --with: it only lends its functions */
+    StringVec flags;    /* those that change what the preprocessor or the parser sees */
+    bool is_translated; /* false for --with: it only lends its functions */
     /* The host compiler's -E output for this file, or NULL. Where that compiler reads a loop
      * differently from libclang, translating the loop would change the program. */
     const char *host_view;
@@ -21,7 +20,13 @@ typedef VEC(Unit *) UnitVec;
  * reported and left out, so that the others can still be checked. */
 UnitVec front_parse(Arena *arena, Diags *diags, const InputVec *inputs);
 
-/* Fills in input->flags and input->directory from `folder`/compile_commands.json. */
-bool front_read_database(Arena *arena, Diags *diags, const char *folder, Input *input);
+typedef struct {
+    const char *directory; /* what its relative paths start from */
+    StringVec arguments;   /* without the compiler's name */
+} DatabaseEntry;
+
+/* Finds the source's command in `folder`/compile_commands.json. */
+bool front_read_database(Arena *arena, Diags *diags, const char *folder, const char *source,
+                         DatabaseEntry *entry);
 
 const char *front_version(Arena *arena);

@@ -58,12 +58,8 @@ static void read_marker(Reader *reader, Map *by_name, const char *text, Whence *
     const char *name = read_name(reader->arena, &at);
     File **known = map_get_string(by_name, name);
     if (!known) {
-        const char *directory = reader->input->directory;
-        const char *path = directory && name[0] != '/'
-                               ? arena_printf(reader->arena, "%s/%s", directory, name)
-                               : name;
         known = ARENA_NEW(reader->arena, File *);
-        *known = map_get_string(&reader->files_by_path, resolved_path(reader->arena, path));
+        *known = map_get_string(&reader->files_by_path, resolved_path(reader->arena, name));
         map_put_string(reader->arena, by_name, name, (void *)known);
     }
     whence->file = *known && !(*known)->is_system ? *known : NULL;

@@ -44,6 +44,7 @@ cat >project/build/compile_commands.json <<JSON
   "command": "cc -I ../include -DFACTOR=12345 -MD -MF x.d -o scale.o -c ../src/scale.c"}]
 JSON
 fails_with 1 'scale.h' gpupp --check project/src/scale.c
-gpupp -p project/build -o from-database project/src/scale.c
+gpupp -p project/build -MMD -o from-database project/src/scale.c
+grep -qF "$PWD/project/build/../include/scale.h" from-database/scale.d
 grep -q 12345 from-database/scale.kernels.cu
 fails_with 1 'compile_commands.json' gpupp -p project --check project/src/scale.c

@@ -4,30 +4,11 @@
 #include "front/parse.h"
 #include "ir/walk.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-/* clang takes relative paths from the working directory, and its own option for that changes the
- * directory for good. */
-static Reader *open_in_directory(Program *program, const Input *input, Diags *diags) {
-    int home = input->directory ? open(".", O_PATH | O_CLOEXEC) : -1;
-    Reader *reader = NULL;
-    if (!input->directory || (home >= 0 && chdir(input->directory) == 0))
-        reader = reader_open(program->arena, diags, program->index, input);
-    else
-        diag_error(diags, NO_PLACE, "cannot enter '%s'", input->directory);
-    if (home >= 0) {
-        if (fchdir(home) != 0)
-            diag_error(program->diags, NO_PLACE, "cannot return from '%s'", input->directory);
-        close(home);
-    }
-    return reader;
-}
 
 Lowering *program_open(Program *program, const Input *input, Diags *diags) {
-    Reader *reader = open_in_directory(program, input, diags);
+    Reader *reader = reader_open(program->arena, diags, program->index, input);
     if (!reader)
         return NULL;
     reader->diags = program->diags;
