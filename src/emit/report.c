@@ -2,6 +2,8 @@
 #include "emit/emit.h"
 #include "emit/spelling.h"
 
+#include <string.h>
+
 static void report_mapping(Text *out, const NestPlan *plan) {
     const Spread *spread = &plan->spread;
     text_line(out, "mapping: %s.%s.%s (%s)", level_name(spread->level),
@@ -45,7 +47,42 @@ static void report_variables(Text *out, const Nest *nest) {
     report_names(out, "reductions", &reduced);
 }
 
-static void report_launch(Text *out, const LaunchPlan *launch) {
+static void report_stay(Text *out, const Residency *residency, const LaunchPlan *launch) {
+    const Function *function = launch->outer.nest->function;
+    const char *why = map_get(&residency->unguarded, function);
+    if (launch->data_may_stay)
+        text_line(out, "residency: heap and static data stays on the device");
+    else if (why)
+        text_line(out, "residency: none, since this is in '%s', which %s", function->name, why);
+    else
+        text_line(out, "residency: none, since this is in code that is flushed as a whole");
+}
+
+static void report_trips_back(Text *out, const Guard *guard) {
+    const char *place = place_text(out->arena, guard->place);
+    if (guard->kind == GUARD_FRAME)
+        text_line(out, "%s: the return from '%s'%s", place, guard->function->name,
+                  strcmp(guard->function->name, "main") == 0
+                      ? ""
+                      : ", unless a function that gpupp has guarded called it directly");
+    VEC_EACH (demand, guard->demands)
+        if (demand->kind == DEMAND_ALL)
+            text_line(out, "%s: %s%s%s%s", place, demand->why,
+                      demand->use == USE_READ ? " (the device keeps its copies)" : "",
+                      demand->remedy ? "; to avoid that, " : "",
+                      demand->remedy ? demand->remedy : "");
+}
+
+static void report_residency(Text *out, const UnitPlan *plan) {
+    text_line(out, "%s: residency ends, and all data that gpu_data does not list goes back, at",
+              plan->unit->file->path);
+    out->depth++;
+    VEC_EACH (guard, plan->residency.guards)
+        report_trips_back(out, guard);
+    out->depth--;
+}
+
+static void report_launch(Text *out, const UnitPlan *plan, const LaunchPlan *launch) {
     Arena *arena = out->arena;
     const Nest *nest = launch->outer.nest;
     text_line(out, "%s: gpu_launch in %s, kernel %s", place_text(arena, nest->directive->place),
@@ -60,6 +97,7 @@ static void report_launch(Text *out, const LaunchPlan *launch) {
     report_names(out, "in shared memory", &shared);
     VEC_EACH (root, launch->footprint->roots)
         text_line(out, "array %s: %s", root->name, root_describe(arena, root));
+    report_stay(out, &plan->residency, launch);
     VEC_EACH (inner, launch->inner) {
         text_line(out, "%s: gpu_loop", place_text(arena, inner->nest->directive->place));
         out->depth++;
@@ -73,6 +111,11 @@ static void report_launch(Text *out, const LaunchPlan *launch) {
 const char *emit_report(Arena *arena, const UnitPlan *plan) {
     Text out = text_new(arena);
     VEC_EACH (launch, plan->launches)
-        report_launch(&out, *launch);
+        report_launch(&out, plan, *launch);
+    bool has_frame = false;
+    VEC_EACH (guard, plan->residency.guards)
+        has_frame |= guard->kind == GUARD_FRAME;
+    if (has_frame)
+        report_residency(&out, plan);
     return text_string(&out);
 }

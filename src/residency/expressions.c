@@ -157,7 +157,7 @@ static unsigned place_in_library_call(Placer *placer, Expr *expr, const Call *ca
     /* Inside a macro, exit is left to the runtime, which then cannot name the line. */
     if (call->library.kind == HOST_EXIT && !span_is_empty(expr->span) &&
         !arguments_launch(placer, expr))
-        return place_flush(placer, expr, NULL, NULL);
+        return place_flush(placer, expr, "a call to 'exit'", NULL);
     return call->library.uses.count ? place_summary(placer, expr, place_in_library_arguments)
                                     : place_in_library_arguments(placer, expr);
 }
@@ -268,6 +268,40 @@ static bool place_in_initializer(Placer *placer, Expr *initializer, bool launche
     return true;
 }
 
+typedef struct {
+    Placer *placer;
+    Demands demands;
+    unsigned result;
+} Repeat;
+
+static bool repeat_after_launch(Expr *expr, void *context) {
+    Repeat *repeat = context;
+    Placer *placer = repeat->placer;
+    if (expr->kind == EXPR_STATEMENTS)
+        repeat->result |= FAILED;
+    const Call call = expr->kind == EXPR_CALL ? call_read(&placer->functions, expr) : (Call){0};
+    if (call.kind != CALL_LAUNCHING)
+        return true;
+    const GuardKind kind = expr->type->kind == TYPE_VOID ? GUARD_AFTER_CALL : GUARD_AFTER_VALUE;
+    if (repeat->demands.count)
+        repeat->result |= add_around(placer, kind, expr, (Guard){.demands = repeat->demands});
+    if (call.callee)
+        repeat->result |=
+            call.callee->is_editable ? add_around(placer, GUARD_CALL, expr, (Guard){0}) : FAILED;
+    return true;
+}
+
+/* For an access beside a launching call: guards all that the expression touches both before it and
+ * after each such call, which is right in whichever order the compiler takes them. */
+static bool place_around_launches(Placer *placer, Expr *expr) {
+    Repeat repeat = {placer, summarize_all(placer, stmt_of_expr(placer->arena, expr)), 0};
+    if (demands_everything(&repeat.demands))
+        return false;
+    repeat.result = add_demands(placer, expr, repeat.demands);
+    walk_expr(&(Walker){.expr = repeat_after_launch, .context = &repeat}, expr);
+    return !(repeat.result & FAILED);
+}
+
 bool place_in_full_expr(Placer *placer, Expr *expr) {
     if (!expr)
         return true;
@@ -279,6 +313,9 @@ bool place_in_full_expr(Placer *placer, Expr *expr) {
         return place_in_initializer(placer, expr, launches);
     const size_t placed = placer->result.guards.count;
     if (!(place_at_top(placer, expr) & FAILED))
+        return true;
+    placer->result.guards.count = placed;
+    if (launches && place_around_launches(placer, expr))
         return true;
     placer->result.guards.count = placed;
     const Demands demands =

@@ -37,12 +37,16 @@ static inline bool placer_launches(const Placer *placer, const void *node) {
     return map_get(&placer->launching, node) != NULL;
 }
 
-/* summary.c: what code without a launch demands, as far as its accesses go. False if some access
- * cannot be described beforehand; `demands` then guards everything. */
+/* summary.c: what code demands, as far as its accesses go, but for those of launching callees.
+ * False if some access cannot be described beforehand; `demands` then guards everything. */
 bool summarize_accesses(Placer *placer, Stmt *stmt, Demands *demands);
 
 /* The same, but whole: with a flush if anything else in it would need an edit. */
 Demands summarize_all(Placer *placer, Stmt *stmt);
+
+static inline bool demands_everything(const Demands *demands) {
+    return demands->count > 0 && demands->items[0].kind == DEMAND_ALL;
+}
 
 Demands demand_flush(Placer *placer, const char *why, const char *remedy);
 

@@ -4,9 +4,13 @@ Residency plan_residency(Arena *arena, Calls *calls, const Unit *unit) {
     Placer placer = {.arena = arena, .calls = calls, .functions = functions_survey(arena, unit)};
     VEC_EACH (global, unit->globals)
         map_put(arena, &placer.own_globals, *global, *global);
-    VEC_EACH (facts, placer.functions.all)
-        if ((*facts)->is_editable && !(*facts)->why_unseen && (*facts)->traits & LAUNCHES)
-            placer_enqueue(&placer, *facts);
+    VEC_EACH (item, placer.functions.all) {
+        const FunctionFacts *facts = *item;
+        if (facts->why_unseen)
+            map_put(arena, &placer.result.unguarded, facts->function, (void *)facts->why_unseen);
+        else if (facts->is_editable && facts->traits & LAUNCHES)
+            placer_enqueue(&placer, facts);
+    }
     for (size_t i = 0; i < placer.queue.count; i++)
         place_in_function(&placer, placer.queue.items[i]);
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "analysis/calls.h"
+#include "base/map.h"
 
 typedef enum { USE_READ, USE_WRITE, USE_OVERWRITE } Use;
 
@@ -33,6 +34,8 @@ typedef enum {
     GUARD_STATEMENT,   /* `demands` go before it */
     GUARD_DECLARATION, /* the same, but no braces may go around it */
     GUARD_EXPRESSION,
+    GUARD_AFTER_CALL,   /* `demands` follow a call that gives nothing */
+    GUARD_AFTER_VALUE,  /* or one that gives a value */
     GUARD_LVALUE,       /* its address is guarded as it is computed */
     GUARD_STORE,        /* the target of an assignment whose value launches */
     GUARD_STORED_VALUE, /* and that value, after which the target is guarded */
@@ -57,6 +60,7 @@ typedef struct {
 
 typedef struct {
     VEC(Guard) guards;   /* of two with the same span, the earlier is outside */
+    Map unguarded;       /* from a function that cannot have guards to why: "has ..." */
     FunctionVec offered; /* launching functions that other files may call without a flush */
     SymbolVec globals;   /* each is `gpupp_global_NAME` in the demands, for its address */
     bool needs_allocation_sizes;

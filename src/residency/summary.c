@@ -66,8 +66,8 @@ static bool skip_call(const Expr *expr, SkippedCall *skipped, void *context) {
         return false;
     summary->skips_calls |= call.kind != CALL_LIBRARY || call.callee;
     summary->speller.calls_writer |=
-        call.library.writes_memory || (call.callee && call.callee->traits & WRITES);
-    if (call.callee)
+        call.library.writes_memory || (call.callee && call.callee->traits & (WRITES | LAUNCHES));
+    if (call.callee && call.callee->is_editable)
         placer_enqueue(placer, call.callee);
     *skipped = (SkippedCall){call.library.uses, call.library.kind == HOST_TABLE};
     return true;
@@ -125,8 +125,14 @@ static Demand demand_whole(Summary *summary, const Target *target, Use use) {
     return (Demand){DEMAND_BYTES, use, target->base, "0", .end = size};
 }
 
+/* Beside extents with bounds, one without that has conditions is for a subscript that wraps. That
+ * is too rare to link the tracker for, but makes the bounds doubtful. */
+typedef struct {
+    bool has_bounded, has_unbounded;
+} Siblings;
+
 static void add_extent(Summary *summary, const Target *target, const Extent *extent,
-                       bool is_exception) {
+                       Siblings siblings) {
     Speller *speller = &summary->speller;
     const Use use = extent->is_write ? USE_WRITE : USE_READ;
     Demand demand = {DEMAND_BYTES, use, .pointer = target->base};
@@ -139,23 +145,26 @@ static void add_extent(Summary *summary, const Target *target, const Extent *ext
     if (!is_bounded)
         demand = demand_whole(summary, target, use);
     demand.condition = condition && *condition ? condition : NULL;
-    summary->needs_sizes |= demand.kind == DEMAND_OBJECT && !(is_exception && demand.condition);
+    const bool is_for_wrap =
+        extent->reach == REACH_ANYWHERE && siblings.has_bounded && demand.condition;
+    summary->needs_sizes |= demand.kind == DEMAND_OBJECT && !is_for_wrap;
 
     /* A callee that the trace has skipped could read what is not yet written. */
-    if (extent->reach == REACH_FILLED && is_bounded && condition && !summary->skips_calls)
+    if (extent->reach == REACH_FILLED && is_bounded && condition && !summary->skips_calls &&
+        !siblings.has_unbounded)
         demand.use = USE_OVERWRITE;
     add_demand(summary, demand);
 }
 
-/* Beside bounded extents, one without bounds that has conditions is for a subscript that wraps. */
 static void add_target(Summary *summary, const Target *target) {
     const Extents extents = extents_of(summary->speller.trace, &target->accesses);
-    bool has_bounds[2] = {false, false};
+    Siblings siblings[2] = {0};
+    VEC_EACH (extent, extents) {
+        siblings[extent->is_write].has_bounded |= extent->reach != REACH_ANYWHERE;
+        siblings[extent->is_write].has_unbounded |= extent->reach == REACH_ANYWHERE;
+    }
     VEC_EACH (extent, extents)
-        has_bounds[extent->is_write] |= extent->reach != REACH_ANYWHERE;
-    VEC_EACH (extent, extents)
-        add_extent(summary, target, extent,
-                   extent->reach == REACH_ANYWHERE && has_bounds[extent->is_write]);
+        add_extent(summary, target, extent, siblings[extent->is_write]);
 }
 
 /* What is overwritten is fetched only if it is also read. */

@@ -26,6 +26,14 @@
     }); })
 /* clang-format on */
 
+/* The value of a launching call, after which some guards run again. */
+#define GPUPP_THEN(call, guards)                                                                   \
+    __extension__({                                                                                \
+        __auto_type gpupp_result = call;                                                           \
+        guards;                                                                                    \
+        gpupp_result;                                                                              \
+    })
+
 /* Before a loop, a macro or a call: bytes [begin, end) from a pointer, the object that it points
  * into, or the string at an offset. While the thread has no data, they evaluate nothing. */
 #define GPUPP_WILL_READ(place, pointer, begin, end)                                                \

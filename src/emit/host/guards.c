@@ -48,6 +48,11 @@ static StringVec demand_calls(Arena *arena, const Guard *guard) {
     return calls;
 }
 
+static const char *joined_calls(Arena *arena, const Guard *guard) {
+    const StringVec calls = demand_calls(arena, guard);
+    return string_join(arena, &calls, ", ");
+}
+
 /* On lines of their own, since the statement may begin or end with a pragma. */
 static void wrap_statement(Edits *edits, const Guard *guard) {
     Arena *arena = edits->arena;
@@ -91,11 +96,15 @@ static void wrap_guard(Edits *edits, const Guard *guard) {
         break;
     case GUARD_STATEMENT:
     case GUARD_DECLARATION: wrap_statement(edits, guard); break;
-    case GUARD_EXPRESSION: {
-        const StringVec calls = demand_calls(arena, guard);
-        wrap_after_comma(edits, guard, string_join(arena, &calls, ", "));
+    case GUARD_EXPRESSION: wrap_after_comma(edits, guard, joined_calls(arena, guard)); break;
+    case GUARD_AFTER_CALL:
+        edits_wrap(edits, guard->span, "(",
+                   arena_printf(arena, ", %s)", joined_calls(arena, guard)));
         break;
-    }
+    case GUARD_AFTER_VALUE:
+        edits_wrap(edits, guard->span, "(GPUPP_THEN((",
+                   arena_printf(arena, "), (%s)))", joined_calls(arena, guard)));
+        break;
     case GUARD_LVALUE:
         wrap_in_macro(edits, guard, arena_printf(arena, "GPUPP_%s", use_name(guard->use)), true);
         break;
