@@ -3,6 +3,7 @@
 #include <gpupp/abi/host.h>
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
 GPUPP_TRACK_ALLOCATIONS;
+GPUPP_HAS_GUARDS(gpupp_guards_fall);
 int gpupp_fall_26_fece122a(gpupp_launch *, int, void *, float);
 #line 1 "readable.c"
 /* What a kernel keeps of its source: names, typedefs, constants, literals and comments. */
@@ -29,9 +30,10 @@ static void bounce(ball *b, enum surface surface) {
     b->bounces++;
 }
 
-void fall(ball *balls, int n, real dt) {
+void fall(ball *balls, int n, real dt) { GPUPP_FRAME("readable.c:43"); {
 #line 26
     { gpupp_launch gpupp_launch_26 = GPUPP_ZEROED;
+    gpupp_launch_26.data_may_stay = 1;
 #line 26
     if (gpupp_fall_26_fece122a(&gpupp_launch_26, n, GPUPP_POINTER(balls), dt)) {
 #line 26
@@ -55,7 +57,7 @@ void fall(ball *balls, int n, real dt) {
     gpupp_host_loop_done(&gpupp_launch_26);
     } }
 #line 43
-}
+} }
 
 /* Added by gpupp. */
 GPUPP_SAME_LAYOUT(sizeof(ball) == 12);
