@@ -123,14 +123,14 @@ static uint64_t repeats(const CopyTotal *copy) {
     return count[COPY_UPLOAD] > count[COPY_DOWNLOAD] ? count[COPY_UPLOAD] : count[COPY_DOWNLOAD];
 }
 
-/* An upload at a launch may only be the echo of a host line that took the array back. */
+/* An upload at a launch may only be the echo of a host line that took the array back. Names cannot
+ * tell, since swaps and calls change them. */
 static bool is_echo(const CopyTotal *copy, const CopyTotal *copies) {
     if (copy->cause != COPY_FOR_LAUNCH || copy->count[COPY_DOWNLOAD] >= REPEATS_WORTH_ADVICE)
         return false;
     for (const CopyTotal *other = copies; other; other = other->next) {
-        bool takes_it =
-            other->cause == COPY_FOR_UNSEEN_CODE || other->cause == COPY_FOR_ROOM ||
-            (other->cause == COPY_FOR_HOST_ACCESS && strcmp(other->name, copy->name) == 0);
+        bool takes_it = other->cause == COPY_FOR_UNSEEN_CODE || other->cause == COPY_FOR_ROOM ||
+                        other->cause == COPY_FOR_HOST_ACCESS;
         if (takes_it && 2 * repeats(other) >= repeats(copy) &&
             repeats(other) >= REPEATS_WORTH_ADVICE)
             return true;
