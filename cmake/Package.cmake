@@ -46,7 +46,7 @@ foreach(section 1 3 7)
     install(DIRECTORY man/ DESTINATION share/man/man${section} FILES_MATCHING PATTERN *.${section})
 endforeach()
 install(FILES LICENSE DESTINATION share/doc/gpupp RENAME copyright)
-install(DIRECTORY samples DESTINATION share/doc/gpupp PATTERN run EXCLUDE PATTERN .* EXCLUDE)
+install(DIRECTORY docs samples DESTINATION share/doc/gpupp PATTERN run EXCLUDE PATTERN .* EXCLUDE)
 
 string(REGEX MATCH "^[0-9]+" clang "${Libclang_VERSION}")
 set(CPACK_GENERATOR DEB)

@@ -77,5 +77,6 @@ os.environ["GPUPP_OFFLOAD"] = "require"
 shutil.copytree(ROOT / "samples/dot", "samples/dot", ignore=shutil.ignore_patterns("dot"))
 try:
     follow("README.md", {"c", "cuda", "console"})
+    follow("docs/tutorial.md", {"c", "diff", "console"})
 except Failure as failure:
     sys.exit(str(failure))
