@@ -32,7 +32,8 @@ static void take_from_host(const Layout *layout, const Need *need, Group *group)
 }
 
 static uintptr_t translated(const Layout *layout, const Patch *patch) {
-    return patch->value + layout->needs.items[patch->target].block->shift;
+    const Block *block = layout->needs.items[patch->target].block;
+    return patch->value + (block ? block->shift : 0);
 }
 
 static void apply_patches(const Layout *layout, const Need *table) {

@@ -117,7 +117,7 @@ static Problem follow_in_element(Walk *walk, const gpupp_element *element, uintp
                                  Range table, const char *bytes) {
     for (const gpupp_link *link = element->links; link < element->links + element->link_count;
          link++)
-        for (size_t i = 0; i < link->count; i++) {
+        for (size_t i = 0; i < link->count && !link->array; i++) {
             uintptr_t value, slot = start + link->offset + i * sizeof value;
             if (!range_contains(table, (Range){slot, slot + sizeof value}))
                 continue;
@@ -129,6 +129,17 @@ static Problem follow_in_element(Walk *walk, const gpupp_element *element, uintp
     return PROBLEM_NONE;
 }
 
+static void patch_single_pointers(Layout *layout, const Need *table) {
+    const gpupp_element *element = table->element;
+    for (const gpupp_link *link = element->links; link < element->links + element->link_count;
+         link++) {
+        uintptr_t slot = table->pointer + link->offset;
+        if (link->array && range_contains(table->read, (Range){slot, slot + sizeof slot}))
+            LIST_ADD(layout->patches,
+                     (Patch){slot, layout->needs.items[link->array - 1].pointer, link->array - 1});
+    }
+}
+
 static Problem follow_in_table(Walk *walk, Need table) {
     const char *place = walk->layout->place;
     gpupp_fetch(gpupp_automatic(), table.read, place, COPY_FOR_LAUNCH);
@@ -137,6 +148,7 @@ static Problem follow_in_table(Walk *walk, Need table) {
     if (copy)
         gpupp_read_safely(copy, table.read);
 
+    patch_single_pointers(walk->layout, &table);
     Problem problem = PROBLEM_NONE;
     for (uintptr_t start = need_whole_elements(&table, table.read).begin;
          start < table.read.end && problem == PROBLEM_NONE; start += need_element_size(&table))

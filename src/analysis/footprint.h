@@ -16,8 +16,8 @@ typedef struct {
  * reduced section, or a pointer inside a struct that is passed by value. */
 typedef struct {
     Symbol *symbol;
-    Expr *pointer;    /* for a pointer inside `symbol`, that member; else NULL */
-    const char *name; /* for messages */
+    Expr *pointer;            /* for a pointer inside `symbol`, that member; else NULL */
+    const char *name;         /* for messages */
     bool is_read, is_written; /* also through the pointers that it holds */
     /* Nothing else in the kernel can reach these bytes, if the ranges of all roots are apart when
      * it is launched. */

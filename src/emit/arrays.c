@@ -174,7 +174,44 @@ void emit_arrays(Arena *arena, Printer *printer, Text *out, const StubScope *sco
     Emitter emitter = {arena, printer, out, scope,
                        .notation = {arena, spell_input, &emitter, "gpupp::", "gpupp::wide"}};
     ElementTables tables = {arena, printer, .out = out};
+    for (size_t i = 0; i < count; i++)
+        if (scope->footprint->roots.items[i].ranges->object)
+            map_put(arena, &tables.arrays, scope->footprint->roots.items[i].ranges->object,
+                    (void *)(uintptr_t)(i + 1));
     text_line(out, "gpupp_array gpupp_arrays[%zu];", count);
     for (size_t i = 0; i < count; i++)
         emit_root(&emitter, &tables, &scope->footprint->roots.items[i], i);
+}
+
+const char *print_hoisted(Arena *arena, Printer *printer, const Hoisted *hoisted) {
+    if (hoisted->is_certain)
+        return print_expr(printer, hoisted->value);
+    const Expr *array = expr_decayed_array(hoisted->value), *place = array ? array : hoisted->value;
+    StringVec terms = {0};
+    int64_t bytes = 0, index;
+    for (;; place = expr_enclosing_lvalue(place)) {
+        if (place->kind == EXPR_MEMBER)
+            bytes += place->member.field->bit_offset / 8;
+        else if (place->kind == EXPR_INDEX && expr_constant(place->index.offset, &index) &&
+                 index == (int32_t)index && place->type->size <= INT32_MAX)
+            bytes += index * place->type->size;
+        else if (place->kind == EXPR_INDEX)
+            VEC_PUSH(arena, terms,
+                     arena_printf(arena, "gpupp::wide(%s) * %lld",
+                                  print_expr(printer, place->index.offset),
+                                  (long long)place->type->size));
+        if (!expr_enclosing_lvalue(place))
+            break;
+    }
+    if (bytes != 0 || terms.count == 0)
+        VEC_PUSH(arena, terms, arena_printf(arena, "%lld", (long long)bytes));
+    const char *pointer =
+        place->kind == EXPR_INDEX ? print_expr(printer, place->index.pointer)
+        : place->kind == EXPR_UNARY
+            ? print_expr(printer, place->unary.operand)
+            : arena_printf(arena, "%s%s", place->type->kind == TYPE_ARRAY ? "" : "&",
+                           print_lvalue(printer, place));
+    return arena_printf(arena, "gpupp::%s<%s>(%s, %s)", array ? "address_at" : "value_at",
+                        print_type(printer, hoisted->symbol->type), pointer,
+                        string_join(arena, &terms, " + "));
 }

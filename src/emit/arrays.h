@@ -24,6 +24,10 @@ typedef struct {
     Map addresses;
 } StubScope;
 
+/* The value of a hoisted symbol. Nothing in it faults or is undefined, whatever the pointers are.
+ */
+const char *print_hoisted(Arena *arena, Printer *printer, const Hoisted *hoisted);
+
 /* Declares `gpupp_array gpupp_arrays[N]`, an element per root in order, and fills it in. Prints
  * nothing if there is no root. */
 void emit_arrays(Arena *arena, Printer *printer, Text *out, const StubScope *scope);

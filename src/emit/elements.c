@@ -73,13 +73,20 @@ static StringVec link_items(ElementTables *tables, const Object *object) {
         const Object *link = object->links.items[i];
         if (!link_is_followed(link))
             continue;
+        const char *name = string_literal(arena, link->name, strlen(link->name));
+        if (link->stored) {
+            VEC_PUSH(arena, items,
+                     arena_printf(arena, "{%s, %lld, 1, 0, nullptr, %zu}", name,
+                                  (long long)link->leaf->offset,
+                                  (size_t)(uintptr_t)map_get(&tables->arrays, link)));
+            continue;
+        }
         const char *target = emit_element(tables, link->element, link);
         const char *access = !link->is_written ? "GPUPP_READS"
                              : link->is_read   ? "GPUPP_READS | GPUPP_WRITES"
                                                : "GPUPP_WRITES";
         VEC_PUSH(arena, items,
-                 arena_printf(arena, "{%s, %lld, %lld, %s, &%s}",
-                              string_literal(arena, link->name, strlen(link->name)),
+                 arena_printf(arena, "{%s, %lld, %lld, %s, &%s, 0}", name,
                               (long long)link->leaf->offset, (long long)link->leaf->count, access,
                               target));
     }

@@ -9,6 +9,7 @@ typedef struct {
     Printer *printer;
     Text *out;
     Map by_record; /* the name of the table for elements whose pointers are not followed */
+    Map arrays;    /* 1 + the number of the array, by Object */
 } ElementTables;
 
 /* Prints what has not been printed, and returns a gpupp_element. `object` may be NULL. */

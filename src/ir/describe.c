@@ -120,7 +120,7 @@ static void describe_bare(Text *out, const Expr *expr) {
     case EXPR_STRING:
         text_append(out, string_literal(out->arena, expr->string.bytes, expr->string.size));
         break;
-    case EXPR_SYMBOL: text_append(out, expr->symbol->name); break;
+    case EXPR_SYMBOL: text_append(out, symbol_describe(expr->symbol)); break;
     case EXPR_FUNCTION: text_append(out, expr->function->name); break;
     case EXPR_UNARY: describe_unary(out, expr); break;
     case EXPR_BINARY: describe_binary(out, expr); break;
@@ -168,4 +168,8 @@ const char *expr_describe(Arena *arena, const Expr *expr) {
     Text out = text_new(arena);
     describe(&out, expr, PRECEDENCE_COMMA);
     return text_string(&out);
+}
+
+const char *symbol_describe(const Symbol *symbol) {
+    return symbol->stands_for ? symbol->stands_for : symbol->name;
 }

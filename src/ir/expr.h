@@ -60,3 +60,4 @@ int64_t integer_wrapped(const Type *type, uint64_t bits); /* as converting to `t
 
 /* As a C programmer would write it, for messages. */
 const char *expr_describe(Arena *arena, const Expr *expr);
+const char *symbol_describe(const Symbol *symbol);

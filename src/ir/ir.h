@@ -37,6 +37,7 @@ struct Symbol {
     /* For a symbol that holds a dimension of a variable-length array as it was at the array's
      * declaration: C text that recovers it there, such as "sizeof m[0] / sizeof m[0][0]". */
     const char *host_text;
+    const char *stands_for; /* what messages call a symbol that has replaced an expression */
 };
 
 /* One per function, whichever file it was met in. */

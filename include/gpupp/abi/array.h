@@ -39,6 +39,9 @@ typedef struct gpupp_link {
     size_t offset, count;
     unsigned access; /* GPUPP_READS, GPUPP_WRITES */
     const struct gpupp_element *target;
+    /* If not 0, there is only one pointer, `offset` bytes from the array's own. It equals that of
+     * array number `array` - 1, which describes what it points at. */
+    size_t array;
 } gpupp_link;
 
 typedef struct gpupp_element {

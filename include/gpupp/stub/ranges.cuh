@@ -81,23 +81,28 @@ inline wide choose(bool condition, wide then, wide otherwise) {
 }
 template <class Integer> inline wide wrapped(wide value) { return value.as<Integer>(); }
 
-// The value at some bytes from a pointer, or 0 if it cannot be read.
-template <class T> inline T value_at(const volatile void *pointer, long bytes) {
+// These two may be given a null or dangling pointer, on which `&p->member` would be undefined.
+template <class Pointer> inline Pointer address_at(const volatile void *pointer, wide bytes) {
+    return (Pointer)((size_t)pointer + bytes.as<size_t>());
+}
+// Zero if it cannot be read.
+template <class T> inline T value_at(const volatile void *pointer, wide bytes) {
     T value;
-    gpupp_load(&value, (const void *)((size_t)pointer + (size_t)bytes), sizeof value, true);
+    gpupp_load((void *)&value, address_at<const void *>(pointer, bytes), sizeof value, true);
     return value;
 }
 
 // The size of the string there, with its zero.
 inline long string_size(const volatile void *pointer, wide bytes) {
-    const size_t start = (size_t)pointer + bytes.as<size_t>();
-    for (size_t next = start;;) {
+    const char *const start = address_at<const char *>(pointer, bytes);
+    for (long length = 0;; length++) {
+        // A piece that is not readable as a whole comes as zeros, so each zero is checked.
         char piece[64];
-        const size_t size = sizeof piece - next % sizeof piece;
-        gpupp_load(piece, (const void *)next, size, true);
-        for (size_t i = 0; i < size; i++, next++)
-            if (piece[i] == 0)
-                return (long)(next - start) + 1;
+        gpupp_load(piece, address_at<const void *>(start, length), sizeof piece, true);
+        for (size_t i = 0; i < sizeof piece && piece[i] != 0; i++)
+            length++;
+        if (value_at<char>(start, length) == 0)
+            return length + 1;
     }
 }
 

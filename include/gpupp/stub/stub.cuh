@@ -7,25 +7,14 @@
 
 namespace gpupp {
 
-namespace detail {
-
-template <class T> inline traits::plain<T> load(T &place, bool may_fault) {
+// The value of an lvalue whose newest copy may be on the device.
+template <class T> inline traits::plain<T> newest(T &place) {
     union storage {
         storage() {}
         traits::plain<T> value;
     } copy;
-    gpupp_load((void *)&copy.value, &place, sizeof place, may_fault);
+    gpupp_load((void *)&copy.value, &place, sizeof place, false);
     return copy.value;
-}
-
-} // namespace detail
-
-// The value of an lvalue whose newest copy may be on the device.
-template <class T> inline traits::plain<T> newest(T &place) { return detail::load(place, false); }
-
-// The same, for one that the serial loop might never have read: the pointer to it may be null.
-template <class T> inline traits::plain<T> newest_or_zero(T &place) {
-    return detail::load(place, true);
 }
 
 namespace detail {

@@ -17,6 +17,7 @@ typedef struct {
     Algebra *algebra;
     const ParallelLoop *first, *carrier;
     const Access *given, *sought;
+    Wide room; /* of the carrier */
     Binding bindings[MAX_COUNTERS];
     int count;
 } Attempt;
@@ -124,6 +125,10 @@ static bool solve_linear(Attempt *attempt) {
         left =
             poly_subtract(algebra, left, poly_multiply(algebra, order[i]->value, order[i]->stride));
     }
+    /* No subscript leads from one row to another. */
+    for (int i = 0; i < count; i++)
+        if (poly_has(order[i]->value, ATOM_ROW))
+            order[i]->value = NULL;
     Binding *carrier = binding_of(attempt, attempt->carrier->counter);
     if (poly_is(carrier->stride, 0))
         carrier->value = poly_plus(algebra, carrier->value, 1);
@@ -140,7 +145,7 @@ static const Scope *with_room(const Attempt *attempt, const Scope *start) {
         const Scope *roomy = NULL;
         if (link->subject == attempt->carrier->counter)
             roomy = scope_with(algebra, scope, FACT_IMPLIED,
-                               poly_plus(algebra, link->bound, -CARRIER_ROOM));
+                               poly_plus(algebra, link->bound, -attempt->room));
         if (!roomy || roomy->is_doubtful)
             roomy = scope_with(algebra, scope, FACT_IMPLIED,
                                poly_plus(algebra, link->bound, -OTHER_ROOM));
@@ -200,13 +205,21 @@ static bool both_run(Attempt *attempt, const Poly *pinned) {
     return false;
 }
 
+static bool is_periodic(const Atom *atom) {
+    return atom && (atom->kind == ATOM_REMAINDER || atom->kind == ATOM_BIT_AND);
+}
+
+bool folds_counter(const Poly *offset, const ParallelLoop *loop) {
+    const Atom *top = poly_top(offset);
+    return is_periodic(top) && poly_atom(top->operands[0]) == loop->counter;
+}
+
 /* The period of i % 4 or i & 3, or 1. */
 static Wide period_of(const Poly *offset) {
     const Atom *top = poly_top(offset);
-    const Poly *operand = top ? top->operands[1] : NULL;
-    if (!poly_is_constant(operand) || (top->kind != ATOM_REMAINDER && top->kind != ATOM_BIT_AND))
+    if (!is_periodic(top) || !poly_is_constant(top->operands[1]))
         return 1;
-    return wide_abs(poly_constant_term(operand)) + (top->kind == ATOM_BIT_AND);
+    return wide_abs(poly_constant_term(top->operands[1])) + (top->kind == ATOM_BIT_AND);
 }
 
 static bool attempt_conflict(Attempt attempt) {
@@ -217,7 +230,10 @@ static bool attempt_conflict(Attempt attempt) {
         return both_run(&attempt, NULL);
     /* For a[i / 2] and the like, the first iterations are tried. */
     Binding *carrier = binding_of(&attempt, attempt.carrier->counter);
-    carrier->value = poly_plus(algebra, carrier->value, period_of(attempt.sought->offset));
+    const Wide period = period_of(attempt.sought->offset);
+    carrier->value = poly_plus(algebra, carrier->value, period);
+    if (period > 1)
+        attempt.room = folds_counter(attempt.sought->offset, attempt.carrier) ? period : OTHER_ROOM;
     return both_run(&attempt, poly_constant(algebra, 0)) ||
            both_run(&attempt, poly_constant(algebra, 1));
 }
@@ -229,7 +245,10 @@ static bool is_exact(const Access *access) {
 
 bool accesses_conflict(Algebra *algebra, const ParallelLoop *first, const ParallelLoop *carrier,
                        const Access *a, const Access *b) {
-    return is_exact(a) && is_exact(b) &&
-           (attempt_conflict((Attempt){algebra, first, carrier, a, b, .count = 0}) ||
-            (a != b && attempt_conflict((Attempt){algebra, first, carrier, b, a, .count = 0})));
+    const bool is_one_field = a->expr->kind == EXPR_MEMBER && b->expr->kind == EXPR_MEMBER &&
+                              a->expr->member.field == b->expr->member.field;
+    return is_exact(a) && is_exact(b) && (is_one_field || (!a->is_partial && !b->is_partial)) &&
+           (attempt_conflict((Attempt){algebra, first, carrier, a, b, .room = CARRIER_ROOM}) ||
+            (a != b &&
+             attempt_conflict((Attempt){algebra, first, carrier, b, a, .room = CARRIER_ROOM})));
 }

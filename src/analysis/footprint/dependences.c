@@ -1,4 +1,5 @@
 /* Reports iterations that are proved to depend on each other, and those that are likely to. */
+#include "analysis/footprint/algebra/extremes.h"
 #include "analysis/footprint/algebra/prove.h"
 #include "analysis/footprint/checks.h"
 #include "analysis/footprint/conflict.h"
@@ -136,14 +137,16 @@ static bool is_likely_to_collide(const Group *group, const Access *write) {
     if (!write->is_update || write->is_atomic || has_own_counter(group, write->offset))
         return false;
     if (write->offset->outline.level >= group->first->counter->id)
-        return write->is_indirect;
-    for (const Scope *scope = write->scope; scope; scope = scope->parent)
-        if (scope->subject == group->first->counter && scope->is_upper &&
-            proves(group->algebra, write->scope,
-                   poly_subtract(group->algebra, poly_of_atom(group->algebra, scope->subject),
-                                 scope->bound)))
-            return false;
-    return write->scope->is_doubtful && group->first->nest->loops.count == 1;
+        return write->is_indirect || (folds_counter(write->offset, group->first) &&
+                                      !poly_is_constant(poly_top(write->offset)->operands[1]));
+    bool is_repeated = false;
+    for (const ParallelLoop *loop = write->loop; loop && loop->nest == group->first->nest;
+         loop = loop->outer)
+        is_repeated |=
+            !proves_order(group->algebra, write->scope,
+                          variable_bound(group->algebra, write->scope, loop->counter, true),
+                          variable_bound(group->algebra, write->scope, loop->counter, false));
+    return is_repeated && write->scope->is_doubtful;
 }
 
 static void warn_about_collisions(const Group *group) {
@@ -194,21 +197,13 @@ static bool find_overwritten_header(const Group *group) {
     return false;
 }
 
-/* A gpu_loop's private pointer may lead into any object, so nothing can be proved beside one. */
-static bool has_private_pointer(const Nest *nest) {
-    VEC_EACH (section, nest->directive->privates)
-        if (section->length.text && nest->directive->kind == DIRECTIVE_LOOP &&
-            expr_without_conversions(section->base.expr)->type->kind == TYPE_POINTER)
-            return true;
-    return false;
-}
-
 static bool is_shared_in(const Nest *nest, const Object *object) {
     const Variable *variable = object->symbol ? nest_variable(nest, object->symbol) : NULL;
-    if (object->kind == OBJECT_WILD || nest->directive->independent || has_private_pointer(nest))
+    if (object->kind == OBJECT_WILD || nest->directive->independent)
         return false;
     if (object->kind == OBJECT_VARIABLE)
-        return variable && variable->role == ROLE_MEMORY;
+        return nest->directive->kind == DIRECTIVE_LOOP &&
+               (!variable || variable->role == ROLE_MEMORY || variable->role == ROLE_VALUE);
     return !variable || (variable->role != ROLE_PRIVATE_SECTION && variable->role != ROLE_REDUCED);
 }
 

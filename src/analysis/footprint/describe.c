@@ -40,9 +40,14 @@ static const char *describe_extent(Arena *arena, const Root *root, const Extent 
                     : extent->reach == REACH_POSSIBLE ? "may %s "
                                                       : "%ss ",
                     verb);
-        text_printf(&text, "%s%s[%s:%s]", unit == ranges->element->size ? "" : "the bytes ",
-                    root->name, notate(&notation, poly_divided(algebra, extent->begin, unit)),
-                    notate(&notation, length));
+        const char *begin = notate(&notation, poly_divided(algebra, extent->begin, unit));
+        const bool counts_bytes = unit != ranges->element->size;
+        if (counts_bytes || poly_has(extent->begin, ATOM_MIN) || poly_has(extent->begin, ATOM_MAX))
+            text_printf(&text, "%s from %s %s up to %s", root->name,
+                        counts_bytes ? "byte" : "element", begin,
+                        notate(&notation, poly_divided(algebra, extent->end, unit)));
+        else
+            text_printf(&text, "%s[%s:%s]", root->name, begin, notate(&notation, length));
     }
     VEC_EACH (condition, extent->conditions)
         text_printf(&text, " %s %s", condition == extent->conditions.items ? "if" : "&&",
@@ -53,7 +58,7 @@ static const char *describe_extent(Arena *arena, const Root *root, const Extent 
 static void describe_links(Arena *arena, const Object *object, StringVec *parts) {
     VEC_EACH (item, object->links) {
         const Object *link = *item;
-        if (!link_is_followed(link))
+        if (!link_is_followed(link) || link->stored)
             continue;
         VEC_PUSH(arena, *parts,
                  arena_printf(arena, "%s the allocations that %s points at",

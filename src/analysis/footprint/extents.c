@@ -39,14 +39,6 @@ static int compare_runs(const void *left, const void *right) {
     return (a->high > b->high) - (a->high < b->high);
 }
 
-/* What a gpu_loop writes to its private section never reaches the array. */
-static bool may_be_private(const Access *access) {
-    for (const ParallelLoop *loop = access->loop; loop; loop = loop->outer)
-        if (loop->nest->directive->kind == DIRECTIVE_LOOP && loop->nest->directive->privates.count)
-            return true;
-    return false;
-}
-
 static Runs runs_of(Algebra *algebra, const AccessVec *accesses) {
     Arena *arena = algebra->arena;
     Runs runs = {0};
@@ -58,7 +50,7 @@ static Runs runs_of(Algebra *algebra, const AccessVec *accesses) {
                    access->scope,
                    access->is_write,
                    low,
-                   .has_gaps = access->is_partial || access->is_atomic || may_be_private(access),
+                   .has_gaps = access->is_partial || access->is_atomic,
                    .group = runs.count};
         if (poly_is_constant(access->size)) {
             run.high = low + poly_constant_term(access->size);

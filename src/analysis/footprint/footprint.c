@@ -6,6 +6,8 @@
 #include "ir/expr.h"
 #include "ir/walk.h"
 
+#include <string.h>
+
 typedef struct {
     Arena *arena;
     Diags *diags;
@@ -18,11 +20,11 @@ typedef struct {
     Map objects;   /* ObjectVec, the trace's roots by symbol */
     Map accesses;  /* AccessVec, by object */
     Map by_object; /* 1 + the number of a root */
-    Map by_symbol; /* the same, but not for a pointer inside the symbol */
+
 } Analysis;
 
 bool link_is_followed(const Object *link) {
-    return link->kind == OBJECT_LINK && (link->is_read || link->is_written);
+    return link->parent && link->kind != OBJECT_WILD && (link->is_read || link->is_written);
 }
 
 int64_t root_unit(const RootRanges *ranges) {
@@ -103,8 +105,9 @@ static bool follow_compared_links(Analysis *analysis) {
         Object *sides[2] = {pair->left, pair->right};
         for (int i = 0; i < 2; i++) {
             Object *link = sides[i], *other = sides[1 - i];
-            if (link->kind == OBJECT_LINK && !is_used(link) &&
-                (other->kind == OBJECT_ROOT || link_is_followed(other)))
+            const bool is_translated =
+                other->parent ? link_is_followed(other) : other->kind == OBJECT_ROOT;
+            if (link->parent && link->kind != OBJECT_WILD && !is_used(link) && is_translated)
                 has_changed = link->is_read = true;
         }
     }
@@ -114,9 +117,7 @@ static bool follow_compared_links(Analysis *analysis) {
 static const Type *declared_type(const Analysis *analysis, const Symbol *symbol) {
     const Type *type = symbol->type;
     if (type->kind == TYPE_POINTER)
-        return entry_of(symbol, (void *)analysis) == ENTRY_MEMORY
-                   ? type
-                   : hoisted_array(analysis->hoister, symbol);
+        return hoisted_array(analysis->hoister, symbol);
     return type->size >= 0 || type->extent ? type : NULL;
 }
 
@@ -133,7 +134,9 @@ static void find_section(const Analysis *analysis, const Symbol *symbol, RootRan
         }
 }
 
-static void add_root(Analysis *analysis, Symbol *symbol, const Object *object, bool is_member) {
+static void add_root(Analysis *analysis, Symbol *symbol, const Object *object) {
+    const bool is_member =
+        object && symbol->type->kind == TYPE_RECORD && entry_of(symbol, analysis) == ENTRY_VALUE;
     Arena *arena = analysis->arena;
     const Type *type = symbol->type;
     RootRanges *ranges = ARENA_NEW(arena, RootRanges);
@@ -144,7 +147,7 @@ static void add_root(Analysis *analysis, Symbol *symbol, const Object *object, b
     Root root = {symbol, is_member ? object->address : NULL, .ranges = ranges,
                  .name = is_member           ? object->name
                          : symbol->host_text ? symbol->host_text
-                                             : hoisted_origin(analysis->hoister, symbol)};
+                                             : symbol_describe(symbol)};
     if (!is_member) {
         ranges->declared = declared_type(analysis, symbol);
         find_section(analysis, symbol, ranges);
@@ -152,11 +155,9 @@ static void add_root(Analysis *analysis, Symbol *symbol, const Object *object, b
     if (object && !ranges->section)
         ranges->extents = extents_of(analysis->trace, accesses_of(analysis, object));
     VEC_PUSH(arena, analysis->footprint->roots, root);
-    void *number = (void *)(uintptr_t)analysis->footprint->roots.count;
     if (object)
-        map_put(arena, &analysis->by_object, object, number);
-    if (!is_member)
-        map_put(arena, &analysis->by_symbol, symbol, number);
+        map_put(arena, &analysis->by_object, object,
+                (void *)(uintptr_t)analysis->footprint->roots.count);
 }
 
 static void add_roots_of(Analysis *analysis, Symbol *symbol, const Map *compared) {
@@ -168,12 +169,12 @@ static void add_roots_of(Analysis *analysis, Symbol *symbol, const Map *compared
     if (entry == ENTRY_UNSET || !(map_get(&analysis->named, symbol) || is_section))
         return;
     if (entry == ENTRY_MEMORY || symbol->type->kind == TYPE_POINTER) {
-        add_root(analysis, symbol, objects->count ? objects->items[0] : NULL, false);
+        add_root(analysis, symbol, objects->count ? objects->items[0] : NULL);
         return;
     }
     VEC_EACH (object, *objects)
         if (is_used(*object) || map_get(compared, *object))
-            add_root(analysis, symbol, *object, true);
+            add_root(analysis, symbol, *object);
 }
 
 static void add_roots(Analysis *analysis) {
@@ -187,10 +188,18 @@ static void add_roots(Analysis *analysis) {
         add_roots_of(analysis, variable->symbol, &compared);
     VEC_EACH (hoisted, analysis->footprint->hoisted)
         add_roots_of(analysis, hoisted->symbol, &compared);
+    VEC_EACH (item, analysis->trace->roots) {
+        const Object *object = *item;
+        if (object->stored && (is_used(object) || object->is_address_used))
+            VEC_PUSH(analysis->arena, analysis->footprint->hoisted,
+                     (Hoisted){object->symbol, object->stored, false});
+        if (link_is_followed(object))
+            add_root(analysis, object->symbol, object);
+    }
 }
 
-static Root *root_in(const Analysis *analysis, const Map *numbers, const void *key) {
-    const uintptr_t number = (uintptr_t)map_get(numbers, key);
+static Root *root_of(const Analysis *analysis, const Object *object) {
+    const uintptr_t number = (uintptr_t)map_get(&analysis->by_object, object);
     return number ? &analysis->footprint->roots.items[number - 1] : NULL;
 }
 
@@ -202,8 +211,8 @@ static Root *leader_of(const Analysis *analysis, Root *root) {
 
 /* Pointers that are compared or subtracted must keep their distance on the device. */
 static void tie_pair(const Analysis *analysis, const PointerPair *pair) {
-    Root *left = root_in(analysis, &analysis->by_object, pair->left);
-    Root *right = root_in(analysis, &analysis->by_object, pair->right);
+    Root *left = root_of(analysis, pair->left);
+    Root *right = root_of(analysis, pair->right);
     if (!left || !right) {
         Root *root = left ? left : right;
         if (root && (left ? pair->right : pair->left)->kind == OBJECT_LINK)
@@ -221,31 +230,26 @@ static void tie_pair(const Analysis *analysis, const PointerPair *pair) {
             (size_t)((left < right ? left : right) - analysis->footprint->roots.items) + 1;
 }
 
-static Root *root_of_clause(const Analysis *analysis, const Expr *base) {
-    if (base->kind == EXPR_SYMBOL)
-        return root_in(analysis, &analysis->by_symbol, base->symbol);
-    VEC_EACH (root, analysis->footprint->roots)
-        if (root->pointer && expr_equal(root->pointer, base))
-            return root;
-    return NULL;
-}
-
-static bool find_use(Expr *expr, void *context) {
+static bool find_variable(Expr *expr, void *context) {
     const Symbol **symbol = context;
     if (expr->kind == EXPR_SYMBOL && !*symbol)
         *symbol = expr->symbol;
     return true;
 }
 
-static void check_unmatched_clause(const Analysis *analysis, const DataItem *item, Expr *base) {
+static void check_unmatched_clause(const Analysis *analysis, const Operand *base,
+                                   const char *name) {
     const Symbol *symbol = NULL;
-    walk_expr(&(Walker){.expr = find_use, .context = (void *)&symbol}, base);
-    const bool is_in_use = symbol && (is_hoisted(analysis->hoister, symbol) ||
-                                      nest_variable(analysis->launch, symbol));
-    const Operand *operand = &item->section.base;
-    if (!is_in_use || (base->kind != EXPR_SYMBOL && !map_get(&analysis->named, symbol)))
-        diag_warning(analysis->diags, operand->place,
-                     "the loop does not use '%s', so this clause has no effect", operand->text);
+    walk_expr(&(Walker){.expr = find_variable, .context = (void *)&symbol}, base->expr);
+    /* The stub may have loaded all that the loop takes from it, or a callee may reach it by a link.
+     */
+    bool is_in_use = symbol && nest_variable(analysis->launch, symbol) &&
+                     (strcmp(symbol->name, name) == 0 || map_get(&analysis->named, symbol));
+    VEC_EACH (hoisted, analysis->footprint->hoisted)
+        is_in_use |= strcmp(hoisted->symbol->stands_for, name) == 0;
+    if (!is_in_use)
+        diag_warning(analysis->diags, base->place,
+                     "the loop does not use '%s', so this clause has no effect", base->text);
 }
 
 static void check_write_through_in(Analysis *analysis, const Root *root) {
@@ -267,48 +271,68 @@ static void check_write_through_in(Analysis *analysis, const Root *root) {
     diag_note(analysis->diags, clause, "list it as 'inout'");
 }
 
+static bool is_named(const Root *root, const char *name) {
+    const size_t length = strlen(name), bracket = name[0] == '*';
+    return strlen(root->name) == length + 2 * bracket &&
+           memcmp(root->name + bracket, name, length) == 0;
+}
+
 static void match_clauses(Analysis *analysis) {
     VEC_EACH (item, analysis->launch->directive->data) {
-        Expr *base = hoisted_form(analysis->hoister, item->section.base.expr);
-        Root *root = root_of_clause(analysis, base);
-        if (!root) {
-            check_unmatched_clause(analysis, item, base);
-            continue;
+        Expr base = *expr_without_conversions(item->section.base.expr);
+        base.in_parentheses = false;
+        const char *name = expr_describe(analysis->arena, &base);
+        bool is_matched = false;
+        /* A member is two roots if both the body and a callee follow it. */
+        VEC_EACH (root, analysis->footprint->roots) {
+            if (base.kind == EXPR_SYMBOL ? root->symbol != base.symbol || root->pointer
+                                         : !is_named(root, name))
+                continue;
+            root->clause = root->clause ? root->clause : item;
+            VEC_PUSH(analysis->arena, root->ranges->clauses, item);
+            is_matched = true;
         }
-        root->clause = root->clause ? root->clause : item;
-        VEC_PUSH(analysis->arena, root->ranges->clauses, item);
+        if (!is_matched)
+            check_unmatched_clause(analysis, &item->section.base, name);
     }
     VEC_EACH (root, analysis->footprint->roots)
         check_write_through_in(analysis, root);
 }
 
-static void note_links(const Object *object, bool *follows, bool *writes) {
+typedef struct {
+    bool are_followed, lead_to_allocations, lead_to_writes;
+} LinkFacts;
+
+static void note_links(const Object *object, LinkFacts *facts) {
     VEC_EACH (link, object->links)
         if (link_is_followed(*link)) {
-            *follows = true;
-            *writes |= (*link)->is_written;
-            note_links(*link, follows, writes);
+            facts->are_followed = true;
+            facts->lead_to_allocations |= !(*link)->stored;
+            facts->lead_to_writes |= (*link)->is_written;
+            note_links(*link, facts);
         }
 }
 
 static void summarize(const Analysis *analysis, Root *root) {
     const RootRanges *ranges = root->ranges;
-    bool follows = false, writes_through_link = false, is_unbounded = false;
+    bool is_unbounded = false;
+    LinkFacts links = {0};
     if (ranges->object)
-        note_links(ranges->object, &follows, &writes_through_link);
+        note_links(ranges->object, &links);
     root->is_read = ranges->section != NULL;
-    root->is_written = ranges->is_reduced || writes_through_link;
+    root->is_written = ranges->is_reduced || links.lead_to_writes;
     VEC_EACH (extent, ranges->extents) {
         *(extent->is_write ? &root->is_written : &root->is_read) = true;
         is_unbounded |= extent->reach >= REACH_POSSIBLE;
     }
     const bool is_listed = root->clause && root->clause->section.length.text;
     const bool is_tied = root->needs_allocation_size;
-    root->needs_allocation_size |= follows || (is_unbounded && !is_listed && !ranges->declared);
+    root->needs_allocation_size |=
+        links.lead_to_allocations || (is_unbounded && !is_listed && !ranges->declared);
     /* A compiler may keep what it read through a restricted pointer across a barrier. */
     const bool crosses_barrier = root->is_written && analysis->launch->inner.count > 0;
-    root->may_restrict = ranges->extents.count > 0 && !is_tied && !follows && !crosses_barrier &&
-                         !ranges->element->is_volatile;
+    root->may_restrict = ranges->extents.count > 0 && !is_tied && !links.are_followed &&
+                         !crosses_barrier && !ranges->element->is_volatile;
 }
 
 Footprint *analyze_footprint(Arena *arena, Diags *diags, Calls *calls, Nest *launch) {

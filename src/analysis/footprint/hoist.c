@@ -1,11 +1,10 @@
 #include "analysis/footprint/hoist.h"
 
 #include "analysis/footprint/kernel_code.h"
+#include "analysis/footprint/stand_in.h"
 #include "analysis/footprint/written_members.h"
 #include "ir/expr.h"
 #include "ir/walk.h"
-
-#include <ctype.h>
 
 /* A shorter array at the end of a struct may stand for a flexible one. */
 enum { SHORTEST_TRUE_ARRAY = 17 };
@@ -13,7 +12,6 @@ enum { SHORTEST_TRUE_ARRAY = 17 };
 typedef struct {
     Symbol *symbol;
     const Expr *value;
-    const char *text;
 } Replacement;
 
 struct Hoister {
@@ -25,16 +23,10 @@ struct Hoister {
     Map places;             /* the lvalues that are written, or whose address is taken */
     Map changing;           /* variables of which a gpu_loop makes copies */
     Map readable;           /* pointers that the first loop's header is certain to follow */
-    bool only_looks_up;
 };
 
 bool is_hoisted(const Hoister *hoister, const Symbol *symbol) {
     return map_get(&hoister->by_symbol, symbol) != NULL;
-}
-
-const char *hoisted_origin(const Hoister *hoister, const Symbol *symbol) {
-    const Replacement *replacement = map_get(&hoister->by_symbol, symbol);
-    return replacement ? replacement->text : symbol->name;
 }
 
 const Type *hoisted_array(const Hoister *hoister, const Symbol *symbol) {
@@ -125,23 +117,6 @@ static bool is_worth_hoisting(const Hoister *hoister, const Expr *expr) {
            (expr->type->kind == TYPE_POINTER || !is_passed_by_value(hoister, expr));
 }
 
-/* "p->grid.x" gives "p_grid_x". */
-static const char *name_from(Arena *arena, const char *text) {
-    char *name = arena_strdup(arena, text), *end = name;
-    bool is_apart = false;
-    for (const char *next = text; *next; next++) {
-        const unsigned char byte = (unsigned char)*next;
-        const bool is_letter = isalnum(byte) || byte == '_' || byte > 127;
-        if (is_letter && is_apart && end > name && end[-1] != '_' && byte != '_')
-            *end++ = '_';
-        if (is_letter)
-            *end++ = *next;
-        is_apart = !is_letter;
-    }
-    *end = '\0';
-    return name;
-}
-
 /* The pointer variable whose struct holds this member, or NULL. */
 static const Symbol *followed_pointer(const Expr *lvalue) {
     while (lvalue->kind == EXPR_MEMBER)
@@ -156,16 +131,16 @@ static bool is_part_of_variable(const Expr *lvalue) {
 
 static Replacement *replacement_new(Hoister *hoister, const Expr *expr, const char *text) {
     Arena *arena = hoister->arena;
-    const Type *type = type_with_const(arena, expr->type, false);
+
     Expr *value = expr_clone(arena, expr);
     Replacement *replacement = ARENA_NEW(arena, Replacement);
-    *replacement =
-        (Replacement){symbol_new(arena, name_from(arena, text), type, expr->place), value, text};
+    *replacement = (Replacement){stand_in_for(arena, value), value};
     map_put_string(arena, &hoister->by_text, text, replacement);
     map_put(arena, &hoister->by_symbol, replacement->symbol, replacement);
-    const Symbol *pointer = followed_pointer(value);
+    const Expr *place = expr_decayed_array(value) ? value->convert.operand : value;
+    const Symbol *pointer = followed_pointer(place);
     const bool is_certain =
-        is_part_of_variable(value) || (pointer && map_get(&hoister->readable, pointer));
+        is_part_of_variable(place) || (pointer && map_get(&hoister->readable, pointer));
     VEC_PUSH(arena, hoister->footprint->hoisted, (Hoisted){replacement->symbol, value, is_certain});
     return replacement;
 }
@@ -182,16 +157,13 @@ static bool rewrite(Expr *expr, void *context) {
     note_place(hoister, expr);
     if (!is_worth_hoisting(hoister, expr))
         return true;
-    Expr plain = *expr;
-    plain.in_parentheses = false;
-    const char *text = expr_describe(hoister->arena, &plain);
     walk_expr_children(&(Walker){.expr = rewrite, .context = hoister}, expr);
+    expr->in_parentheses = false;
+    const char *text = expr_describe(hoister->arena, expr);
 
     Replacement *replacement = map_get_string(&hoister->by_text, text);
     if (!replacement || !expr_equal(replacement->value, expr)) {
-        if (hoister->only_looks_up)
-            return false;
-        expr->in_parentheses = false;
+
         replacement = replacement_new(hoister, expr, text);
     }
     *expr = *expr_symbol(hoister->arena, replacement->symbol, expr->place);
@@ -220,14 +192,4 @@ Hoister *hoist_members(Arena *arena, Nest *launch, Footprint *footprint) {
     walk_expr(&header, launch->loops.items[0].bound);
     walk_kernel_code(arena, launch, true, rewrite, hoister);
     return hoister;
-}
-
-Expr *hoisted_form(Hoister *hoister, const Expr *operand) {
-    Arena *arena = hoister->arena;
-    Expr *copy = expr_clone(arena, expr_without_conversions(operand));
-    if (copy->kind == EXPR_MEMBER && copy->type->kind == TYPE_ARRAY)
-        copy = expr_convert(arena, type_decayed(arena, copy->type), copy);
-    hoister->only_looks_up = true;
-    walk_expr(&(Walker){.expr = rewrite, .context = hoister}, copy);
-    return copy;
 }

@@ -50,7 +50,8 @@ static void check_stores(Diags *diags, const Nest *launch, const Trace *trace) {
     Arena *arena = trace->algebra->arena;
     Map followed_fields = {0}, reported = {0};
     VEC_EACH (root, trace->roots)
-        note_followed_fields(arena, *root, &followed_fields);
+        if (!(*root)->parent)
+            note_followed_fields(arena, *root, &followed_fields);
     VEC_EACH (store, trace->pointer_stores) {
         if (store->destination->kind == OBJECT_WILD || is_harmless(store, &followed_fields) ||
             map_get(&reported, store->expr))
@@ -73,13 +74,4 @@ static void check_stores(Diags *diags, const Nest *launch, const Trace *trace) {
 void check_pointers(Diags *diags, const Nest *launch, const Trace *trace) {
     check_wild_accesses(diags, launch, trace);
     check_stores(diags, launch, trace);
-    VEC_EACH (variable, launch->variables)
-        if (variable->role == ROLE_TEMPORARY && variable->is_read_later &&
-            type_holds_pointer(variable->symbol->type)) {
-            const char *name = variable->symbol->name;
-            diag_error(diags, variable->first_use,
-                       "the loop stores a pointer in '%s', which may be read after it", name);
-            diag_note(diags, launch->directive->place,
-                      "if its last value is not needed, add 'private(%s)'", name);
-        }
 }

@@ -70,14 +70,9 @@ static void emit_passed_values(Generator *generator, Text *out, bool of_reductio
 }
 
 static void emit_hoisted(Generator *generator, Text *out) {
-    VEC_EACH (hoisted, generator->launch->footprint->hoisted) {
-        const Expr *value = hoisted->value;
+    VEC_EACH (hoisted, generator->launch->footprint->hoisted)
         emit_load(generator, out, hoisted->symbol,
-                  hoisted->is_certain || expr_decayed_array(value)
-                      ? print_expr(generator->printer, value)
-                      : arena_printf(generator->arena, "gpupp::newest_or_zero(%s)",
-                                     print_lvalue(generator->printer, value)));
-    }
+                  print_hoisted(generator->arena, generator->printer, hoisted));
 }
 
 /* A loop that ran on the host has set its counters itself. */

@@ -13,7 +13,8 @@ typedef struct {
     long total;
 } Row;
 
-static const gpupp_link values = {"rows->values", offsetof(Row, values), 1, UPDATES, &int_element};
+static const gpupp_link values = {"rows->values", offsetof(Row, values), 1,
+                                  UPDATES,        &int_element,          0};
 static const gpupp_element row_element = {.size = sizeof(Row), .links = &values, .link_count = 1};
 
 enum { ROWS = 200, LENGTH = 12, ROW_BYTES = LENGTH * sizeof(int) };
@@ -164,9 +165,9 @@ static void touch_corners(void *unused) {
 }
 
 START_TEST(tables_may_share_an_allocation_with_their_rows) {
-    static const gpupp_link to_row = {"cube[][]", 0, 1, GPUPP_WRITES, &int_element};
+    static const gpupp_link to_row = {"cube[][]", 0, 1, GPUPP_WRITES, &int_element, 0};
     static const gpupp_element plane = {.size = sizeof(int *), .links = &to_row, .link_count = 1};
-    static const gpupp_link to_plane = {"cube[]", 0, 1, GPUPP_READS, &plane};
+    static const gpupp_link to_plane = {"cube[]", 0, 1, GPUPP_READS, &plane, 0};
     static const gpupp_element top = {.size = sizeof(int **), .links = &to_plane, .link_count = 1};
     struct {
         int **planes[2], *rows[4], cells[8];

@@ -24,7 +24,7 @@ static void look_up(void *context) {
 }
 
 static bool reads_shared_data(void) {
-    static const gpupp_link to_row = {"rows[]", 0, 1, GPUPP_READS, &int_element};
+    static const gpupp_link to_row = {"rows[]", 0, 1, GPUPP_READS, &int_element, 0};
     static const gpupp_element row = {.size = sizeof(int *), .links = &to_row, .link_count = 1};
     Lookup loop = {shared_table, shared_rows, 0};
     gpupp_array arrays[] = {

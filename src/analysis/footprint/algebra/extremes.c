@@ -169,7 +169,7 @@ static const Poly *relaxed(Sweep *sweep, Split split, const Atom *atom, bool is_
     sweep->is_reached = false;
     const int sign = sign_of(sweep, split.slope);
     const Poly *divisor = atom->kind == ATOM_FLOOR ? atom->operands[1] : NULL;
-    if (sign && poly_is_constant(divisor) && divisor->outline.low > 0 &&
+    if (sign && divisor && poly_is_constant(divisor) && divisor->outline.low > 0 &&
         poly_is_multiple(split.slope, divisor->outline.low)) {
         /* The last value of a counter with a step: rounding takes off less than one step. */
         const Wide step = divisor->outline.low;

@@ -63,6 +63,8 @@ static const Poly *fold_division(Algebra *algebra, AtomKind kind, const Poly *a,
         const Poly *quotient = poly_divided(algebra, a, wide_abs(divisor));
         return poly_times(algebra, quotient, kind == ATOM_REMAINDER ? 0 : divisor < 0 ? -1 : 1);
     }
+    if (divisor < 0 && kind == ATOM_QUOTIENT)
+        return poly_apply(algebra, kind, poly_times(algebra, a, -1), poly_times(algebra, b, -1));
     return poly_is(a, 0) ? a : plain(algebra, kind, a, b);
 }
 

@@ -28,7 +28,9 @@ static void pass_arguments(Machine *machine, const Expr *call, const Value *argu
     for (size_t i = 0; i < parameters->count && i < call->call.arguments.count; i++) {
         Symbol *parameter = parameters->items[i];
         const Type *given = call->call.arguments.items[i]->type;
-        store_whole(machine, object_of_symbol(machine, parameter), parameter->type,
+        Object *object = object_of_symbol(machine, parameter);
+        object->state->declared_in = machine->loop;
+        store_whole(machine, object, parameter->type,
                     value_convert(machine, arguments[i], given, parameter->type));
     }
 }

@@ -166,15 +166,20 @@ static void sharpen_inductions(const Loop *loop) {
 
 /* NULL unless the test is one comparison that the counter approaches by a constant step. */
 static const Poly *trip_count(Algebra *algebra, const Poly *test, const Atom *counter) {
-    const Atom *comparison = poly_atom(test);
-    if (!comparison || comparison->kind != ATOM_NONNEGATIVE)
+    const Atom *comparison = poly_atom(test), *opposite = poly_atom(poly_not(algebra, test));
+    const bool is_ordering = comparison && comparison->kind == ATOM_NONNEGATIVE;
+    if (!is_ordering && !(opposite && opposite->kind == ATOM_ZERO))
         return NULL;
-    const Split gap = poly_split(algebra, comparison->operands[0], counter);
-    if (!poly_is_constant(gap.slope) || gap.slope->outline.high >= 0 ||
-        gap.rest->outline.level >= counter->id)
+    const Split gap =
+        poly_split(algebra, (is_ordering ? comparison : opposite)->operands[0], counter);
+    const Poly *fall = poly_times(algebra, gap.slope, -1);
+    if (!poly_is_constant(fall) || poly_is(fall, 0) || gap.rest->outline.level >= counter->id)
         return NULL;
-    const Poly *last =
-        poly_apply(algebra, ATOM_FLOOR, gap.rest, poly_times(algebra, gap.slope, -1));
+    if (!is_ordering)
+        return poly_apply(algebra, ATOM_QUOTIENT, gap.rest, fall);
+    if (fall->outline.low < 0)
+        return NULL;
+    const Poly *last = poly_apply(algebra, ATOM_FLOOR, gap.rest, fall);
     return poly_apply(algebra, ATOM_MAX, poly_plus(algebra, last, 1), poly_constant(algebra, 0));
 }
 

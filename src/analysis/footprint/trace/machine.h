@@ -51,8 +51,9 @@ typedef struct ObjectState {
     Entry entry;     /* of a variable */
     bool is_summary; /* the cells stand for many elements or many calls, and hold no values */
     bool is_assigned;
-    bool is_assumed_constant; /* a load from this root was taken as invariant */
-    const Poly *row;          /* a link's ATOM_ROW */
+    bool is_assumed_constant;        /* a load from this root was taken as invariant */
+    const ParallelLoop *declared_in; /* of a variable: the innermost loop around it */
+    const Poly *row;                 /* a link's ATOM_ROW */
 } ObjectState;
 
 typedef struct {
@@ -127,6 +128,8 @@ Object *object_of_symbol(Machine *machine, Symbol *symbol);
 Object *object_temporary(Machine *machine, const void *key, const Type *type);
 Object *object_wild(Machine *machine, const void *key, const char *problem);
 Object *object_link(Machine *machine, Object *parent, size_t leaf);
+/* NULL if the pointer in that leaf, at that offset, must be followed as a link. */
+Object *object_stored_root(Machine *machine, Object *parent, const Leaf *leaf, const Poly *offset);
 Value cell_read(Machine *machine, Cell *cell);
 void cell_write(Machine *machine, Cell *cell, Value value);
 void cell_remember(Machine *machine, Cell *cell, Value value); /* it may come to hold this */

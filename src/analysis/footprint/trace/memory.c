@@ -52,6 +52,10 @@ static Value pointer_in_leaf(Machine *machine, const Spot *spot, size_t leaf) {
     Algebra *algebra = machine->algebra;
     if (spot->object->kind == OBJECT_VARIABLE)
         return cell_read(machine, &spot->object->state->cells[leaf]);
+    Object *root = object_stored_root(machine, spot->object,
+                                      &spot->object->state->layout->items[leaf], spot->offset);
+    if (root)
+        return value_pointing_at(machine, root);
     Object *link = object_link(machine, spot->object, leaf);
     const Wide size = link->element->size > 0 ? link->element->size : 1;
     const Poly *origin =

@@ -1,6 +1,9 @@
 /* Variables and other objects, and what their cells hold. */
+#include "analysis/footprint/stand_in.h"
 #include "analysis/footprint/trace/machine.h"
 #include "ir/expr.h"
+
+enum { MAX_STORED_ROOTS = 64 };
 
 static Object *object_new(Machine *machine, ObjectKind kind, const char *name, const Type *type) {
     Object *object = ARENA_NEW(machine->arena, Object);
@@ -112,6 +115,49 @@ Object *object_link(Machine *machine, Object *parent, size_t leaf_number) {
         poly_intern_atom(machine->algebra, (Atom){.kind = ATOM_ROW, .type = &type_long});
     VEC_PUSH(machine->arena, parent->links, *link);
     return *link;
+}
+
+static Expr *stored_pointer(Arena *arena, const Object *parent, int64_t offset) {
+    Expr *address = parent->address;
+    const Type *type = address->type->target;
+    Expr *element;
+    if (address->kind == EXPR_UNARY) {
+        element = address->unary.operand;
+    } else if (offset < type->size && type->kind == TYPE_RECORD) {
+        element = expr_unary(arena, UNARY_DEREFERENCE, type, address);
+    } else {
+        element = expr_new(arena, EXPR_INDEX, type, address->place);
+        element->index.pointer = address;
+        element->index.offset = expr_integer(arena, &type_int, offset / type->size, address->place);
+    }
+    return expr_clone(arena, member_at(arena, element, offset % type->size));
+}
+
+Object *object_stored_root(Machine *machine, Object *parent, const Leaf *leaf, const Poly *offset) {
+    Arena *arena = machine->arena;
+    if (!machine->request->launch || parent->kind != OBJECT_ROOT || !poly_is_constant(offset) ||
+        offset->outline.low < 0 || offset->outline.low > INT32_MAX)
+        return NULL;
+    const int64_t bytes = (int64_t)poly_constant_term(offset);
+    VEC_EACH (link, parent->links)
+        if ((*link)->stored && (*link)->leaf->offset == bytes)
+            return *link;
+    if (parent->links.count > MAX_STORED_ROOTS || link_problem(arena, parent, leaf, "") ||
+        bytes % leaf->type->align != 0)
+        return NULL;
+    Expr *stored = stored_pointer(arena, parent, bytes);
+    if (stored->type->kind != TYPE_POINTER)
+        return NULL;
+    Symbol *symbol = stand_in_for(arena, stored);
+    Object *root =
+        root_new(machine, symbol, symbol->stands_for, expr_symbol(arena, symbol, stored->place));
+    Leaf *place = ARENA_NEW(arena, Leaf);
+    *place = (Leaf){bytes, 1, leaf->type, leaf->field, leaf->path, NULL};
+    root->parent = parent;
+    root->leaf = place;
+    root->stored = stored;
+    VEC_PUSH(arena, parent->links, root);
+    return root;
 }
 
 static Expr *entry_expr(Machine *machine, const Cell *cell, int64_t index) {

@@ -118,18 +118,20 @@ static void run_level(Machine *machine, const Nest *nest, size_t depth) {
 }
 
 /* A gpu_loop copies all of a private or reduced section, whatever part its body uses. */
-static void touch_section(Machine *machine, const Section *section, bool is_written) {
+static Value touch_section(Machine *machine, const Section *section, bool is_written) {
     Algebra *algebra = machine->algebra;
     Expr *base = section->base.expr;
-    Value address = evaluate(machine, base);
-    const Poly *size = poly_constant(algebra, expr_without_conversions(base)->type->size);
+    const Type *whole = expr_without_conversions(base)->type;
+    const Poly *size = whole->extent ? NULL : poly_constant(algebra, whole->size);
+    Value address;
     if (section->length.expr) {
         const Wide element = base->type->target->size;
         const Poly *start = evaluate(machine, section->start.expr).number;
-        address = value_moved(machine, address, poly_times(algebra, start, element));
+        address =
+            value_moved(machine, evaluate(machine, base), poly_times(algebra, start, element));
         size = poly_times(algebra, evaluate(machine, section->length.expr).number, element);
-    } else if (expr_without_conversions(base)->type->extent) {
-        size = NULL;
+    } else {
+        address = evaluate_address(machine, expr_without_conversions(base));
     }
     Access how = {
         .size = known_or_any(machine, size, &type_long), .is_partial = true, .expr = base};
@@ -137,18 +139,49 @@ static void touch_section(Machine *machine, const Section *section, bool is_writ
     how.is_write = true;
     if (is_written)
         memory_touch(machine, address, how);
+    return address;
+}
+
+/* Makes the variable lead to each thread's own copy. */
+static void privatize(Machine *machine, const Variable *variable) {
+    Symbol *symbol = variable->symbol;
+    const Type *type = symbol->type;
+    const Value original = touch_section(machine, variable->section, false);
+    Object *copy =
+        object_temporary(machine, variable, type->kind == TYPE_POINTER ? type->target : type);
+    copy->state->is_summary = true;
+    memory_copy(machine, value_pointing_at(machine, copy), &original, NULL);
+    if (type->kind == TYPE_POINTER) {
+        Object *pointer = object_temporary(machine, variable->section, type);
+        cell_write(machine, pointer->state->cells, value_pointing_at(machine, copy));
+        copy = pointer;
+    }
+    map_put(machine->arena, &machine->objects, symbol, copy);
+}
+
+static void execute_inner_nest(Machine *machine, const Nest *nest) {
+    VEC_EACH (reduction, nest->reductions)
+        if (reduction->is_section)
+            touch_section(machine, &reduction->clause->target, true);
+    ObjectVec originals = {0};
+    VEC_EACH (variable, nest->variables) {
+        Object *original = object_of_symbol(machine, variable->symbol);
+        VEC_PUSH(machine->arena, originals, original);
+        if (variable->role == ROLE_PRIVATE_SECTION ||
+            (variable->role == ROLE_PRIVATE && original->kind == OBJECT_ROOT))
+            privatize(machine, variable);
+    }
+    run_level(machine, nest, 0);
+    for (size_t i = 0; i < originals.count; i++)
+        map_put(machine->arena, &machine->objects, nest->variables.items[i].symbol,
+                originals.items[i]);
 }
 
 void execute_nest(Machine *machine, const Nest *nest) {
     const unsigned labels = machine->frame->labels;
-    if (nest != machine->request->launch) {
-        VEC_EACH (variable, nest->variables)
-            if (variable->role == ROLE_PRIVATE_SECTION)
-                touch_section(machine, variable->section, false);
-        VEC_EACH (reduction, nest->reductions)
-            if (reduction->is_section)
-                touch_section(machine, &reduction->clause->target, true);
-    }
-    run_level(machine, nest, 0);
+    if (nest == machine->request->launch)
+        run_level(machine, nest, 0);
+    else
+        execute_inner_nest(machine, nest);
     machine->frame->labels = labels;
 }

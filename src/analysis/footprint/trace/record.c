@@ -114,12 +114,13 @@ static void record(Machine *machine, Access access) {
     recorded->end = machine->trace->accesses.count;
 }
 
-/* Of the code's own variables only arrays matter, since the threads of a block may share them. */
-static bool is_of_interest(const Machine *machine, const Object *object) {
-    if (object->kind == OBJECT_VARIABLE)
-        return object->state->is_summary && machine->loop &&
-               machine->loop->nest != machine->request->launch;
-    return object->kind != OBJECT_LITERAL;
+/* The code's own variables matter only where the threads of a block share them. */
+static bool is_of_interest(const Machine *machine, const Object *object, const Expr *lvalue) {
+    if (object->kind != OBJECT_VARIABLE)
+        return object->kind != OBJECT_LITERAL;
+    const ParallelLoop *loop = machine->loop, *home = object->state->declared_in;
+    return loop && loop->nest != machine->request->launch && (!home || home->nest != loop->nest) &&
+           object->symbol && lvalue && lvalue->kind != EXPR_SYMBOL;
 }
 
 void memory_touch(Machine *machine, Value address, Access how) {
@@ -131,7 +132,7 @@ void memory_touch(Machine *machine, Value address, Access how) {
     how.is_indirect = address.is_loaded;
     VEC_EACH (target, address.targets) {
         Object *object = how.object = target->object;
-        if (!is_of_interest(machine, object))
+        if (!is_of_interest(machine, object, how.expr))
             continue;
         how.offset = target->offset;
         how.scope = target->when ? scope_where(algebra, machine->scope, target->when, true)

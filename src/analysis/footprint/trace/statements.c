@@ -45,15 +45,16 @@ static void take_changes(Machine *machine, size_t mark, Changes *changes) {
 
 static void join_changes(Machine *machine, Value condition, const Changes changes[2],
                          const Outcome outcomes[2]) {
-    Differences differences = {0};
+    const size_t most = changes[0].count + changes[1].count;
+    Differences differences = {arena_alloc(machine->arena, most * sizeof(Difference)), 0, most};
     const unsigned stamp = ++machine->stamp;
     for (int side = 0; side < 2; side++)
         for (size_t i = 0; outcomes[side].end && i < changes[side].count; i++) {
             const Change *change = &changes[side].items[i];
             if (change->cell->stamp != stamp) {
                 change->cell->stamp = stamp;
-                change->cell->slot = differences.count;
-                VEC_PUSH(machine->arena, differences, (Difference){.cell = change->cell});
+                change->cell->slot = differences.count++;
+                differences.items[change->cell->slot].cell = change->cell;
             }
             differences.items[change->cell->slot].values[side] = change->value;
         }
@@ -186,6 +187,7 @@ static void execute_declaration(Machine *machine, const Stmt *stmt) {
     if (symbol_is_static(symbol))
         return;
     Object *object = object_of_symbol(machine, symbol);
+    object->state->declared_in = machine->loop;
     if (symbol->type->extent)
         evaluate(machine, symbol->type->extent);
     if (stmt->declare.initializer)

@@ -26,10 +26,14 @@ struct Object {
     const Type *element; /* innermost */
     Symbol *symbol;      /* of a variable or a root; NULL for a temporary */
     Expr *address;       /* a root's offset 0, as it can be evaluated before the code */
+    /* In a launch, a pointer at a fixed place in a root, such as a callee's `grid->cells`, leads to
+     * a root too. It has a parent as a link does, and a new symbol that must be set to `stored`. */
     Object *parent;
-    const Leaf *leaf;    /* where a link is stored in its parent */
-    ObjectVec links;     /* those that were loaded, followed or not */
-    const char *problem; /* of a wild object, as a sentence */
+    const Leaf *leaf; /* where the pointer is: in each element, or for a root, from offset 0 */
+    Expr *stored;
+    bool is_address_used; /* by an atom */
+    ObjectVec links;      /* those that were loaded, followed or not */
+    const char *problem;  /* of a wild object, as a sentence */
     bool is_read, is_written;
     struct ObjectState *state;
 };

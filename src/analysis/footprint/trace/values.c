@@ -88,7 +88,8 @@ static Target select_target(Machine *machine, const Poly *condition, const Targe
 Value value_select(Machine *machine, const Type *type, const Poly *condition, Value then,
                    Value otherwise) {
     Value value = {.input = then.input == otherwise.input ? then.input : NULL,
-                   .varies = then.varies | otherwise.varies};
+                   .varies = then.varies | otherwise.varies,
+                   .is_loaded = then.is_loaded || otherwise.is_loaded};
     if (type_is_integer(type)) {
         const Poly *number =
             poly_select(machine->algebra, condition, then.number, otherwise.number);
@@ -117,10 +118,11 @@ static const Poly *input_is_nonzero(Machine *machine, Expr *input) {
                       expr_binary(arena, BINARY_NOT_EQUAL, &type_int, input, zero));
 }
 
-static const Poly *exists(Machine *machine, const Object *object) {
+static const Poly *exists(Machine *machine, Object *object) {
     if (object->kind == OBJECT_LINK || object->kind == OBJECT_WILD)
         return poly_unknown(machine->algebra, &type_bool);
     Expr *address = object->address;
+    object->is_address_used = true;
     if (address && address->kind != EXPR_UNARY && !expr_decayed_array(address))
         return input_is_nonzero(machine, address);
     return poly_constant(machine->algebra, 1);
@@ -255,6 +257,7 @@ static const Poly *distance(Machine *machine, const Value *left, const Value *ri
                    : NULL;
     if (!a->object->address || !b->object->address)
         return NULL;
+    a->object->is_address_used = b->object->is_address_used = true;
     Expr *between = expr_binary(arena, BINARY_SUBTRACT, &type_long,
                                 expr_convert(arena, &type_long, a->object->address),
                                 expr_convert(arena, &type_long, b->object->address));
