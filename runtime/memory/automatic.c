@@ -7,12 +7,14 @@
 #include <gpupp/abi/host.h>
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A stencil's next launch often wants a row more at each end. With a margin the block grows in
  * place, where a merge would need its memory twice for a moment. */
 enum { MARGIN_FRACTION = 256, SMALL_MARGIN_FRACTION = 8, SMALL_MARGIN_LIMIT = 32 << 10 };
 
 __thread gpupp_thread_watch gpupp_watched;
+_Thread_local uintptr_t gpupp_readable_pages[READABLE_PAGE_COUNT];
 static _Thread_local Table table;
 
 const Table *gpupp_automatic(void) { return &table; }
@@ -21,6 +23,7 @@ void gpupp_automatic_wake_guards(void) {
     Range hull = gpupp_table_hull(&table);
     gpupp_watch watch = {.busy_begin = (long)hull.begin, .busy_end = (long)hull.end};
     gpupp_watched.reads = gpupp_watched.writes = watch;
+    memset(gpupp_readable_pages, 0, sizeof gpupp_readable_pages);
     gpupp_watched.holds_data = table.block_count > 0;
 }
 

@@ -27,4 +27,8 @@ void gpupp_automatic_forget(Range range);
 /* Tells the inline guards that the device's copies may have become equal or newer. */
 void gpupp_automatic_wake_guards(void);
 
+/* Numbers of pages that guards have read, which stay readable until a launch, a flush or a free. */
+enum { READABLE_PAGE_COUNT = 8 };
+extern _Thread_local uintptr_t gpupp_readable_pages[READABLE_PAGE_COUNT];
+
 void gpupp_automatic_thread_ends(void);

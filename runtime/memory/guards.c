@@ -10,6 +10,7 @@
 #include <gpupp/abi/host.h>
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -116,9 +117,25 @@ static bool read_newest(const char *place, void *to, Range from) {
     return true;
 }
 
+/* Without memcpy, which a sanitizer would check. The low bytes come first on every GPU's host. */
+static unsigned long load_bytes(Range from) {
+    unsigned long value = 0;
+    while (from.end > from.begin)
+        value = value << CHAR_BIT | *(const volatile unsigned char *)--from.end;
+    return value;
+}
+
 unsigned long gpupp_peek(long address, int size) {
-    unsigned long value = 0; /* the low bytes come first on every host with a GPU */
-    read_newest(NULL, &value, range_at((void *)address, (size_t)size));
+    Range from = range_at((void *)address, (size_t)size);
+    uintptr_t page = from.begin / SMALLEST_PAGE;
+    uintptr_t *known = &gpupp_readable_pages[page % READABLE_PAGE_COUNT];
+    if (page > 0 && *known == page && (from.end - 1) / SMALLEST_PAGE == page) {
+        gpupp_will_read(NULL, (void *)address, size);
+        return load_bytes(from);
+    }
+    unsigned long value = 0;
+    if (read_newest(NULL, &value, from))
+        *known = page;
     return value;
 }
 
@@ -166,6 +183,7 @@ void gpupp_guard_release(const char *place, long address, int keeps_values) {
     if (!address)
         return;
     int saved_errno = errno;
+    memset(gpupp_readable_pages, 0, sizeof gpupp_readable_pages);
     Range block;
     if (!gpupp_heap_block_at((void *)address, &block))
         gpupp_automatic_evict(EVERYTHING, place, COPY_FOR_UNSEEN_CODE);

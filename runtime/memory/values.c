@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-enum { WINDOW_COUNT = 4, SMALLEST_PAGE = 4096, READ_AHEAD_BYTES = 2048 };
+enum { WINDOW_COUNT = 4, READ_AHEAD_BYTES = 2048 };
 
 /* Memory that is known to be readable and up to date, until the next launch. A ragged nest loads a
  * bound for each row, so a load must mostly end here. */

@@ -10,6 +10,8 @@ typedef struct {
     uintptr_t begin, end;
 } Range;
 
+enum { SMALLEST_PAGE = 4096 };
+
 /* Above every address that a program can use, and far enough from overflow for sums of two. */
 #define ADDRESS_LIMIT ((uintptr_t)1 << 60)
 

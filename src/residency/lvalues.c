@@ -7,9 +7,8 @@
 
 bool variable_may_be_resident(const Symbol *symbol) {
     const Type *type = symbol->type;
-    return symbol_is_static(symbol) && !symbol->is_thread_local &&
-           (type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD) && !type->is_const &&
-           !type_innermost(type)->is_const;
+    return symbol_is_static(symbol) && (type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD) &&
+           !type->is_const && !type_innermost(type)->is_const;
 }
 
 static const Expr *pointer_of(const Expr *indirect) {

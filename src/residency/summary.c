@@ -167,6 +167,26 @@ static void add_target(Summary *summary, const Target *target) {
         add_extent(summary, target, extent, siblings[extent->is_write]);
 }
 
+static const char *extent_key(Arena *arena, const Demand *demand) {
+    return arena_printf(arena, "%d %s\n%s\n%s\n%s", (int)demand->kind, demand->pointer,
+                        demand->begin ? demand->begin : "", demand->end ? demand->end : "",
+                        demand->condition ? demand->condition : "");
+}
+
+/* A write fetches too, so it stands for a read of the same bytes. */
+static void join_reads_to_writes(Arena *arena, Demands *demands) {
+    Map reads = {0};
+    VEC_EACH (demand, *demands)
+        if (demand->use == USE_READ)
+            map_put_string(arena, &reads, extent_key(arena, demand), demand);
+    VEC_EACH (demand, *demands) {
+        Demand *read =
+            demand->use == USE_READ ? NULL : map_get_string(&reads, extent_key(arena, demand));
+        if (read)
+            read->use = demand->use = USE_WRITE;
+    }
+}
+
 /* What is overwritten is fetched only if it is also read. */
 static Demands in_order(Arena *arena, const Demands *demands) {
     static const Use order[] = {USE_READ, USE_OVERWRITE, USE_WRITE};
@@ -219,6 +239,7 @@ bool summarize_accesses(Placer *placer, Stmt *stmt, Demands *demands) {
     VEC_EACH (target, summary.targets)
         add_target(&summary, *target);
     summary.demands = in_order(placer->arena, &summary.demands);
+    join_reads_to_writes(placer->arena, &summary.demands);
     *demands = summary.lost ? demand_for_lost(&summary) : summary.demands;
     placer->result.needs_allocation_sizes |= summary.needs_sizes && !summary.lost;
     return !summary.lost;
