@@ -2,6 +2,7 @@
 #include "emit/emit.h"
 #include "emit/spelling.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void report_mapping(Text *out, const NestPlan *plan) {
@@ -58,27 +59,59 @@ static void report_stay(Text *out, const Residency *residency, const LaunchPlan 
         text_line(out, "residency: none, since this is in code that is flushed as a whole");
 }
 
-static void report_trips_back(Text *out, const Guard *guard) {
-    const char *place = place_text(out->arena, guard->place);
+typedef struct {
+    Place place;
+    const char *text;
+} Trip;
+
+typedef VEC(Trip) Trips;
+
+/* Where a function that only this file can call returns to unseen code, the call is listed. */
+static void add_return(Arena *arena, Trips *trips, const Guard *frame) {
+    const Function *function = frame->function;
+    if (function->is_static && !function->is_address_taken)
+        return;
+    const char *caller = strcmp(function->name, "main") == 0
+                             ? ""
+                             : ", to a caller that gpupp cannot see or that uses a pointer";
+    VEC_PUSH(arena, *trips,
+             (Trip){frame->place,
+                    arena_printf(arena, "the return from '%s'%s", function->name, caller)});
+}
+
+static void add_trips(Arena *arena, Trips *trips, const Guard *guard) {
     if (guard->kind == GUARD_FRAME)
-        text_line(out, "%s: the return from '%s'%s", place, guard->function->name,
-                  strcmp(guard->function->name, "main") == 0
-                      ? ""
-                      : ", unless a function that gpupp has guarded called it directly");
+        add_return(arena, trips, guard);
     VEC_EACH (demand, guard->demands)
         if (demand->kind == DEMAND_ALL)
-            text_line(out, "%s: %s%s%s%s", place, demand->why,
-                      demand->use == USE_READ ? " (the device keeps its copies)" : "",
-                      demand->remedy ? "; to avoid that, " : "",
-                      demand->remedy ? demand->remedy : "");
+            VEC_PUSH(
+                arena, *trips,
+                (Trip){guard->place,
+                       arena_printf(arena, "%s%s%s%s", demand->why,
+                                    demand->use == USE_READ ? " (the device keeps a copy)" : "",
+                                    demand->remedy ? "; to avoid that, " : "",
+                                    demand->remedy ? demand->remedy : "")});
+}
+
+static int compare_trips(const void *first, const void *second) {
+    const Trip *a = first, *b = second;
+    if (a->place.offset != b->place.offset)
+        return a->place.offset < b->place.offset ? -1 : 1;
+    return strcmp(a->text, b->text);
 }
 
 static void report_residency(Text *out, const UnitPlan *plan) {
+    Trips trips = {0};
+    VEC_EACH (guard, plan->residency.guards)
+        add_trips(out->arena, &trips, guard);
+    if (trips.count == 0)
+        return;
+    qsort(trips.items, trips.count, sizeof(Trip), compare_trips);
     text_line(out, "%s: residency ends, and all data that gpu_data does not list goes back, at",
               plan->unit->file->path);
     out->depth++;
-    VEC_EACH (guard, plan->residency.guards)
-        report_trips_back(out, guard);
+    VEC_EACH (trip, trips)
+        text_line(out, "%s: %s", place_text(out->arena, trip->place), trip->text);
     out->depth--;
 }
 
@@ -112,10 +145,6 @@ const char *emit_report(Arena *arena, const UnitPlan *plan) {
     Text out = text_new(arena);
     VEC_EACH (launch, plan->launches)
         report_launch(&out, plan, *launch);
-    bool has_frame = false;
-    VEC_EACH (guard, plan->residency.guards)
-        has_frame |= guard->kind == GUARD_FRAME;
-    if (has_frame)
-        report_residency(&out, plan);
+    report_residency(&out, plan);
     return text_string(&out);
 }

@@ -65,6 +65,8 @@ static bool find_compound_literal(Expr *expr, void *is_found) {
 
 /* The guard takes its address inside a block, where a compound literal would end too soon. */
 static bool can_take_address(Expr *lvalue) {
+    if (lvalue->type->size <= 0)
+        return false;
     for (const Expr *part = lvalue; part; part = expr_enclosing_lvalue(part)) {
         if (part->kind == EXPR_UNARY && !expr_is_indirect(part))
             return false;
@@ -78,7 +80,7 @@ static bool can_take_address(Expr *lvalue) {
     }
     bool has_literal = false;
     walk_expr(&(Walker){.expr = find_compound_literal, .context = &has_literal}, lvalue);
-    return !has_literal && lvalue->type->size > 0;
+    return !has_literal;
 }
 
 static bool needs_guard(const Placer *placer, const Expr *lvalue) {

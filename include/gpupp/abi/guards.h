@@ -48,7 +48,7 @@
     GPUPP_IF(1, gpupp_will_write_object(place, (const void *)(long)(pointer)))
 #define GPUPP_WILL_READ_STRING(place, pointer, offset)                                             \
     GPUPP_IF(1, gpupp_guard_string(place, gpupp_offset((long)(pointer), offset)))
-#define GPUPP_IF(condition, guard) (gpupp_watched.holds_data && (condition) ? guard : (void)0)
+#define GPUPP_IF(condition, guard) (gpupp_watched.holds_data && (condition) ? (guard) : (void)0)
 
 /* The newest value of an integer or a pointer in memory; 0 if that cannot be read. */
 #define GPUPP_PEEK(type, pointer, offset)                                                          \

@@ -149,12 +149,13 @@ GPUPP_GUARD void gpupp_frame_leave(const gpupp_frame *gpupp_left) {
             gpupp_frame_enter(return_place)
 
 /* A launching function of another file has guards only if gpupp compiled it, which this marks. */
-#define GPUPP_HAS_GUARDS(marker)                                                                   \
-    GPUPP_MAY_HAVE_GUARDS(marker);                                                                 \
-    const char marker = 0
-#define GPUPP_MAY_HAVE_GUARDS(marker)                                                              \
-    extern const char marker __attribute__((__weak__, __visibility__("hidden")))
-#define GPUPP_FAR_CALL(place, marker) (&(marker) ? gpupp_guarded_call() : gpupp_flush(place))
+#define GPUPP_HAS_GUARDS(name)                                                                     \
+    GPUPP_MAY_HAVE_GUARDS(name);                                                                   \
+    const char gpupp_guards_##name = 0
+#define GPUPP_MAY_HAVE_GUARDS(name)                                                                \
+    extern const char gpupp_guards_##name __attribute__((__weak__, __visibility__("hidden")))
+#define GPUPP_FAR_CALL(place, name)                                                                \
+    (&gpupp_guards_##name ? gpupp_guarded_call() : gpupp_flush(place))
 
 #ifdef __cplusplus
 }

@@ -112,9 +112,8 @@ static void wrap_guard(Edits *edits, const Guard *guard) {
     case GUARD_STORED_VALUE: wrap_in_macro(edits, guard, "GPUPP_STORED", true); break;
     case GUARD_CALL: wrap_after_comma(edits, guard, "gpupp_guarded_call()"); break;
     case GUARD_FAR_CALL:
-        wrap_after_comma(
-            edits, guard,
-            arena_printf(arena, "GPUPP_FAR_CALL(%s, gpupp_guards_%s)", place, guard->callee->name));
+        wrap_after_comma(edits, guard,
+                         arena_printf(arena, "GPUPP_FAR_CALL(%s, %s)", place, guard->callee->name));
         break;
     case GUARD_ON_DEVICE:
         edits_wrap(edits, guard->span, "gpupp_", arena_printf(arena, "%s, ", place));
@@ -128,7 +127,7 @@ static void wrap_guard(Edits *edits, const Guard *guard) {
 void wrap_guards(Edits *edits, Text *head, const Residency *residency, GlobalAddress *address_of,
                  void *context) {
     VEC_EACH (function, residency->offered)
-        text_line(head, "GPUPP_HAS_GUARDS(gpupp_guards_%s);", (*function)->name);
+        text_line(head, "GPUPP_HAS_GUARDS(%s);", (*function)->name);
     VEC_EACH (global, residency->globals) {
         const char *address = address_of(context, *global);
         text_line(head, "#define gpupp_global_%s %s", (*global)->name, address);
@@ -137,7 +136,7 @@ void wrap_guards(Edits *edits, Text *head, const Residency *residency, GlobalAdd
     VEC_EACH (guard, residency->guards) {
         if (guard->kind == GUARD_FAR_CALL && !map_get(&declared, guard->callee)) {
             map_put(edits->arena, &declared, guard->callee, head);
-            text_line(head, "GPUPP_MAY_HAVE_GUARDS(gpupp_guards_%s);", guard->callee->name);
+            text_line(head, "GPUPP_MAY_HAVE_GUARDS(%s);", guard->callee->name);
         }
         wrap_guard(edits, guard);
     }

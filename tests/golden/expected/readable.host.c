@@ -3,7 +3,7 @@
 #include <gpupp/abi/host.h>
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
 GPUPP_TRACK_ALLOCATIONS;
-GPUPP_HAS_GUARDS(gpupp_guards_fall);
+GPUPP_HAS_GUARDS(fall);
 int gpupp_fall_26_fece122a(gpupp_launch *, int, void *, float);
 #line 1 "readable.c"
 /* What a kernel keeps of its source: names, typedefs, constants, literals and comments. */
