@@ -10,6 +10,11 @@ HELPERS = """\
 struct pair { unsigned *from, *to; int n; };
 static unsigned board[64];
 static unsigned *remembered;
+static int cursor;
+static jmp_buf escape;
+struct quad { unsigned part[4]; };
+#define AT(p, k) p[k]
+#define EXCHANGE(p, q) do { __typeof__(p) t = p; p = q; q = t; } while (0)
 
 static unsigned *fresh(int n) {
     unsigned *p = malloc(n * sizeof *p);
@@ -20,6 +25,9 @@ static unsigned *fresh(int n) {
 static unsigned peek(const unsigned *p, int k) { return p[k]; }
 static void poke(unsigned *p, int k) { p[k] = p[k] * 3 + 1; }
 static void (*volatile poke_unseen)(unsigned *, int) = poke;
+static unsigned *slot(unsigned *p, int k) { return &p[k]; }
+static int advance(int n) { return cursor = (cursor + 5) % n; }
+static unsigned first_of(struct quad quad) { return quad.part[0] + quad.part[3]; }
 static void touch_remembered(int k) { remembered[k] += 7; }
 static void exchange(unsigned **p, unsigned **q) { unsigned *t = *p; *p = *q; *q = t; }
 static unsigned fold(const unsigned *p, int n) { return n ? fold(p + 1, n - 1) * 3 + *p : 0; }
@@ -60,6 +68,34 @@ static unsigned sum(const unsigned *p, int n) {
     return total;
 }
 static void (*volatile fill_unseen)(unsigned *, int, int, unsigned) = fill;
+
+static unsigned *refilled(unsigned *p, int n) {
+    fill(p, n, 1, p[n / 2]);
+    return p;
+}
+static void halve(unsigned *to, unsigned *from, int n) {
+    if (n < 3)
+        return;
+    blend(to, from, 0, n);
+    to[n / 2] += from[n - 1];
+    halve(from, to, n / 3);
+    show(from[0]);
+}
+static unsigned through_own_array(const unsigned *p) {
+    static unsigned kept[8];
+    memset(kept, 0, sizeof kept);
+    blend(kept, p, 0, 8);
+    return kept[3]++ + sum(kept, 8);
+}
+static void fill_and_leave(unsigned *p, int n) {
+    fill(p, n, 2, 77);
+    longjmp(escape, 1);
+}
+static void fill_and_return(unsigned *p, int n) {
+    if (!setjmp(escape))
+        fill_and_leave(p, n);
+}
+#define FILL_AND_SHOW(p, k) do { fill(p, n, 1, k); show(p[k]); p[0]++; } while (0)
 """
 
 # x, y and z are the three pointers in some order; k is an index, and low <= high <= n.
@@ -70,7 +106,16 @@ LAUNCHES = [
     "pair.from = {x}, pair.to = {y};\nsmooth(&pair);", "fill({x}, n, 1, {k});", "fill({x}, {high}, 3, {y}[{k}]);",
     "fill_unseen({x}, n, 2, 9);", "scatter({x}, {y}, n);", "show(sum({x}, n));",
     "{x}[{k}] += sum({y} + {low}, {high} - {low});", "show(sum({x}, n) + {x}[{k}]);",
-    "fill({x}, {y}[{k}] % n, 1, 4);",
+    "fill({x}, {y}[{k}] % n, 1, 4);", "show(refilled({x}, n)[{k}]);", "refilled({x}, n)[{k}] += 2;",
+    "show((blend({x}, {y}, 0, n), {x}[{k}]));", "{x}[{k}]++, blend({y}, {x}, 0, n), {y}[{low}]--;",
+    "show({x}[{k}] & 1 && refilled({x}, n) && {x}[{k}] & 2);", "halve({x}, {y}, n);",
+    "show(through_own_array({x}));", "FILL_AND_SHOW({x}, {k});", "fill_and_return({x}, n);",
+    "show(({{ {x}[{k}] = 5; scatter({y}, {x}, n); {y}[{low}]; }}));",
+    "{{ unsigned before = {x}[{k}], total = sum(refilled({x}, n), n), after = {x}[{k}]; show(before ^ total ^ after * 3); }}",
+    "for (int e = 0; e < 3 && {x}[e] % 5; e++, {x}[e]++)\n    blend({x}, {y}, 0, n);",
+    "for (int e = 0; e < 4; blend({x}, {y}, e++, n))\n    {y}[e + 1] = {x}[e];",
+    "{{ unsigned *t = fresh(n); blend(t, {x}, 0, n); blend({y}, t, 0, n); show(t[{k}]); free(t); }}",
+    "{{ unsigned t[n]; fill(t, n, 1, 3); blend({x}, t, 0, n); show(t[{k}]); }}",
 ]
 INLINE_LAUNCHES = [
     "#pragma gpu_launch\nfor (int i = {low}; i < {high}; i++)\n    {x}[i] += {y}[n - 1 - i] ^ {z}[{k}];",
@@ -80,6 +125,23 @@ INLINE_LAUNCHES = [
     "#pragma gpu_launch\nfor (int i = 0; i < 64; i++)\n    board[i] += {x}[i % n];",
 ]
 HOST = [
+    "AT({x}, {k}) ^= AT({y}, {low});", "EXCHANGE({x}, {y});", "*slot({x}, {k}) += 9;",
+    "*({y}[{k}] & 1 ? {x} + {low} : {z} + {high}) = 6;", "show(*(unsigned *)((uintptr_t){x} + 4 * {k}));",
+    "*(struct quad *){x} = *(struct quad *)({y} + 2);", "show(first_of(*(struct quad *)({x} + 1)));",
+    "pair.to = {x};\npair.to[{k}] *= 3;", "cursor = {k};\nshow({x}[advance(n)]), show({x}[cursor]);",
+    "cursor = 0;\nfor (int e = 0; e < 4; e++) {{ advance(n); {x}[cursor] += 1; }}",
+    "{{ int e = {low}; {x}[e++] = 1; {x}[e % n] += 2; }}",
+    "{{ unsigned *p = {x}, *q = {y}; for (int e = 0; e < {high}; e++) *p++ += *q++; }}",
+    "{{ unsigned two[] = {{{x}[{k}], {y}[{low}]}}; show(two[0] - two[1]); }}",
+    "{{ char sized[{x}[{k}] % 7 + 1]; show(sizeof sized); }}",
+    "{{ unsigned *table[] = {{{x}, {y}}}; for (int e = 0; e < 4; e++) table[e % 2][e] += 4; }}",
+    "for (int e = 0, end = 2; e < end; e++)\n    if ({x}[e] % 2 && end < 9)\n        end++;\n    else\n        {y}[e]++;",
+    "for (int e = 0; e < {high}; e++) {{ show({x}[e]); e += {y}[e] % 3; }}",
+    "for (unsigned char e = 250; e != 3; e++)\n    {x}[e % n] += e;",
+    "for (int r = 0; r < 3; r++)\n    for (int e = r; e < 3; e++)\n        {x}[r * 3 + e] -= {y}[8 - e];",
+    "{x}[{k}] = 0;\nshow(strlen((char *){x}));", 'snprintf((char *){x}, 8, "%u", {y}[{k}]);',
+    "{{ int exponent; frexp({x}[{k}], (int *)&{y}[{low}]); frexp(3, &exponent); show(exponent); }}",
+    "show(__atomic_add_fetch(&{x}[{k}], 1, __ATOMIC_RELAXED));", "show(*(volatile unsigned *)&{x}[{k}]);",
     "show({x}[{k}]);", "{x}[{k}] = {y}[{low}] + 1;", "{x}[{k}]++;", "show(*view);", "*view += 3;",
     "view = {x} + {k};", "show({x}[{y}[{k}] % n]);", "show({x}[0] > {y}[0] ? {x}[{k}] : {z}[{k}]);",
     "show(peek({x}, {k}));", "poke({x}, {k});", "poke_unseen({x}, {k});", "show(fold({x} + {low}, {high} - {low}));",
@@ -104,6 +166,8 @@ class Scenario:
     def __init__(self, program, name):
         self.program, self.random, self.name = program, program.random, name
         self.length = self.random.choice([9, 40, 300, 1500])
+        # A few patterns each, or nearly every function would have one that sends all data back.
+        self.launches, self.accesses = self.random.sample(LAUNCHES, 5), self.random.sample(HOST, 6)
 
     def filled(self, pattern):
         random = self.random
@@ -137,7 +201,7 @@ class Scenario:
             if roll < 0.15 and depth:
                 lines += self.control(depth - 1)
             else:
-                patterns = INLINE_LAUNCHES if roll < 0.18 else LAUNCHES if roll < 0.55 else HOST
+                patterns = INLINE_LAUNCHES if roll < 0.17 else self.launches if roll < 0.55 else self.accesses
                 lines += self.filled(self.random.choice(patterns))
         return lines
 

@@ -10,6 +10,7 @@ from launches import Case
 PROLOGUE = """\
 #include <limits.h>
 #include <math.h>
+#include <setjmp.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
