@@ -61,7 +61,7 @@ static void give_back(Temporaries temporaries) {
 }
 
 static int choose_variant(const KernelRun *run, const Shapes *shapes, const DataFacts *facts) {
-    if (!facts->are_disjoint)
+    if (!facts->are_disjoint || (run->site->traits & GPUPP_ONE_PASS && !shapes->plain.is_one_pass))
         return GPUPP_GENERAL;
     if (shapes->packed.is_packed && facts->are_aligned)
         return GPUPP_PACKED;

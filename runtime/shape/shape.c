@@ -64,12 +64,24 @@ static bool find_remedy(const Draft *given, Draft *remedy) {
     return false;
 }
 
+static bool is_one_pass(const Draft *draft) {
+    for (int d = 0; d < draft->space.dimension_count; d++) {
+        bool has_rows =
+            d == 1 && draft->site->unroll > 1 && draft->schedules[d] == GPUPP_SCHEDULE_BLOCKED;
+        if (gpupp_draft_load_along(draft, d) > draft->per_thread[d] ||
+            (draft->per_thread[d] > 1 && !has_rows))
+            return false;
+    }
+    return true;
+}
+
 static Shape finish(const Draft *draft) {
     Shape shape = {.launch.shared_bytes = gpupp_draft_dynamic_shared_bytes(draft),
                    .blocks = volume(draft->grid),
                    .threads_per_block = volume(draft->block),
                    .sections_are_shared = draft->sections_are_shared,
-                   .is_packed = draft->is_packed};
+                   .is_packed = draft->is_packed,
+                   .is_one_pass = is_one_pass(draft)};
     for (int i = 0; i < 3; i++) {
         shape.launch.grid[i] = (unsigned)draft->grid[i];
         shape.launch.block[i] = (unsigned)draft->block[i];

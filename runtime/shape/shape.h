@@ -42,6 +42,7 @@ typedef struct {
     uint64_t per_thread[3]; /* as in gpupp_work */
     int schedule[3];
     bool sections_are_shared, is_packed;
+    bool is_one_pass; /* as GPUPP_ONE_PASS asks */
 } Shape;
 
 typedef struct {

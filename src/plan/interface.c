@@ -67,7 +67,7 @@ static void add_reduction_arguments(Arena *arena, LaunchPlan *launch, const Redu
     add_argument(arena, launch, (Argument){.kind = ARGUMENT_VALUE, .symbol = value});
     if (reduction->is_section) {
         add_argument(arena, launch, (Argument){.kind = ARGUMENT_SECTION_BYTES, .symbol = value});
-        add_argument(arena, launch, (Argument){.kind = ARGUMENT_SHARED_OFFSET, .symbol = value});
+        add_argument(arena, launch, (Argument){.kind = ARGUMENT_SECTION_SLOT, .symbol = value});
         return;
     }
     launch->partial_bytes += reduction->ties == TIES_UNORDERED ? RESULT_SLOT : RANKED_PARTIAL;

@@ -100,8 +100,7 @@ bool loop_header_is_constant(const LoopForm *loop) {
            expr_constant(loop->bound, &value);
 }
 
-/* 0 unless it is a constant that no conversion can disturb. */
-static uint64_t constant_trips(const LoopForm *loop) {
+uint64_t loop_constant_trips(const LoopForm *loop) {
     int64_t start, bound, stride = constant_stride(loop);
     if (loop_may_not_end(loop) || !expr_constant(loop->start, &start) ||
         !expr_constant(loop->bound, &bound) || start < 0 || bound < 0)
@@ -115,7 +114,7 @@ static void plan_fit(NestPlan *plan) {
     size_t depth = plan->nest->loops.count, last = (size_t)plan->spread.dimensions - 1;
     for (size_t nth = 0; nth < depth; nth++) {
         uint64_t *extent = &plan->constant_extent[nth < last ? nth : last];
-        uint64_t trips = constant_trips(&plan->nest->loops.items[depth - 1 - nth]);
+        uint64_t trips = loop_constant_trips(&plan->nest->loops.items[depth - 1 - nth]);
         if (__builtin_mul_overflow(nth <= last ? 1 : *extent, trips, extent))
             *extent = 0;
     }

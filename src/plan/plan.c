@@ -118,8 +118,11 @@ static LaunchPlan *plan_launch(Planner *planner, Nest *nest) {
 
     plan_traits(planner, launch);
     SymbolVec shared = {0};
-    if (launch->inner.count)
+    plan_constant_block(launch);
+    if (launch->inner.count) {
+        promote_own_elements(arena, launch);
         shared = plan_block_body(arena, diags, calls, launch);
+    }
     plan_storage(arena, diags, launch, &shared);
     plan_variants(calls, launch);
     plan_interface(arena, calls, launch, &planner->resident);

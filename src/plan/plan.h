@@ -69,6 +69,7 @@ typedef struct {
         ARGUMENT_START_VALUE, /* of a Placed variable */
         ARGUMENT_ADDRESS,     /* of a variable in memory that is not an array */
         ARGUMENT_SECTION_BYTES,
+        ARGUMENT_SECTION_SLOT,
         ARGUMENT_SHARED_OFFSET,
         ARGUMENT_SCRATCH_SLOT,
     } kind;
@@ -103,6 +104,7 @@ typedef struct LaunchPlan {
 
     unsigned unroll, pack;
     bool needs_general_variant, has_disjoint_variant;
+    bool is_one_pass;          /* see GPUPP_ONE_PASS */
     int64_t constant_block[3]; /* zeros unless block_size is a constant that a device can run */
     bool may_stop, order_shows;
     bool data_may_stay;

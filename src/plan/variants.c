@@ -26,7 +26,9 @@ static unsigned choose_unroll(Calls *calls, const LaunchPlan *launch) {
         return 1;
     /* A reduction's grid is capped, so each thread must keep more loads in flight. */
     bool is_streaming = spread->dimensions == 1 && body.weight <= TINY_BODY;
-    return is_streaming && nest->reductions.count ? 8 : 4;
+    if (!is_streaming || !nest->reductions.count)
+        return 4;
+    return launch->footprint->widest_element == 8 ? 8 : 16;
 }
 
 /* Only elements below four bytes need wider accesses to reach the memory's speed. The compiler does
@@ -44,7 +46,7 @@ static unsigned choose_pack(const LaunchPlan *launch) {
     return (unsigned)(PACK_BYTES / widest);
 }
 
-static void find_constant_block(LaunchPlan *launch) {
+void plan_constant_block(LaunchPlan *launch) {
     const Sizes *sizes = &launch->outer.nest->directive->block_size;
     int64_t block[3] = {1, 1, 1}, threads = 1;
     for (int axis = 0; axis < sizes->count; axis++) {
@@ -55,6 +57,25 @@ static void find_constant_block(LaunchPlan *launch) {
     }
     for (int axis = 0; axis < 3 && sizes->count && threads <= MOST_THREADS_PER_BLOCK; axis++)
         launch->constant_block[axis] = block[axis];
+}
+
+/* Left to itself the runtime gives such a launch a grid that covers it, and a kernel without loops
+ * around its body needs far fewer registers. A light single loop has enough to spare. */
+static bool runs_in_one_pass(const LaunchPlan *launch) {
+    const Nest *nest = launch->outer.nest;
+    const Directive *directive = nest->directive;
+    const Spread *spread = &launch->outer.spread;
+    VEC_EACH (variable, nest->variables)
+        if (variable->role == ROLE_PRIVATE_SECTION &&
+            private_section_needs_scratch(launch, variable))
+            return false;
+    VEC_EACH (placed, launch->placed)
+        if (placed->home == HOME_SCRATCH)
+            return false;
+    return (spread->dimensions > 1 || launch->unroll == 1) && spread->fit == FIT_LOOP &&
+           spread->level != LEVEL_THREAD && !nest->reductions.count &&
+           !directive->grid_size.count && !directive->iters_per_thread.text &&
+           !directive->config.text && directive->schedule == SCHEDULE_UNSET;
 }
 
 void plan_variants(Calls *calls, LaunchPlan *launch) {
@@ -71,7 +92,9 @@ void plan_variants(Calls *calls, LaunchPlan *launch) {
 
     launch->unroll = choose_unroll(calls, launch);
     launch->pack = choose_pack(launch);
-    launch->has_disjoint_variant = restricts || has_section || launch->unroll > 1;
-    launch->needs_general_variant = !launch->has_disjoint_variant || may_overlap || has_section;
-    find_constant_block(launch);
+    launch->is_one_pass = runs_in_one_pass(launch);
+    launch->has_disjoint_variant =
+        restricts || has_section || launch->unroll > 1 || launch->is_one_pass;
+    launch->needs_general_variant =
+        !launch->has_disjoint_variant || may_overlap || has_section || launch->is_one_pass;
 }

@@ -39,11 +39,6 @@ double timer_median(Timer *timer) {
     return timer->samples[samples / 2];
 }
 
-uint32_t scrambled(uint64_t index) {
-    index = (index + 1) * 0x9E3779B97F4A7C15U;
-    return (uint32_t)(((index ^ index >> 29) * 0xBF58476D1CE4E5B9U) >> 32);
-}
-
 void *new_array(size_t bytes) {
     void *array = calloc(bytes, 1);
     if (!array) {

@@ -18,7 +18,10 @@ bool timer_repeats(Timer *timer);
 double timer_median(Timer *timer);
 
 /* The same well-mixed bits for the same index in every column. */
-uint32_t scrambled(uint64_t index);
+static inline uint32_t scrambled(uint64_t index) {
+    index = (index + 1) * 0x9E3779B97F4A7C15U;
+    return (uint32_t)(((index ^ index >> 29) * 0xBF58476D1CE4E5B9U) >> 32);
+}
 
 /* Zeroed; ends the program if there is no memory. */
 void *new_array(size_t bytes);

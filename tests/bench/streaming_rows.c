@@ -96,23 +96,28 @@ static double tiny_row(int n, int launches) {
 double row_tiny_waited(int n) { return tiny_row(n, 1); }
 double row_tiny_queued(int n) { return tiny_row(n, 500); }
 
-/* Either way the bytes make a round trip, which is the check. */
-static double copy_row(int n, void (*copy)(void *, size_t)) {
-    RESIDENT(uint32_t, words, n, scrambled(i));
+/* A copy of what has not changed could be skipped, so the device changes the array each time. That
+ * takes under a thirtieth of the fastest copy's time. */
+static double copy_row(int n, bool is_upload) {
+    if (!send_to_device)
+        return ROW_ABSENT;
+    RESIDENT(double, a, n, i);
     Timer timer = {0};
     while (timer_repeats(&timer)) {
-        copy(words, words_bytes);
+        if (is_upload)
+            send_to_device(a, a_bytes);
+        increment(n, a);
+        if (!is_upload)
+            FETCH(a);
         wait_for_device();
     }
-    for (int i = 0; i < n; i++)
-        words[i] = 0;
-    FETCH(words);
+    FETCH(a);
     bool is_right = true;
     for (int i = 0; i < n; i++)
-        is_right &= words[i] == scrambled(i);
-    RELEASE(words);
+        is_right &= a[i] == i + (is_upload ? 1 : timer.runs);
+    RELEASE(a);
     return is_right ? timer_median(&timer) : ROW_WRONG;
 }
 
-double row_upload(int n) { return send_to_device ? copy_row(n, send_to_device) : ROW_ABSENT; }
-double row_download(int n) { return send_to_device ? copy_row(n, fetch_from_device) : ROW_ABSENT; }
+double row_upload(int n) { return copy_row(n, true); }
+double row_download(int n) { return copy_row(n, false); }

@@ -37,7 +37,10 @@ enum gpupp_trait {
     GPUPP_PRINTS = 1,
     GPUPP_MAY_STOP = 2,
     GPUPP_RECURSES = 4,
-    GPUPP_ORDER_SHOWS = 8 /* the result may differ from the serial one, so it cannot be verified */
+    GPUPP_ORDER_SHOWS = 8, /* the result may differ from the serial one, so it cannot be verified */
+    /* The disjoint variant needs a grid that covers the space at once, with per_thread 1 except for
+     * a blocked second dimension. */
+    GPUPP_ONE_PASS = 16
 };
 
 /* A gpu_loop, as far as it bears on the shape of the block. */
@@ -94,7 +97,8 @@ typedef struct gpupp_stop_channel {
  * Along a dimension with P positions and K = per_thread, position p runs K items, and the same
  * again P * K further on until the extent is covered. Those K are, by schedule: p, p + P, ...
  * (cyclic); p * K, p * K + 1, ... (blocked); or every B-th of its block's B * K (tiled, which needs
- * the global level, and one axis or ""). Under a direct or exact fit K is 1. */
+ * the global level, and one axis or ""). Under a direct or exact fit K is 1. Among several
+ * dimensions, a blocked one other than the second is covered by its first K. */
 typedef struct gpupp_work {
     uint64_t extent[3];
     uint64_t per_thread[3];

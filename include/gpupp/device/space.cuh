@@ -7,17 +7,19 @@ namespace gpupp {
 
 // The variants of a kernel, as in gpupp_variant.
 struct general {
-    static constexpr bool is_disjoint = false, is_packed = false;
+    static constexpr bool is_disjoint = false, is_one_pass = false, is_packed = false;
     static constexpr int unroll = 1, block = 1;
 };
 // `Block` is the block size that it is fastest for.
-template <int Unroll, int Block = 256> struct disjoint {
-    static constexpr bool is_disjoint = true, is_packed = false;
+template <int Unroll, int Block = 256> struct disjoint : general {
+    static constexpr bool is_disjoint = true;
     static constexpr int unroll = Unroll, block = Block;
 };
-template <int Pack> struct packed {
-    static constexpr bool is_disjoint = true, is_packed = true;
-    static constexpr int unroll = Pack;
+template <int Unroll> struct one_pass : disjoint<Unroll> {
+    static constexpr bool is_one_pass = true;
+};
+template <int Pack> struct packed : disjoint<Pack> {
+    static constexpr bool is_packed = true;
 };
 
 // A pointer that is __restrict__ in the variants that rule out overlap.
@@ -165,6 +167,33 @@ GPUPP_DEVICE void walk(const share &mine, count extent, Visit &&visit) {
     }
 }
 
+// A position's one run of neighbouring rows.
+template <int Unroll, class Visit>
+GPUPP_DEVICE void walk_rows(count position, count rows, count extent, Visit &&visit) {
+    const count first = position * rows, end = first + rows < extent ? first + rows : extent;
+    if (first + Unroll == end) {
+        GPUPP_UNROLL
+        for (int nth = 0; nth < Unroll; nth++)
+            visit(first, nth);
+    } else {
+        GPUPP_NO_UNROLL
+        for (count index = first; index < end; index++)
+            visit(index, 0);
+    }
+}
+
+// A dimension that is not unrolled needs only one loop, which saves registers.
+template <class Visit>
+GPUPP_DEVICE void walk_once(position at, count per_thread, int schedule, count extent,
+                            Visit &&visit) {
+    const bool is_blocked = schedule == GPUPP_SCHEDULE_BLOCKED;
+    const count first = is_blocked ? at.index * per_thread : at.index;
+    const count end = is_blocked && first + per_thread < extent ? first + per_thread : extent;
+    GPUPP_NO_UNROLL
+    for (count index = first; index < end; index += is_blocked ? 1 : at.total)
+        visit(index, 0);
+}
+
 template <int... Levels> struct levels {};
 template <int Depth, int... Levels>
 struct levels_below : levels_below<Depth - 1, Depth - 1, Levels...> {};
@@ -175,14 +204,14 @@ template <int... Levels> struct levels_below<0, Levels...> {
 template <int Level, class T> struct nested_loop : loop<T> {
     // A sum in the counter's own type cannot wrap, which tells the compiler that addresses follow
     // each other. A packed variant's first counter is a multiple of the pack.
-    template <int Multiple> GPUPP_DEVICE T counter(count index, int ahead) const {
-        if (this->step != 1)
+    template <class Variant> GPUPP_DEVICE T counter(count index, int ahead) const {
+        if (Variant::unroll == 1 || this->step != 1)
             return (*this)[index + ahead];
         T first = (*this)[index];
         if constexpr (traits::is_integer<T> && sizeof(T) == 4)
             GPUPP_HIDE_ORIGIN(first);
-        if constexpr (Multiple > 1)
-            first &= ~(T)(Multiple - 1);
+        if constexpr (Variant::is_packed)
+            first &= ~(T)(Variant::unroll - 1);
         return (T)(first + ahead);
     }
 };
@@ -209,13 +238,13 @@ struct nest_at<levels<Level...>, T...> : nested_loop<Level, T>... {
 
     GPUPP_DEVICE count iterations() const { return (trips[Level] * ...); }
 
-    template <int Multiple, class Body>
+    template <class Variant, class Body>
     GPUPP_DEVICE void run(const count (&index)[depth], const int (&ahead)[depth],
                           Body &body) const {
         count order = 0;
         ((order = order * trips[Level] + index[Level] + ahead[Level]), ...);
         call(0, body, rank{order + 1},
-             nested_loop<Level, T>::template counter<Multiple>(index[Level], ahead[Level])...);
+             nested_loop<Level, T>::template counter<Variant>(index[Level], ahead[Level])...);
     }
 };
 
@@ -238,7 +267,7 @@ template <class Mapping, class Nest> struct space {
         return product;
     }
 
-    template <int Multiple = 1, class Body>
+    template <class Variant, class Body>
     GPUPP_DEVICE void run(const count (&point)[3], int moved, int distance, Body &body) const {
         const bool is_linearised = moved == dimensions - 1 && depth > dimensions;
         count index[depth], rest = point[dimensions - 1] + (is_linearised ? distance : 0);
@@ -256,27 +285,37 @@ template <class Mapping, class Nest> struct space {
                 index[level] = rest;
             }
         }
-        nest.template run<Multiple>(index, ahead, body);
+        nest.template run<Variant>(index, ahead, body);
     }
 
     // Without a gpupp_work, as in a gpu_loop, a position takes every `total`th item.
-    template <int Dimension, int Unroll = 1, int Spacing = 1, class Visit>
+    template <class Variant, int Dimension, class Visit>
     GPUPP_DEVICE void along(const gpupp_work *work, Visit &&visit) const {
+        constexpr bool is_unrolled = Dimension == (dimensions > 1);
         if constexpr (Dimension >= dimensions) {
             visit(0, 0);
         } else {
             const position at = here<Dimension>();
             const count items = extent(Dimension);
-            if (Mapping::fitting != fit::loop) {
+            if constexpr (Mapping::fitting != fit::loop ||
+                          (Variant::is_one_pass && (!is_unrolled || Variant::unroll == 1))) {
                 if (Mapping::fitting == fit::exact || at.index < items)
                     visit(at.index, 0);
+            } else if constexpr (Variant::is_one_pass) {
+                walk_rows<Variant::unroll>(at.index, work->per_thread[Dimension], items, visit);
             } else if (!work) {
-                for (count index = at.index; index < items; index += at.total)
+                // With constant sizes the second test lets the compiler drop the loop.
+                for (count index = at.index; index < items; index += at.total) {
                     visit(index, 0);
-            } else {
+                    if (items <= at.total)
+                        break;
+                }
+            } else if constexpr (is_unrolled) {
                 const share mine = share_of<Mapping>(at, work->per_thread[Dimension],
                                                      work->schedule[Dimension], Dimension);
-                walk<Unroll, Spacing>(mine, items, visit);
+                walk<Variant::unroll, Dimension == 0 ? Variant::block : 1>(mine, items, visit);
+            } else {
+                walk_once(at, work->per_thread[Dimension], work->schedule[Dimension], items, visit);
             }
         }
     }
@@ -286,17 +325,13 @@ template <class Mapping, class Nest> struct space {
     GPUPP_DEVICE void for_each(const gpupp_work *work, Body &body) const {
         if (is_idle<Mapping>())
             return;
-        if constexpr (dimensions == 1) {
-            along<0, Variant::unroll, Variant::block>(
-                work, [&](count x, int ahead) { run({x, 0, 0}, 0, ahead, body); });
-        } else {
-            along<2>(work, [&](count z, int) {
-                along<0>(work, [&](count x, int) {
-                    along<1, Variant::unroll>(
-                        work, [&](count y, int ahead) { run({x, y, z}, 1, ahead, body); });
+        along<Variant, 2>(work, [&](count z, int) {
+            along<Variant, 0>(work, [&](count x, int x_ahead) {
+                along<Variant, 1>(work, [&](count y, int y_ahead) {
+                    run<Variant>({x, y, z}, dimensions > 1, x_ahead + y_ahead, body);
                 });
             });
-        }
+        });
     }
 
     template <int Pack, class Body> GPUPP_DEVICE void for_each_pack(Body &body) const {
@@ -307,11 +342,11 @@ template <class Mapping, class Nest> struct space {
             if (first + Pack <= items) {
                 GPUPP_UNROLL
                 for (int k = 0; k < Pack; k++)
-                    run<Pack>({first, 0, 0}, 0, k, body);
+                    run<packed<Pack>>({first, 0, 0}, 0, k, body);
             } else {
                 GPUPP_NO_UNROLL
                 for (count index = first; index < items; index++)
-                    run({index, 0, 0}, 0, 0, body);
+                    run<general>({index, 0, 0}, 0, 0, body);
             }
         }
     }

@@ -9,6 +9,12 @@ template <class T> GPUPP_DEVICE T *in_shared(size_t offset) {
     return (T *)(dynamic_shared() + offset);
 }
 
+// A reduced section's place in the dynamic shared memory, where it has 2^copy_bits copies.
+struct section_slot {
+    size_t offset;
+    unsigned copy_bits;
+};
+
 // Scratch is laid out array by array: `offset` counts the bytes of one thread's earlier arrays.
 struct scratch_slot {
     size_t offset, size;

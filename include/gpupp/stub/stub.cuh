@@ -115,9 +115,17 @@ class stub {
     size_t shared(const char *name, long length, size_t size) {
         return take(request.shared_bytes, name, length, size);
     }
-    // After all calls of shared().
-    size_t section(const char *name, gpupp_bytes bytes) {
-        return request.shared_bytes + take(request.section_bytes, name, bytes.end - bytes.begin, 1);
+    // After all calls of shared(). Further copies must pay for being cleared and merged.
+    section_slot section(const char *name, gpupp_bytes bytes) {
+        constexpr long most_bytes = 32 << 10, iterations_per_byte = 128;
+        const long size = bytes.end - bytes.begin;
+        unsigned copy_bits = 5;
+        while (copy_bits > 0 &&
+               (size > (most_bytes - (long)request.section_bytes) >> copy_bits ||
+                (count)(size << copy_bits) * iterations_per_byte > request.iterations))
+            copy_bits--;
+        return {request.shared_bytes + take(request.section_bytes, name, size, 1u << copy_bits),
+                copy_bits};
     }
     scratch_slot scratch(const char *name, long length, size_t size) {
         const size_t offset = take(request.scratch_bytes, name, length, size);

@@ -133,7 +133,9 @@ static const char *fit_failure(Generator *generator) {
 static void emit_inner_iterations(Generator *generator, Text *out, const StringVec *at_last) {
     Arena *arena = generator->arena;
     const char *mapping = mapping_type(generator, generator->nest), *nest = nest_value(generator);
-    mapping = mapping ? arena_printf(arena, "<%s>", mapping) : "";
+    if (mapping)
+        text_line(out, "using %s = %s;", own_name(generator, "Threads"), mapping);
+    mapping = mapping ? arena_printf(arena, "<%s>", own_name(generator, "Threads")) : "";
     bool checks_fit = generator->nest->checks_fit;
     if (checks_fit)
         text_open(out, "if (gpupp::fits%s(%s, gpupp_stop, %s))", mapping, nest,

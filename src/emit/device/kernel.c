@@ -60,6 +60,7 @@ static const char *parameter(Generator *generator, const Argument *argument) {
         return pointer_parameter(generator, argument, symbol->type,
                                  companion(generator, symbol, "address"));
     case ARGUMENT_SECTION_BYTES: return named(generator, "gpupp_bytes", symbol, "bytes");
+    case ARGUMENT_SECTION_SLOT: return named(generator, "gpupp::section_slot", symbol, "slot");
     case ARGUMENT_SHARED_OFFSET: return named(generator, "size_t", symbol, "offset");
     case ARGUMENT_SCRATCH_SLOT: return named(generator, "gpupp::scratch_slot", symbol, "slot");
     }
@@ -108,10 +109,11 @@ static void emit_reduction_starts(Generator *generator, Text *out) {
             emit_reduction_start(generator, out, reduction, "gpupp::thread_id() == 0");
             continue;
         }
-        text_line(out, "const auto %s = gpupp::open_section<Variant, %s>(%s, %s, %s);",
-                  companion(generator, value, "section"), reduction_op(reduction),
-                  print_name(generator->printer, value), companion(generator, value, "bytes"),
-                  companion(generator, value, "offset"));
+        text_line(out, "const gpupp::section<Variant, %s, %s> %s(%s, %s, %s);",
+                  reduction_op(reduction),
+                  print_type(generator->printer, type_innermost(value->type->target)),
+                  companion(generator, value, "section"), print_name(generator->printer, value),
+                  companion(generator, value, "bytes"), companion(generator, value, "slot"));
     }
 }
 

@@ -49,6 +49,10 @@ static const char *signed_step(Generator *generator, const LoopForm *loop) {
     if (loop->step->kind == EXPR_INTEGER && !loop->step->constant_name &&
         expr_constant(loop->step, &step) && step > 0)
         return arena_printf(arena, "%s%lld", loop->counts_down ? "-" : "", (long long)step);
+    /* A narrower signed step widens by itself, also in braces. */
+    if (!loop->counts_down && loop->step->type->is_signed &&
+        loop->step->type->size <= type_long.size)
+        return print_expr(generator->printer, loop->step);
     Expr *wide = expr_convert(arena, &type_long, loop->step);
     if (loop->counts_down)
         wide = expr_unary(arena, UNARY_NEGATE, &type_long, wide);

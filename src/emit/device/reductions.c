@@ -118,6 +118,10 @@ void emit_atomic(Generator *generator, Text *out, const Stmt *stmt) {
     Arena *arena = generator->arena;
     Printer *printer = generator->printer;
     const char *target = print_lvalue(printer, stmt->atomic.target);
+    VEC_EACH (reduction, generator->launch->outer.nest->reductions)
+        if (reduction->is_section && expr_mentions(stmt->atomic.target, reduction->value))
+            target = arena_printf(arena, "%s[%s]",
+                                  companion(generator, reduction->value, "section"), target);
     const char *update =
         arena_printf(arena, "gpupp::atomic<gpupp::op::%s>(%s, %s)", atomic_op(stmt->atomic.op),
                      target, print_expr(printer, stmt->atomic.value));

@@ -32,6 +32,8 @@ static void emit_traits(Arena *arena, Text *out, const LaunchPlan *launch) {
         VEC_PUSH(arena, traits, "GPUPP_RECURSES");
     if (launch->order_shows)
         VEC_PUSH(arena, traits, "GPUPP_ORDER_SHOWS");
+    if (launch->is_one_pass)
+        VEC_PUSH(arena, traits, "GPUPP_ONE_PASS");
     if (traits.count)
         text_line(out, ".traits = %s,", string_join(arena, &traits, " | "));
 }
@@ -46,8 +48,9 @@ static size_t parameter_bytes(const LaunchPlan *launch) {
     size_t bytes = sizeof(gpupp_work);
     VEC_EACH (argument, launch->arguments) {
         bool is_value = argument->kind == ARGUMENT_VALUE || argument->kind == ARGUMENT_START_VALUE;
-        bool is_pair =
-            argument->kind == ARGUMENT_SECTION_BYTES || argument->kind == ARGUMENT_SCRATCH_SLOT;
+        bool is_pair = argument->kind == ARGUMENT_SECTION_BYTES ||
+                       argument->kind == ARGUMENT_SECTION_SLOT ||
+                       argument->kind == ARGUMENT_SCRATCH_SLOT;
         if (is_value && argument->symbol->type->kind != TYPE_ARRAY)
             bytes += ((size_t)argument->symbol->type->size + WORD - 1) / WORD * WORD;
         else
@@ -56,11 +59,18 @@ static size_t parameter_bytes(const LaunchPlan *launch) {
     return bytes;
 }
 
-static void emit_kernels(Arena *arena, Text *out, const LaunchPlan *launch, const char *kernel) {
+static const char *disjoint_variant(Arena *arena, const LaunchPlan *launch) {
     const int64_t *block = launch->constant_block;
-    const char *disjoint = block[0] ? arena_printf(arena, "disjoint<%u, %lld>", launch->unroll,
-                                                   (long long)block[0] * block[1] * block[2])
-                                    : arena_printf(arena, "disjoint<%u>", launch->unroll);
+    if (launch->is_one_pass)
+        return arena_printf(arena, "one_pass<%u>", launch->unroll);
+    if (!block[0])
+        return arena_printf(arena, "disjoint<%u>", launch->unroll);
+    return arena_printf(arena, "disjoint<%u, %lld>", launch->unroll,
+                        (long long)block[0] * block[1] * block[2]);
+}
+
+static void emit_kernels(Arena *arena, Text *out, const LaunchPlan *launch, const char *kernel) {
+    const char *disjoint = disjoint_variant(arena, launch);
     const char *variants[GPUPP_VARIANT_COUNT] = {
         [GPUPP_GENERAL] = launch->needs_general_variant ? "general" : disjoint,
         [GPUPP_DISJOINT] = launch->has_disjoint_variant ? disjoint : NULL,

@@ -147,7 +147,8 @@ static void emit_results(Generator *generator, Text *out) {
 static const char *emit_reservation(Generator *generator, Text *out, const Argument *argument) {
     const Symbol *symbol = argument->symbol;
     bool is_scratch = argument->kind == ARGUMENT_SCRATCH_SLOT;
-    const char *name = companion(generator, symbol, is_scratch ? "slot" : "offset");
+    const char *name =
+        companion(generator, symbol, argument->kind == ARGUMENT_SHARED_OFFSET ? "offset" : "slot");
     const Placed *placed = NULL;
     VEC_EACH (candidate, generator->launch->placed)
         placed = candidate->symbol == symbol ? candidate : placed;
@@ -181,6 +182,7 @@ static const char *emit_argument(Generator *generator, Text *out, const Argument
     case ARGUMENT_START_VALUE: return print_name(generator->printer, argument->symbol);
     case ARGUMENT_ADDRESS: return companion(generator, argument->symbol, "address");
     case ARGUMENT_SECTION_BYTES: return section_of(generator, argument->symbol);
+    case ARGUMENT_SECTION_SLOT:
     case ARGUMENT_SHARED_OFFSET:
     case ARGUMENT_SCRATCH_SLOT: return emit_reservation(generator, out, argument);
     }

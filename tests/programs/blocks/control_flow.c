@@ -126,7 +126,33 @@ static void large_and_ragged(void) {
     show("large");
 }
 
+/* `kept` can be a variable of each thread; `swapped` and `remapped` cannot. */
+static void own_elements(void) {
+#pragma gpu_launch(block_size = (8, 4))
+    for (int r = 0; r < ROWS; r++) {
+        int kept[4][7], swapped[4][4], remapped[4][4];
+#pragma gpu_loop(collapse = 2, mapping = thread.xy)
+        for (int i = 0; i < 4; i++)
+            for (int j = 0; j < 7; j++)
+                kept[i][j] = r * i + j;
+#pragma gpu_loop(collapse = 2, mapping = thread.xy)
+        for (int i = 0; i < 4; i++)
+            for (int j = 0; j < 4; j++)
+                swapped[i][j] = remapped[i][j] = 10 * i + j;
+#pragma gpu_loop(collapse = 2, mapping = thread.xy)
+        for (int i = 0; i < 4; i++)
+            for (int j = 0; j < 7; j++)
+                cell[r][i * 7 + j] += kept[i][j] + swapped[j % 4][i];
+#pragma gpu_loop(collapse = 2, mapping = thread.yx)
+        for (int i = 0; i < 4; i++)
+            for (int j = 0; j < 4; j++)
+                cell[r][i * 4 + j] += remapped[i][j];
+    }
+    show("own elements");
+}
+
 int main(void) {
+    own_elements();
     conditions_with_effects();
     jumps();
     shared_variables();

@@ -8,15 +8,15 @@ enum { N = 1500, LARGE = 70000 };
 static int mixed(int i) { return i * 7919 % 1009; }
 
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
-#define ARITHMETIC(T, name) \
-    static void update_##name(T *shared, int i) { \
-        PRAGMA(gpu_atomic) shared[0] += (T)(mixed(i) % 3); \
-        PRAGMA(gpu_atomic) shared[1] -= (T)(i % 2); \
-        PRAGMA(gpu_atomic) shared[2] *= (T)(i % 500 ? 1 : 3); \
-        T value = (T)(mixed(i) % 100 + 5); \
-        PRAGMA(gpu_atomic) if (value < shared[3]) shared[3] = value; \
-        PRAGMA(gpu_atomic) if (value > shared[4]) shared[4] = value; \
-    } \
+#define ARITHMETIC(T, name)                                                                        \
+    static void update_##name(T *shared, int i) {                                                  \
+        PRAGMA(gpu_atomic) shared[0] += (T)(mixed(i) % 3);                                         \
+        PRAGMA(gpu_atomic) shared[1] -= (T)(i % 2);                                                \
+        PRAGMA(gpu_atomic) shared[2] *= (T)(i % 500 ? 1 : 3);                                      \
+        T value = (T)(mixed(i) % 100 + 5);                                                         \
+        PRAGMA(gpu_atomic) if (value < shared[3]) shared[3] = value;                               \
+        PRAGMA(gpu_atomic) if (value > shared[4]) shared[4] = value;                               \
+    }                                                                                              \
     static T name##s[5] = {1, 2, 3, 50, 50};
 
 ARITHMETIC(unsigned char, byte)
@@ -39,7 +39,8 @@ static void atomics(void) {
         update_double(doubles, i);
     }
     for (int k = 0; k < 5; k++)
-        printf("%d %d %d %lu %lld %g %g\n", bytes[k], shorts[k], ints[k], words[k], longs[k], floats[k], doubles[k]);
+        printf("%d %d %d %lu %lld %g %g\n", bytes[k], shorts[k], ints[k], words[k], longs[k],
+               floats[k], doubles[k]);
 }
 
 static void scalars(void) {
@@ -61,7 +62,8 @@ static void scalars(void) {
         turn *= i % 100 == 1 ? 1 + I : 1;
         wide += (__int128)i << 62;
     }
-    printf("%d %d %d %d %d %g %g %ld\n", any, all, odd, least, product, creal(turn), cimag(turn), (long)(wide >> 30));
+    printf("%d %d %d %d %d %g %g %ld\n", any, all, odd, least, product, creal(turn), cimag(turn),
+           (long)(wide >> 30));
 }
 
 /* The larger length does not fit in shared memory. */
@@ -88,11 +90,27 @@ static void sections(int length) {
     }
     double check = 0;
     for (int k = 0; k < length + 2; k++)
-        check += (k % 7 + 1) * (sums[k] + least[k] + bits[k] + (double)(most[k] + products[k]) + crealf(waves[k]) + 3 * cimagf(waves[k]));
+        check += (k % 7 + 1) * (sums[k] + least[k] + bits[k] + (double)(most[k] + products[k]) +
+                                crealf(waves[k]) + 3 * cimagf(waves[k]));
     printf("%d: %.2f\n", length, check);
 }
 
+/* So many iterations give each lane of a warp its own copy of the sections. */
+static void replicated_sections(void) {
+    long counts[12] = {5}, least[3] = {0, 7, 2000};
+#pragma gpu_launch(reduce(+ : counts[2 : 10]), reduce(min : least))
+    for (int i = 0; i < 400000; i++) {
+        int value = mixed(i % 100000);
+        counts[2 + value % 10] += i;
+        if (value + i % 3 < least[i % 3])
+            least[i % 3] = value + i % 3;
+    }
+    printf("%ld %ld %ld, %ld %ld %ld\n", counts[0], counts[2], counts[11], least[0], least[1],
+           least[2]);
+}
+
 int main(void) {
+    replicated_sections();
     atomics();
     scalars();
     sections(13);
