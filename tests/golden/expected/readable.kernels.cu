@@ -59,10 +59,11 @@ static gpupp_site fall_26_site = {
     .place = "readable.c:26",
     .name = "fall_26",
     .mapping = {GPUPP_LEVEL_GLOBAL, GPUPP_FIT_LOOP, 1, ""},
+    .traits = GPUPP_ONE_PASS,
     .unroll = 1,
     .parameter_bytes = 152,
-    .kernels = {gpupp::kernel_handle<fall_26<gpupp::disjoint<1>>>(),
-                gpupp::kernel_handle<fall_26<gpupp::disjoint<1>>>()},
+    .kernels = {gpupp::kernel_handle<fall_26<gpupp::general>>(),
+                gpupp::kernel_handle<fall_26<gpupp::one_pass<1>>>()},
 };
 
 extern "C" int gpupp_fall_26_fece122a(gpupp_launch *launch, int n, ball *balls, real dt) {
