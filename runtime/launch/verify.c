@@ -112,7 +112,22 @@ Verification *gpupp_verify_keep_outcome(const KernelRun *run) {
     return verification;
 }
 
+/* A reduction's target may lie amid a written range, but is compared only as a variable. */
+static void excuse_in_ranges(const Verification *verification, const Comparison *variable) {
+    for (Kept *kept = verification->first; kept; kept = kept->next) {
+        const Comparison *range = &kept->comparison;
+        const size_t offset = (uintptr_t)variable->on_host - (uintptr_t)range->on_host;
+        if (!range->is_variable && offset < range->bytes &&
+            variable->bytes <= range->bytes - offset)
+            memcpy((char *)range->from_device + offset, variable->on_host, variable->bytes);
+    }
+}
+
 void gpupp_verify_against_host(Verification *verification) {
+    for (const Kept *kept = verification->first; kept; kept = kept->next)
+        if (kept->comparison.is_variable)
+            excuse_in_ranges(verification, &kept->comparison);
+
     const char *place = verification->place;
     Difference difference;
     bool differs = false;

@@ -163,13 +163,6 @@ static void warn_about_collisions(const Group *group) {
     }
 }
 
-static bool are_apart(Algebra *algebra, const Access *write, const Access *read) {
-    return proves_order(algebra, write->scope, poly_add(algebra, read->offset, read->size),
-                        write->offset) ||
-           proves_order(algebra, write->scope, poly_add(algebra, write->offset, write->size),
-                        read->offset);
-}
-
 /* What stands between collapsed loops is evaluated again in each iteration of the inner ones. */
 static bool find_overwritten_header(const Group *group) {
     size_t headers = 0;
@@ -181,7 +174,7 @@ static bool find_overwritten_header(const Group *group) {
             continue;
         VEC_EACH (at, group->writes) {
             const Access *write = group->accesses.items[*at];
-            if (are_apart(group->algebra, write, read))
+            if (accesses_are_apart(group->algebra, write, read))
                 continue;
             diag_error(group->diags, read->expr->place,
                        "'%s' is read between collapsed loops, but the inner loop may change it",

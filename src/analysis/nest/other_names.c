@@ -1,5 +1,6 @@
 /* Threads work on copies of some variables. This finds the code that would reach the original
  * instead: a callee, a whole struct, or a pointer that was set before the loop. */
+#include "analysis/nest/elements.h"
 #include "analysis/nest/parts.h"
 #include "ir/expr.h"
 #include "ir/walk.h"
@@ -117,6 +118,9 @@ static void check_stand_in(const Parts *parts, const StandIn *stand_in) {
     const Event *access = NULL;
     if (location.subject.symbol)
         access = access_to(parts, location, has_siblings ? MATCH_EXACT : MATCH_POSSIBLE);
+    if (access && stand_in->is_reduced && !stand_in->is_section &&
+        nest_avoids_element(parts->checker, parts->draft, stand_in->member))
+        access = NULL;
     if (!access && member->kind == EXPR_MEMBER)
         access = use_of_field(parts, member);
     if (access)
