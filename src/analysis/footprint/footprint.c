@@ -84,14 +84,36 @@ static AccessVec *accesses_of(Analysis *analysis, const Object *object) {
     return list_for(analysis->arena, &analysis->accesses, object, sizeof(AccessVec));
 }
 
+/* As in `c[i] = 0; c[i] += x`, which needs nothing of what `c` held before the launch. */
+static bool reads_back(const Access *access, const Access *earlier) {
+    if (access->is_write || !earlier->is_write || earlier->is_partial || earlier->is_atomic ||
+        earlier->is_merged || earlier->size != access->size || earlier->scope->is_doubtful ||
+        poly_has(access->offset, ATOM_UNKNOWN) || !poly_is_constant(access->size))
+        return false;
+    const Scope *scope = access->scope;
+    while (scope && scope != earlier->scope && scope->kind != FACT_ASSUMED)
+        scope = scope->parent;
+    return scope == earlier->scope;
+}
+
+static const Access *first_at_same_place(Arena *arena, Map *firsts, Access *access) {
+    const char *key =
+        arena_printf(arena, "%p %p", (const void *)access->object, (const void *)access->offset);
+    if (!map_get_string(firsts, key))
+        map_put_string(arena, firsts, key, access);
+    return map_get_string(firsts, key);
+}
+
 static void sort_trace(Analysis *analysis) {
     VEC_EACH (object, analysis->trace->roots) {
         ObjectVec *objects = objects_of(analysis, (*object)->symbol);
         VEC_PUSH(analysis->arena, *objects, *object);
     }
+    Map firsts = {0};
     VEC_EACH (access, analysis->trace->accesses) {
         AccessVec *accesses = accesses_of(analysis, (*access)->object);
-        if (!(*access)->is_merged)
+        const Access *first = first_at_same_place(analysis->arena, &firsts, *access);
+        if (!(*access)->is_merged && !reads_back(*access, first))
             VEC_PUSH(analysis->arena, *accesses, *access);
     }
 }
