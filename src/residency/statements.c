@@ -116,25 +116,9 @@ static bool place_in_if(Placer *placer, Stmt *stmt) {
     return place_in_stmt(placer, stmt->branch.otherwise);
 }
 
-/* The host file stores such a result itself, after the launch. */
-static bool reduces_into_bit_field(const Directive *directive) {
-    VEC_EACH (item, directive->reductions) {
-        const Expr *targets[] = {item->target.base.expr, item->index.expr};
-        for (size_t i = 0; i < COUNT_OF(targets); i++) {
-            const Expr *target = targets[i] ? expr_without_conversions(targets[i]) : NULL;
-            if (target && target->kind == EXPR_MEMBER && target->member.field->is_bit_field &&
-                lvalue_may_be_resident(target))
-                return true;
-        }
-    }
-    return false;
-}
-
 /* A launch's own loop is the runtime's to guard, if it runs on the host. */
 static bool place_in_directive(Placer *placer, Stmt *stmt) {
     const Directive *directive = stmt->directive.directive;
-    if (reduces_into_bit_field(directive))
-        return false;
     if (placer->may_hold_data &&
         !add_before(placer, stmt,
                     summarize_all(placer, clause_statements(placer->arena, directive))))
