@@ -3,6 +3,7 @@
 #include "base/device.h"
 #include "memory/copies.h"
 #include "memory/pool.h"
+#include "track/allocations.h"
 
 #include <gpupp/abi/host.h>
 
@@ -12,6 +13,8 @@
 /* A stencil's next launch often wants a row more at each end. With a margin the block grows in
  * place, where a merge would need its memory twice for a moment. */
 enum { MARGIN_FRACTION = 256, SMALL_MARGIN_FRACTION = 8, SMALL_MARGIN_LIMIT = 32 << 10 };
+
+enum { MOVES_BEFORE_CREEPING = 3, CREEPING_FRACTION = 2 };
 
 __thread gpupp_thread_watch gpupp_watched;
 _Thread_local uintptr_t gpupp_readable_pages[READABLE_PAGE_COUNT];
@@ -78,6 +81,18 @@ static size_t margin_for(size_t bytes) {
                    lesser(bytes / SMALL_MARGIN_FRACTION, SMALL_MARGIN_LIMIT));
 }
 
+/* A range that grows by a row per launch would move at every few. It gets room in proportion to its
+ * size, on the side where it grows and within its allocation if that is known. */
+static Range ahead_of(Range old, Range grown) {
+    const Range wider = range_widened(grown, range_size(grown) / CREEPING_FRACTION);
+    const Range room = {grown.begin < old.begin ? wider.begin : grown.begin,
+                        grown.end > old.end ? wider.end : grown.end};
+    HostAllocation allocation;
+    return gpupp_allocation_holding(old.begin, &allocation)
+               ? range_hull(grown, range_common(room, allocation.range))
+               : room;
+}
+
 size_t gpupp_automatic_cover(const char *place, const char *name, Range range, size_t alignment,
                              bool wants_margin) {
     Range hull = range;
@@ -96,9 +111,13 @@ size_t gpupp_automatic_cover(const char *place, const char *name, Range range, s
         return 0;
     }
 
+    const uint8_t moves = largest ? (uint8_t)lesser(largest->moves + 1U, MOVES_BEFORE_CREEPING) : 0;
+    const bool creeps = wants_margin && moves == MOVES_BEFORE_CREEPING;
     Slab *slab = gpupp_slab_new(1);
-    Block *block = gpupp_slab_add(slab, name, hull, alignment,
-                                  wants_margin ? margin_for(range_size(hull)) : 0);
+    Block *block = gpupp_slab_add(slab, name, creeps ? ahead_of(largest->host, hull) : hull,
+                                  alignment, wants_margin ? margin_for(range_size(hull)) : 0);
+    block->host = hull;
+    block->moves = moves;
     if (!gpupp_slab_place(slab, place)) {
         gpupp_slab_drop(slab);
         return range_size(hull);

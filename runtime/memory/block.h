@@ -18,6 +18,7 @@ typedef struct Block {
     const char *name;
     Image *image;    /* what was last sent that way, until the device's copy changes; or null */
     uint32_t misses; /* host accesses that found work to do, since a launch last used it */
+    uint8_t moves;   /* how often it has outgrown its room */
     bool is_live;
     bool is_held;            /* by a launch under way, so that it cannot make room for others */
     struct Listing *listing; /* null unless it is a listed section */

@@ -29,6 +29,11 @@ bool stmt_is_launch(const Stmt *stmt) {
     return stmt->kind == STMT_DIRECTIVE && stmt->directive.directive->kind == DIRECTIVE_LAUNCH;
 }
 
+bool stmt_is_do_once(const Stmt *stmt) {
+    int64_t repeats = 1;
+    return stmt->kind == STMT_DO && expr_constant(stmt->loop.condition, &repeats) && !repeats;
+}
+
 bool stmt_is_openmp(const Functions *functions, const Stmt *stmt) {
     const char *pragma = stmt->foreign_pragma;
     return functions->unit->uses_openmp && pragma && strstr(pragma, "omp ");
@@ -110,11 +115,7 @@ static bool survey_stmt(Stmt *stmt, void *context) {
     case STMT_FOR:
     case STMT_WHILE:
     case STMT_GOTO: facts->traits |= LOOPS; break;
-    case STMT_DO: {
-        int64_t repeats = 1;
-        facts->traits |= expr_constant(stmt->loop.condition, &repeats) && !repeats ? 0 : LOOPS;
-        break;
-    }
+    case STMT_DO: facts->traits |= stmt_is_do_once(stmt) ? 0 : LOOPS; break;
     case STMT_DECLARE:
         if (stmt->declare.symbol->has_cleanup)
             facts->why_unseen = "has a variable with a cleanup attribute";

@@ -50,3 +50,4 @@ Call call_read(const Functions *functions, const Expr *call);
 
 bool stmt_is_openmp(const Functions *functions, const Stmt *stmt);
 bool stmt_is_launch(const Stmt *stmt);
+bool stmt_is_do_once(const Stmt *stmt); /* do ... while (0) */

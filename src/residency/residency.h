@@ -17,6 +17,7 @@ typedef struct {
         DEMAND_BYTES,  /* [begin, end) from `pointer` */
         DEMAND_OBJECT, /* all that `pointer` points into */
         DEMAND_STRING, /* from `begin` up to a zero */
+        DEMAND_FREE,   /* `pointer` is about to be freed */
         DEMAND_ALL,    /* for a write, that is a flush */
         DEMAND_WAIT,   /* for the kernels that are running, since a clock is read */
     } kind;

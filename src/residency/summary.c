@@ -247,6 +247,7 @@ bool summarize_accesses(Placer *placer, Stmt *stmt, Demands *demands) {
 
 typedef struct {
     Placer *placer;
+    const Expr *guarded_free;
     const char *why, *remedy;
 } Obstacle;
 
@@ -269,9 +270,10 @@ static bool find_in_expr(Expr *expr, void *context) {
         obstacle->why = expr->unsupported.what;
     } else if (expr_is_load(expr) && lvalue_synchronises(expr)) {
         obstacle->why = "a volatile or atomic access";
-    } else if (expr->kind == EXPR_CALL) {
+    } else if (expr->kind == EXPR_CALL && expr != obstacle->guarded_free) {
         const Call call = call_read(&obstacle->placer->functions, expr);
-        *obstacle = (Obstacle){obstacle->placer, call.why, call.remedy};
+        obstacle->why = call.why;
+        obstacle->remedy = call.remedy;
         if (call.library.freed || call.library.reallocated || call.library.stream) {
             obstacle->why = arena_printf(obstacle->placer->arena, "a call to '%s' in a macro",
                                          expr->call.function->name);
@@ -281,12 +283,30 @@ static bool find_in_expr(Expr *expr, void *context) {
     return !obstacle->why;
 }
 
+/* The variable, if the code begins with `free(variable)`, as macros for that do. */
+static const Symbol *freed_first(const Placer *placer, const Stmt *stmt, const Expr **call) {
+    while (stmt_is_do_once(stmt) || (stmt->kind == STMT_BLOCK && stmt->block.count > 0))
+        stmt = stmt->kind == STMT_DO ? stmt->loop.body : stmt->block.items[0];
+    if (stmt->kind != STMT_EXPRESSION || stmt->expression->kind != EXPR_CALL)
+        return NULL;
+    const Expr *pointer = call_read(&placer->functions, stmt->expression).library.freed;
+    while (pointer && pointer->kind == EXPR_CONVERT && pointer->type->kind == TYPE_POINTER)
+        pointer = pointer->convert.operand;
+    if (!pointer || pointer->kind != EXPR_SYMBOL || pointer->type->kind != TYPE_POINTER)
+        return NULL;
+    *call = stmt->expression;
+    return pointer->symbol;
+}
+
 Demands summarize_all(Placer *placer, Stmt *stmt) {
     Obstacle obstacle = {.placer = placer};
+    const Symbol *freed = freed_first(placer, stmt, &obstacle.guarded_free);
     walk_stmt(&(Walker){find_in_stmt, find_in_expr, &obstacle}, stmt);
     if (obstacle.why)
         return demand_flush(placer, obstacle.why, obstacle.remedy);
     Demands demands;
     summarize_accesses(placer, stmt, &demands);
+    if (freed)
+        VEC_PUSH(placer->arena, demands, (Demand){DEMAND_FREE, .pointer = freed->name});
     return demands;
 }

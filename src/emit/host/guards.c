@@ -26,6 +26,8 @@ static const char *demand_call(Arena *arena, const char *place, const Demand *de
     case DEMAND_STRING:
         return arena_printf(arena, "GPUPP_WILL_READ_STRING(%s, %s, %s)", place, demand->pointer,
                             demand->begin);
+    case DEMAND_FREE:
+        return arena_printf(arena, "(void)gpupp_will_free(%s, %s)", place, demand->pointer);
     case DEMAND_ALL:
         return arena_printf(arena, "gpupp_%s(%s)",
                             demand->use == USE_READ ? "will_read_anything" : "flush", place);

@@ -88,13 +88,13 @@ int main(void) {
         printf("%s %d: %ld %ld %.3f %c\n", label, step, sum_of(probe, 12), copy[3],
                sqrt((double)gpupp_sum(grid.now + WIDTH, N - 2 * WIDTH)),
                isalpha(label[0]) ? toupper(label[1]) : errno);
-        free(copy);
+        DISCARD(copy);
         show_all_at_last(&grid, label);
     }
     printf("%ld %d\n", sum_of(record.history, STEPS), record.flags);
     fclose(log);
     free(label);
-    free(scratch);
+    DISCARD(scratch);
     free(grid.now);
     free(grid.next);
     return 0;

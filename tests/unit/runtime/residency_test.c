@@ -101,6 +101,19 @@ START_TEST(growing_ranges_merge_on_the_device) {
 }
 END_TEST
 
+START_TEST(a_range_that_creeps_seldom_moves) {
+    enum { ROW = 200 };
+    setenv("GPUPP_EMU_FAIL_ALLOCATION", "25", 1); /* which would send the data back */
+    watch_traffic();
+    int *a = new_ints(N);
+    for (int length = ROW; length <= N; length += ROW)
+        increment_on_device(a, 0, length, MAY_STAY);
+    ASSERT_TRAFFIC(BYTES, 0);
+    gpupp_flush(HERE);
+    ck_assert(a[0] == N / ROW && a[N - 1] == N);
+}
+END_TEST
+
 START_TEST(free_drops_and_realloc_fetches) {
     watch_traffic();
     int *a = new_ints(N), *b = new_ints(N);
@@ -149,5 +162,6 @@ END_TEST
 
 SUITE_OF("residency", only_heap_static_and_private_memory_stays, a_coroutines_locals_do_not_stay,
          guards_move_only_what_they_name, a_walk_by_elements_takes_few_copies,
-         growing_ranges_merge_on_the_device, free_drops_and_realloc_fetches,
-         memset_and_memmove_run_on_the_device, a_function_flushes_unless_its_caller_is_guarded)
+         growing_ranges_merge_on_the_device, a_range_that_creeps_seldom_moves,
+         free_drops_and_realloc_fetches, memset_and_memmove_run_on_the_device,
+         a_function_flushes_unless_its_caller_is_guarded)

@@ -8,6 +8,11 @@
         (a) = (b);                                                                                 \
         (b) = kept;                                                                                \
     } while (0)
+#define DISCARD(pointer)                                                                           \
+    do {                                                                                           \
+        free((void *)pointer);                                                                     \
+        pointer = NULL;                                                                            \
+    } while (0)
 #define LARGER(a, b) ((a) > (b) ? (a) : (b))
 #define EACH(i, from, to) for (int i = (from); i < (to); i++)
 #define REQUIRE(condition)                                                                         \
