@@ -224,7 +224,7 @@ static const struct {
     {shuffle_with_two_masks, "different masks"},
     {shuffle_outside_mask, "not in the mask"},
     /* These raise signals, which are left to a sanitizer if there is one. */
-    {overflow_the_stack, "overflowed its stack"},
+    {overflow_the_stack, "overflowed the emulator's fixed stack"},
     {trap, "trap"},
     {write_to_a_constant, "thread (5,0,0) of block (0,0,0) made an illegal memory access"},
 };
