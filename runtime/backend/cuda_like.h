@@ -65,6 +65,7 @@ static BackendStatus device_limits(int device, DeviceLimits *limits) {
         .registers_per_block = properties.regsPerBlock,
         .static_shared_per_block = properties.sharedMemPerBlock,
         .memory_bytes = properties.totalGlobalMem,
+        .is_never_on_heap = true,
     };
     (void)snprintf(limits->name, sizeof limits->name, "%s", properties.name);
     for (int axis = 0; axis < 3; axis++) {

@@ -24,6 +24,7 @@ typedef struct {
     size_t parameter_bytes, memory_bytes;
     /* Accesses beyond an allocation are caught, so it pays to allocate each array exactly. */
     bool checks_bounds;
+    bool is_never_on_heap; /* its memory does not come from the host's malloc */
 } DeviceLimits;
 
 typedef struct {

@@ -118,6 +118,9 @@ static void leave_out_inaccessible(Need *need, const HostAllocation *allocation)
 bool gpupp_is_device_allocation(const HostAllocation *allocation, uintptr_t address) {
     if (allocation->is_heap && allocation->range.begin % DEVICE_ALIGNMENT != 0)
         return false;
+    const Device *device = gpupp_device_if_started();
+    if (!device || (allocation->is_heap && device->limits.is_never_on_heap))
+        return false;
     return gpupp_is_device_pointer(address);
 }
 
