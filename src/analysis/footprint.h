@@ -42,8 +42,8 @@ typedef struct {
 Footprint *analyze_footprint(Arena *arena, Diags *diags, Calls *calls, Nest *launch);
 
 /* Warns if neighbouring threads would stride through memory when they take neighbouring iterations
- * of this collapsed loop. */
-void warn_about_strides(Diags *diags, const Nest *launch, const Footprint *footprint, size_t loop);
+ * of the collapsed loop at this depth. */
+void warn_about_strides(Diags *diags, const Nest *launch, const Footprint *footprint, size_t depth);
 
 /* For --report: "reads x[0:n]", "reads and writes all of its allocation". */
 const char *root_describe(Arena *arena, const Root *root);

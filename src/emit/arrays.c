@@ -65,17 +65,15 @@ static const char *extent_call(Emitter *emitter, const RootRanges *ranges, int64
         [REACH_POSSIBLE] = {"may_read", "may_write"},
         [REACH_ANYWHERE] = {"may_read_anywhere", "may_write_anywhere"}};
     Arena *arena = emitter->arena;
-    StringVec arguments = {0}, conditions = {0};
+    StringVec arguments = {0};
     if (extent->reach != REACH_ANYWHERE) {
         VEC_PUSH(arena, arguments,
                  notate(&emitter->notation, poly_divided(ranges->algebra, extent->begin, unit)));
         VEC_PUSH(arena, arguments,
                  notate(&emitter->notation, poly_divided(ranges->algebra, extent->end, unit)));
     }
-    VEC_EACH (condition, extent->conditions)
-        VEC_PUSH(arena, conditions, notate_fact(&emitter->notation, *condition));
-    if (conditions.count)
-        VEC_PUSH(arena, arguments, string_join(arena, &conditions, " && "));
+    if (extent->conditions.count)
+        VEC_PUSH(arena, arguments, notate_facts(&emitter->notation, &extent->conditions));
     return arena_printf(arena, ".%s(%s)", methods[extent->reach][extent->is_write],
                         string_join(arena, &arguments, ", "));
 }
@@ -172,7 +170,7 @@ void emit_arrays(Arena *arena, Printer *printer, Text *out, const StubScope *sco
     if (count == 0)
         return;
     Emitter emitter = {arena, printer, out, scope,
-                       .notation = {arena, spell_input, &emitter, "gpupp::", "gpupp::wide"}};
+                       .notation = {arena, spell_input, &emitter, "gpupp::", "gpupp::wide", false}};
     ElementTables tables = {arena, printer, .out = out};
     for (size_t i = 0; i < count; i++)
         if (scope->footprint->roots.items[i].ranges->object)

@@ -58,6 +58,11 @@ void store(double **rows, double *cells, struct box *to, const struct box *from,
 #pragma gpu_launch
     for (int i = 0; i < n; i++)
         to[i] = from[n - 1 - i];
+
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+        // expected-note@+1 {{store an index instead}}
+        ((long *)rows)[i] = (long)&cells[i]; // expected-error {{stores a pointer}}
 }
 
 static void clear(double *cell) {

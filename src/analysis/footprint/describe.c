@@ -49,9 +49,8 @@ static const char *describe_extent(Arena *arena, const Root *root, const Extent 
         else
             text_printf(&text, "%s[%s:%s]", root->name, begin, notate(&notation, length));
     }
-    VEC_EACH (condition, extent->conditions)
-        text_printf(&text, " %s %s", condition == extent->conditions.items ? "if" : "&&",
-                    notate_fact(&notation, *condition));
+    if (extent->conditions.count)
+        text_printf(&text, " if %s", notate_facts(&notation, &extent->conditions));
     return text_string(&text);
 }
 

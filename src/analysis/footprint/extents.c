@@ -87,19 +87,23 @@ static const Scope *scope_of(const Collector *collector, const PolyVec *conditio
     return scope;
 }
 
-static void add_conditions(const Collector *collector, const Scope *scope, PolyVec *conditions) {
+/* From the innermost outwards, since later guards tend to imply earlier ones. */
+static void add_conditions(const Collector *collector, const Scope *scope, const Scope *known,
+                           PolyVec *conditions) {
+    while (scope && (scope->kind != FACT_TESTED || !poly_is_invariant(scope->fact) ||
+                     proves(collector->algebra, known, scope->fact)))
+        scope = scope->parent;
     if (!scope)
         return;
-    add_conditions(collector, scope->parent, conditions);
-    if (scope->kind == FACT_TESTED && poly_is_invariant(scope->fact) &&
-        !proves(collector->algebra, collector->trace->launched, scope->fact))
-        VEC_PUSH(collector->algebra->arena, *conditions, scope->fact);
+    add_conditions(collector, scope->parent,
+                   scope_with(collector->algebra, known, FACT_TESTED, scope->fact), conditions);
+    VEC_PUSH(collector->algebra->arena, *conditions, scope->fact);
 }
 
 static Extent extent_in(const Collector *collector, const Scope *scope, bool is_write,
                         Reach reach) {
     Extent extent = {.is_write = is_write, .reach = reach};
-    add_conditions(collector, scope, &extent.conditions);
+    add_conditions(collector, scope, collector->trace->launched, &extent.conditions);
     return extent;
 }
 

@@ -111,6 +111,13 @@ static void copy_rows(int *to, const int *from, int n) {
         memcpy(&to[(n - 1 - row) * 5], from + row * 6, 5 * sizeof *to);
 }
 
+static void addresses_as_numbers(int *to, const int *from, int n) {
+    const int *end = from + n;
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+        to[i] = from[i] + (int)((size_t)end - (size_t)&from[i]);
+}
+
 static void between_pointers(int *to, const int *from, int n) {
     const int *end = from + n;
 #pragma gpu_launch
@@ -129,6 +136,7 @@ int main(void) {
     try("unsigned matrix", unsigned_matrix, 121, 121, 11);
     try("flattened", flattened, 49, 7, 7);
     try("copy rows", copy_rows, 50, 59, 10);
+    try("addresses as numbers", addresses_as_numbers, 20, 20, 20);
     try("between pointers", between_pointers, 33, 33, 33);
     return 0;
 }

@@ -166,3 +166,29 @@ const char *notate_fact(const Notation *notation, const Poly *fact) {
         return notate_atom_truth(notation, atom, says_true);
     return notate_comparison(notation, fact, ">=");
 }
+
+static bool are_opposite(const Poly *a, const Poly *b) {
+    if (a->count != b->count)
+        return false;
+    for (const Term *x = a->terms, *y = b->terms; x < a->terms + a->count; x++, y++) {
+        if (x->coefficient != -y->coefficient || x->degree != y->degree)
+            return false;
+        for (int i = 0; i < x->degree; i++)
+            if (x->factors[i] != y->factors[i])
+                return false;
+    }
+    return true;
+}
+
+const char *notate_facts(const Notation *notation, const PolyVec *facts) {
+    StringVec parts = {0};
+    for (size_t i = 0; i < facts->count; i++) {
+        const Poly *fact = facts->items[i];
+        const bool is_equation = i + 1 < facts->count && are_opposite(fact, facts->items[i + 1]);
+        VEC_PUSH(notation->arena, parts,
+                 is_equation ? notate_comparison(notation, fact, "==")
+                             : notate_fact(notation, fact));
+        i += is_equation;
+    }
+    return string_join(notation->arena, &parts, " && ");
+}

@@ -16,3 +16,5 @@ typedef struct {
 const char *notate(const Notation *notation, const Poly *poly);
 /* The condition that `fact` is at least 0, as an operand of &&. */
 const char *notate_fact(const Notation *notation, const Poly *fact);
+/* All of them, joined by &&. */
+const char *notate_facts(const Notation *notation, const PolyVec *facts);

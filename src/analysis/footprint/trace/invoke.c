@@ -129,19 +129,23 @@ Value evaluate_call(Machine *machine, Expr *call) {
     return run_body(machine, callee, call, arguments);
 }
 
+static void run_detached(Machine *machine, Callee *callee) {
+    trail_undo(machine, 0);
+    machine->scope = scope_doubting(machine->algebra, scope_everywhere(machine->algebra));
+    const Value value = run_body(machine, callee, NULL, NULL);
+    if (callee->function->result->kind != TYPE_VOID)
+        store_whole(machine, callee->result, callee->function->result, value);
+}
+
 void run_queued_functions(Machine *machine) {
-    const Scope *anywhere = scope_doubting(machine->algebra, scope_everywhere(machine->algebra));
     Enclosure enclosure;
     enclosure_enter(machine, &enclosure, &machine->detached);
     machine->is_detached = true;
-    for (size_t i = 0; i < machine->queue.count; i++) {
-        Callee *callee = machine->queue.items[i];
-        trail_undo(machine, 0);
-        machine->scope = anywhere;
-        const Value value = run_body(machine, callee, NULL, NULL);
-        if (callee->function->result->kind != TYPE_VOID)
-            store_whole(machine, callee->result, callee->function->result, value);
-    }
+    for (size_t i = 0; i < machine->queue.count; i++)
+        run_detached(machine, machine->queue.items[i]);
+    /* Arguments have gone down the chain of calls. This takes the results back up in one run. */
+    for (size_t i = machine->queue.count; machine->must_repeat && i-- > 0;)
+        run_detached(machine, machine->queue.items[i]);
     machine->is_detached = false;
     enclosure_leave(machine);
     VEC_EACH (callee, machine->queue)

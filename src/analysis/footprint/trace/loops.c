@@ -6,6 +6,9 @@
 #include "analysis/footprint/trace/machine.h"
 #include "ir/expr.h"
 
+/* A trial run inside a trial run doubles the work again. */
+enum { MAX_NESTED_TRIALS = 4, STEPS_PER_LOOP = 50 };
+
 typedef struct {
     Cell *cell;
     Value start;
@@ -64,7 +67,8 @@ static bool find_candidates(Loop *loop) {
     VEC_EACH (item, loop->region->assigned) {
         const Assigned *assigned = *item;
         const Object *object = object_of_symbol(machine, assigned->symbol);
-        const bool is_affordable = !assigned->in_body || machine->steps < machine->budget;
+        const bool is_affordable = !assigned->in_body || (machine->steps < machine->budget &&
+                                                          machine->trials < MAX_NESTED_TRIALS);
         if (assigned->is_reset || object->kind != OBJECT_VARIABLE || !is_affordable ||
             object->state->layout->count != 1)
             continue;
@@ -127,7 +131,9 @@ static void find_inductions(Loop *loop) {
         start_trial(machine, induction);
     if (loop->stmt->kind != STMT_DO)
         evaluate_test(loop);
+    machine->trials++;
     run_iteration(loop, needs_body);
+    machine->trials--;
     VEC_EACH (induction, loop->inductions)
         end_trial(machine, induction, first_id);
     trail_undo(machine, mark);
@@ -205,6 +211,7 @@ static void run_repeatedly(Loop *loop) {
     const Region *region = loop->region;
     const Scope *entry = machine->scope;
     const bool may_end_early = region->has_break || region->jumps_out || region->is_jumped_into;
+    machine->steps += STEPS_PER_LOOP;
     if (!region->is_jumped_into)
         find_inductions(loop);
 
@@ -239,7 +246,7 @@ void execute_loop(Machine *machine, Stmt *stmt) {
     VEC_EACH (init, stmt->loop.init)
         execute(machine, *init);
     Loop loop = {machine, stmt, region_of(machine, stmt), {0}};
-    const Region *region = loop.region;
+    Region *region = loop.region;
     const bool is_once = runs_once(stmt);
     const Scope *entry = machine->scope;
     const Poly *path = machine->frame->path;

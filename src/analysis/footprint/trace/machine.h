@@ -17,7 +17,7 @@ typedef struct {
 typedef struct Value {
     const Poly *number;   /* of an integer */
     Expr *input;          /* of a floating-point number that is known beforehand, or NULL */
-    VEC(Target) targets;  /* of a pointer; where none applies it is null */
+    VEC(Target) targets;  /* of a pointer, which is null where none applies; or of its number */
     struct Value *leaves; /* of a struct, by its layout */
     unsigned varies;      /* as in Access */
     bool is_loaded;       /* a number that comes straight from memory, or an address made of one */
@@ -116,7 +116,7 @@ typedef struct {
     VEC(Callee *) queue;
     Map branches, recorded;
     size_t steps;
-    unsigned stamp, depth;
+    unsigned stamp, depth, trials;
     unsigned stops;    /* how many calls of exit and its kin were passed */
     bool is_silent;    /* accesses are not recorded */
     bool is_detached;  /* in a function that is run once for all its calls */
@@ -137,7 +137,7 @@ void cell_forget(Machine *machine, Cell *cell);
 void object_forget(Machine *machine, Object *object);
 void trail_undo(Machine *machine, size_t mark);
 Region *region_of(Machine *machine, Stmt *stmt);
-void region_forget(Machine *machine, const Region *region, bool only_body);
+void region_forget(Machine *machine, Region *region, bool only_body);
 void region_forget_changed(Machine *machine, const Region *region);
 void region_note_change(Machine *machine, Object *object);
 
@@ -190,7 +190,7 @@ void execute_nest(Machine *machine, const Nest *nest);
 
 /* invoke.c and library_calls.c */
 Value evaluate_call(Machine *machine, Expr *call);
-Value evaluate_library_call(Machine *machine, Expr *call, const Value *arguments);
+Value evaluate_library_call(Machine *machine, Expr *expr, const Value *arguments);
 Value evaluate_skipped_call(Machine *machine, const Expr *call, const Value *arguments,
                             const SkippedCall *skipped);
 void run_queued_functions(Machine *machine);

@@ -201,7 +201,7 @@ static void store_at(Machine *machine, const Spot *spot, Value value, bool is_ce
         }
     } else if (spot->object->kind == OBJECT_VARIABLE) {
         store_scalar(machine, spot, value, is_certain);
-    } else if (spot->type->kind == TYPE_POINTER) {
+    } else if (spot->type->kind == TYPE_POINTER || value.targets.count) {
         note_pointer_store(machine, spot, value, store);
     }
 }

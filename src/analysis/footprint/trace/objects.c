@@ -3,7 +3,7 @@
 #include "analysis/footprint/trace/machine.h"
 #include "ir/expr.h"
 
-enum { MAX_STORED_ROOTS = 64 };
+enum { MAX_STORED_ROOTS = 64, MANY_VARIABLES = 100, STEPS_PER_VARIABLE = 4 };
 
 static Object *object_new(Machine *machine, ObjectKind kind, const char *name, const Type *type) {
     Object *object = ARENA_NEW(machine->arena, Object);
@@ -300,10 +300,24 @@ void region_forget_changed(Machine *machine, const Region *region) {
         object_forget(machine, *object);
 }
 
-void region_forget(Machine *machine, const Region *region, bool only_body) {
-    VEC_EACH (assigned, region->assigned)
-        if ((*assigned)->in_body || !only_body)
-            object_forget(machine, object_of_symbol(machine, (*assigned)->symbol));
+/* Forgetting very many variables at very many labels would take quadratic time. */
+static void stop_tracking(Machine *machine, Region *region) {
+    for (size_t i = region->assigned_in_header; i < region->assigned.count; i++) {
+        Object *object = object_of_symbol(machine, region->assigned.items[i]->symbol);
+        object->state->is_summary |= object->kind == OBJECT_VARIABLE;
+    }
+    region->is_untracked = machine->must_repeat = true;
+}
+
+void region_forget(Machine *machine, Region *region, bool only_body) {
+    if (!region->is_untracked && region->assigned.count > MANY_VARIABLES &&
+        machine->steps > machine->budget)
+        stop_tracking(machine, region);
+    const size_t count = region->is_untracked ? region->assigned_in_header : region->assigned.count;
+    machine->steps += STEPS_PER_VARIABLE * count;
+    for (size_t i = 0; i < count; i++)
+        if (region->assigned.items[i]->in_body || !only_body)
+            object_forget(machine, object_of_symbol(machine, region->assigned.items[i]->symbol));
     region_forget_changed(machine, region);
 }
 

@@ -114,6 +114,7 @@ Region *region_read(Arena *arena, Stmt *stmt, const Region *whole) {
         walk_expr(&reader.walker, stmt->loop.step);
     }
     reader.in_body = true;
+    region->assigned_in_header = region->assigned.count;
     walk_stmt(&reader.walker, is_loop ? stmt->loop.body : stmt);
 
     VEC_EACH (label, reader.destinations)

@@ -13,7 +13,9 @@ typedef struct {
 } Assigned;
 
 typedef struct {
-    VEC(Assigned *) assigned; /* a for loop's first clause does not count */
+    VEC(Assigned *) assigned;  /* a for loop's first clause does not count */
+    size_t assigned_in_header; /* they come first */
+    bool is_untracked;         /* what its body assigns never has a known value */
     Map assigned_by_symbol;
     bool has_break, has_continue; /* of this very statement */
     bool jumps_out;               /* by return, by goto, or to a loop or switch further out */

@@ -158,6 +158,8 @@ Value value_convert(Machine *machine, Value value, const Type *from, const Type 
     } else if (type_is_integer(to)) {
         const bool is_kept = value.number && type_holds_values_of(to, from);
         result.number = is_kept ? value.number : wrapped(machine, to, value.number);
+        if (to->size == type_long.size)
+            result.targets = value.targets;
     } else if (to->kind == TYPE_POINTER && from->kind != TYPE_POINTER) {
         static const char problem[] = "cannot follow a pointer that was made from an integer";
         if (!poly_is(value.number, 0))
@@ -291,6 +293,15 @@ static const Poly *integer_result(Machine *machine, BinaryOp op, const Type *typ
     return poly_compare(machine->algebra, op, left.value.number, right.value.number);
 }
 
+/* An address is still the device's when it is held in an integer. */
+static void carry_addresses(Machine *machine, BinaryOp op, const Value *left, const Value *right,
+                            Value *result) {
+    if (left->targets.count && right->targets.count)
+        note_pairs(machine, left, right, op == BINARY_EQUAL || op == BINARY_NOT_EQUAL);
+    else if (op == BINARY_ADD || op == BINARY_SUBTRACT)
+        result->targets = left->targets.count ? left->targets : right->targets;
+}
+
 Value value_binary(Machine *machine, BinaryOp op, const Type *type, Typed left, Typed right) {
     Value result = {.is_loaded = left.value.is_loaded || right.value.is_loaded};
     if (type->kind == TYPE_POINTER)
@@ -300,6 +311,8 @@ Value value_binary(Machine *machine, BinaryOp op, const Type *type, Typed left, 
     else if (type_is_integer(type))
         result.number = known_or_any(machine, integer_result(machine, op, type, left, right),
                                      binary_op_compares(op) ? &type_bool : type);
+    if (left.value.number && right.value.number)
+        carry_addresses(machine, op, &left.value, &right.value, &result);
     /* After i / 2 or i < n, neighbouring iterations may well agree. */
     const bool keeps_differences = !result.number || poly_has(result.number, ATOM_UNKNOWN) ||
                                    op == BINARY_ADD || op == BINARY_SUBTRACT ||
