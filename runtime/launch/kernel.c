@@ -74,16 +74,13 @@ static void describe_work(const KernelRun *run, const Shape *shape, Temporaries 
     gpupp_work *work = run->request->work;
     memcpy(work->per_thread, shape->per_thread, sizeof work->per_thread);
     memcpy(work->schedule, shape->schedule, sizeof work->schedule);
-    work->sections_are_shared = shape->sections_are_shared;
     work->scratch = temporaries.scratch;
     Mailbox *mailbox = run->mailbox;
     if (!mailbox)
         return;
     work->partials = temporaries.partials ? temporaries.partials : mailbox->counters->partials;
     work->ticket = &mailbox->counters->ticket;
-    work->results = mailbox->replies->results;
-    work->finished = &mailbox->replies->finished;
-    work->sequence = ++mailbox->sequence;
+    work->results = memset(mailbox->replies->results, 0, run->site->result_bytes);
     work->stop = (gpupp_stop_channel){&mailbox->counters->claimed, &mailbox->replies->report};
 }
 
@@ -151,9 +148,32 @@ static void relax(void) {
 #endif
 }
 
-static bool spin_for_answer(const Mailbox *mailbox) {
+static uint64_t *words_of(const KernelRun *run, const gpupp_result *result) {
+    return (uint64_t *)(void *)(run->mailbox->replies->results + result->offset);
+}
+
+static bool has_answered(const KernelRun *run) {
+    for (size_t i = 0; i < run->request->result_count; i++) {
+        const gpupp_result *result = &run->request->results[i];
+        for (size_t word = 0; word * sizeof(uint32_t) < result->size; word++)
+            if (!(__atomic_load_n(&words_of(run, result)[word], __ATOMIC_ACQUIRE) & GPUPP_ARRIVED))
+                return false;
+    }
+    return true;
+}
+
+/* Leaves the value's own bytes at its offset. */
+static void close_up(const KernelRun *run, const gpupp_result *result) {
+    uint64_t *words = words_of(run, result);
+    for (size_t word = 0; word * sizeof(uint32_t) < result->size; word++) {
+        uint32_t bits = (uint32_t)words[word];
+        memcpy((char *)words + word * sizeof bits, &bits, sizeof bits);
+    }
+}
+
+static bool spin_for_answer(const KernelRun *run) {
     for (int spin = 0; spin < SPINS_PER_ROUND; spin++) {
-        if (__atomic_load_n(&mailbox->replies->finished, __ATOMIC_ACQUIRE) == mailbox->sequence)
+        if (has_answered(run))
             return true;
         relax();
     }
@@ -163,7 +183,7 @@ static bool spin_for_answer(const Mailbox *mailbox) {
 static void await_answer(const KernelRun *run) {
     bool is_idle = false;
     for (int round = 0; round < MOST_ROUNDS && !is_idle; round++) {
-        if (spin_for_answer(run->mailbox)) {
+        if (spin_for_answer(run)) {
             gpupp_launches_ended(run->number);
             return;
         }
@@ -178,5 +198,8 @@ const char *gpupp_kernel_results(const KernelRun *run) {
         return NULL;
     if (!run->has_ended)
         await_answer(run);
+    for (size_t i = 0; i < run->request->result_count; i++)
+        if (run->request->results[i].is_reduction)
+            close_up(run, &run->request->results[i]);
     return run->mailbox->replies->results;
 }

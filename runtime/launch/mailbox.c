@@ -54,7 +54,6 @@ static void grow_replies(Mailbox *mailbox, const char *place, size_t result_byte
     }
     mailbox->replies = memset(replies, 0, sizeof(Replies));
     mailbox->result_capacity = capacity;
-    mailbox->sequence = 0;
 }
 
 Mailbox *gpupp_mailbox(const Device *device, const char *place, size_t result_bytes) {

@@ -9,7 +9,6 @@ enum { MAILBOX_PARTIAL_BYTES = 64 << 10 };
 
 /* Host memory that the device can write. */
 typedef struct {
-    unsigned finished;
     gpupp_stop_report report;
     _Alignas(64) char results[];
 } Replies;
@@ -24,7 +23,6 @@ typedef struct Mailbox {
     Replies *replies;
     size_t result_capacity;
     Counters *counters;
-    unsigned sequence; /* of the last kernel */
     struct Mailbox *next_spare;
 } Mailbox;
 

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { MALLOC_HEADER = 16 };
+
 Slab *gpupp_slab_new(size_t capacity) {
     Slab *slab = gpupp_need(NULL, malloc(sizeof *slab + capacity * sizeof(Block)));
     *slab = (Slab){0};
@@ -13,7 +15,12 @@ Slab *gpupp_slab_new(size_t capacity) {
 
 Block *gpupp_slab_add(Slab *slab, const char *name, Range host, size_t alignment, size_t margin) {
     Range room = range_widened(host, margin);
-    size_t offset = slab->bytes + ((room.begin - slab->bytes) & (alignment - 1));
+    /* malloc's large blocks start just past a page. On a device that would split every warp's
+     * access over one more cache line. */
+    bool follows_header =
+        alignment == DEVICE_ALIGNMENT && host.begin % DEVICE_ALIGNMENT / MALLOC_HEADER == 1;
+    size_t lead = follows_header ? MALLOC_HEADER : 0;
+    size_t offset = slab->bytes + ((room.begin - lead - slab->bytes) & (alignment - 1));
     slab->bytes = offset + range_size(room);
     slab->live_count++;
     Block *block = &slab->blocks[slab->count++];

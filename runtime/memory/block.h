@@ -38,7 +38,8 @@ enum { DEVICE_ALIGNMENT = 256 };
 Slab *gpupp_slab_new(size_t capacity);
 
 /* The block's device address will equal its host address modulo `alignment`, a power of two up to
- * DEVICE_ALIGNMENT. It can grow by `margin` at each end. */
+ * DEVICE_ALIGNMENT, or at least modulo 16 where that aligns it better. It can grow by `margin` at
+ * each end. */
 Block *gpupp_slab_add(Slab *slab, const char *name, Range host, size_t alignment, size_t margin);
 
 /* Gives the blocks their device memory. False if there is no room. */

@@ -3,8 +3,10 @@
 #include "ir/walk.h"
 #include "plan/steps.h"
 
+#include <gpupp/abi/launch.h>
+
 enum {
-    RESULT_SLOT = 16,    /* gpupp::result_slot */
+    WIDEST_VALUE = 16,
     RANKED_PARTIAL = 48, /* room for a gpupp::best: a value, an index and a rank */
 };
 
@@ -58,8 +60,8 @@ static void add_argument(Arena *arena, LaunchPlan *launch, Argument argument) {
 
 static void add_result(Arena *arena, LaunchPlan *launch, Symbol *symbol, bool is_reduction) {
     VEC_PUSH(arena, launch->results, (Result){symbol, launch->result_bytes, is_reduction});
-    size_t slots = ((size_t)symbol->type->size + RESULT_SLOT - 1) / RESULT_SLOT;
-    launch->result_bytes += slots * RESULT_SLOT;
+    size_t values = ((size_t)symbol->type->size + WIDEST_VALUE - 1) / WIDEST_VALUE;
+    launch->result_bytes += is_reduction ? GPUPP_REDUCED_BYTES : values * WIDEST_VALUE;
 }
 
 static void add_reduction_arguments(Arena *arena, LaunchPlan *launch, const Reduction *reduction) {
@@ -70,7 +72,7 @@ static void add_reduction_arguments(Arena *arena, LaunchPlan *launch, const Redu
         add_argument(arena, launch, (Argument){.kind = ARGUMENT_SECTION_SLOT, .symbol = value});
         return;
     }
-    launch->partial_bytes += reduction->ties == TIES_UNORDERED ? RESULT_SLOT : RANKED_PARTIAL;
+    launch->partial_bytes += reduction->ties == TIES_UNORDERED ? WIDEST_VALUE : RANKED_PARTIAL;
     add_result(arena, launch, value, true);
     if (reduction->index) {
         add_argument(arena, launch, (Argument){.kind = ARGUMENT_VALUE, .symbol = reduction->index});

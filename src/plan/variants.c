@@ -24,15 +24,23 @@ static unsigned choose_unroll(Calls *calls, const LaunchPlan *launch) {
     if (spread->level != LEVEL_GLOBAL || spread->fit != FIT_LOOP || body.has_loop ||
         body.recurses || body.prints || body.weight > LIGHT_BODY)
         return 1;
+    if (spread->dimensions > 1)
+        return 2;
     /* A reduction's grid is capped, so each thread must keep more loads in flight. */
-    bool is_streaming = spread->dimensions == 1 && body.weight <= TINY_BODY;
-    if (!is_streaming || !nest->reductions.count)
+    if (!nest->reductions.count || body.weight > TINY_BODY)
         return 4;
-    return launch->footprint->widest_element == 8 ? 8 : 16;
+    return has_reduced_section(nest) ? 16 : 8;
 }
 
-/* Only elements below four bytes need wider accesses to reach the memory's speed. The compiler does
- * not merge accesses across an atomic update. */
+static bool writes_memory(const Footprint *footprint) {
+    VEC_EACH (root, footprint->roots)
+        if (root->is_written)
+            return true;
+    return false;
+}
+
+/* Wider accesses pay for elements below four bytes, and for four-byte ones that are only reduced.
+ * The compiler does not merge accesses across an atomic update. */
 static unsigned choose_pack(const LaunchPlan *launch) {
     const Nest *nest = launch->outer.nest;
     const LoopForm *loop = &nest->loops.items[0];
@@ -40,10 +48,12 @@ static unsigned choose_pack(const LaunchPlan *launch) {
     int64_t step, widest = footprint->widest_element;
     if (launch->unroll == 1 || nest->effects.uses_atomics || has_reduced_section(nest) ||
         nest->loops.count > 1 || !type_is_integer(loop->counter->type) || loop->counts_down ||
-        !expr_constant(loop->step, &step) || step != 1 || footprint->narrowest_element == 0 ||
-        footprint->narrowest_element >= 4 || (widest != 1 && widest != 2 && widest != 4))
+        !expr_constant(loop->step, &step) || step != 1 ||
+        (widest != 1 && widest != 2 && widest != 4))
         return 0;
-    return (unsigned)(PACK_BYTES / widest);
+    if (widest == 4 && nest->reductions.count && !writes_memory(footprint))
+        return launch->unroll;
+    return footprint->narrowest_element < 4 ? (unsigned)(PACK_BYTES / widest) : 0;
 }
 
 void plan_constant_block(LaunchPlan *launch) {
@@ -80,14 +90,13 @@ static bool runs_in_one_pass(const LaunchPlan *launch) {
 
 void plan_variants(Calls *calls, LaunchPlan *launch) {
     const Footprint *footprint = launch->footprint;
-    bool writes = false, restricts = false, follows_pointers = false;
+    bool restricts = false, follows_pointers = false;
     VEC_EACH (root, footprint->roots) {
         const Type *type = root->symbol->type;
-        writes |= root->is_written;
         restricts |= root->may_restrict;
         follows_pointers |= type_holds_pointer(type->kind == TYPE_POINTER ? type->target : type);
     }
-    bool may_overlap = writes && (footprint->roots.count > 1 || follows_pointers);
+    bool may_overlap = writes_memory(footprint) && (footprint->roots.count > 1 || follows_pointers);
     bool has_section = has_reduced_section(launch->outer.nest);
 
     launch->unroll = choose_unroll(calls, launch);

@@ -103,17 +103,17 @@ typedef struct gpupp_work {
     uint64_t extent[3];
     uint64_t per_thread[3];
     int schedule[3];
-    int sections_are_shared; /* the dynamic shared memory has room for section_bytes too */
-    void *partials;          /* partial_bytes for each block */
-    unsigned *ticket;        /* zero before and after the kernel */
-    /* Host memory that the device can write. A kernel with reductions ends by fencing and setting
-     * *finished to `sequence`, so the host need not wait for the stream. */
-    void *results;
-    unsigned *finished;
-    unsigned sequence;
-    char *scratch; /* scratch_bytes for each thread */
+    void *partials;   /* partial_bytes for each block */
+    unsigned *ticket; /* zero before and after the kernel */
+    void *results;    /* host memory that the device can write; see gpupp_result */
+    char *scratch;    /* scratch_bytes for each thread */
     gpupp_stop_channel stop;
 } gpupp_work;
+
+/* A reduction's result travels in 64-bit words, each with 32 bits of it and GPUPP_ARRIVED. The host
+ * watches for those, which is quicker than waiting for the stream, or than a fence and a flag. */
+enum { GPUPP_REDUCED_BYTES = 32 };
+#define GPUPP_ARRIVED (1ULL << 32)
 
 /* A value that the kernel leaves in gpupp_work.results, and where the runtime stores it. */
 typedef struct gpupp_result {

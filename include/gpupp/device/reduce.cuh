@@ -13,8 +13,22 @@ template <class Op, class T> GPUPP_DEVICE void start(T &variable, bool counts_st
         variable = counts_start ? variable : Op::template identity<T>();
 }
 
-// Each reduced variable has this many bytes in gpupp_work.results, in order.
-constexpr size_t result_slot = 16;
+namespace detail {
+
+template <class T> struct words {
+    static constexpr int length = (sizeof(T) + 3) / 4;
+    unsigned at[length];
+};
+
+// Sends a result to the host, as gpupp_result describes.
+template <class T> GPUPP_DEVICE void send(char *result, T value) {
+    const words<T> bits = bits_as<words<T>>(value);
+    GPUPP_UNROLL
+    for (int k = 0; k < bits.length; k++)
+        ((volatile count *)result)[k] = GPUPP_ARRIVED | bits.at[k];
+}
+
+} // namespace detail
 
 // A thread's result so far, where the order of the updates does not matter.
 template <class Op, class T> struct unordered {
@@ -22,7 +36,7 @@ template <class Op, class T> struct unordered {
     T value;
 
     GPUPP_DEVICE void merge(const unordered &other) { value = Op::combine(value, other.value); }
-    GPUPP_DEVICE void store(char *results) const { *(T *)results = value; }
+    GPUPP_DEVICE void store(char *results) const { detail::send(results, value); }
 };
 
 template <class Op, class T> GPUPP_DEVICE unordered<Op, T> partial(T value) { return {value}; }
@@ -59,9 +73,9 @@ template <class Op, ties Ties, class T, class Index = no_index> struct best {
             offer(at, inner.value, inner.index);
     }
     GPUPP_DEVICE void store(char *results) const {
-        *(T *)results = value;
+        detail::send(results, value);
         if constexpr (slots == 2)
-            *(Index *)(results + result_slot) = index;
+            detail::send(results + GPUPP_REDUCED_BYTES, index);
     }
 };
 
@@ -85,18 +99,13 @@ template <class First, class... Rest> struct bundle {
     }
     GPUPP_DEVICE void store(char *results) const {
         first.store(results);
-        rest.store(results + First::slots * result_slot);
+        rest.store(results + First::slots * GPUPP_REDUCED_BYTES);
     }
 };
 
 template <class Last> struct bundle<Last> : Last {
     GPUPP_DEVICE static bundle of(const Last &last) { return {last}; }
     GPUPP_DEVICE void unpack(Last &to) const { to = *this; }
-};
-
-template <class T> struct words {
-    static constexpr int length = (sizeof(T) + 3) / 4;
-    unsigned at[length];
 };
 
 // Lane 0 gets the result of the first `present` lanes. All `lanes` of the warp take part.
@@ -155,7 +164,6 @@ template <class T> GPUPP_DEVICE bool merge_grid(const gpupp_work &work, T &value
     words<T> *const partials = (words<T> *)work.partials;
     const count blocks = blocks_per_grid();
     const unsigned thread = thread_in_block(), threads = threads_per_block();
-    barrier();
     if (thread == 0) {
         partials[block_in_grid()] = bits_as<words<T>>(value);
         fence_device();
@@ -182,15 +190,11 @@ template <class T> GPUPP_DEVICE bool merge_grid(const gpupp_work &work, T &value
 template <class... Partial>
 GPUPP_DEVICE void reduce(const gpupp_work &work, const Partial &...partials) {
     auto value = detail::bundle<Partial...>::of(partials...);
-    barrier();
     detail::merge_block(value, threads_per_block());
     if (blocks_per_grid() > 1 && !detail::merge_grid(work, value))
         return;
-    if (is_leader()) {
+    if (is_leader())
         value.store((char *)work.results);
-        fence_system();
-        *(volatile unsigned *)work.finished = work.sequence;
-    }
 }
 
 // Ends a gpu_loop, with a barrier: every thread gets the results of the whole block.

@@ -36,9 +36,10 @@ static void count_threads(void *entry, void **arguments) {
     long total = 0;
     for (unsigned block = 0; block < blocks; block++)
         total += partials[block];
-    memcpy(work->results, &total, sizeof total);
     *work->ticket = 0;
-    __atomic_store_n(work->finished, work->sequence, __ATOMIC_RELEASE);
+    for (int word = 0; word < 2; word++)
+        __atomic_store_n((uint64_t *)work->results + word,
+                         GPUPP_ARRIVED | (uint32_t)(total >> 32 * word), __ATOMIC_RELEASE);
 }
 
 static void report_failure(void *entry, void **arguments) {
@@ -60,8 +61,9 @@ static gpupp_site three_variants = SITE(.unroll = 4, .pack = 16,
                                         .kernels = {{&variants[0], note_variant},
                                                     {&variants[1], note_variant},
                                                     {&variants[2], note_variant}});
-static gpupp_site reduction = SITE(.partial_bytes = sizeof(long), .result_bytes = sizeof(long),
-                                   .kernels = {{variants, count_threads}});
+static gpupp_site reduction =
+    SITE(.partial_bytes = sizeof(long), .result_bytes = GPUPP_REDUCED_BYTES,
+         .kernels = {{variants, count_threads}});
 static gpupp_site failing = SITE(.traits = GPUPP_MAY_STOP, .kernels = {{variants, report_failure}});
 
 static int run(gpupp_site *site, gpupp_clauses clauses, gpupp_request request) {
