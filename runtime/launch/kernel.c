@@ -27,7 +27,7 @@ static bool signals_results(const KernelRun *run) {
     for (size_t i = 0; i < run->request->result_count; i++)
         if (!run->request->results[i].is_reduction)
             return false;
-    return run->site->partial_bytes > 0;
+    return run->request->result_count > 0;
 }
 
 static bool must_end(const KernelRun *run, const DataFacts *facts) {
