@@ -128,6 +128,8 @@ static StringVec calls_for(Emitter *emitter, const RootRanges *ranges) {
     }
     VEC_EACH (extent, ranges->extents)
         VEC_PUSH(arena, calls, extent_call(emitter, ranges, unit, extent));
+    VEC_EACH (twin, ranges->possible_twins)
+        VEC_PUSH(arena, calls, arena_printf(arena, ".may_equal(gpupp_arrays, %zu)", *twin));
     return calls;
 }
 

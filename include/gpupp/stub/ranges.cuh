@@ -138,6 +138,16 @@ class describe {
                      added.end > range.end ? added.end : range.end};
     }
 
+    // Its pointer, and all that it touches.
+    static gpupp_bytes addresses_of(const gpupp_array &array) {
+        long pointer;
+        __builtin_memcpy(&pointer, array.slot, sizeof pointer);
+        gpupp_bytes all = {0, 1};
+        widen(all, array.read);
+        widen(all, array.written);
+        return {pointer + all.begin, pointer + all.end};
+    }
+
     describe &anywhere(unsigned access, bool condition) {
         if (condition)
             array.access |= access | GPUPP_MAY_OVERREACH |
@@ -192,6 +202,13 @@ class describe {
     }
     describe &moves_with(size_t earlier_array) {
         array.moves_with = earlier_array + 1;
+        return *this;
+    }
+    // After the ranges. Pointers that can be equal on the host must move by the same distance.
+    describe &may_equal(const gpupp_array *arrays, size_t earlier_array) {
+        const gpupp_bytes own = addresses_of(array), other = addresses_of(arrays[earlier_array]);
+        if (!array.moves_with && own.begin < other.end && other.begin < own.end)
+            moves_with(earlier_array);
         return *this;
     }
     describe &listed(int motion) {

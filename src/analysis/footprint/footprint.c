@@ -231,6 +231,14 @@ static Root *leader_of(const Analysis *analysis, Root *root) {
     return root;
 }
 
+static void add_possible_twin(const Analysis *analysis, const Root *root, const Root *earlier) {
+    const size_t number = (size_t)(earlier - analysis->footprint->roots.items);
+    VEC_EACH (known, root->ranges->possible_twins)
+        if (*known == number)
+            return;
+    VEC_PUSH(analysis->arena, root->ranges->possible_twins, number);
+}
+
 /* Pointers that are compared or subtracted must keep their distance on the device. */
 static void tie_pair(const Analysis *analysis, const PointerPair *pair) {
     Root *left = root_of(analysis, pair->left);
@@ -241,9 +249,11 @@ static void tie_pair(const Analysis *analysis, const PointerPair *pair) {
             VEC_PUSH(analysis->arena, root->ranges->extents, (Extent){.reach = REACH_ANYWHERE});
         return;
     }
-    /* Two arrays that are in use are equal on the device wherever they overlap. */
-    if (pair->is_equality && is_used(pair->left) && is_used(pair->right))
+    /* Two arrays that are in use may be far apart, which only the stub can tell. */
+    if (pair->is_equality && is_used(pair->left) && is_used(pair->right)) {
+        add_possible_twin(analysis, left < right ? right : left, left < right ? left : right);
         return;
+    }
     left->needs_allocation_size = right->needs_allocation_size = true;
     left = leader_of(analysis, left);
     right = leader_of(analysis, right);

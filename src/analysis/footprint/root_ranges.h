@@ -13,7 +13,8 @@ typedef struct RootRanges {
     const Section *section; /* if it is private or reduced, which then replaces the extents */
     bool is_reduced;
     VEC(const DataItem *) clauses;
-    size_t moves_with; /* as in gpupp_array */
+    size_t moves_with;          /* as in gpupp_array */
+    VEC(size_t) possible_twins; /* earlier roots whose pointers it is tested for equality with */
 } RootRanges;
 
 /* Whether the kernel needs the device's address in this link. */

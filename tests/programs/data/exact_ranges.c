@@ -126,7 +126,20 @@ static void between_pointers(int *to, const int *from, int n) {
             to[i] += *p + (int)(end - p);
 }
 
+static void copy_or_double(int *to, const int *from, int n) {
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+        to[i] = to != from ? from[i] : 2 * to[i];
+}
+
+static void double_in_place(int *to, const int *from, int n) {
+    (void)from;
+    copy_or_double(to, to, n);
+}
+
 int main(void) {
+    try("copy", copy_or_double, 25, 25, 25);
+    try("double in place", double_in_place, 25, 1, 25);
     try("convolve", convolve, 40, 40, 40);
     try("packed triangle", packed_triangle, 210, 20, 20);
     try("blur", blur, 144, 144, 12);
