@@ -10,6 +10,7 @@ typedef enum {
     FEATURE_STOPPING,
     FEATURE_PRINTED_WIDTH,
     FEATURE_PRINTED_STRING,
+    FEATURE_WIDE_INTEGER,
     FEATURE_COUNT
 } Feature;
 
@@ -26,6 +27,7 @@ static const struct {
     [FEATURE_PRINTED_STRING] = {1U << BACKEND_SYCL,
                                 "printing a string other than a literal in a kernel",
                                 "print its characters with %c, or print it after the loop"},
+    [FEATURE_WIDE_INTEGER] = {1U << BACKEND_SYCL, "__int128", "use a 64-bit type"},
 };
 
 /* A function that the launch reaches, and the first call found to lead there. */
@@ -46,10 +48,24 @@ typedef struct {
     Reached *visiting;
 } Search;
 
-static bool note_call(Expr *expr, void *context) {
+static void report(Search *search, Feature feature, const Expr *use) {
+    if (!search->is_sought[feature])
+        return;
+    search->is_sought[feature] = false;
+    diag_error(search->diags, use->place, "the %s back end does not support %s",
+               backend_name(search->backend), features[feature].name);
+    diag_note(search->diags, use->place, "%s", features[feature].way_out);
+    for (const Reached *link = search->visiting; link->call; link = link->caller)
+        diag_note(search->diags, link->call->place, "'%s' is called here",
+                  link->call->call.function->name);
+}
+
+static bool note_use(Expr *expr, void *context) {
     Search *search = context;
     if (expr->kind == EXPR_CALL && expr->call.function)
         VEC_PUSH(search->arena, search->visiting->calls, expr);
+    if (expr->type->kind == TYPE_INTEGER && expr->type->size > type_long.size)
+        report(search, FEATURE_WIDE_INTEGER, expr);
     return true;
 }
 
@@ -59,19 +75,7 @@ static void enter(Search *search, const Expr *call, Stmt *body) {
     if (call)
         map_put(search->arena, &search->reached, call->call.function, reached);
     search->visiting = reached;
-    walk_stmt(&(Walker){.expr = note_call, .context = search}, body);
-}
-
-static void report(Search *search, Feature feature, const Expr *call) {
-    if (!search->is_sought[feature])
-        return;
-    search->is_sought[feature] = false;
-    diag_error(search->diags, call->place, "the %s back end does not support %s",
-               backend_name(search->backend), features[feature].name);
-    diag_note(search->diags, call->place, "%s", features[feature].way_out);
-    for (const Reached *link = search->visiting; link->call; link = link->caller)
-        diag_note(search->diags, link->call->place, "'%s' is called here",
-                  link->call->call.function->name);
+    walk_stmt(&(Walker){.expr = note_use, .context = search}, body);
 }
 
 static bool is_literal(const Expr *string) {
@@ -113,7 +117,7 @@ void check_backend_support(Diags *diags, Backend backend, const Nest *nest) {
         search.is_sought[feature] = features[feature].lacking >> backend & 1;
         lacks_any |= search.is_sought[feature];
     }
-    if (!lacks_any || !(nest->effects.recurses || nest->effects.stops || nest->effects.prints))
+    if (!lacks_any)
         return;
 
     /* Depth first, without recursion, as a chain of calls may be of any length. */

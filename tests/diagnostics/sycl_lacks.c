@@ -44,3 +44,11 @@ void print(void) {
         puts(name);
     }
 }
+
+void widen(unsigned long *a) {
+#pragma gpu_launch
+    for (int i = 0; i < 10; i++)
+        // expected-error@+2 {{the sycl back end does not support __int128}}
+        // expected-note@+1 {{64-bit}}
+        a[i] = (unsigned __int128)a[i] * a[i] >> 64;
+}
