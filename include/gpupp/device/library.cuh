@@ -66,11 +66,14 @@ template <class T> GPUPP_ANYWHERE T swap_bytes(T x) {
     return swapped;
 }
 
-// nvcc lacks these built-in functions on the device, and SYCL lacks 128-bit integers.
-#ifdef __CUDACC__
+// nvcc and SYCL lack these built-in functions on the device.
+#if defined(__CUDACC__) || defined(__SYCL_DEVICE_ONLY__)
+#ifndef __SYCL_DEVICE_ONLY__
+using unsigned_128 = unsigned __int128;
+#endif
 #define GPUPP_CHECKED(name, op)                                                                    \
     template <class A, class B, class T> GPUPP_ANYWHERE bool name(A a, B b, T *result) {           \
-        using wide = unsigned __int128;                                                            \
+        using wide = unsigned_128;                                                                 \
         const wide whole = wide(a) op wide(b);                                                     \
         *result = T(whole);                                                                        \
         return wide(*result) != whole;                                                             \

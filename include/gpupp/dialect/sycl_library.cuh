@@ -1,4 +1,4 @@
-// The functions of the C library that CUDA offers to kernels and DPC++ does not.
+// What CUDA offers to kernels and DPC++ does not: parts of the C library, and wide integers.
 #pragma once
 
 #include <math.h>
@@ -28,6 +28,31 @@ GPUPP_DEFINE_LIBM(float, f)
 }
 
 #undef GPUPP_DEFINE_LIBM
+
+namespace gpupp {
+
+// As much of unsigned __int128 as checked arithmetic needs.
+struct unsigned_128 {
+    using half = unsigned long long;
+    half low, high;
+
+    unsigned_128(half low, half high) : low(low), high(high) {}
+    template <class T> explicit unsigned_128(T x) : low(half(x)), high(x < 0 ? ~half(0) : 0) {}
+    template <class T> explicit operator T() const { return T(low); }
+
+    unsigned_128 operator+(unsigned_128 b) const {
+        return {low + b.low, high + b.high + (low + b.low < low)};
+    }
+    unsigned_128 operator-(unsigned_128 b) const {
+        return {low - b.low, high - b.high - (low < b.low)};
+    }
+    unsigned_128 operator*(unsigned_128 b) const {
+        return {low * b.low, sycl::mul_hi(low, b.low) + low * b.high + high * b.low};
+    }
+    bool operator!=(unsigned_128 b) const { return low != b.low || high != b.high; }
+};
+
+} // namespace gpupp
 
 // The compiler takes these for its built-in functions, whatever is defined.
 #define lrint(x) long(rint(double(x)))

@@ -1,5 +1,6 @@
 /* What each back end has to provide in its own way. Every sum is exact, so order cannot show. */
 #define _GNU_SOURCE
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -40,12 +41,29 @@ static void call_rare_functions(void) {
         double x = i + 0.5, sine, cosine;
         float y = (float)x;
         sincos(x, &sine, &cosine);
-        results[i][0] = (double)(lrint(x) + 10 * llrintf(y) + 100 * lroundf(y) + 1000 * llround(-x));
+        results[i][0] =
+            (double)(lrint(x) + 10 * llrintf(y) + 100 * lroundf(y) + 1000 * llround(-x));
         results[i][1] = j0(x) + j1f(y) + jn(2, x) + y0(x) + y1(x) + ynf(2, y);
         results[i][2] = sine - cosine + exp10(x);
     }
     for (int i = 0; i < 4; i++)
         printf("%.0f %.3f %.3f\n", results[i][0], results[i][1], results[i][2]);
+}
+
+static void check_for_overflow(void) {
+    static const long values[] = {0, -1, 3, 46341, -2147483648L, 3037000500L, LONG_MAX, LONG_MIN};
+    unsigned long hash = 0;
+#pragma gpu_launch(reduce(+ : hash))
+    for (int i = 0; i < 64; i++) {
+        long a = values[i / 8], b = values[i % 8], product;
+        unsigned long difference;
+        int sum;
+        int flags = __builtin_mul_overflow(a, b, &product);
+        flags += 2 * __builtin_add_overflow(a, (unsigned long)b, &sum);
+        flags += 4 * __builtin_sub_overflow(a, b, &difference);
+        hash += (difference * 3 + (unsigned long)product * 5 + (unsigned)sum + flags) * (2 * i + 1);
+    }
+    printf("%lx\n", hash);
 }
 
 /* Rows that are no multiple of a warp, in a block whose last warp is partial. */
@@ -97,6 +115,7 @@ int main(void) {
     add_subnormals();
     round_correctly();
     call_rare_functions();
+    check_for_overflow();
     reduce_in_an_uneven_block();
     reverse_in_shared_memory(37);
     puts("before");
