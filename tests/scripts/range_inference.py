@@ -108,11 +108,14 @@ class Loop:
         kind = "int" if self.is_plain else self.pick("int", "int", "long", "unsigned", "size_t")
         low, high = self.pick("0", "0", "1", number), self.pick("n", "m", number)
         step = self.pick("1", "1", "1", "2", "3", "s")
+        # A launch stops the program if its counter would wrap, so its ranges need not allow for that.
+        safe_kind = "long" if name in ("i", "k") and kind in ("unsigned", "size_t") else kind
+        kind = safe_kind if step == "s" else kind
         return self.pick(
             f"for ({kind} {name} = {low}; {name} < {high}; {name}++)",
             f"for ({kind} {name} = {low}; {name} {self.pick('<', '<=')} {high}; {name} += {step})",
             f"for ({kind} {name} = {high}; {name} {self.pick('>', '>=')} {low}; {name} -= {step})",
-            f"for ({kind if name[0] == 'j' else 'long'} {name} = {low}; {name} != {high}; {name} += {step})",
+            f"for ({safe_kind} {name} = {low}; {name} != {high}; {name} += {step})",
         )
 
     def block(self, depth, in_loop, added=()):

@@ -21,7 +21,7 @@ struct Inputs {
 };
 
 struct Use {
-    long first_iteration;
+    long first_iteration, last_writer = 0;
     bool is_shared = false, is_written = false;
 };
 
@@ -60,7 +60,9 @@ bool note(const Touch &touch) {
     Use &use = used[array].emplace(offset, Use{touch.iteration}).first->second;
     use.is_shared |= use.first_iteration != touch.iteration;
     use.is_written |= touch.is_write;
-    if (!touch.is_write) {
+    use.last_writer = touch.is_write ? touch.iteration : use.last_writer;
+    // What an iteration has itself written need not come from the host.
+    if (use.last_writer != touch.iteration) {
         gpupp_bytes &range = read_bytes[array];
         range = {was_read[array] ? std::min(range.begin, offset) : offset,
                  was_read[array] ? std::max(range.end, offset + 4) : offset + 4};
