@@ -40,6 +40,19 @@ static const char *take_number(Reader *reader, const Expr **argument) {
     return "*";
 }
 
+/* CUDA's printf takes a width from an argument, but prints nonsense for such a precision. */
+static const char *take_precision(Reader *reader) {
+    const Expr *argument = NULL;
+    const char *digits = take_number(reader, &argument);
+    int64_t value = 0;
+    if (!argument)
+        return arena_printf(reader->arena, ".%s", digits);
+    if (!expr_constant(argument, &value))
+        reader->format.problem =
+            "a kernel's printf needs a constant precision; write it in the format, as in '%.3f'";
+    return value < 0 ? "" : arena_printf(reader->arena, ".%lld", (long long)value);
+}
+
 static bool is_supported(const FormatPiece *piece) {
     if (!piece->conversion || strchr(piece->length, 'L'))
         return false;
@@ -61,8 +74,7 @@ static void take_conversion(Reader *reader, FormatPiece *piece) {
     piece->precision = "";
     if (*reader->next == '.') {
         reader->next++;
-        piece->precision =
-            arena_printf(reader->arena, ".%s", take_number(reader, &piece->precision_argument));
+        piece->precision = take_precision(reader);
     }
     piece->length = take_any(reader, "hlLqjzt");
     piece->conversion = *reader->next;

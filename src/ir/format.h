@@ -8,8 +8,8 @@ typedef struct {
     const char *text; /* "%%" stays as it is */
     char conversion;  /* 0 in the last piece */
     const char *flags, *length;
-    const char *width, *precision; /* digits, "*" or ""; the precision starts with its '.' */
-    const Expr *width_argument, *precision_argument, *argument;
+    const char *width, *precision; /* digits or ""; a width may be "*", a precision has its '.' */
+    const Expr *width_argument, *argument;
 } FormatPiece;
 
 typedef struct {

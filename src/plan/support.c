@@ -23,7 +23,7 @@ static const struct {
                           "record the failure with reduce(||:failed) and stop after the loop; "
                           "-DNDEBUG removes an assert"},
     [FEATURE_PRINTED_WIDTH] = {1U << BACKEND_SYCL, "'*' in the format of a kernel's printf",
-                               "write the width or precision in the format"},
+                               "write the width in the format"},
     [FEATURE_PRINTED_STRING] = {1U << BACKEND_SYCL,
                                 "printing a string other than a literal in a kernel",
                                 "print its characters with %c, or print it after the loop"},
@@ -87,7 +87,7 @@ static bool is_literal(const Expr *string) {
 static void check_format(Search *search, const Expr *call) {
     Format format = format_read(search->arena, call);
     VEC_EACH (piece, format.pieces) {
-        if (piece->width_argument || piece->precision_argument)
+        if (piece->width_argument)
             report(search, FEATURE_PRINTED_WIDTH, call);
         if (piece->conversion == 's' && piece->argument && !is_literal(piece->argument))
             report(search, FEATURE_PRINTED_STRING, call);

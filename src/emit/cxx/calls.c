@@ -89,8 +89,6 @@ static void add_conversion(Printer *printer, PrintCall *call, const FormatPiece 
                 piece->conversion == 'F' ? 'f' : piece->conversion);
     if (piece->width_argument)
         add_print_argument(printer, call, piece->width_argument, &type_int);
-    if (piece->precision_argument)
-        add_print_argument(printer, call, piece->precision_argument, &type_int);
     add_print_argument(printer, call, piece->argument, type);
 }
 
@@ -113,7 +111,7 @@ static Precedence write_print(Printer *printer, Text *out, const Expr *expr) {
         text_append(&call.format, piece->text);
         if (!piece->argument)
             continue;
-        size_t needed = 1U + (piece->width_argument != NULL) + (piece->precision_argument != NULL);
+        size_t needed = 1U + (piece->width_argument != NULL);
         if (call.count + needed > printer->dialect->printf_arguments) {
             finish_print_call(printer, out, &call);
             text_append(out, ", ");
