@@ -137,7 +137,16 @@ static void double_in_place(int *to, const int *from, int n) {
     copy_or_double(to, to, n);
 }
 
+static void no_trips_and_no_step(int *to, const int *from, int n) {
+    const int step = from[0] - 1;
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j != 4 * step; j += step)
+            to[i] = j;
+}
+
 int main(void) {
+    try("no trips and no step", no_trips_and_no_step, 10, 1, 10);
     try("copy", copy_or_double, 25, 25, 25);
     try("double in place", double_in_place, 25, 1, 25);
     try("convolve", convolve, 40, 40, 40);

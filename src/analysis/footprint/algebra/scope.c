@@ -265,6 +265,9 @@ static const Scope *while_nonzero(Algebra *algebra, const Scope *scope, const Po
                                   Split gap, FactKind progress) {
     const Poly *fall = poly_times(algebra, gap.slope, -1);
     const Poly *trips = poly_apply(algebra, ATOM_QUOTIENT, gap.rest, fall);
+    /* A loop that ends at once may have a step of 0, and then the quotient says nothing. */
+    if (!poly_is_constant(fall))
+        scope = scope_where(algebra, scope, gap.rest, true);
     if (progress == FACT_ASSUMED) {
         const Poly *miss = poly_apply(algebra, ATOM_REMAINDER, gap.rest, fall);
         scope = scope_with(algebra, scope, progress, trips);
