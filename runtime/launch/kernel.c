@@ -149,7 +149,7 @@ static void relax(void) {
 }
 
 static uint64_t *words_of(const KernelRun *run, const gpupp_result *result) {
-    return (uint64_t *)(void *)(run->mailbox->replies->results + result->offset);
+    return (uint64_t *)(run->mailbox->replies->results + result->offset);
 }
 
 static bool has_answered(const KernelRun *run) {

@@ -102,7 +102,7 @@ bool loop_header_is_constant(const LoopForm *loop) {
 
 uint64_t loop_constant_trips(const LoopForm *loop) {
     int64_t start, bound, stride = constant_stride(loop);
-    if (loop_may_not_end(loop) || !expr_constant(loop->start, &start) ||
+    if (stride == 0 || loop_may_not_end(loop) || !expr_constant(loop->start, &start) ||
         !expr_constant(loop->bound, &bound) || start < 0 || bound < 0)
         return 0;
     bool is_upwards = loop->test == BINARY_LESS || loop->test == BINARY_LESS_EQUAL;

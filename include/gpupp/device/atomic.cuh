@@ -76,7 +76,12 @@ GPUPP_DEVICE T fetch_and(T *target, E value, Update update) {
 template <class Op, class Target, class E> GPUPP_DEVICE auto atomic(Target &target, E value) {
     using T = traits::plain<Target>;
     const auto update = [=](T x) { return Op::apply(x, value); };
-    const T before = detail::fetch_and<Op>((T *)&target, value, update);
+    T *const place = (T *)&target;
+    T before;
+    if (GPUPP_IS_LOCAL(place))
+        *place = update(before = *place);
+    else
+        before = detail::fetch_and<Op>(place, value, update);
     return change<T>{before, update(before), before != before || value != value};
 }
 

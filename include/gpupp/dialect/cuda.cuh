@@ -3,6 +3,8 @@
 
 #include "cuda_like.cuh"
 
+#define GPUPP_IS_LOCAL(pointer) __isLocal(pointer)
+
 // A permutation that moves no byte, and that only the assembler sees through.
 #define GPUPP_HIDE_ORIGIN(word) ((word) = __byte_perm(word, 0, 0x3210))
 

@@ -41,6 +41,11 @@
 #define GPUPP_HIDE_ORIGIN(word) (void)(word)
 #endif
 
+// Whether a pointer leads to the thread's own variables, on a device that has no atomics for them.
+#ifndef GPUPP_IS_LOCAL
+#define GPUPP_IS_LOCAL(pointer) false
+#endif
+
 namespace gpupp {
 
 // A function's address cannot become a void pointer in a constant expression, but this one's can.

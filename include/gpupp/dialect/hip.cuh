@@ -5,6 +5,10 @@
 
 #include "cuda_like.cuh"
 
+#ifdef __HIP_DEVICE_COMPILE__
+#define GPUPP_IS_LOCAL(pointer) __builtin_amdgcn_is_private(pointer)
+#endif
+
 namespace gpupp {
 
 #if defined(__AMDGCN_WAVEFRONT_SIZE) && HIP_VERSION_MAJOR < 6

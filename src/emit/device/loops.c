@@ -116,7 +116,7 @@ static void emit_replay(Generator *generator, Text *out) {
     size_t depth = plan->nest->loops.count;
     StringVec indices = {0};
     for (const LoopForm *loop = first; loop < first + depth - 1; loop++) {
-        const char *name = loop_name(generator, loop), *counter = "last()";
+        const char *name = loop_name(generator, loop), *counter;
         if (plan->is_ragged) {
             const char *index = companion(generator, loop->counter, "index");
             text_open(out, "for (gpupp::count %s = 0; %s < %s.trips; %s++)", index, index, name,

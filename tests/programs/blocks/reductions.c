@@ -61,7 +61,8 @@ static void of_the_launch(void) {
             last_at = -r;
         }
     }
-    printf("%ld, %d at %d, %d at %d, %d %d\n", total, first, first_at, last, last_at, counts[0], counts[16]);
+    printf("%ld, %d at %d, %d at %d, %d %d\n", total, first, first_at, last, last_at, counts[0],
+           counts[16]);
 }
 
 int main(void) {

@@ -12,7 +12,8 @@ static void show(const char *label, int i, int j, int k, int between, int last) 
     unsigned hash = 0;
     for (int at = 0; at < N * N; at++)
         hash = hash * 31 + (unsigned)cell[at / N][at % N];
-    printf("%s: i %d j %d k %d between %d last %d hash %08x\n", label, i, j, k, between, last, hash);
+    printf("%s: i %d j %d k %d between %d last %d hash %08x\n", label, i, j, k, between, last,
+           hash);
 }
 
 static void rectangle(int rows, int columns) {
