@@ -176,6 +176,11 @@ static Problem confine_to_section(Need *need, unsigned access, Block *section) {
     return PROBLEM_NONE;
 }
 
+static bool is_in_host_object(uintptr_t pointer) {
+    HostAllocation allocation;
+    return gpupp_is_on_stack(pointer) || gpupp_allocation_holding(pointer, &allocation);
+}
+
 static Problem find_overreaching(Need *need, unsigned access, Range declared) {
     if (!range_is_empty(declared))
         confine(need, 0, declared);
@@ -193,7 +198,7 @@ static Problem find_overreaching(Need *need, unsigned access, Range declared) {
         else
             use_allocation(need, access, &allocation);
     } else if (gpupp_is_device_pointer(need->pointer) ||
-               (!gpupp_is_on_stack(need->pointer) && gpupp_is_device_pointer(middle))) {
+               (!is_in_host_object(need->pointer) && gpupp_is_device_pointer(middle))) {
         need->home = HOME_DEVICE;
     } else {
         make_uncertain(need);
