@@ -149,16 +149,8 @@ template <class T> GPUPP_DEVICE void merge_block(T &value, unsigned present) {
     merge_lanes(value, in_warp(warps, 0), warp_size);
 }
 
-// Another block wrote it, so it must not come from this processor's cache.
-template <class T> GPUPP_DEVICE T load_partial(const words<T> *partial) {
-    words<T> copy;
-    GPUPP_UNROLL
-    for (int k = 0; k < copy.length; k++)
-        copy.at[k] = *(const volatile unsigned *)&partial->at[k];
-    return bits_as<T>(copy);
-}
-
 // Every block leaves its result; the last to finish merges them all, in the order of the blocks.
+// The fences on both sides of the ticket make plain loads safe; volatile ones would not overlap.
 template <class T> GPUPP_DEVICE bool merge_grid(const gpupp_work &work, T &value) {
     GPUPP_SHARED(bool, is_last);
     words<T> *const partials = (words<T> *)work.partials;
@@ -177,9 +169,9 @@ template <class T> GPUPP_DEVICE bool merge_grid(const gpupp_work &work, T &value
     if (!is_last)
         return false;
     if (thread < blocks)
-        value = load_partial(partials + thread);
+        value = bits_as<T>(partials[thread]);
     for (count block = thread + threads; block < blocks; block += threads)
-        value.merge(load_partial(partials + block));
+        value.merge(bits_as<T>(partials[block]));
     merge_block(value, blocks < threads ? (unsigned)blocks : threads);
     return true;
 }
