@@ -36,6 +36,16 @@ template <class Array> GPUPP_ANYWHERE Array &assign(Array &array, const same<Arr
 // A compound literal that is needed only until the end of its expression.
 template <class T> GPUPP_ANYWHERE T &temporary(same<T> &&value) { return value; }
 
+// -x >> bits. CUDA 13.0's assembler can fold that into a sum as -(x >> bits), which rounds the
+// other way, so it is not shown a negation.
+GPUPP_ANYWHERE int negate_and_shift(int x, int bits) {
+    int below = x - 1;
+#ifdef __CUDA_ARCH__
+    GPUPP_HIDE_ORIGIN(below);
+#endif
+    return ~(below >> bits);
+}
+
 template <class T> GPUPP_ANYWHERE constexpr T abs(T x) { return x < 0 ? -x : x; }
 
 #ifdef __CUDA_ARCH__

@@ -172,6 +172,14 @@ static Precedence context_for(BinaryOp op, const Expr *operand, Precedence neede
     return is_unclear ? PRECEDENCE_PREFIX : needed;
 }
 
+static bool shifts_negated_int(const Expr *expr) {
+    const Expr *left = expr->binary.left;
+    int64_t constant;
+    return expr->binary.op == BINARY_SHIFT_RIGHT && type_same(expr->type, &type_int) &&
+           left->kind == EXPR_UNARY && left->unary.op == UNARY_NEGATE &&
+           !expr_constant(left, &constant);
+}
+
 Precedence write_binary(Printer *printer, Text *out, const Expr *expr) {
     BinaryOp op = expr->binary.op;
     if (op == BINARY_COMMA) {
@@ -179,6 +187,14 @@ Precedence write_binary(Printer *printer, Text *out, const Expr *expr) {
         text_append(out, ", ");
         write_operand(printer, out, expr->binary.right, PRECEDENCE_ASSIGNMENT);
         return PRECEDENCE_COMMA;
+    }
+    if (shifts_negated_int(expr)) {
+        text_append(out, "gpupp::negate_and_shift(");
+        write_operand(printer, out, expr->binary.left->unary.operand, PRECEDENCE_ASSIGNMENT);
+        text_append(out, ", ");
+        write_operand(printer, out, expr->binary.right, PRECEDENCE_ASSIGNMENT);
+        text_append(out, ")");
+        return PRECEDENCE_POSTFIX;
     }
     bool restores_void = points_to_void(expr->type);
     if (restores_void)
