@@ -47,6 +47,10 @@ static bool mark_stmt(Stmt *stmt, void *context) {
 }
 
 static bool can_go_before(const Placer *placer, const Stmt *stmt) {
+    /* A directive's span starts inside an OpenMP construct around it, where another thread may be.
+     */
+    if (stmt->kind == STMT_DIRECTIVE && stmt_is_openmp(&placer->functions, stmt))
+        return false;
     return !span_is_empty(stmt->span) && !map_get(&placer->entered, stmt);
 }
 
