@@ -36,6 +36,11 @@ template <class Array> GPUPP_ANYWHERE Array &assign(Array &array, const same<Arr
 // A compound literal that is needed only until the end of its expression.
 template <class T> GPUPP_ANYWHERE T &temporary(same<T> &&value) { return value; }
 
+// The operand of a switch with `case low ... high`, whose label is written `case low`.
+template <class T> GPUPP_ANYWHERE T case_range(T value, T low, T high) {
+    return value >= low && value <= high ? low : value;
+}
+
 // -x >> bits. CUDA 13.0's assembler can fold that into a sum as -(x >> bits), which rounds the
 // other way, so it is not shown a negation.
 GPUPP_ANYWHERE int negate_and_shift(int x, int bits) {

@@ -150,7 +150,7 @@ template <class T> GPUPP_DEVICE void merge_block(T &value, unsigned present) {
 }
 
 // Every block leaves its result; the last to finish merges them all, in the order of the blocks.
-// The fences on both sides of the ticket make plain loads safe; volatile ones would not overlap.
+// The fences on both sides of the ticket make plain loads of those results safe.
 template <class T> GPUPP_DEVICE bool merge_grid(const gpupp_work &work, T &value) {
     GPUPP_SHARED(bool, is_last);
     words<T> *const partials = (words<T> *)work.partials;

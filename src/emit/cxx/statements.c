@@ -1,6 +1,7 @@
 /* Statements. Every body gets braces, since one statement of C may become several. */
 #include "emit/cxx/layout.h"
 #include "emit/cxx/state.h"
+#include "ir/walk.h"
 
 #include <assert.h>
 #include <string.h>
@@ -242,13 +243,39 @@ static void print_while(Printer *printer, Text *out, const Stmt *stmt) {
     code_line(out, "} while (%s);", condition_text(printer, stmt->loop.condition));
 }
 
+typedef struct {
+    Printer *printer;
+    const char *operand;
+} CaseRanges;
+
+/* nvcc accepts `case 1 ... 5` in a kernel but matches only 1, so the operand is folded onto that.
+ */
+static bool fold_case_range(Stmt *stmt, void *context) {
+    CaseRanges *ranges = context;
+    Printer *printer = ranges->printer;
+    if (stmt->kind == STMT_CASE && stmt->case_label.high) {
+        const Type *type = printer->scope.switch_type;
+        Text text = text_new(printer->arena);
+        text_printf(&text, "gpupp::case_range<%s>(%s, ", print_type(printer, type),
+                    ranges->operand);
+        write_unnarrowed(printer, &text, stmt->case_label.low, type);
+        text_append(&text, ", ");
+        write_unnarrowed(printer, &text, stmt->case_label.high, type);
+        text_append(&text, ")");
+        ranges->operand = text_string(&text);
+    }
+    return stmt->kind != STMT_SWITCH;
+}
+
 static void print_switch(Printer *printer, Text *out, const Stmt *stmt) {
     const Expr *operand = stmt->loop.condition;
     const Type *outer = printer->scope.switch_type;
     const Expr *bare = without_promotion(operand);
-    code_open(out, "switch (%s)",
-              print_expr(printer, bare->type->kind == TYPE_BOOL ? operand : bare));
+    CaseRanges ranges = {printer,
+                         print_expr(printer, bare->type->kind == TYPE_BOOL ? operand : bare)};
     printer->scope.switch_type = type_promoted(operand->type);
+    walk_stmt(&(Walker){.stmt = fold_case_range, .context = &ranges}, stmt->loop.body);
+    code_open(out, "switch (%s)", ranges.operand);
     print_body(printer, out, stmt->loop.body);
     printer->scope.switch_type = outer;
     text_close(out, "");
@@ -260,10 +287,6 @@ static const char *case_text(Printer *printer, const Stmt *stmt) {
     Text text = text_new(printer->arena);
     text_append(&text, "case ");
     write_unnarrowed(printer, &text, stmt->case_label.low, printer->scope.switch_type);
-    if (stmt->case_label.high) {
-        text_append(&text, " ... ");
-        write_unnarrowed(printer, &text, stmt->case_label.high, printer->scope.switch_type);
-    }
     return text_string(&text);
 }
 
