@@ -35,10 +35,14 @@ static Interval interval_sum(Interval a, Interval b) {
 static Wide magnitude(Interval a) { return most(wide_abs(a.low), wide_abs(a.high)); }
 
 Wide type_lowest(const Type *type) {
+    if (type->size > type_long.size)
+        return type->is_signed ? -ENDLESS : 0;
     return type->is_signed ? -((Wide)1 << (8 * type->size - 1)) : 0;
 }
 
 Wide type_highest(const Type *type) {
+    if (type->size > type_long.size)
+        return ENDLESS;
     return type->kind == TYPE_BOOL ? 1 : ((Wide)1 << (8 * type->size - type->is_signed)) - 1;
 }
 
