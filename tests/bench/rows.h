@@ -17,7 +17,7 @@ Row row_stencil, row_copy, row_jacobi, row_sparse, row_matrix, row_tiled, row_li
 
 /* `count` values of `formula`, which may use the index i. */
 #define FILLED(T, name, count, formula)                                                            \
-    __typeof__(T) *name = new_array((size_t)(count) * sizeof(T));                                  \
+    __typeof__(T) *(name) = new_array((size_t)(count) * sizeof(T));                                \
     __attribute__((unused)) const size_t name##_bytes = (size_t)(count) * sizeof(T);               \
     for (long i = 0; i < (long)(count); i++)                                                       \
     (name)[i] = (T)(formula)
