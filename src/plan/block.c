@@ -6,6 +6,7 @@
  * changed. */
 #include "ir/expr.h"
 #include "ir/library.h"
+#include "ir/stmt.h"
 #include "ir/walk.h"
 #include "plan/steps.h"
 
@@ -117,24 +118,12 @@ static Survey survey_of(Block *block, Stmt *stmt, Expr *expr) {
     return survey;
 }
 
-static Stmt *new_stmt(const Block *block, StmtKind kind, Place place) {
-    Stmt *stmt = ARENA_NEW(block->arena, Stmt);
-    *stmt = (Stmt){.kind = kind, .place = place};
-    return stmt;
-}
-
-static Stmt *new_expression(const Block *block, Expr *expr) {
-    Stmt *stmt = new_stmt(block, STMT_EXPRESSION, expr->place);
-    stmt->expression = expr;
-    return stmt;
-}
-
 static BlockStep *last_step(const Block *block, const StmtVec *out) {
     return out->count ? map_get(&block->launch->block_steps, out->items[out->count - 1]) : NULL;
 }
 
 static BlockStep *add_step(Block *block, StmtVec *out, Place place, bool is_leaders) {
-    Stmt *stmt = new_stmt(block, is_leaders ? STMT_BLOCK : STMT_EMPTY, place);
+    Stmt *stmt = stmt_new(block->arena, is_leaders ? STMT_BLOCK : STMT_EMPTY, place);
     BlockStep *step = ARENA_NEW(block->arena, BlockStep);
     step->is_leaders = is_leaders;
     map_put(block->arena, &block->launch->block_steps, stmt, step);
@@ -201,7 +190,7 @@ static void add_declaration(Block *block, StmtVec *out, Stmt *stmt) {
         assign->assign.target = expr_symbol(block->arena, symbol, value->place);
         assign->assign.value = value;
         VEC_PUSH(block->arena, survey.changed, symbol);
-        add_for_leader(block, out, new_expression(block, assign), &survey.changed);
+        add_for_leader(block, out, stmt_of_expr(block->arena, assign), &survey.changed);
     } else {
         share(block, symbol);
         if (value)
@@ -217,16 +206,16 @@ static void make_uniform(Block *block, Expr **slot) {
     Survey survey = survey_of(block, NULL, expr);
     if (!survey.has_effect && !survey.reads_memory)
         return;
-    Stmt *body = new_stmt(block, STMT_BLOCK, expr->place);
+    Stmt *body = stmt_new(block->arena, STMT_BLOCK, expr->place);
     if (expr->type->kind == TYPE_VOID) {
-        add_statement(block, &body->block, new_expression(block, expr));
+        add_statement(block, &body->block, stmt_of_expr(block->arena, expr));
     } else {
-        Stmt *declare = new_stmt(block, STMT_DECLARE, expr->place);
+        Stmt *declare = stmt_new(block->arena, STMT_DECLARE, expr->place);
         declare->declare.symbol = symbol_new(block->arena, "agreed", expr->type, expr->place);
         declare->declare.initializer = expr;
         add_declaration(block, &body->block, declare);
         Expr *value = expr_symbol(block->arena, declare->declare.symbol, expr->place);
-        VEC_PUSH(block->arena, body->block, new_expression(block, value));
+        VEC_PUSH(block->arena, body->block, stmt_of_expr(block->arena, value));
     }
     *slot = expr_new(block->arena, EXPR_STATEMENTS, expr->type, expr->place);
     (*slot)->statements = body;
@@ -243,7 +232,7 @@ static void sort_body(Block *block, Stmt **slot) {
     if (!*slot)
         return;
     if ((*slot)->kind != STMT_BLOCK) {
-        Stmt *braces = new_stmt(block, STMT_BLOCK, (*slot)->place);
+        Stmt *braces = stmt_new(block->arena, STMT_BLOCK, (*slot)->place);
         VEC_PUSH(block->arena, braces->block, *slot);
         *slot = braces;
     }
@@ -261,7 +250,7 @@ static Stmt *sort_loop(Block *block, Stmt *stmt) {
         is_unchanged = init.items[index] == stmt->loop.init.items[index];
     if (is_unchanged)
         return stmt;
-    Stmt *braces = new_stmt(block, STMT_BLOCK, stmt->place);
+    Stmt *braces = stmt_new(block->arena, STMT_BLOCK, stmt->place);
     braces->block = init;
     stmt->loop.init.count = 0;
     VEC_PUSH(block->arena, braces->block, stmt);
@@ -271,7 +260,7 @@ static Stmt *sort_loop(Block *block, Stmt *stmt) {
 /* The label keeps an empty statement, and what it stood before follows it. */
 static void add_labelled(Block *block, StmtVec *out, Stmt *stmt, Stmt **body) {
     Stmt *labelled = *body;
-    *body = new_stmt(block, STMT_EMPTY, stmt->place);
+    *body = stmt_new(block->arena, STMT_EMPTY, stmt->place);
     VEC_PUSH(block->arena, *out, stmt);
     add_statement(block, out, labelled);
 }
