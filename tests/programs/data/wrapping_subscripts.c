@@ -39,13 +39,29 @@ static long sum_backwards(const int *table, unsigned n) {
     return sum;
 }
 
+static int folded(int i, int middle) {
+    if (i >= middle)
+        goto far;
+    return i / 2;
+far:
+    return i;
+}
+
+static long sum_folded(const int *table, int n) {
+    long sum = 0;
+#pragma gpu_launch(reduce(+ : sum))
+    for (int i = 0; i < n; i++)
+        sum += table[folded(i, n / 2)];
+    return sum;
+}
+
 int main(void) {
     int *table = malloc(N * sizeof *table);
     for (int i = 0; i < N; i++)
         table[i] = i * 13 % 101;
     printf("%ld %ld\n", sum_from(table, 500, 200), sum_from(table, UINT32_MAX - 9, 50));
     printf("%ld %ld\n", sum_narrowed(table, 200, 0, (size_t)-6), sum_narrowed(table, 7, 2, 0));
-    printf("%ld\n", sum_backwards(table, N));
+    printf("%ld %ld\n", sum_backwards(table, N), sum_folded(table, N));
     free(table);
     return 0;
 }

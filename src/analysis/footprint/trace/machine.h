@@ -82,6 +82,7 @@ typedef struct {
     const Poly *path; /* the conditions around the current statement; NULL if they are not known */
     VEC(Return) returns;
     unsigned labels, jumps; /* how many were passed */
+    bool has_passed_goto;   /* so that `path` no longer tells which return is taken */
 } Frame;
 
 /* A function, and what is known of its calls that were not followed one by one. */

@@ -199,10 +199,11 @@ static void execute_declaration(Machine *machine, const Stmt *stmt) {
 static void execute_return(Machine *machine, const Stmt *stmt) {
     Frame *frame = machine->frame;
     const Value value = stmt->expression ? evaluate(machine, stmt->expression) : (Value){0};
+    const bool is_path_known = !frame->labels && !frame->has_passed_goto;
     if (machine->scope &&
         (stmt->expression || !frame->function || frame->function->result->kind == TYPE_VOID))
         VEC_PUSH(machine->arena, frame->returns,
-                 (Return){frame->labels ? NULL : frame->path, value});
+                 (Return){is_path_known ? frame->path : NULL, value});
 }
 
 static void execute_directive(Machine *machine, Stmt *stmt) {
@@ -257,6 +258,7 @@ static void execute_node(Machine *machine, Stmt *stmt) {
     case STMT_CONTINUE:
         if (stmt->kind == STMT_RETURN)
             execute_return(machine, stmt);
+        machine->frame->has_passed_goto |= stmt->kind == STMT_GOTO;
         machine->frame->jumps++;
         machine->scope = NULL;
         break;
