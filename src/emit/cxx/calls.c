@@ -12,10 +12,9 @@ static void next_argument(Text *out) {
         text_append(out, ", ");
 }
 
-static void write_global_argument(Printer *printer, Text *out, const Definition *callee,
-                                  const Symbol *global) {
+static void write_global_argument(Printer *printer, Text *out, const Symbol *global) {
     /* A kernel's pointer parameter may be __restrict__, which no plain reference binds to. */
-    if (global->type->kind == TYPE_POINTER && map_get(&callee->by_reference, global) &&
+    if (global->type->kind == TYPE_POINTER && is_passed_by_reference(printer, global) &&
         !printer->scope.current)
         text_printf(out, "(%s)", print_declaration(printer, global->type, "&"));
     text_append(out, print_name(printer, global));
@@ -23,8 +22,7 @@ static void write_global_argument(Printer *printer, Text *out, const Definition 
 
 static Precedence write_user_call(Printer *printer, Text *out, const Expr *call) {
     const Function *function = call->call.function;
-    const Definition *callee = use_function(printer, function);
-    text_printf(out, "%s(", callee->name);
+    text_printf(out, "%s(", use_function(printer, function)->name);
     for (size_t i = 0; i < function->parameters.count; i++) {
         next_argument(out);
         write_assigned(printer, out, call->call.arguments.items[i],
@@ -33,7 +31,7 @@ static Precedence write_user_call(Printer *printer, Text *out, const Expr *call)
     const Effects *effects = function_effects(printer->calls, function);
     VEC_EACH (global, effects->globals) {
         next_argument(out);
-        write_global_argument(printer, out, callee, *global);
+        write_global_argument(printer, out, *global);
     }
     if (effects->stops) {
         next_argument(out);

@@ -4,13 +4,17 @@
 #include "ir/walk.h"
 
 static void note_change(Printer *printer, const Expr *lvalue) {
-    Symbol *symbol = lvalue ? expr_variable(lvalue) : NULL;
+    Symbol *symbol = expr_variable(lvalue);
     if (symbol && symbol_is_static(symbol))
-        map_put(printer->arena, &printer->changed_globals, symbol, symbol);
+        map_add(printer->arena, &printer->changed_globals, symbol);
 }
 
-static bool note_changes_of_expr(Expr *expr, void *printer) {
+static bool note_changes_of_expr(Expr *expr, void *context) {
+    Printer *printer = context;
+    const Function *callee = expr->kind == EXPR_CALL ? expr->call.function : NULL;
     note_change(printer, expr_written_lvalue(expr));
+    if (callee && map_add(printer->arena, &printer->scanned_functions, callee))
+        printer_expect(printer, callee->body);
     return true;
 }
 
@@ -22,17 +26,12 @@ static bool note_changes_of_stmt(Stmt *stmt, void *printer) {
     return true;
 }
 
-/* Notes the globals that the function, or any that it calls, assigns. */
-static void scan_changes(Printer *printer, const Function *function) {
-    if (map_get(&printer->scanned_functions, function))
-        return;
-    map_put(printer->arena, &printer->scanned_functions, function, (void *)function);
-    walk_stmt(&(Walker){note_changes_of_stmt, note_changes_of_expr, printer}, function->body);
-    VEC_EACH (callee, function_effects(printer->calls, function)->callees)
-        scan_changes(printer, *callee);
+void printer_expect(Printer *printer, Stmt *code) {
+    walk_stmt(&(Walker){note_changes_of_stmt, note_changes_of_expr, printer}, code);
 }
 
-static bool needs_reference(const Printer *printer, const Symbol *global) {
+/* Even a callee that only reads a global may have it changed by another of its arguments. */
+bool is_passed_by_reference(const Printer *printer, const Symbol *global) {
     return global->type->kind != TYPE_ARRAY &&
            (!type_is_scalar(global->type) || global->type->is_volatile ||
             global->is_address_taken || map_get(&printer->changed_globals, global));
@@ -59,10 +58,6 @@ const Definition *use_function(Printer *printer, const Function *function) {
     if (!definition) {
         definition = new_definition(printer, function, function->name);
         definition->function = function;
-        scan_changes(printer, function);
-        VEC_EACH (global, function_effects(printer->calls, function)->globals)
-            if (needs_reference(printer, *global))
-                map_put(printer->arena, &definition->by_reference, *global, *global);
     }
     return use(printer, definition);
 }
@@ -78,11 +73,10 @@ const char *use_embedded(Printer *printer, const Symbol *symbol) {
     return use(printer, definition)->name;
 }
 
-static const char *global_parameter(Printer *printer, const Definition *definition,
-                                    const Symbol *global) {
+static const char *global_parameter(Printer *printer, const Symbol *global) {
     printer_import(printer, global);
     const char *name = print_name(printer, global);
-    if (map_get(&definition->by_reference, global))
+    if (is_passed_by_reference(printer, global))
         name = arena_printf(printer->arena, "&%s", name);
     return print_declaration(printer, type_decayed(printer->arena, global->type), name);
 }
@@ -96,7 +90,7 @@ static const char *signature_of(Printer *printer, const Definition *definition) 
         VEC_PUSH(arena, parameters,
                  print_declaration(printer, (*parameter)->type, print_name(printer, *parameter)));
     VEC_EACH (global, effects->globals)
-        VEC_PUSH(arena, parameters, global_parameter(printer, definition, *global));
+        VEC_PUSH(arena, parameters, global_parameter(printer, *global));
     if (effects->stops)
         VEC_PUSH(arena, parameters, "gpupp_stop_channel gpupp_stop");
     return print_declaration(

@@ -13,6 +13,9 @@ typedef bool StmtHook(void *context, Text *out, Stmt *stmt);
 
 Printer *printer_new(Arena *arena, Calls *calls, Backend backend, StmtHook *hook, void *context);
 
+/* Must be given the code of every kernel before any is printed. */
+void printer_expect(Printer *printer, Stmt *code);
+
 /* Starts a kernel or a stub, in which all of the function's symbols are printed under distinct
  * names. Arrays declared outside it arrive as pointers to their first element.
  *

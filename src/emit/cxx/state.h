@@ -11,7 +11,7 @@ typedef struct Definition {
     const char *name;
     const Function *function; /* or NULL, and `table` */
     const Symbol *table;
-    Map by_reference; /* the globals that a function does not take by value */
+
     VEC(struct Definition *) uses;
     const char *signature, *body;
     bool runs_on_host, is_ordered, needs_prototype;
@@ -161,3 +161,4 @@ bool stmt_may_complete(const Stmt *stmt);
 /* definitions.c */
 const Definition *use_function(Printer *printer, const Function *function);
 const char *use_embedded(Printer *printer, const Symbol *symbol);
+bool is_passed_by_reference(const Printer *printer, const Symbol *global);

@@ -9,6 +9,8 @@ KernelsFile emit_kernels_file(Arena *arena, const UnitPlan *plan, bool line_mark
     Generator generator = {.arena = arena, .line_markers = line_markers};
     generator.printer =
         printer_new(arena, plan->calls, plan->backend, emit_special_stmt, &generator);
+    VEC_EACH (launch, plan->launches)
+        printer_expect(generator.printer, (*launch)->outer.nest->stmt);
     KernelsFile file = {.text = text_new(arena)};
 
     /* One source may be linked twice, built with other headers, so the kernels count too. */
