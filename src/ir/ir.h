@@ -42,7 +42,7 @@ struct Symbol {
 
 /* One per function, whichever file it was met in. */
 struct Function {
-    const char *name; /* for libc, without any "__builtin_" and with <tgmath.h> resolved */
+    const char *name; /* libc's own, also where a builtin or <tgmath.h> stands for it */
     Place place;
     const SourceFile *unit; /* the .c file whose parse defined it */
     const Type *result;

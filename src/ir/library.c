@@ -12,8 +12,7 @@
 #define NATIVE_REAL(name) NATIVE(name), NATIVE(name##f)
 #define PROVIDED_REAL(name) PROVIDED(name, name), PROVIDED(name##f, name##f)
 #define GENERIC_REAL(name, as) PROVIDED(name, as), PROVIDED(name##f, as)
-#define GENERIC_INTEGER(name)                                                                      \
-    PROVIDED(name, name), PROVIDED(name##l, name), PROVIDED(name##ll, name)
+#define GENERIC_INTEGER(name, as) PROVIDED(name, as), PROVIDED(name##l, as), PROVIDED(name##ll, as)
 #define WITH_RESULTS(name, writes)                                                                 \
     {#name, LIBRARY_RESULTS, 0, writes, #name}, {#name "f", LIBRARY_RESULTS, 0, writes, #name "f"}
 #define ON_MEMORY(name, kind, reads, writes) {#name, kind, reads, writes, "gpupp::" #name}
@@ -61,12 +60,16 @@ static const LibraryFunction functions[] = {
     GENERIC_REAL(ctanh, ctanh),
 
     PROVIDED(abs, abs), PROVIDED(labs, abs), PROVIDED(llabs, abs), PROVIDED(imaxabs, abs),
-    GENERIC_INTEGER(clz), GENERIC_INTEGER(ctz), GENERIC_INTEGER(ffs), GENERIC_INTEGER(parity),
-    GENERIC_INTEGER(popcount),
-    PROVIDED(bswap16, swap_bytes), PROVIDED(bswap32, swap_bytes), PROVIDED(bswap64, swap_bytes),
-    {"add_overflow", LIBRARY_RESULTS, 0, ARGUMENT(2), "gpupp::add_overflow"},
-    {"sub_overflow", LIBRARY_RESULTS, 0, ARGUMENT(2), "gpupp::sub_overflow"},
-    {"mul_overflow", LIBRARY_RESULTS, 0, ARGUMENT(2), "gpupp::mul_overflow"},
+    GENERIC_INTEGER(ffs, ffs),
+
+    /* libc has none of these, so without the prefix the names are the user's. */
+    GENERIC_INTEGER(__builtin_clz, clz), GENERIC_INTEGER(__builtin_ctz, ctz),
+    GENERIC_INTEGER(__builtin_parity, parity), GENERIC_INTEGER(__builtin_popcount, popcount),
+    PROVIDED(__builtin_bswap16, swap_bytes), PROVIDED(__builtin_bswap32, swap_bytes),
+    PROVIDED(__builtin_bswap64, swap_bytes),
+    {"__builtin_add_overflow", LIBRARY_RESULTS, 0, ARGUMENT(2), "gpupp::add_overflow"},
+    {"__builtin_sub_overflow", LIBRARY_RESULTS, 0, ARGUMENT(2), "gpupp::sub_overflow"},
+    {"__builtin_mul_overflow", LIBRARY_RESULTS, 0, ARGUMENT(2), "gpupp::mul_overflow"},
 
     PROVIDED(isalnum, is_alnum), PROVIDED(isalpha, is_alpha), PROVIDED(isblank, is_blank),
     PROVIDED(iscntrl, is_cntrl), PROVIDED(isdigit, is_digit), PROVIDED(isgraph, is_graph),
@@ -89,8 +92,8 @@ static const LibraryFunction functions[] = {
 
     {"exit", LIBRARY_STOP, 0, 0, "gpupp::stop_exit"},
     {"abort", LIBRARY_STOP, 0, 0, "gpupp::stop_abort"},
-    {"trap", LIBRARY_STOP, 0, 0, "gpupp::stop_abort"},
-    {"unreachable", LIBRARY_STOP, 0, 0, "gpupp::stop_abort"},
+    {"__builtin_trap", LIBRARY_STOP, 0, 0, "gpupp::stop_abort"},
+    {"__builtin_unreachable", LIBRARY_STOP, 0, 0, "gpupp::stop_abort"},
     {"__assert_fail", LIBRARY_STOP, 0, 0, "gpupp::stop_assert"},
 
     {"gpupp_thread_id", LIBRARY_THREAD, 0, 0, "gpupp::thread_id"},
@@ -98,12 +101,13 @@ static const LibraryFunction functions[] = {
 };
 /* clang-format on */
 
-const LibraryFunction *library_function(const Function *function) {
-    if (!function || !function->is_library)
-        return NULL;
+const LibraryFunction *library_function_called(const char *name) {
     for (size_t i = 0; i < COUNT_OF(functions); i++)
-        if (functions[i].name[0] == function->name[0] &&
-            strcmp(functions[i].name, function->name) == 0)
+        if (functions[i].name[0] == name[0] && strcmp(functions[i].name, name) == 0)
             return &functions[i];
     return NULL;
+}
+
+const LibraryFunction *library_function(const Function *function) {
+    return function && function->is_library ? library_function_called(function->name) : NULL;
 }

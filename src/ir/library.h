@@ -22,6 +22,7 @@ typedef struct {
 
 /* NULL unless a kernel can call it as part of the library. */
 const LibraryFunction *library_function(const Function *function);
+const LibraryFunction *library_function_called(const char *name);
 
 /* Whether a mask of `reads` or `writes` covers this argument. Its last bit stands for the rest. */
 static inline bool library_marks(unsigned mask, size_t argument) {

@@ -109,6 +109,14 @@ void sizes(int n, int m) {
     }
 }
 
+int parity(int);
+
+void namesake_of_a_builtin(int n) {
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+        a[i] = parity(i); // expected-error {{cannot call 'parity', whose body is not visible}}
+}
+
 void placement(int n) {
 #pragma gpu_loop // expected-error {{must be written inside the loop of a gpu_launch}}
     for (int i = 0; i < n; i++)

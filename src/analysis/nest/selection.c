@@ -80,17 +80,12 @@ static bool choice_of_assignment(Choice *choice, Expr *assignment) {
 
 /* Without what does not change its truth, and without the negations, which it counts. */
 static Expr *bare_condition(Expr *condition, bool *is_negated) {
-    for (;;) {
-        condition = value_core(condition);
-        if (condition->kind == EXPR_UNARY && condition->unary.op == UNARY_NOT) {
-            *is_negated = !*is_negated;
-            condition = condition->unary.operand;
-        } else if (is_library_call(condition, "expect", 2)) {
-            condition = condition->call.arguments.items[0];
-        } else {
-            return condition;
-        }
+    condition = value_core(condition);
+    while (condition->kind == EXPR_UNARY && condition->unary.op == UNARY_NOT) {
+        *is_negated = !*is_negated;
+        condition = value_core(condition->unary.operand);
     }
+    return condition;
 }
 
 /* Finds the comparison with the target among the conjuncts; the others become the guard. */

@@ -60,8 +60,8 @@ Function *function_defined(Lowering *lower, Declared *declared) {
     declared->function = function_new(
         lower, take_string(lower->arena, clang_getCursorSpelling(definition)), definition);
     declared->function->unit = lower->unit->file;
-    /* Its callers are given a stand-in, so none of them is seen. */
-    declared->function->is_address_taken = declared->is_weak;
+    /* A weak one's callers are given a stand-in, and a destructor's is the C library. */
+    declared->function->is_address_taken = declared->is_weak || declared->is_destructor;
     VEC_PUSH(lower->arena, lower->program->bodies,
              (Postponed){lower, definition, declared->function});
     return declared->function;
@@ -90,7 +90,8 @@ static Function *resolve(Lowering *lower, CXCursor declaration) {
         return shared_function(lower, &program->unseen, name, declaration);
     }
     if (strncmp(name, "__builtin_", strlen("__builtin_")) == 0)
-        return library_function_named(lower, name + strlen("__builtin_"), declaration);
+        return library_function_named(
+            lower, library_function_called(name) ? name : name + strlen("__builtin_"), declaration);
     if (is_in_library(lower, declaration))
         return library_function_named(lower, name, declaration);
 
@@ -104,7 +105,7 @@ static Function *resolve(Lowering *lower, CXCursor declaration) {
      * then takes the result for an int, gcc may know better. */
     bool has_known_type = declared || clang_getCursorType(declaration).kind == CXType_FunctionProto;
     if (is_in_library(lower, clang_getCanonicalCursor(declaration)) ||
-        (has_known_type && library_function(&(Function){.name = name, .is_library = true})))
+        (has_known_type && library_function_called(name)))
         return library_function_named(lower, name, declaration);
     return shared_function(lower, &program->unseen, name, declaration);
 }

@@ -11,7 +11,7 @@ typedef struct Program Program;
 /* The declarations of one name at file scope. */
 typedef struct {
     CXCursor latest, definition;
-    bool is_defined, is_weak;
+    bool is_defined, is_weak, is_destructor;
     Function *function; /* with the body that this input gives it */
 } Declared;
 

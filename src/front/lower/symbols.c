@@ -45,8 +45,10 @@ static void index_declaration(Lowering *lower, CXCursor cursor) {
         declared->definition = cursor;
         declared->is_defined = true;
     }
-    if (declared->is_defined)
+    if (declared->is_defined) {
         declared->is_weak |= cursor_has_attribute(lower, cursor, "weak");
+        declared->is_destructor |= cursor_has_attribute(lower, cursor, "destructor");
+    }
 }
 
 void index_declarations(Lowering *lower) {

@@ -48,6 +48,12 @@ static double length(Point *p) { return p->x + p->y; }
 static double descend(Point *p, int n) { return n ? p->x + descend(p, n - 1) : p->y; }
 static double twice_scratch(void) { return 2 * scratch; }
 
+static double advance_scratch(void) { return scratch += 3; }
+static double times_scratch(double x) { return x * scratch; }
+
+static long final;
+__attribute__((destructor)) static void farewell(void) { printf("final %ld\n", final); }
+
 static void paths(void) {
     int i, k, t, u, v;
 #pragma gpu_launch
@@ -134,6 +140,13 @@ static void globals(void) {
     }
     show("globals");
     printf("%d %d %d\n", row, column, table.cells[N - 1]);
+
+#pragma gpu_launch
+    for (int i = 0; i < N; i++) {
+        scratch = i;
+        out[i] = final = (long)times_scratch(advance_scratch());
+    }
+    show("changed by an argument");
 }
 
 static void members(Point *p) {

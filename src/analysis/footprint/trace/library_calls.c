@@ -90,8 +90,7 @@ static Value pure_result(const LibraryCall *call, const LibraryFunction *functio
     Machine *machine = call->machine;
     const Type *type = call->call->type;
     Value value = value_unknown(machine, type);
-    if (strcmp(function->name, "expect") == 0 && call->count > 0)
-        return call->arguments[0];
+
     if (strcmp(function->device_name, "gpupp::abs") == 0 && call->count == 1)
         value.number =
             known_or_any(machine, poly_abs(machine->algebra, call->arguments[0].number), type);
