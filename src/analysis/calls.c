@@ -35,14 +35,13 @@ Calls *calls_new(Arena *arena) {
     return calls;
 }
 
-static bool look_for_address(Expr *expr, void *context) {
-    bool *is_found = context;
+static bool may_be_address(const Expr *expr, const void *unused) {
+    (void)unused;
     if (expr->kind == EXPR_SYMBOL)
-        *is_found |= expr->symbol->is_address_taken || !type_is_arithmetic(expr->type) ||
-                     !expr->symbol->constant_initializer || expr->type->is_volatile;
-    *is_found |= expr->kind == EXPR_FUNCTION || expr->kind == EXPR_COMPOUND_LITERAL ||
-                 (expr->kind == EXPR_UNARY && expr->unary.op == UNARY_ADDRESS);
-    return !*is_found;
+        return expr->symbol->is_address_taken || !type_is_arithmetic(expr->type) ||
+               !expr->symbol->constant_initializer || expr->type->is_volatile;
+    return expr->kind == EXPR_FUNCTION || expr->kind == EXPR_COMPOUND_LITERAL ||
+           expr_is_address(expr);
 }
 
 bool symbol_is_embedded(const Symbol *symbol) {
@@ -53,10 +52,7 @@ bool symbol_is_embedded(const Symbol *symbol) {
         return false;
     if (!type_is_scalar(type) && !type_holds_pointer(type))
         return true;
-    bool holds_address = false;
-    walk_expr(&(Walker){.expr = look_for_address, .context = &holds_address},
-              symbol->constant_initializer);
-    return !holds_address;
+    return !expr_find(symbol->constant_initializer, may_be_address, NULL);
 }
 
 static bool list_once(Collector *collector, const void *item) {
@@ -95,7 +91,7 @@ static bool points_to_memory(const Expr *pointer) {
     while (pointer->kind == EXPR_CONVERT && !expr_decayed_array(pointer))
         pointer = pointer->convert.operand;
     const Expr *object = expr_decayed_array(pointer);
-    if (pointer->kind == EXPR_UNARY && pointer->unary.op == UNARY_ADDRESS)
+    if (expr_is_address(pointer))
         object = pointer->unary.operand;
     if (!object)
         return pointer->type->kind == TYPE_POINTER;
@@ -137,7 +133,7 @@ static bool collect_expr(Expr *expr, void *context) {
         bool is_assignment = expr->kind == EXPR_ASSIGN;
         collect_store(collector, written, !is_assignment || expr->assign.op != BINARY_NONE);
         walk_expr(&collector->walker, is_assignment ? expr->assign.value : NULL);
-    } else if (expr->kind == EXPR_UNARY && expr->unary.op == UNARY_ADDRESS) {
+    } else if (expr_is_address(expr)) {
         collect_address(collector, expr->unary.operand);
     } else if (expr_decayed_array(expr)) {
         collect_address(collector, expr->convert.operand);

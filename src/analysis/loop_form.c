@@ -28,10 +28,6 @@ static bool compares_counter(const Expr *side, const Symbol *counter) {
     return is_counter(side, counter);
 }
 
-static bool is_comma(const Expr *expr) {
-    return expr->kind == EXPR_BINARY && expr->binary.op == BINARY_COMMA;
-}
-
 /* The amount and direction of `i += s` or `i = i + s`. */
 static bool read_amount(LoopForm *form, const Expr *step) {
     BinaryOp op = step->assign.op;
@@ -60,7 +56,7 @@ static bool read_step(const Reader *reader) {
     const Expr *step = form->stmt->loop.step;
     if (!step)
         return refuse(reader, form->stmt->place, "the loop has no step, such as 'i++'");
-    if (is_comma(step))
+    if (expr_is_comma(step))
         return refuse(reader, step->place,
                       "the step may change only the counter; compute the other variables from the "
                       "counter in the body");
@@ -133,8 +129,7 @@ static bool read_start(const Reader *reader) {
     const Stmt *first = init->items[0];
     if (first->kind == STMT_DECLARE && first->declare.symbol == form->counter)
         form->start = first->declare.initializer;
-    if (first->kind == STMT_EXPRESSION && first->expression->kind == EXPR_ASSIGN &&
-        first->expression->assign.op == BINARY_NONE &&
+    if (first->kind == STMT_EXPRESSION && expr_is_plain_store(first->expression) &&
         is_counter(first->expression->assign.target, form->counter))
         form->start = first->expression->assign.value;
     if (form->start && init->count == 1)

@@ -66,6 +66,15 @@ void map_put(Arena *arena, Map *map, const void *key, void *value) {
     put(arena, map, KEY_ADDRESS, key, value);
 }
 
+void *map_entry(Arena *arena, Map *map, const void *key, size_t size) {
+    void *entry = map_get(map, key);
+    if (!entry) {
+        entry = arena_alloc(arena, size);
+        map_put(arena, map, key, entry);
+    }
+    return entry;
+}
+
 bool map_add(Arena *arena, Map *map, const void *key) {
     if (map_get(map, key))
         return false;

@@ -15,6 +15,8 @@ typedef struct {
 /* Look-ups give NULL for an absent key. String keys are not copied. */
 void *map_get(const Map *map, const void *key);
 void map_put(Arena *arena, Map *map, const void *key, void *value);
+/* The value for this key: if it has none, a new and zeroed one of `size` bytes. */
+void *map_entry(Arena *arena, Map *map, const void *key, size_t size);
 /* Uses the map as a set, and returns whether the key is new to it. */
 bool map_add(Arena *arena, Map *map, const void *key);
 void *map_get_string(const Map *map, const char *key);

@@ -3,8 +3,6 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { INDENT_WIDTH = 4, LINE_WIDTH = 100 };
-
 Text text_new(Arena *arena) { return (Text){.arena = arena}; }
 
 const char *text_string(const Text *text) { return text->bytes ? text->bytes : ""; }
@@ -25,6 +23,16 @@ void text_append_bytes(Text *text, const char *bytes, size_t size) {
     memcpy(text->bytes + text->size, bytes, size);
     text->size += size;
     text->bytes[text->size] = '\0';
+}
+
+void text_insert(Text *text, size_t position, const char *string) {
+    size_t size = strlen(string);
+    size_t moved = text->size - position;
+    if (size == 0)
+        return;
+    text_append_bytes(text, string, size);
+    memmove(text->bytes + position + size, text->bytes + position, moved);
+    memcpy(text->bytes + position, string, size); /* NOLINT(bugprone-not-null-terminated-result) */
 }
 
 void text_printf(Text *text, const char *format, ...) {
@@ -144,4 +152,24 @@ const char *string_literal(Arena *arena, const char *bytes, size_t size) {
     }
     text_append(&text, "\"");
     return text_string(&text);
+}
+
+bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool ends_with(const char *text, const char *suffix) {
+    return strlen(text) >= strlen(suffix) &&
+           strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
+}
+
+bool is_one_of(const char *word, const char *choices) {
+    while (*choices) {
+        size_t length = strcspn(choices, " ");
+        bool is_prefix = choices[length - 1] == '*';
+        if (strncmp(word, choices, length - is_prefix) == 0 && (is_prefix || !word[length]))
+            return true;
+        choices += length + (choices[length] == ' ');
+    }
+    return false;
 }

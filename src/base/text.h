@@ -3,6 +3,10 @@
 
 #include "base/vec.h"
 
+#include <stdbool.h>
+
+enum { INDENT_WIDTH = 4, LINE_WIDTH = 100 };
+
 typedef struct {
     Arena *arena;
     char *bytes;
@@ -14,6 +18,7 @@ Text text_new(Arena *arena);
 const char *text_string(const Text *text); /* never NULL; valid until the next append */
 void text_append(Text *text, const char *string);
 void text_append_bytes(Text *text, const char *bytes, size_t size);
+void text_insert(Text *text, size_t position, const char *string);
 void text_printf(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* One indented line. */
@@ -30,3 +35,8 @@ void text_list(Text *text, const char *head, const StringVec *items, const char 
 const char *string_join(Arena *arena, const StringVec *items, const char *separator);
 /* A C string literal, with its quotes, that stands for exactly these bytes. */
 const char *string_literal(Arena *arena, const char *bytes, size_t size);
+
+bool starts_with(const char *text, const char *prefix);
+bool ends_with(const char *text, const char *suffix);
+/* Whether `word` is among `choices`, which spaces separate. A final '*' matches any ending. */
+bool is_one_of(const char *word, const char *choices);

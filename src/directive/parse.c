@@ -395,10 +395,8 @@ static bool fail_unsuited(Parser *parser, size_t index) {
 }
 
 static bool check_given_once(Parser *parser, size_t index) {
-    if (map_get(&parser->given, parser->clause))
-        return fail(parser, index, "'%s' is given twice; keep one", parser->clause->name);
-    map_put(parser->arena, &parser->given, parser->clause, parser);
-    return true;
+    return map_add(parser->arena, &parser->given, parser->clause) ||
+           fail(parser, index, "'%s' is given twice; keep one", parser->clause->name);
 }
 
 static bool read_clause(Parser *parser, Range range) {

@@ -113,15 +113,6 @@ bool same_file(const char *path, const char *other) {
            first.st_ino == second.st_ino;
 }
 
-bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-bool ends_with(const char *text, const char *suffix) {
-    return strlen(text) >= strlen(suffix) &&
-           strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
-}
-
 const char *path_folder(Arena *arena, const char *path) {
     return arena_strndup(arena, path, (size_t)(path_name(path) - path));
 }

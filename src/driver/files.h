@@ -26,9 +26,6 @@ bool make_folder(Arena *arena, Diags *diags, const char *path);
 bool file_exists(const char *path);
 bool same_file(const char *path, const char *other);
 
-bool starts_with(const char *text, const char *prefix);
-bool ends_with(const char *text, const char *suffix);
-
 /* For "src/heat.c": "src/", "heat.c", "heat" and ".c". A part that is absent is "". */
 const char *path_folder(Arena *arena, const char *path);
 const char *path_name(const char *path);

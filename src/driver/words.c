@@ -17,17 +17,6 @@ void add_words_of(Arena *arena, StringVec *words, const StringVec *more) {
         VEC_PUSH(arena, *words, *word);
 }
 
-bool is_one_of(const char *word, const char *choices) {
-    while (*choices) {
-        size_t length = strcspn(choices, " ");
-        bool is_prefix = choices[length - 1] == '*';
-        if (strncmp(word, choices, length - is_prefix) == 0 && (is_prefix || !word[length]))
-            return true;
-        choices += length + (choices[length] == ' ');
-    }
-    return false;
-}
-
 static const char *read_word(const char *text, Text *word) {
     char quote = '\0';
     for (; *text && (quote || !isspace((unsigned char)*text)); text++) {

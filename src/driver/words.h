@@ -11,9 +11,6 @@
 void add_word_list(Arena *arena, StringVec *words, const char *const *list);
 void add_words_of(Arena *arena, StringVec *words, const StringVec *more);
 
-/* Whether `word` is among `choices`, which spaces separate. A final '*' matches any ending. */
-bool is_one_of(const char *word, const char *choices);
-
 /* Splits at blanks, minding quotes and backslashes, as gcc reads an @file. */
 StringVec split_words(Arena *arena, const char *text);
 /* The inverse. */

@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-enum { LINE_WIDTH = 100, INDENT_WIDTH = 4 };
-
 typedef struct {
     Arena *arena;
     Printer *printer;

@@ -1,5 +1,6 @@
 #include "front/arguments.h"
 
+#include "base/text.h"
 #include "front/built_in.h"
 
 #include <string.h>
@@ -24,30 +25,14 @@ static const char *const first_arguments[] = {
 static const char *const last_arguments[] = {"-U_FORTIFY_SOURCE", "-D__NO_CTYPE",
                                              "-D__NO_INLINE__"};
 
-static const char *const flags_with_value[] = {
-    "-I",       "-D",       "-U",        "-isystem",  "-iquote",       "-idirafter",
-    "-include", "-imacros", "--sysroot", "-isysroot", "-resource-dir",
-};
-
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
-static bool takes_value(const char *flag) {
-    for (size_t i = 0; i < COUNT_OF(flags_with_value); i++)
-        if (strcmp(flag, flags_with_value[i]) == 0)
-            return true;
-    return false;
-}
-
-static bool is_openmp_flag(const char *flag) {
-    return strcmp(flag, "-fopenmp") == 0 || starts_with(flag, "-fopenmp=");
-}
+static const char flags_with_value[] = "-I -D -U -isystem -iquote -idirafter -include -imacros "
+                                       "--sysroot -isysroot -resource-dir";
 
 bool input_uses_openmp(const Input *input) {
     bool uses_openmp = false;
     VEC_EACH (flag, input->flags)
-        uses_openmp = is_openmp_flag(*flag) || (uses_openmp && strcmp(*flag, "-fno-openmp") != 0);
+        uses_openmp = is_one_of(*flag, "-fopenmp -fopenmp=*") ||
+                      (uses_openmp && strcmp(*flag, "-fno-openmp") != 0);
     return uses_openmp;
 }
 
@@ -63,10 +48,7 @@ static const char *translated(const char *flag) {
         if (strcmp(flag, spellings[i].gcc) == 0)
             return spellings[i].clang;
     /* With OpenMP on, libclang hides the statements of its constructs. */
-    bool is_unwanted = starts_with(flag, "-fopenmp") || starts_with(flag, "-fopenacc") ||
-                       starts_with(flag, "-W") || starts_with(flag, "-M") ||
-                       starts_with(flag, "-pedantic") || strcmp(flag, "-w") == 0;
-    return is_unwanted ? NULL : flag;
+    return is_one_of(flag, "-fopenmp* -fopenacc* -W* -M* -pedantic* -w") ? NULL : flag;
 }
 
 StringVec arguments_for_clang(Arena *arena, const Input *input) {
@@ -79,17 +61,12 @@ StringVec arguments_for_clang(Arena *arena, const Input *input) {
         const char *flag = input->flags.items[i];
         if (translated(flag))
             VEC_PUSH(arena, arguments, translated(flag));
-        if (takes_value(flag) && i + 1 < input->flags.count)
+        if (is_one_of(flag, flags_with_value) && i + 1 < input->flags.count)
             VEC_PUSH(arena, arguments, input->flags.items[++i]);
     }
     for (size_t i = 0; i < COUNT_OF(last_arguments); i++)
         VEC_PUSH(arena, arguments, last_arguments[i]);
     return arguments;
-}
-
-static bool is_optional(const char *flag) {
-    return starts_with(flag, "-m") || starts_with(flag, "-f") || starts_with(flag, "-O") ||
-           starts_with(flag, "-std=");
 }
 
 /* clang quotes either the whole flag or its value. */
@@ -104,7 +81,7 @@ bool arguments_drop(Arena *arena, StringVec *arguments, const char *message) {
     for (size_t i = kept; i < arguments->count; i++) {
         const char *flag = arguments->items[i];
         bool is_suspect = message ? is_quoted(arena, flag, message) : !starts_with(flag, "-f");
-        if (!is_optional(flag) || !is_suspect)
+        if (!is_one_of(flag, "-m* -f* -O* -std=*") || !is_suspect)
             arguments->items[kept++] = flag;
     }
     bool has_dropped = kept < arguments->count;

@@ -1,5 +1,6 @@
 #include "front/built_in.h"
 
+#include "base/text.h"
 #include "front/disguise.h"
 #include "front/host_view.h"
 #include "front/probe.h"
@@ -67,6 +68,4 @@ UnsavedVec built_in_headers(Reader *reader) {
     return headers;
 }
 
-bool is_built_in_path(const char *path) {
-    return strncmp(path, BUILT_IN_FOLDER, strlen(BUILT_IN_FOLDER)) == 0;
-}
+bool is_built_in_path(const char *path) { return starts_with(path, BUILT_IN_FOLDER); }

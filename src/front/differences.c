@@ -112,11 +112,7 @@ static void add_branch(Differences *differences, File *file, size_t first, size_
     const FileToken *tokens = file->tokens.items;
     size_t opener = first > 0 ? file_directive_at(file, first - 1).hash : 0;
     Place cause = file_place(arena, file, tokens[opener].token.begin);
-    BranchVec *branches = map_get(&differences->branches, file);
-    if (!branches) {
-        branches = ARENA_NEW(arena, BranchVec);
-        map_put(arena, &differences->branches, file, branches);
-    }
+    BranchVec *branches = map_entry(arena, &differences->branches, file, sizeof *branches);
     VEC_PUSH(arena, *branches,
              (Branch){{tokens[first].token.begin, tokens[end - 1].token.end}, cause});
     for (size_t i = first; i < end; i++) {

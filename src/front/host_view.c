@@ -1,5 +1,7 @@
 #include "front/host_view.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,10 +68,6 @@ static void read_marker(Reader *reader, Map *by_name, const char *text, Whence *
     whence->is_lone = !*known && name[0] != '<' && !memchr(at, '3', strcspn(at, "\n"));
 }
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static HostLine classify(const char *text) {
     if (*text == '\n' || *text == 0)
         return HOST_NOTHING;
@@ -84,11 +82,7 @@ static HostLine classify(const char *text) {
 static void note_line(Reader *reader, HostReading *reading, Whence whence, HostLine kind) {
     File *file = whence.file;
     unsigned last = file_place(reader->arena, file, (unsigned)file->source.size).line;
-    unsigned char *lines = map_get(&reading->lines, file);
-    if (!lines) {
-        lines = arena_alloc(reader->arena, last + 1);
-        map_put(reader->arena, &reading->lines, file, lines);
-    }
+    unsigned char *lines = map_entry(reader->arena, &reading->lines, file, last + 1);
     if (whence.line <= last && lines[whence.line] < kind)
         lines[whence.line] = (unsigned char)kind;
 }

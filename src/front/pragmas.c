@@ -16,7 +16,7 @@ static const char *const silencers[] = {"unknown-pragmas", "Wall", "Wmost", "Wev
 static bool is_word_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
 
 bool pragma_starts_with(const char *line, const char *words) {
-    return strncmp(line, words, strlen(words)) == 0 && !is_word_character(line[strlen(words)]);
+    return starts_with(line, words) && !is_word_character(line[strlen(words)]);
 }
 
 static bool starts_with_any(const char *line, const char *const *choices, size_t count) {

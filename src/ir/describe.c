@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "ir/expr.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 Precedence binary_op_precedence(BinaryOp op) {
@@ -30,13 +31,10 @@ Precedence binary_op_precedence(BinaryOp op) {
     return PRECEDENCE_COMMA;
 }
 
-static bool is_postfix(UnaryOp op) {
-    return op == UNARY_POST_INCREMENT || op == UNARY_POST_DECREMENT;
-}
-
 static Precedence precedence(const Expr *expr) {
     switch (expr->kind) {
-    case EXPR_UNARY: return is_postfix(expr->unary.op) ? PRECEDENCE_POSTFIX : PRECEDENCE_PREFIX;
+    case EXPR_UNARY:
+        return unary_op_is_postfix(expr->unary.op) ? PRECEDENCE_POSTFIX : PRECEDENCE_PREFIX;
     case EXPR_BINARY: return binary_op_precedence(expr->binary.op);
     case EXPR_ASSIGN: return PRECEDENCE_ASSIGNMENT;
     case EXPR_CONDITIONAL: return PRECEDENCE_CONDITIONAL;
@@ -60,7 +58,7 @@ static void describe_number(Text *out, const Expr *expr) {
 
 static void describe_unary(Text *out, const Expr *expr) {
     UnaryOp op = expr->unary.op;
-    if (is_postfix(op)) {
+    if (unary_op_is_postfix(op)) {
         describe(out, expr->unary.operand, PRECEDENCE_POSTFIX);
         text_append(out, unary_op_spelling(op));
         return;
@@ -107,7 +105,7 @@ static void describe_member(Text *out, const Expr *expr) {
     const Expr *object = expr->member.object;
     while (object->kind == EXPR_MEMBER && !object->member.field->name)
         object = object->member.object;
-    bool is_arrow = object->kind == EXPR_UNARY && object->unary.op == UNARY_DEREFERENCE;
+    bool is_arrow = expr_is_dereference(object);
     describe(out, is_arrow ? object->unary.operand : object, PRECEDENCE_POSTFIX);
     if (expr->member.field->name)
         text_printf(out, "%s%s", is_arrow ? "->" : ".", expr->member.field->name);
@@ -168,6 +166,23 @@ const char *expr_describe(Arena *arena, const Expr *expr) {
     Text out = text_new(arena);
     describe(&out, expr, PRECEDENCE_COMMA);
     return text_string(&out);
+}
+
+const char *expr_as_name(Arena *arena, const Expr *expr) {
+    const char *text = expr_describe(arena, expr);
+    char *name = arena_strdup(arena, text), *end = name;
+    bool is_apart = false;
+    for (const char *next = text; *next; next++) {
+        const unsigned char byte = (unsigned char)*next;
+        const bool is_letter = isalnum(byte) || byte == '_' || byte > 127;
+        if (is_letter && is_apart && end > name && end[-1] != '_' && byte != '_')
+            *end++ = '_';
+        if (is_letter)
+            *end++ = *next;
+        is_apart = !is_letter;
+    }
+    *end = '\0';
+    return name;
 }
 
 const char *symbol_describe(const Symbol *symbol) {

@@ -135,6 +135,14 @@ const char *unary_op_spelling(UnaryOp op) {
     return spellings[op];
 }
 
+bool unary_op_increments(UnaryOp op) {
+    return op == UNARY_PRE_INCREMENT || op == UNARY_POST_INCREMENT;
+}
+
+bool unary_op_is_postfix(UnaryOp op) {
+    return op == UNARY_POST_INCREMENT || op == UNARY_POST_DECREMENT;
+}
+
 const char *binary_op_spelling(BinaryOp op) {
     static const char *const spellings[] = {
         [BINARY_NONE] = "",         [BINARY_MULTIPLY] = "*",     [BINARY_DIVIDE] = "/",
@@ -150,6 +158,10 @@ const char *binary_op_spelling(BinaryOp op) {
 
 bool binary_op_compares(BinaryOp op) { return op >= BINARY_LESS && op <= BINARY_NOT_EQUAL; }
 
+bool binary_op_shifts(BinaryOp op) { return op == BINARY_SHIFT_LEFT || op == BINARY_SHIFT_RIGHT; }
+
+bool binary_op_is_logical(BinaryOp op) { return op == BINARY_AND || op == BINARY_OR; }
+
 BinaryOp binary_op_mirrored(BinaryOp op) {
     switch (op) {
     case BINARY_LESS: return BINARY_GREATER;
@@ -162,6 +174,12 @@ BinaryOp binary_op_mirrored(BinaryOp op) {
 
 Expr *expr_without_conversions(const Expr *expr) {
     while (expr->kind == EXPR_CONVERT && !expr->convert.is_written)
+        expr = expr->convert.operand;
+    return (Expr *)expr;
+}
+
+Expr *expr_without_casts(const Expr *expr) {
+    while (expr->kind == EXPR_CONVERT)
         expr = expr->convert.operand;
     return (Expr *)expr;
 }
@@ -235,26 +253,75 @@ bool expr_equal(const Expr *a, const Expr *b) {
 }
 
 typedef struct {
-    const Symbol *symbol;
-    bool is_found;
+    ExprTest *test;
+    const void *context;
+    Expr *found;
 } Search;
 
 static bool search_expr(Expr *expr, void *context) {
     Search *search = context;
-    search->is_found |= expr->kind == EXPR_SYMBOL && expr->symbol == search->symbol;
-    return !search->is_found;
+    if (!search->found && search->test(expr, search->context))
+        search->found = expr;
+    return !search->found;
+}
+
+Expr *expr_find(const Expr *expr, ExprTest *test, const void *context) {
+    Search search = {test, context, NULL};
+    walk_expr(&(Walker){.expr = search_expr, .context = &search}, (Expr *)expr);
+    return search.found;
+}
+
+static bool is_equal_to(const Expr *expr, const void *part) { return expr_equal(expr, part); }
+
+bool expr_contains(const Expr *whole, const Expr *part) {
+    return expr_find(whole, is_equal_to, part);
+}
+
+static bool names(const Expr *expr, const void *symbol) {
+    return expr->kind == EXPR_SYMBOL && expr->symbol == symbol;
 }
 
 bool expr_mentions(const Expr *expr, const Symbol *symbol) {
-    Search search = {.symbol = symbol};
-    walk_expr(&(Walker){.expr = search_expr, .context = &search}, (Expr *)expr);
-    return search.is_found;
+    return expr_find(expr, names, symbol);
 }
 
 bool stmt_mentions(const Stmt *stmt, const Symbol *symbol) {
-    Search search = {.symbol = symbol};
+    Search search = {names, symbol, NULL};
     walk_stmt(&(Walker){.expr = search_expr, .context = &search}, (Stmt *)stmt);
-    return search.is_found;
+    return search.found;
+}
+
+static bool has_kind(const Expr *expr, const void *kind) {
+    return expr->kind == *(const ExprKind *)kind;
+}
+
+Expr *expr_find_kind(const Expr *expr, ExprKind kind) { return expr_find(expr, has_kind, &kind); }
+
+bool expr_is_address(const Expr *expr) {
+    return expr->kind == EXPR_UNARY && expr->unary.op == UNARY_ADDRESS;
+}
+
+bool expr_is_dereference(const Expr *expr) {
+    return expr->kind == EXPR_UNARY && expr->unary.op == UNARY_DEREFERENCE;
+}
+
+bool expr_is_comma(const Expr *expr) {
+    return expr->kind == EXPR_BINARY && expr->binary.op == BINARY_COMMA;
+}
+
+bool expr_is_bit_field(const Expr *expr) {
+    return expr->kind == EXPR_MEMBER && expr->member.field->is_bit_field;
+}
+
+bool expr_is_plain_store(const Expr *expr) {
+    return expr->kind == EXPR_ASSIGN && expr->assign.op == BINARY_NONE;
+}
+
+bool expr_restates_target(const Expr *store) {
+    const Expr *value = expr_without_conversions(store->assign.value);
+    return value->kind == EXPR_BINARY &&
+           (expr_equal(expr_without_conversions(value->binary.left), store->assign.target) ||
+            expr_equal(expr_without_conversions(value->binary.right), store->assign.target));
 }
 
 Expr *expr_written_lvalue(const Expr *expr) {
@@ -267,8 +334,7 @@ Expr *expr_written_lvalue(const Expr *expr) {
 }
 
 bool expr_is_indirect(const Expr *expr) {
-    return expr->kind == EXPR_INDEX ||
-           (expr->kind == EXPR_UNARY && expr->unary.op == UNARY_DEREFERENCE);
+    return expr->kind == EXPR_INDEX || (expr_is_dereference(expr));
 }
 
 Expr *expr_decayed_array(const Expr *pointer) {

@@ -36,15 +36,35 @@ typedef enum {
 } Precedence;
 
 const char *unary_op_spelling(UnaryOp op);
+bool unary_op_increments(UnaryOp op);
+bool unary_op_is_postfix(UnaryOp op);
 const char *binary_op_spelling(BinaryOp op);
 Precedence binary_op_precedence(BinaryOp op);
 bool binary_op_compares(BinaryOp op);
+bool binary_op_shifts(BinaryOp op);
+bool binary_op_is_logical(BinaryOp op);   /* && or || */
 BinaryOp binary_op_mirrored(BinaryOp op); /* the comparison with its operands swapped */
 
 Expr *expr_without_conversions(const Expr *expr); /* the implicit ones */
+Expr *expr_without_casts(const Expr *expr);       /* those, and the written ones */
 bool expr_equal(const Expr *a, const Expr *b);
+
+/* The first part of an expression that passes the test, parents first; or NULL. */
+typedef bool ExprTest(const Expr *expr, const void *context);
+Expr *expr_find(const Expr *expr, ExprTest *test, const void *context);
+Expr *expr_find_kind(const Expr *expr, ExprKind kind);
+bool expr_contains(const Expr *whole, const Expr *part);
 bool expr_mentions(const Expr *expr, const Symbol *symbol);
 bool stmt_mentions(const Stmt *stmt, const Symbol *symbol);
+
+bool expr_is_address(const Expr *expr);
+bool expr_is_dereference(const Expr *expr);
+bool expr_is_comma(const Expr *expr);
+bool expr_is_bit_field(const Expr *expr);
+bool expr_is_plain_store(const Expr *expr); /* `=` */
+/* Whether a plain store reads `x = x OP e` or `x = e OP x`. */
+bool expr_restates_target(const Expr *store);
+
 /* The lvalue that an assignment, ++ or -- changes; NULL for any other expression. */
 Expr *expr_written_lvalue(const Expr *expr);
 bool expr_is_indirect(const Expr *expr); /* `*p` or `p[i]` */
@@ -60,4 +80,5 @@ int64_t integer_wrapped(const Type *type, uint64_t bits); /* as converting to `t
 
 /* As a C programmer would write it, for messages. */
 const char *expr_describe(Arena *arena, const Expr *expr);
+const char *expr_as_name(Arena *arena, const Expr *expr); /* p_grid_x for `p->grid.x` */
 const char *symbol_describe(const Symbol *symbol);

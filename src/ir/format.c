@@ -115,12 +115,10 @@ const Expr *initializer_as_string(Arena *arena, const Expr *initializer) {
 
 /* The literal that an argument is, or that a constant holds; NULL if there is none. */
 static const char *literal_text(Arena *arena, const Expr *expr) {
-    while (expr->kind == EXPR_CONVERT)
-        expr = expr->convert.operand;
+    expr = expr_without_casts(expr);
     if (expr->kind == EXPR_SYMBOL && expr->symbol->constant_initializer)
         expr = expr->symbol->constant_initializer;
-    while (expr->kind == EXPR_CONVERT)
-        expr = expr->convert.operand;
+    expr = expr_without_casts(expr);
     if (expr->kind != EXPR_STRING)
         expr = initializer_as_string(arena, expr);
     return expr ? expr->string.bytes : NULL;

@@ -7,8 +7,7 @@
 static void evaluate(Builder *builder, Expr *expr, Sink sink);
 
 static bool is_logical(const Expr *expr) {
-    return expr->kind == EXPR_BINARY &&
-           (expr->binary.op == BINARY_AND || expr->binary.op == BINARY_OR);
+    return expr->kind == EXPR_BINARY && binary_op_is_logical(expr->binary.op);
 }
 
 static bool points_to_const(const Expr *expr) {
@@ -86,7 +85,7 @@ static void evaluate_store(Builder *builder, Expr *expr) {
     if (expr->kind == EXPR_ASSIGN)
         build_value(builder, expr->assign.value, (Sink){.holder = expr_variable(target)});
     find(builder, target);
-    if (expr->kind != EXPR_ASSIGN || expr->assign.op != BINARY_NONE)
+    if (!expr_is_plain_store(expr))
         add_event(builder, EVENT_READ, location, target->place);
     add_event(builder, EVENT_ASSIGN, location, target->place);
 }

@@ -40,11 +40,7 @@ Event *add_event(Builder *builder, EventKind kind, Location location, Place plac
 }
 
 void event_map_add(Arena *arena, Map *map, const Symbol *symbol, const Event *event) {
-    EventVec *events = map_get(map, symbol);
-    if (!events) {
-        events = ARENA_NEW(arena, EventVec);
-        map_put(arena, map, symbol, events);
-    }
+    EventVec *events = map_entry(arena, map, symbol, sizeof *events);
     VEC_PUSH(arena, *events, event);
 }
 

@@ -43,19 +43,11 @@ static bool look_for_unseen_function(Expr *expr, void *context) {
     return true;
 }
 
-static void *entry_of(Arena *arena, Map *map, const void *key, size_t size) {
-    void *entry = map_get(map, key);
-    if (!entry) {
-        entry = arena_alloc(arena, size);
-        map_put(arena, map, key, entry);
-    }
-    return entry;
-}
-
 static void survey_function(Liveness *liveness, Function *function) {
     Arena *arena = liveness->arena;
     VEC_EACH (call, function_graph(liveness->flow, function)->calls) {
-        CallSiteVec *sites = entry_of(arena, &liveness->call_sites, (*call)->callee, sizeof *sites);
+        CallSiteVec *sites =
+            map_entry(arena, &liveness->call_sites, (*call)->callee, sizeof *sites);
         VEC_PUSH(arena, *sites, (CallSite){function, *call});
     }
     bool is_exported = !function->is_static && !liveness->is_whole_program && !is_main(function);
@@ -63,7 +55,7 @@ static void survey_function(Liveness *liveness, Function *function) {
         return;
     const Effects *effects = function_effects(liveness->calls, function);
     VEC_EACH (global, effects->globals) {
-        FunctionVec *users = entry_of(arena, &liveness->entry_users, *global, sizeof *users);
+        FunctionVec *users = map_entry(arena, &liveness->entry_users, *global, sizeof *users);
         VEC_PUSH(arena, *users, function);
     }
 }
@@ -108,7 +100,7 @@ static LaterUse find_outside_read(Liveness *liveness, Symbol *variable) {
 static LaterUse outside_read(Liveness *liveness, Symbol *variable) {
     LaterUse *use = map_get(&liveness->outside_reads, variable);
     if (!use) {
-        use = entry_of(liveness->arena, &liveness->outside_reads, variable, sizeof *use);
+        use = map_entry(liveness->arena, &liveness->outside_reads, variable, sizeof *use);
         *use = find_outside_read(liveness, variable);
     }
     return *use;

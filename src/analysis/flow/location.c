@@ -84,7 +84,7 @@ Location location_pointed_at(const Expr *pointer) {
         return location_of_subject(pointee_subject(pointer->symbol));
     if (pointer->kind == EXPR_BINARY)
         return pointed_at_by_sum(pointer);
-    if (pointer->kind == EXPR_UNARY && pointer->unary.op == UNARY_ADDRESS)
+    if (expr_is_address(pointer))
         return location_sized(location_of(pointer->unary.operand), 0);
     return (Location){0};
 }

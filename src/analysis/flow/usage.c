@@ -95,11 +95,7 @@ typedef struct {
 
 static void add_lead(Trail *trail, Graph *graph, Subject subject) {
     Arena *arena = trail->flow->arena;
-    Map *seen = map_get(&trail->seen[subject.is_pointee], graph);
-    if (!seen) {
-        seen = ARENA_NEW(arena, Map);
-        map_put(arena, &trail->seen[subject.is_pointee], graph, seen);
-    }
+    Map *seen = map_entry(arena, &trail->seen[subject.is_pointee], graph, sizeof *seen);
     if (map_add(arena, seen, subject.symbol))
         VEC_PUSH(arena, trail->leads, (Lead){graph, subject});
 }

@@ -59,29 +59,19 @@ static bool note_name(Expr *expr, void *context) {
     if (expr->kind == EXPR_SYMBOL)
         map_put(analysis->arena, &analysis->named, expr->symbol, expr->symbol);
     Function *callee = expr->kind == EXPR_CALL ? expr->call.function : NULL;
-    if (callee && callee->body && !map_get(&analysis->named, callee)) {
-        map_put(analysis->arena, &analysis->named, callee, callee);
+    if (callee && callee->body && map_add(analysis->arena, &analysis->named, callee)) {
         VEC_EACH (global, function_effects(analysis->calls, callee)->globals)
             map_put(analysis->arena, &analysis->named, *global, *global);
     }
     return true;
 }
 
-static void *list_for(Arena *arena, Map *lists, const void *key, size_t size) {
-    void *list = map_get(lists, key);
-    if (!list) {
-        list = arena_alloc(arena, size);
-        map_put(arena, lists, key, list);
-    }
-    return list;
-}
-
 static ObjectVec *objects_of(Analysis *analysis, const Symbol *symbol) {
-    return list_for(analysis->arena, &analysis->objects, symbol, sizeof(ObjectVec));
+    return map_entry(analysis->arena, &analysis->objects, symbol, sizeof(ObjectVec));
 }
 
 static AccessVec *accesses_of(Analysis *analysis, const Object *object) {
-    return list_for(analysis->arena, &analysis->accesses, object, sizeof(AccessVec));
+    return map_entry(analysis->arena, &analysis->accesses, object, sizeof(AccessVec));
 }
 
 /* As in `c[i] = 0; c[i] += x`, which needs nothing of what `c` held before the launch. */
@@ -262,17 +252,10 @@ static void tie_pair(const Analysis *analysis, const PointerPair *pair) {
             (size_t)((left < right ? left : right) - analysis->footprint->roots.items) + 1;
 }
 
-static bool find_variable(Expr *expr, void *context) {
-    const Symbol **symbol = context;
-    if (expr->kind == EXPR_SYMBOL && !*symbol)
-        *symbol = expr->symbol;
-    return true;
-}
-
 static void check_unmatched_clause(const Analysis *analysis, const Operand *base,
                                    const char *name) {
-    const Symbol *symbol = NULL;
-    walk_expr(&(Walker){.expr = find_variable, .context = (void *)&symbol}, base->expr);
+    const Expr *variable = expr_find_kind(base->expr, EXPR_SYMBOL);
+    const Symbol *symbol = variable ? variable->symbol : NULL;
     /* The stub may have loaded all that the loop takes from it, or a callee may reach it by a link.
      */
     bool is_in_use = symbol && nest_variable(analysis->launch, symbol) &&

@@ -146,7 +146,7 @@ static Replacement *replacement_new(Hoister *hoister, const Expr *expr, const ch
 }
 
 static void note_place(Hoister *hoister, const Expr *expr) {
-    const bool takes_address = expr->kind == EXPR_UNARY && expr->unary.op == UNARY_ADDRESS;
+    const bool takes_address = expr_is_address(expr);
     const Expr *place = takes_address ? expr->unary.operand : expr_written_lvalue(expr);
     if (place)
         map_put(hoister->arena, &hoister->places, place, hoister);

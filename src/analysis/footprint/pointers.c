@@ -14,9 +14,9 @@ static void check_wild_accesses(Diags *diags, const Nest *launch, const Trace *t
     Map reported = {0};
     VEC_EACH (item, trace->accesses) {
         const Access *access = *item;
-        if (access->object->kind != OBJECT_WILD || map_get(&reported, access->object))
+        if (access->object->kind != OBJECT_WILD ||
+            !map_add(trace->algebra->arena, &reported, access->object))
             continue;
-        map_put(trace->algebra->arena, &reported, access->object, access->object);
         diag_error(diags, access->expr->place, "%s", access->object->problem);
         note_launch(diags, launch, access->expr->place);
         diag_note(diags, launch->directive->place,
@@ -54,9 +54,8 @@ static void check_stores(Diags *diags, const Nest *launch, const Trace *trace) {
             note_followed_fields(arena, *root, &followed_fields);
     VEC_EACH (store, trace->pointer_stores) {
         if (store->destination->kind == OBJECT_WILD || is_harmless(store, &followed_fields) ||
-            map_get(&reported, store->expr))
+            !map_add(arena, &reported, store->expr))
             continue;
-        map_put(arena, &reported, store->expr, &reported);
         const Place place = store->expr->place;
         if (store->leaf)
             diag_error(diags, place,

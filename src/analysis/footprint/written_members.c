@@ -13,9 +13,9 @@ typedef struct {
 
 static void note_record(Search *search, const Type *type) {
     type = type_innermost(type);
-    if (type->kind != TYPE_RECORD || map_get(&search->written.records, type->record))
+    if (type->kind != TYPE_RECORD ||
+        !map_add(search->arena, &search->written.records, type->record))
         return;
-    map_put(search->arena, &search->written.records, type->record, type->record);
     VEC_EACH (field, type->record->fields)
         note_record(search, field->type);
 }
@@ -39,8 +39,7 @@ static void note_write(Search *search, const Expr *lvalue) {
 /* Through a pointer of another type, as with memset, any part of a struct can be written. */
 static void note_conversion(Search *search, const Expr *expr) {
     const Expr *operand = expr->convert.operand;
-    const bool is_own = operand->kind == EXPR_UNARY && operand->unary.op == UNARY_ADDRESS &&
-                        is_own_variable(search, operand->unary.operand);
+    const bool is_own = expr_is_address(operand) && is_own_variable(search, operand->unary.operand);
     if (expr->type->kind == TYPE_POINTER && operand->type->kind == TYPE_POINTER && !is_own &&
         !expr->type->target->is_const && !type_same(expr->type->target, operand->type->target))
         note_record(search, operand->type->target);
@@ -49,16 +48,13 @@ static void note_conversion(Search *search, const Expr *expr) {
 static bool search_expr(Expr *expr, void *context) {
     Search *search = context;
     note_write(search, expr_written_lvalue(expr));
-    if (expr->kind == EXPR_UNARY && expr->unary.op == UNARY_ADDRESS &&
-        type_is_scalar(expr->unary.operand->type))
+    if (expr_is_address(expr) && type_is_scalar(expr->unary.operand->type))
         note_write(search, expr->unary.operand);
     if (expr->kind == EXPR_CONVERT)
         note_conversion(search, expr);
     Function *callee = expr->kind == EXPR_CALL ? expr->call.function : NULL;
-    if (callee && callee->body && !map_get(&search->is_callee, callee)) {
-        map_put(search->arena, &search->is_callee, callee, callee);
+    if (callee && callee->body && map_add(search->arena, &search->is_callee, callee))
         VEC_PUSH(search->arena, search->callees, callee);
-    }
     return true;
 }
 

@@ -61,9 +61,8 @@ static void guess_from_inner_clauses(Parts *parts, const Directive *directive) {
 
 static void guess_from_flag(Parts *parts, const Expr *expr) {
     int64_t value = 0;
-    if (expr->kind == EXPR_ASSIGN && expr->assign.op == BINARY_NONE &&
-        type_is_integer(expr->type) && expr_constant(expr->assign.value, &value) &&
-        (value == 0 || value == 1))
+    if (expr_is_plain_store(expr) && type_is_integer(expr->type) &&
+        expr_constant(expr->assign.value, &value) && (value == 0 || value == 1))
         add_guess(parts, expr->assign.target,
                   arena_printf(parts->checker->arena, "reduce(%s:%s)", value ? "||" : "&&",
                                expr_describe(parts->checker->arena, expr->assign.target)),

@@ -55,7 +55,7 @@ static const char *problem_with(const Lowering *lowering, const Update *update) 
     Arena *arena = lowering->checker->arena;
     if (update->index)
         return "it sets two variables; use 'reduce(minloc:...)' or 'reduce(maxloc:...)'";
-    if (update->target->kind == EXPR_MEMBER && update->target->member.field->is_bit_field)
+    if (expr_is_bit_field(update->target))
         return "it is a bit-field";
     if (update->target->kind == EXPR_UNARY && !expr_is_indirect(update->target))
         return "it is only part of a number";
@@ -82,17 +82,13 @@ typedef struct {
     bool captures_new_value;
 } Reading;
 
-static bool is_plain_store(const Expr *expr) {
-    return expr->kind == EXPR_ASSIGN && expr->assign.op == BINARY_NONE;
-}
-
 /* `v = x++`, `int v = x += e`, `a[x++] = e` */
 static bool read_capture(Checker *checker, Stmt *stmt, Reading *reading) {
     Expr *whole = stmt->kind == STMT_DECLARE      ? stmt->declare.initializer
                   : stmt->kind == STMT_EXPRESSION ? stmt->expression
                                                   : NULL;
     const Stores stores = stores_in(checker->arena, whole);
-    size_t allowed = stmt->kind == STMT_EXPRESSION && is_plain_store(whole) ? 2 : 1;
+    size_t allowed = stmt->kind == STMT_EXPRESSION && expr_is_plain_store(whole) ? 2 : 1;
     Expr *expr = stores.sure_store;
     if (!expr || stores.stores.count != allowed ||
         !update_read_expr(checker->arena, checker->calls, expr_clone(checker->arena, expr),
@@ -100,9 +96,7 @@ static bool read_capture(Checker *checker, Stmt *stmt, Reading *reading) {
         return false;
     reading->expr = expr;
     reading->rest = stmt;
-    reading->captures_new_value = expr->kind == EXPR_ASSIGN ||
-                                  expr->unary.op == UNARY_PRE_INCREMENT ||
-                                  expr->unary.op == UNARY_PRE_DECREMENT;
+    reading->captures_new_value = expr->kind == EXPR_ASSIGN || !unary_op_is_postfix(expr->unary.op);
     return !reading->update.guard;
 }
 
@@ -113,7 +107,7 @@ static bool read_capture_block(Checker *checker, const Stmt *block, Reading *rea
     for (size_t i = 0; i < 2; i++) {
         const Stmt *copy = block->block.items[i];
         Update *update = &reading->update;
-        if (copy->kind != STMT_EXPRESSION || !is_plain_store(copy->expression) ||
+        if (copy->kind != STMT_EXPRESSION || !expr_is_plain_store(copy->expression) ||
             !update_read(checker->arena, checker->calls, block->block.items[1 - i], update))
             continue;
         Expr *capture = copy->expression->assign.target;
@@ -135,7 +129,7 @@ static Symbol *direct_receiver(const Reading *reading) {
     if (rest->kind == STMT_DECLARE)
         return rest->declare.initializer == reading->expr ? rest->declare.symbol : NULL;
     const Expr *store = rest->expression;
-    bool is_direct = is_plain_store(store) && store->assign.value == reading->expr &&
+    bool is_direct = expr_is_plain_store(store) && store->assign.value == reading->expr &&
                      store->assign.target->kind == EXPR_SYMBOL;
     return is_direct ? store->assign.target->symbol : NULL;
 }

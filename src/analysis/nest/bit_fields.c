@@ -4,16 +4,10 @@
 
 enum { INT_BITS = 32, LONG_BITS = 64, DEEPEST_OPERAND = 8 };
 
-static bool is_bit_field(const Expr *expr) {
-    return expr->kind == EXPR_MEMBER && expr->member.field->is_bit_field;
-}
-
-static bool is_shift(BinaryOp op) { return op == BINARY_SHIFT_LEFT || op == BINARY_SHIFT_RIGHT; }
-
 /* The wide bit-field whose type GCC gives to the expression. */
 static const Expr *typed_by(const Expr *expr, int depth) {
     expr = expr_without_conversions(expr);
-    if (is_bit_field(expr)) {
+    if (expr_is_bit_field(expr)) {
         int width = expr->member.field->bit_width;
         return !expr->type->is_signed && width > INT_BITS && width < LONG_BITS ? expr : NULL;
     }
@@ -25,11 +19,11 @@ static const Expr *typed_by(const Expr *expr, int depth) {
     if (expr->kind != EXPR_BINARY)
         return NULL;
     const Expr *left = typed_by(expr->binary.left, depth + 1);
-    if (is_shift(expr->binary.op))
+    if (binary_op_shifts(expr->binary.op))
         return left;
     const Expr *right = typed_by(expr->binary.right, depth + 1);
     const Expr *other = expr_without_conversions(left ? expr->binary.right : expr->binary.left);
-    if (!(left && right) && other->type->size >= type_long.size && !is_bit_field(other))
+    if (!(left && right) && other->type->size >= type_long.size && !expr_is_bit_field(other))
         return NULL;
     return left ? left : right;
 }
@@ -48,7 +42,7 @@ const Expr *value_cut_to_bit_field(const Expr *assignment) {
     const Expr *target = assignment->assign.target;
     const Expr *value = expr_without_conversions(assignment->assign.value);
     const Expr *field = wrapping_bit_field(value);
-    bool is_cut = field && assignment->assign.op == BINARY_NONE && is_bit_field(target) &&
+    bool is_cut = field && assignment->assign.op == BINARY_NONE && expr_is_bit_field(target) &&
                   target->member.field->bit_width <= field->member.field->bit_width;
     return is_cut ? value : NULL;
 }

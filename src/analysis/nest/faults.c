@@ -1,6 +1,7 @@
 #include "analysis/nest/faults.h"
 
 #include "analysis/nest/bit_fields.h"
+#include "base/text.h"
 #include "ir/expr.h"
 #include "ir/format.h"
 #include "ir/library.h"
@@ -100,19 +101,17 @@ static const char *library_advice(const char *name) {
     static const struct {
         const char *names, *advice;
     } table[] = {
-        {" fprintf fputs fputc putc perror fflush ", "; use printf"},
-        {" malloc calloc realloc free aligned_alloc alloca ",
+        {"fprintf fputs fputc putc perror fflush", "; use printf"},
+        {"malloc calloc realloc free aligned_alloc alloca",
          "; allocate before the loop, and name scratch space in 'private(w[0:n])'"},
-        {" rand random rand_r drand48 erand48 lrand48 srand srand48 ",
+        {"rand random rand_r drand48 erand48 lrand48 srand srand48",
          "; use a generator of your own, seeded from the counter"},
-        {" omp_get_thread_num omp_get_num_threads ",
+        {"omp_get_thread_num omp_get_num_threads",
          "; <gpupp.h> has gpupp_thread_id and gpupp_thread_count"},
     };
-    size_t length = strlen(name);
     for (size_t i = 0; i < COUNT_OF(table); i++)
-        for (const char *at = table[i].names; (at = strstr(at, name)); at++)
-            if (at[-1] == ' ' && at[length] == ' ')
-                return table[i].advice;
+        if (is_one_of(name, table[i].names))
+            return table[i].advice;
     return "";
 }
 
@@ -174,11 +173,10 @@ static bool passes_on_discarding(Inspector *inspector, Expr *expr) {
     if (expr->kind == EXPR_CONVERT && (is_discarded || expr->type->kind == TYPE_VOID)) {
         is_discarded = true;
         last = expr->convert.operand;
-    } else if (expr->kind == EXPR_BINARY && expr->binary.op == BINARY_COMMA) {
+    } else if (expr_is_comma(expr)) {
         inspect_discarded(inspector, expr->binary.left);
         last = expr->binary.right;
-    } else if (is_discarded && expr->kind == EXPR_BINARY &&
-               (expr->binary.op == BINARY_AND || expr->binary.op == BINARY_OR)) {
+    } else if (is_discarded && expr->kind == EXPR_BINARY && binary_op_is_logical(expr->binary.op)) {
         walk_expr(walker, expr->binary.left);
         last = expr->binary.right;
     } else if (is_discarded && expr->kind == EXPR_CONDITIONAL) {

@@ -132,7 +132,7 @@ static bool note_declaration(Stmt *stmt, void *context) {
 static bool note_use(Expr *expr, void *context) {
     Reader *reader = context;
     const Checker *checker = reader->parts->checker;
-    if (expr->kind == EXPR_UNARY && expr->unary.op == UNARY_ADDRESS) {
+    if (expr_is_address(expr)) {
         Expr *operand = expr->unary.operand;
         if (operand->kind != EXPR_SYMBOL) {
             walk_expr_children(&(Walker){note_declaration, note_use, reader}, operand);

@@ -23,7 +23,7 @@ static bool check_evaluation(Checker *checker, const Draft *draft, Expr *expr, c
 static bool check_prelude_value(Checker *checker, const Draft *draft, Expr *expr) {
     if (!expr)
         return true;
-    if (expr->kind == EXPR_BINARY && expr->binary.op == BINARY_COMMA)
+    if (expr_is_comma(expr))
         return check_prelude_value(checker, draft, expr->binary.left) &&
                check_prelude_value(checker, draft, expr->binary.right);
     Expr *target = expr_written_lvalue(expr_without_conversions(expr));

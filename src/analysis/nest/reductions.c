@@ -21,7 +21,7 @@ typedef struct {
     Progress *progress; /* one per reduction */
     Walker walker;
     const Symbol *expected; /* its next mention is the one that is being updated */
-    const Reduction *found; /* by mentions_target() */
+
 } Lowering;
 
 static Progress *progress_of(const Lowering *lowering, const Reduction *reduction) {
@@ -82,17 +82,14 @@ static Symbol *reduced_symbol(const Lowering *lowering, const Expr *lvalue) {
                : NULL;
 }
 
-static bool look_for_target(Expr *expr, void *context) {
-    Lowering *lowering = context;
-    if (!lowering->found && expr->kind == EXPR_SYMBOL)
-        lowering->found = draft_reduction(lowering->draft, expr->symbol);
-    return !lowering->found;
+static bool is_target(const Expr *expr, const void *draft) {
+    return expr->kind == EXPR_SYMBOL && draft_reduction(draft, expr->symbol);
 }
 
-static bool mentions_target(Lowering *lowering, Expr *expr) {
-    lowering->found = NULL;
-    walk_expr(&(Walker){.expr = look_for_target, .context = lowering}, expr);
-    return lowering->found != NULL;
+/* The first whose target the expression mentions, or NULL. */
+static const Reduction *reduction_in(const Lowering *lowering, const Expr *expr) {
+    const Expr *target = expr_find(expr, is_target, lowering->draft);
+    return target ? draft_reduction(lowering->draft, target->symbol) : NULL;
 }
 
 static bool check_statement_value(Lowering *lowering, const Expr *expr) {
@@ -234,7 +231,7 @@ static Stmt *candidate_of(Arena *arena, const Update *update, const Reduction *r
 /* `flag = 1` is `flag = flag || 1`, and `flag = 0` is `flag = flag && 0`. */
 static bool read_flag(const Lowering *lowering, const Stmt *stmt, Update *update) {
     const Expr *store = stmt->kind == STMT_EXPRESSION ? stmt->expression : NULL;
-    if (!store || store->kind != EXPR_ASSIGN || store->assign.op != BINARY_NONE)
+    if (!store || !expr_is_plain_store(store))
         return false;
     const Reduction *reduction =
         draft_reduction(lowering->draft, reduced_symbol(lowering, store->assign.target));
@@ -279,11 +276,11 @@ static void lower_step(Lowering *lowering, Expr *step) {
     Arena *arena = lowering->checker->arena;
     if (!step)
         return;
-    if (step->kind == EXPR_BINARY && step->binary.op == BINARY_COMMA) {
+    if (expr_is_comma(step)) {
         lower_step(lowering, step->binary.left);
         lower_step(lowering, step->binary.right);
         step->type = step->binary.right->type;
-    } else if (mentions_target(lowering, step)) {
+    } else if (reduction_in(lowering, step)) {
         Stmt *stmt = stmt_of_expr(arena, expr_clone(arena, step));
         walk_stmt(&lowering->walker, stmt);
         if (stmt->kind == STMT_EXPRESSION) {
@@ -321,9 +318,9 @@ static void drop_needless_atomic(Lowering *lowering, Stmt *stmt) {
 
 /* One error for an `if` that compares with a minimum or maximum, but does more than update it. */
 static bool refuse_comparison(Lowering *lowering, const Stmt *stmt) {
-    if (!mentions_target(lowering, stmt->branch.condition))
+    const Reduction *reduction = reduction_in(lowering, stmt->branch.condition);
+    if (!reduction)
         return false;
-    const Reduction *reduction = lowering->found;
     ReduceOp op = reduction->clause->op;
     if (op != REDUCE_MIN && op != REDUCE_MAX && !reduction->index)
         return false;
@@ -342,7 +339,7 @@ static bool lower_stmt(Stmt *stmt, void *context) {
     Checker *checker = lowering->checker;
     if (stmt->kind == STMT_DIRECTIVE)
         drop_needless_atomic(lowering, stmt);
-    while (stmt->kind == STMT_EXPRESSION && mentions_target(lowering, stmt->expression)) {
+    while (stmt->kind == STMT_EXPRESSION && reduction_in(lowering, stmt->expression)) {
         if (lower_update(lowering, stmt))
             return false;
         if (!unfold_statement(checker->arena, checker->calls, stmt))

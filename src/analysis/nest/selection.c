@@ -27,11 +27,10 @@ bool is_fmin_or_fmax(const Expr *expr) {
 }
 
 static bool add_stores_of_expr(Choice *choice, Expr *expr) {
-    if (expr->kind == EXPR_BINARY && expr->binary.op == BINARY_COMMA)
+    if (expr_is_comma(expr))
         return add_stores_of_expr(choice, expr->binary.left) &&
                add_stores_of_expr(choice, expr->binary.right);
-    if (expr->kind != EXPR_ASSIGN || expr->assign.op != BINARY_NONE ||
-        choice->store_count == COUNT_OF(choice->stores))
+    if (!expr_is_plain_store(expr) || choice->store_count == COUNT_OF(choice->stores))
         return false;
     choice->stores[choice->store_count++] = (Store){expr->assign.target, expr->assign.value};
     return true;
@@ -59,12 +58,12 @@ static bool choice_of_if(Choice *choice, Stmt *stmt) {
 }
 
 static bool is_target(const Expr *expr, const Expr *target) {
-    return expr_equal(conversions_removed(expr), target);
+    return expr_equal(expr_without_casts(expr), target);
 }
 
 static bool choice_of_assignment(Choice *choice, Expr *assignment) {
     Expr *target = assignment->assign.target;
-    Expr *choose = conversions_removed(assignment->assign.value);
+    Expr *choose = expr_without_casts(assignment->assign.value);
     if (choose->kind != EXPR_CONDITIONAL || !choose->conditional.then)
         return false;
     choice->condition = choose->conditional.condition;
@@ -187,7 +186,7 @@ static bool read_choice(const Choice *choice, Update *update) {
 
 static bool read_call(const Choice *choice, Expr *assignment, Update *update) {
     Expr *target = assignment->assign.target;
-    const Expr *call = conversions_removed(assignment->assign.value);
+    const Expr *call = expr_without_casts(assignment->assign.value);
     Expr *const *arguments = call->call.arguments.items;
     size_t own = is_target(arguments[0], target) ? 0 : 1;
     *update = (Update){.op = is_fmin(call) ? ATOMIC_FMIN : ATOMIC_FMAX,
@@ -206,9 +205,9 @@ static bool read_call(const Choice *choice, Expr *assignment, Update *update) {
 
 bool selection_read_expr(Arena *arena, Calls *calls, Expr *expr, Update *update) {
     Choice choice = {.arena = arena, .calls = calls};
-    if (expr->kind != EXPR_ASSIGN || expr->assign.op != BINARY_NONE)
+    if (!expr_is_plain_store(expr))
         return false;
-    if (is_fmin_or_fmax(conversions_removed(expr->assign.value)))
+    if (is_fmin_or_fmax(expr_without_casts(expr->assign.value)))
         return read_call(&choice, expr, update);
     return choice_of_assignment(&choice, expr) && read_choice(&choice, update);
 }

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "ir/expr.h"
 
-#include <ctype.h>
 #include <string.h>
 
 typedef struct {
@@ -14,22 +13,6 @@ typedef struct {
     ExprVec named;
     StmtVec before, after; /* around a gpu_loop */
 } Targets;
-
-/* "t->above" gives "t_above". */
-static const char *stand_in_name(Arena *arena, const Expr *member) {
-    Text name = text_new(arena);
-    bool is_gap = false;
-    for (const char *at = expr_describe(arena, member); *at; at++) {
-        unsigned char byte = (unsigned char)*at;
-        if (!isalnum(byte) && byte != '_' && byte < 0x80) {
-            is_gap = name.size > 0;
-            continue;
-        }
-        text_printf(&name, "%s%c", is_gap ? "_" : "", *at);
-        is_gap = false;
-    }
-    return text_string(&name);
-}
 
 static bool is_section(const Section *section) {
     return section->length.expr ||
@@ -49,7 +32,7 @@ static Symbol *new_stand_in(Targets *targets, Operand *operand, Section *section
     Draft *draft = targets->draft;
     Expr *member = expr_without_conversions(operand->expr);
     Expr *value = expr_convert(arena, type_decayed(arena, member->type), member);
-    Symbol *symbol = symbol_new(arena, stand_in_name(arena, member),
+    Symbol *symbol = symbol_new(arena, expr_as_name(arena, member),
                                 type_with_const(arena, value->type, false), operand->place);
     Expr *name = expr_symbol(arena, symbol, operand->place);
     symbol->owner = draft->nest->function;
@@ -81,7 +64,7 @@ static const char *problem_with_target(Targets *targets, Expr *target, bool is_w
                                        bool is_reduced) {
     if (!is_lvalue(target))
         return "is not a variable or a member";
-    if (target->kind == EXPR_MEMBER && target->member.field->is_bit_field)
+    if (expr_is_bit_field(target))
         return "is a bit-field; use a variable, and store it after the loop";
     if (is_whole_array && target->type->length < 0 &&
         (target->kind != EXPR_SYMBOL || !target->type->extent))

@@ -4,7 +4,6 @@
 #include "analysis/nest/update.h"
 #include "analysis/nest/values.h"
 #include "ir/expr.h"
-#include "ir/walk.h"
 
 enum { LARGEST_HELPER = 64 };
 
@@ -12,17 +11,8 @@ static bool is_leaf(const Expr *expr) {
     return expr->kind == EXPR_SYMBOL || expr->kind == EXPR_INTEGER || expr->kind == EXPR_FLOATING;
 }
 
-static bool look_for_statements(Expr *expr, void *context) {
-    *(bool *)context |= expr->kind == EXPR_STATEMENTS;
-    return expr->kind != EXPR_STATEMENTS;
-}
-
 /* Copies share these, so nothing may be replaced in them. */
-static bool has_statements(Expr *expr) {
-    bool is_found = false;
-    walk_expr(&(Walker){.expr = look_for_statements, .context = &is_found}, expr);
-    return is_found;
-}
+static bool has_statements(Expr *expr) { return expr_find_kind(expr, EXPR_STATEMENTS); }
 
 static Stmt *unfolded_operator(Arena *arena, Expr *expr) {
     if (expr->kind == EXPR_CONVERT)
@@ -32,7 +22,7 @@ static Stmt *unfolded_operator(Arena *arena, Expr *expr) {
     if (expr->kind == EXPR_CONDITIONAL && expr->conditional.then)
         return stmt_if(arena, expr->conditional.condition,
                        stmt_of_expr(arena, expr->conditional.then),
-                       is_leaf(conversions_removed(expr->conditional.otherwise))
+                       is_leaf(expr_without_casts(expr->conditional.otherwise))
                            ? NULL
                            : stmt_of_expr(arena, expr->conditional.otherwise));
     if (expr->kind != EXPR_BINARY)
@@ -60,7 +50,7 @@ typedef struct {
 static Stmt *assigning_instead(const Assignment *assignment, Expr *top) {
     Arena *arena = assignment->arena;
     Expr *value = converted_like(arena, assignment->value, top);
-    if (expr_equal(conversions_removed(value), assignment->target) && value_survives(value))
+    if (expr_equal(expr_without_casts(value), assignment->target) && value_survives(value))
         return NULL;
     return stmt_assigning(arena, expr_clone(arena, assignment->target), value);
 }
@@ -231,7 +221,7 @@ static Stmt *unfolded_assignment(Arena *arena, Calls *calls, Expr *expr) {
         !expr_contains(expr->assign.value, expr->assign.target))
         return NULL;
     const Assignment assignment = {arena, calls, expr->assign.target, expr->assign.value,
-                                   conversions_removed(expr->assign.value)};
+                                   expr_without_casts(expr->assign.value)};
     Stmt *(*const steps[])(const Assignment *) = {unfolded_guard, unfolded_helper, unfolded_macro,
                                                   unfolded_nest};
     Stmt *unfolded = NULL;
@@ -251,11 +241,10 @@ bool unfold_statement(Arena *arena, Calls *calls, Stmt *stmt) {
 
 /* Reads `if (c) at = i;` or `at = c ? i : at;` as the first of these. */
 static Stmt *conditional_store(Arena *arena, Calls *calls, Stmt *stmt) {
-    if (stmt->kind == STMT_EXPRESSION && stmt->expression->kind == EXPR_ASSIGN &&
-        stmt->expression->assign.op == BINARY_NONE) {
+    if (stmt->kind == STMT_EXPRESSION && expr_is_plain_store(stmt->expression)) {
         Expr *store = stmt->expression;
         stmt = unfolded_guard(&(Assignment){arena, calls, store->assign.target, store->assign.value,
-                                            conversions_removed(store->assign.value)});
+                                            expr_without_casts(store->assign.value)});
     }
     return stmt && stmt->kind == STMT_IF && !stmt->branch.otherwise ? stmt : NULL;
 }

@@ -15,8 +15,6 @@ typedef struct {
 
 static BinaryOp family_of(BinaryOp op) { return op == BINARY_SUBTRACT ? BINARY_ADD : op; }
 
-static bool is_logical(BinaryOp op) { return op == BINARY_AND || op == BINARY_OR; }
-
 static bool find_atomic_op(BinaryOp op, AtomicOp *found) {
     switch (op) {
     case BINARY_ADD: *found = ATOMIC_ADD; return true;
@@ -40,9 +38,9 @@ static const char *target_name(const Chain *chain) {
 static void check_passage(const Chain *chain, const Type *type) {
     Update *update = chain->update;
     const Type *own = update->target->type;
-    if (is_logical(chain->family) && (update->value || type->kind == TYPE_BOOL))
+    if (binary_op_is_logical(chain->family) && (update->value || type->kind == TYPE_BOOL))
         return;
-    bool wraps_alike = !is_logical(chain->family) && type->kind == TYPE_INTEGER &&
+    bool wraps_alike = !binary_op_is_logical(chain->family) && type->kind == TYPE_INTEGER &&
                        type_is_integer(own) && type->size >= own->size;
     bool widens = type_is_integer(own) ? !type_is_integer(type) : type_holds_values_of(type, own);
     if (!wraps_alike && !widens && !type_holds_values_of(type, own))
@@ -73,7 +71,7 @@ static void add_operand(Chain *chain, BinaryOp op, const Type *type, Expr *opera
     Arena *arena = chain->arena;
     Update *update = chain->update;
     check_bool_operand(chain, op, operand);
-    const Type *operand_type = is_logical(op) ? &type_bool : type;
+    const Type *operand_type = binary_op_is_logical(op) ? &type_bool : type;
     operand = expr_convert(arena, operand_type, operand);
     if (!update->value) {
         chain->first = op;
@@ -99,7 +97,7 @@ static bool read_chain(Chain *chain, Expr *tree) {
         return false;
     BinaryOp op = tree->binary.op;
     if (read_chain(chain, tree->binary.left)) {
-        if (is_logical(op) && !expr_is_pure(chain->calls, tree->binary.right))
+        if (binary_op_is_logical(op) && !expr_is_pure(chain->calls, tree->binary.right))
             chain->update->fault = arena_printf(
                 chain->arena, "the value of '%s' decides whether the operand's side effects happen",
                 target_name(chain));
@@ -129,7 +127,7 @@ static bool read_subtraction_from(const Chain *chain, const Expr *top) {
 
 /* `fma(a, b, x)` adds a product. */
 static Expr *as_sum(Arena *arena, Expr *value) {
-    const Expr *call = conversions_removed(value);
+    const Expr *call = expr_without_casts(value);
     if (!is_library_call(call, "fma", 3) && !is_library_call(call, "fmaf", 3))
         return value;
     Expr *const *arguments = call->call.arguments.items;
@@ -141,7 +139,7 @@ static Expr *as_sum(Arena *arena, Expr *value) {
 static bool read_plain_assignment(Chain *chain, const Expr *assignment) {
     Update *update = chain->update;
     Expr *value = as_sum(chain->arena, assignment->assign.value);
-    const Expr *top = conversions_removed(value);
+    const Expr *top = expr_without_casts(value);
     if (top->kind != EXPR_BINARY || !find_atomic_op(top->binary.op, &update->op))
         return false;
     chain->family = family_of(top->binary.op);
@@ -157,12 +155,11 @@ static bool read_plain_assignment(Chain *chain, const Expr *assignment) {
 
 static bool read_arithmetic(Chain *chain, const Expr *expr) {
     const Type *own = chain->update->target->type;
-    if (expr->kind == EXPR_ASSIGN && expr->assign.op == BINARY_NONE)
+    if (expr_is_plain_store(expr))
         return read_plain_assignment(chain, expr);
-    BinaryOp op = expr->kind == EXPR_ASSIGN ? expr->assign.op
-                  : expr->unary.op == UNARY_PRE_INCREMENT || expr->unary.op == UNARY_POST_INCREMENT
-                      ? BINARY_ADD
-                      : BINARY_SUBTRACT;
+    BinaryOp op = expr->kind == EXPR_ASSIGN             ? expr->assign.op
+                  : unary_op_increments(expr->unary.op) ? BINARY_ADD
+                                                        : BINARY_SUBTRACT;
     chain->family = family_of(op);
     if (!find_atomic_op(op, &chain->update->op))
         return false;

@@ -2,7 +2,6 @@
 
 #include "ir/expr.h"
 #include "ir/library.h"
-#include "ir/walk.h"
 
 #include <float.h>
 #include <limits.h>
@@ -41,7 +40,7 @@ static Interval interval_of(const Expr *expr, int depth);
 
 static Interval of_binary(const Expr *expr, int depth) {
     BinaryOp op = expr->binary.op;
-    if (binary_op_compares(op) || op == BINARY_AND || op == BINARY_OR)
+    if (binary_op_compares(op) || binary_op_is_logical(op))
         return (Interval){0, 1};
     Interval a = interval_of(expr->binary.left, depth);
     Interval b = interval_of(expr->binary.right, depth);
@@ -135,14 +134,8 @@ Expr *value_core(const Expr *expr) {
     return (Expr *)expr;
 }
 
-Expr *conversions_removed(const Expr *expr) {
-    while (expr->kind == EXPR_CONVERT)
-        expr = expr->convert.operand;
-    return (Expr *)expr;
-}
-
 bool value_survives(const Expr *expr) {
-    const Type *own = conversions_removed(expr)->type;
+    const Type *own = expr_without_casts(expr)->type;
     for (; expr->kind == EXPR_CONVERT; expr = expr->convert.operand)
         if (!type_holds_values_of(expr->type, own) &&
             !(type_is_integer(own) && type_same(expr->type, &type_double)))
@@ -157,21 +150,4 @@ Expr *converted_like(Arena *arena, const Expr *model, Expr *value) {
     *converted = *model;
     converted->convert.operand = converted_like(arena, model->convert.operand, value);
     return converted;
-}
-
-typedef struct {
-    const Expr *part;
-    bool is_found;
-} Search;
-
-static bool look_for_part(Expr *expr, void *context) {
-    Search *search = context;
-    search->is_found |= expr_equal(expr, search->part);
-    return !search->is_found;
-}
-
-bool expr_contains(const Expr *whole, const Expr *part) {
-    Search search = {.part = part};
-    walk_expr(&(Walker){.expr = look_for_part, .context = &search}, (Expr *)whole);
-    return search.is_found;
 }

@@ -10,13 +10,10 @@ bool value_is_never_negative(const Expr *expr);
 /* Without the conversions and casts around it that cannot change its value. */
 Expr *value_core(const Expr *expr);
 
-Expr *conversions_removed(const Expr *expr); /* all of those around it, casts too */
-/* Whether those conversions keep every value of what they convert. A 64-bit integer is taken to
- * survive a double, as programs that compare the two assume. */
+/* Whether all the conversions around it keep every value of what they convert. A 64-bit integer is
+ * taken to survive a double, as programs that compare the two assume. */
 bool value_survives(const Expr *expr);
 /* `value`, with the conversions that are around `model`. */
 Expr *converted_like(Arena *arena, const Expr *model, Expr *value);
 
-/* Whether `part` occurs in `whole`. */
-bool expr_contains(const Expr *whole, const Expr *part);
 bool is_library_call(const Expr *expr, const char *name, size_t arguments);

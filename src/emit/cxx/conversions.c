@@ -1,6 +1,7 @@
 /* Decides which conversions need a cast. One is left out only where C++ would do the same. */
 #include "emit/cxx/layout.h"
 #include "emit/cxx/state.h"
+#include "ir/expr.h"
 
 #include <limits.h>
 #include <math.h>
@@ -18,13 +19,9 @@ static bool is_implicit_arithmetic(const Expr *expr) {
            type_is_arithmetic(expr->convert.operand->type);
 }
 
-static bool is_bit_field(const Expr *expr) {
-    return expr->kind == EXPR_MEMBER && expr->member.field->is_bit_field;
-}
-
 /* The type that C++ gives it as an operand. */
 static const Type *promoted_type(const Expr *expr) {
-    if (is_bit_field(expr) && expr->type->size <= type_int.size &&
+    if (expr_is_bit_field(expr) && expr->type->size <= type_int.size &&
         expr->member.field->bit_width < type_int.size * CHAR_BIT)
         return &type_int;
     return type_promoted(expr->type);
@@ -98,9 +95,9 @@ Operands balance_arms(Printer *printer, Operands arms, const Type *type) {
     if (!is_real(type))
         return arms;
     Operands bare = balance_operands(printer, arms, type);
-    if (is_bit_field(bare.left) && !type_same(bare.left->type, type))
+    if (expr_is_bit_field(bare.left) && !type_same(bare.left->type, type))
         bare.left = with_cast(printer, bare.left, type);
-    if (is_bit_field(bare.right) && !type_same(bare.right->type, type))
+    if (expr_is_bit_field(bare.right) && !type_same(bare.right->type, type))
         bare.right = with_cast(printer, bare.right, type);
     return bare;
 }
@@ -285,8 +282,7 @@ static bool may_be_narrower(const Expr *expr) {
     case EXPR_BINARY:
         if (expr->binary.op == BINARY_COMMA)
             return may_be_narrower(expr->binary.right);
-        return binary_op_compares(expr->binary.op) || expr->binary.op == BINARY_AND ||
-               expr->binary.op == BINARY_OR;
+        return binary_op_compares(expr->binary.op) || binary_op_is_logical(expr->binary.op);
     case EXPR_CONDITIONAL: return may_be_narrower(expr->conditional.otherwise);
     default: return false;
     }

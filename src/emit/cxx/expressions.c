@@ -31,10 +31,6 @@ void write_pointer(Printer *printer, Text *out, const Expr *pointer, Precedence 
     write_operand(printer, out, is_plain ? array : pointer, context);
 }
 
-static bool is_dereference(const Expr *expr) {
-    return expr->kind == EXPR_UNARY && expr->unary.op == UNARY_DEREFERENCE;
-}
-
 static const Member *member_of(Printer *printer, const Expr *expr) {
     const Expr *object = expr->member.object;
     if (object->kind == EXPR_MEMBER)
@@ -51,11 +47,12 @@ static const Expr *named_object(Printer *printer, const Expr *member) {
 
 static Precedence write_member(Printer *printer, Text *out, const Expr *expr) {
     const Expr *object = named_object(printer, expr);
-    if (is_dereference(object))
+    if (expr_is_dereference(object))
         write_pointer(printer, out, object->unary.operand, PRECEDENCE_POSTFIX);
     else
         write_place_operand(printer, out, object, PRECEDENCE_POSTFIX);
-    text_printf(out, "%s%s", is_dereference(object) ? "->" : ".", member_of(printer, expr)->name);
+    text_printf(out, "%s%s", expr_is_dereference(object) ? "->" : ".",
+                member_of(printer, expr)->name);
     return PRECEDENCE_POSTFIX;
 }
 
@@ -75,7 +72,7 @@ static bool is_complex_part(const Expr *expr) {
 
 static bool is_place(const Expr *expr) {
     return expr->kind == EXPR_SYMBOL || expr->kind == EXPR_MEMBER || expr->kind == EXPR_INDEX ||
-           is_dereference(expr) || is_complex_part(expr);
+           expr_is_dereference(expr) || is_complex_part(expr);
 }
 
 Precedence write_place(Printer *printer, Text *out, const Expr *expr) {
@@ -87,7 +84,7 @@ Precedence write_place(Printer *printer, Text *out, const Expr *expr) {
         return write_member(printer, out, expr);
     if (expr->kind == EXPR_INDEX)
         return write_element(printer, out, expr);
-    if (is_dereference(expr)) {
+    if (expr_is_dereference(expr)) {
         text_append(out, "*");
         write_pointer(printer, out, expr->unary.operand, PRECEDENCE_PREFIX);
         return PRECEDENCE_PREFIX;

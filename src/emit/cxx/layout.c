@@ -4,17 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { INDENT_WIDTH = 4, LINE_WIDTH = 100, NARROWEST_LINE = 40 };
-
-void text_insert(Text *text, size_t position, const char *string) {
-    size_t size = strlen(string);
-    size_t moved = text->size - position;
-    if (size == 0)
-        return;
-    text_append_bytes(text, string, size);
-    memmove(text->bytes + position + size, text->bytes + position, moved);
-    memcpy(text->bytes + position, string, size); /* NOLINT(bugprone-not-null-terminated-result) */
-}
+enum { NARROWEST_LINE = 40 };
 
 void parenthesize_from(Text *text, size_t position) {
     text_insert(text, position, "(");

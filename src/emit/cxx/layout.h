@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 
-void text_insert(Text *text, size_t position, const char *string);
 void parenthesize_from(Text *text, size_t position);
 
 /* Indented code, on as many lines as it needs. */

@@ -1,6 +1,7 @@
 /* Unary, binary, assignment and conditional operators. */
 #include "emit/cxx/layout.h"
 #include "emit/cxx/state.h"
+#include "ir/expr.h"
 
 /* GNU C steps these by bytes, and C++ not at all. */
 static bool points_to_void(const Type *type) {
@@ -30,13 +31,9 @@ static void write_byte_pointer_target(Printer *printer, Text *out, const Expr *t
     text_append(out, ")");
 }
 
-static bool increments(UnaryOp op) {
-    return op == UNARY_PRE_INCREMENT || op == UNARY_POST_INCREMENT;
-}
-
 Precedence write_bool_step(Printer *printer, Text *out, const Expr *step) {
     write_place_operand(printer, out, step->unary.operand, PRECEDENCE_PREFIX);
-    text_append(out, increments(step->unary.op) ? " += 1" : " -= 1");
+    text_append(out, unary_op_increments(step->unary.op) ? " += 1" : " -= 1");
     return PRECEDENCE_ASSIGNMENT;
 }
 
@@ -71,7 +68,7 @@ static Precedence write_step(Printer *printer, Text *out, const Expr *step) {
     if (operand->type->kind == TYPE_BOOL)
         return write_bool_step_value(printer, out, step);
     UnaryOp op = step->unary.op;
-    bool is_postfix = op == UNARY_POST_INCREMENT || op == UNARY_POST_DECREMENT;
+    bool is_postfix = unary_op_is_postfix(op);
     bool steps_bytes = points_to_void(operand->type);
     if (steps_bytes)
         write_cast_to(printer, out, operand->type);
@@ -86,7 +83,7 @@ static Precedence write_step(Printer *printer, Text *out, const Expr *step) {
 
 static Precedence write_address(Printer *printer, Text *out, const Expr *expr) {
     const Expr *operand = expr->unary.operand;
-    if (operand->kind == EXPR_UNARY && operand->unary.op == UNARY_DEREFERENCE)
+    if (expr_is_dereference(operand))
         return write_value(printer, out, operand->unary.operand);
     /* An array from outside is a pointer to its first element. */
     bool is_pointer =
@@ -146,9 +143,9 @@ static Operands operands_of(Printer *printer, const Expr *expr) {
     BinaryOp op = expr->binary.op;
     const Expr *left = expr->binary.left;
     const Expr *right = expr->binary.right;
-    if (op == BINARY_AND || op == BINARY_OR)
+    if (binary_op_is_logical(op))
         return (Operands){as_condition(left), as_condition(right)};
-    if (op == BINARY_SHIFT_LEFT || op == BINARY_SHIFT_RIGHT)
+    if (binary_op_shifts(op))
         return (Operands){without_promotion(left), without_widening(right)};
     bool is_arithmetic = type_is_arithmetic(left->type) && type_is_arithmetic(right->type);
     if (binary_op_compares(op))
@@ -221,7 +218,7 @@ static const Expr *update_operand(Printer *printer, const Expr *expr) {
     BinaryOp op = expr->assign.op;
     const Expr *target = expr->assign.target;
     const Expr *value = expr->assign.value;
-    if (op == BINARY_SHIFT_LEFT || op == BINARY_SHIFT_RIGHT || target->type->kind == TYPE_POINTER)
+    if (binary_op_shifts(op) || target->type->kind == TYPE_POINTER)
         return without_widening(value);
     const Type *type = expr->assign.computed_as ? expr->assign.computed_as : value->type;
     Operands bare = balance_operands(printer, (Operands){target, value}, type);

@@ -18,12 +18,7 @@ typedef struct {
 } RecordState;
 
 static RecordState *state_of(Printer *printer, const Record *record) {
-    RecordState *state = map_get(&printer->records, record);
-    if (!state) {
-        state = ARENA_NEW(printer->arena, RecordState);
-        map_put(printer->arena, &printer->records, record, state);
-    }
-    return state;
+    return map_entry(printer->arena, &printer->records, record, sizeof(RecordState));
 }
 
 static const char *keyword(const Record *record) { return record->is_union ? "union" : "struct"; }

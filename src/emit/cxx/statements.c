@@ -1,6 +1,8 @@
 /* Statements. Every body gets braces, since one statement of C may become several. */
+#include "base/text.h"
 #include "emit/cxx/layout.h"
 #include "emit/cxx/state.h"
+#include "ir/expr.h"
 #include "ir/walk.h"
 
 #include <assert.h>
@@ -119,8 +121,7 @@ static bool is_void_constant(const Expr *expr) {
 
 /* Takes apart the expression that a macro such as assert wraps its statements in. */
 static void print_expression_stmt(Printer *printer, Text *out, const Expr *expr) {
-    if (expr->kind == EXPR_BINARY && expr->binary.op == BINARY_COMMA &&
-        is_void_constant(expr->binary.left))
+    if (expr_is_comma(expr) && is_void_constant(expr->binary.left))
         expr = expr->binary.right;
     if (expr->kind != EXPR_STATEMENTS) {
         code_line(out, "%s;", discarded_text(printer, expr));
@@ -170,11 +171,11 @@ static void print_if(Printer *printer, Text *out, const Stmt *stmt) {
 static void print_unroll_pragma(Text *out, const char *pragma) {
     if (!pragma)
         return;
-    if (strncmp(pragma, "GCC ", strlen("GCC ")) == 0)
+    if (starts_with(pragma, "GCC "))
         pragma += strlen("GCC ");
     if (strcmp(pragma, "nounroll") == 0)
         pragma = "unroll 1";
-    if (strncmp(pragma, "unroll", strlen("unroll")) != 0)
+    if (!starts_with(pragma, "unroll"))
         return;
     const char *count = pragma + strlen("unroll");
     count += strspn(count, " (");

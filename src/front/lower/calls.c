@@ -1,17 +1,11 @@
 /* Calls, and the builtins that the C library's macros turn into. */
+#include "base/text.h"
 #include "front/lower/lower.h"
 
 #include <string.h>
 
-static bool is_one_of(const char *name, const char *const *names, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(name, names[i]) == 0)
-            return true;
-    return false;
-}
-
 static const char *without_prefix(const char *name, const char *prefix) {
-    return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
+    return starts_with(name, prefix) ? name + strlen(prefix) : NULL;
 }
 
 /* The declaration of a call's direct callee, or a null cursor. */
@@ -36,18 +30,14 @@ static Expr *call_new(Lowering *lower, Node *node, Function *function, size_t fi
 
 /* NULL for a builtin that is just a library function. */
 static Expr *lower_builtin(Lowering *lower, Node *node, CXCursor callee, const char *name) {
-    static const char *const constants[] = {"inf",       "inff",       "infl",         "huge_val",
-                                            "huge_valf", "huge_vall",  "nan",          "nanf",
-                                            "nanl",      "constant_p", "classify_type"};
-    static const char *const hints[] = {"expect", "expect_with_probability", "assume_aligned",
-                                        "unpredictable"};
+
     size_t count = node->children.count - 1;
-    if (is_one_of(name, constants, COUNT_OF(constants)))
+    if (is_one_of(name, "inf inff infl huge_val* nan nanf nanl constant_p classify_type"))
         return lower_folded(lower, node);
-    if (is_one_of(name, hints, COUNT_OF(hints)) && count > 0) {
+    if (is_one_of(name, "expect* assume_aligned unpredictable") && count > 0) {
         Expr *call = call_new(lower, node, NULL, 0);
         for (size_t i = 1; i < count; i++)
-            if (find_side_effect(call->call.arguments.items[i]))
+            if (has_side_effect(call->call.arguments.items[i]))
                 return lower_unsupported(lower, node, "a hint with a side effect");
         /* A node of its own, or the argument would get the call's span though it is no lvalue. */
         Expr *value = expr_new(lower->arena, EXPR_CONVERT, call->type, node->place);
@@ -68,14 +58,14 @@ static Expr *lower_builtin(Lowering *lower, Node *node, CXCursor callee, const c
 
 /* clang's <tgmath.h> has overloads named __tg_sqrt and so on. */
 static Expr *lower_type_generic(Lowering *lower, Node *node, CXCursor callee, const char *name) {
-    static const char *const complex_only[] = {"carg", "cimag", "conj", "cproj", "creal"};
+
     Expr *call = call_new(lower, node, NULL, 0);
     Expr **argument = &call->call.arguments.items[0];
     CXType type = clang_getCanonicalType(clang_getArgType(clang_getCursorType(callee), 0));
     bool is_complex = type.kind == CXType_Complex;
     enum CXTypeKind part = is_complex ? clang_getElementType(type).kind : type.kind;
     const char *suffix = part == CXType_Float ? "f" : part == CXType_Double ? "" : "l";
-    bool is_complex_only = is_one_of(name, complex_only, COUNT_OF(complex_only));
+    bool is_complex_only = is_one_of(name, "carg cimag conj cproj creal");
     if (is_complex && strcmp(name, "fabs") == 0)
         name = "abs";
     Function *function = library_function_named(
@@ -145,8 +135,7 @@ Expr *lower_call(Lowering *lower, Node *node) {
         return special;
     if (without_prefix(name, "__tg_") && node->children.count > 1)
         return lower_type_generic(lower, node, callee, without_prefix(name, "__tg_"));
-    if (without_prefix(name, "__sync_") || without_prefix(name, "__atomic_") ||
-        without_prefix(name, "__c11_atomic_")) {
+    if (is_one_of(name, "__sync_* __atomic_* __c11_atomic_*")) {
         Expr *expr =
             unsupported_expr(lower, "an atomic builtin", value_type(lower, node), node->place);
         expr->unsupported.operands = call_new(lower, node, NULL, 0)->call.arguments;

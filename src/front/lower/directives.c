@@ -2,6 +2,7 @@
 #include "front/input.h"
 #include "front/lower/lower.h"
 #include "front/probe.h"
+#include "ir/expr.h"
 
 #include <string.h>
 
@@ -54,11 +55,11 @@ static bool check_operand(Lowering *lower, const OperandUse *use) {
     const Operand *operand = use->operand;
     const Expr *expr = operand->expr;
     const char *need = unmet_need(use->role, expr->type);
-    if (find_side_effect(operand->expr)) {
+    if (has_side_effect(operand->expr)) {
         diag_error(diags, operand->place, "'%s' in the '%s' clause has a side effect",
                    operand->text, use->clause);
         diag_note(diags, operand->place, "the serial program never evaluates a clause");
-    } else if (expr->kind == EXPR_BINARY && expr->binary.op == BINARY_COMMA) {
+    } else if (expr_is_comma(expr)) {
         diag_error(diags, operand->place, "'%s' in the '%s' clause must be a single value",
                    operand->text, use->clause);
         diag_note(diags, operand->place,

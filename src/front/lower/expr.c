@@ -1,5 +1,5 @@
+#include "ir/expr.h"
 #include "front/lower/lower.h"
-#include "ir/walk.h"
 
 #include <string.h>
 
@@ -50,17 +50,12 @@ Expr *converted(Lowering *lower, const Type *type, Expr *operand) {
     return expr;
 }
 
-static bool note_side_effect(Expr *expr, void *found) {
-    if (!*(Expr **)found && expr_written_lvalue(expr))
-        *(Expr **)found = expr;
-    return true;
+static bool is_store(const Expr *expr, const void *unused) {
+    (void)unused;
+    return expr_written_lvalue(expr);
 }
 
-Expr *find_side_effect(Expr *expr) {
-    Expr *found = NULL;
-    walk_expr(&(Walker){.expr = note_side_effect, .context = (void *)&found}, expr);
-    return found;
-}
+bool has_side_effect(const Expr *expr) { return expr_find(expr, is_store, NULL); }
 
 static Expr *lower_child(Lowering *lower, const Node *node, size_t index) {
     return lower_expr(lower, node->children.items[index]);
@@ -113,11 +108,11 @@ static Expr *assignment(Lowering *lower, BinaryOp op, Expr *target, Expr *value)
 }
 
 static Expr *lower_row_step(Lowering *lower, Node *pointer, UnaryOp op, bool is_discarded) {
-    bool rises = op == UNARY_PRE_INCREMENT || op == UNARY_POST_INCREMENT;
+    bool rises = unary_op_increments(op);
     Expr *step = assignment(lower, rises ? BINARY_ADD : BINARY_SUBTRACT, lower_expr(lower, pointer),
                             row_length(lower, pointer));
     step->assign.computed_as = step->type;
-    if (is_discarded || op == UNARY_PRE_INCREMENT || op == UNARY_PRE_DECREMENT)
+    if (is_discarded || !unary_op_is_postfix(op))
         return step;
     return expr_binary(lower->arena, rises ? BINARY_SUBTRACT : BINARY_ADD, step->type, step,
                        row_length(lower, pointer));
@@ -225,7 +220,7 @@ static const Type *promoted_type(const Expr *lvalue) {
 static const Type *computation_type(BinaryOp op, const Expr *target, const Expr *value) {
     if (target->type->kind == TYPE_POINTER)
         return target->type;
-    if (op == BINARY_SHIFT_LEFT || op == BINARY_SHIFT_RIGHT)
+    if (binary_op_shifts(op))
         return promoted_type(target);
     return type_common(promoted_type(target), value->type);
 }

@@ -1,4 +1,5 @@
 /* Functions: which definition a name leads to, and lowering its body. */
+#include "base/text.h"
 #include "front/lower/program.h"
 #include "ir/library.h"
 
@@ -72,7 +73,7 @@ Function *function_defined(Lowering *lower, Declared *declared) {
 static bool is_users_definition(Lowering *lower, const char *name, CXCursor definition) {
     return !is_in_library(lower, definition) ||
            (clang_getCursorLinkage(definition) == CXLinkage_Internal && name[0] != '_' &&
-            strncmp(name, "gpupp_", strlen("gpupp_")) != 0);
+            !starts_with(name, "gpupp_"));
 }
 
 static Function *resolve(Lowering *lower, CXCursor declaration) {
@@ -89,7 +90,7 @@ static Function *resolve(Lowering *lower, CXCursor declaration) {
             return function_defined(lower, declared);
         return shared_function(lower, &program->unseen, name, declaration);
     }
-    if (strncmp(name, "__builtin_", strlen("__builtin_")) == 0)
+    if (starts_with(name, "__builtin_"))
         return library_function_named(
             lower, library_function_called(name) ? name : name + strlen("__builtin_"), declaration);
     if (is_in_library(lower, declaration))

@@ -69,7 +69,7 @@ Expr *unsupported_expr(Lowering *lower, const char *what, const Type *type, Plac
 Expr *lower_unsupported(Lowering *lower, const Node *node, const char *what);
 ExprVec lower_expression_children(Lowering *lower, const Node *node);
 Expr *converted(Lowering *lower, const Type *type, Expr *operand);
-Expr *find_side_effect(Expr *expr); /* an assignment, ++ or --; or NULL */
+bool has_side_effect(const Expr *expr); /* an assignment, ++ or -- */
 
 /* literals.c */
 Expr *lower_number(Lowering *lower, const Node *node);

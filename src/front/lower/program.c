@@ -115,9 +115,8 @@ static bool reach_from(Expr *expr, void *context) {
     Function *callee = expr->kind == EXPR_CALL ? expr->call.function : NULL;
     Symbol *symbol = expr->kind == EXPR_SYMBOL ? expr->symbol : NULL;
     const void *key = callee ? (const void *)callee : symbol;
-    if (!key || map_get(&reach->seen, key))
+    if (!key || !map_add(program->arena, &reach->seen, key))
         return true;
-    map_put(program->arena, &reach->seen, key, reach);
 
     const Postponed *table = map_get(&program->tables, key);
     if (table)

@@ -1,7 +1,7 @@
 /* Variables. One with external linkage is a single Symbol for all inputs. */
+#include "base/text.h"
 #include "front/lower/program.h"
 #include "front/pragmas.h"
-#include "ir/walk.h"
 
 #include <string.h>
 
@@ -58,8 +58,7 @@ void index_declarations(Lowering *lower) {
             index_declaration(lower, *cursor);
     VEC_EACH (file, lower->reader->files)
         VEC_EACH (pragma, (*file)->pragmas) {
-            if (strncmp((*pragma)->line, "weak ", strlen("weak ")) != 0 ||
-                !pragma_is_active(*pragma))
+            if (!starts_with((*pragma)->line, "weak ") || !pragma_is_active(*pragma))
                 continue;
             Declared *declared =
                 map_get_string(&lower->declared, (*pragma)->line + strlen("weak "));
@@ -68,18 +67,17 @@ void index_declarations(Lowering *lower) {
         }
 }
 
-static bool note_unsupported(Expr *expr, void *is_found) {
-    *(bool *)is_found |= expr->kind == EXPR_UNSUPPORTED || expr->type->kind == TYPE_UNSUPPORTED;
-    return true;
+static bool is_unsupported(const Expr *expr, const void *unused) {
+    (void)unused;
+    return expr->kind == EXPR_UNSUPPORTED || expr->type->kind == TYPE_UNSUPPORTED;
 }
 
 /* A constant whose initialiser no kernel could hold is still a variable that can be copied. */
 void lower_constant_initializer(Lowering *lower, Symbol *symbol, CXCursor definition) {
     Node *tree = tree_build(lower->reader, clang_Cursor_getVarDeclInitializer(definition));
     Expr *initializer = tree ? lower_initializer(lower, tree, symbol->type) : NULL;
-    bool is_unsupported = false;
-    walk_expr(&(Walker){.expr = note_unsupported, .context = &is_unsupported}, initializer);
-    symbol->constant_initializer = is_unsupported ? NULL : initializer;
+    symbol->constant_initializer =
+        expr_find(initializer, is_unsupported, NULL) ? NULL : initializer;
 }
 
 /* A table can be large, so it waits until a launch is known to use it. */

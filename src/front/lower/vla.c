@@ -93,7 +93,7 @@ static Dimension *cast_dimensions(Lowering *lower, Node *cast) {
     Dimension *dimensions = written_dimensions(lower, node_clang_type(cast),
                                                &(Lengths){cast, cast->children.count - 1});
     for (const Dimension *each = dimensions; each; each = each->next)
-        if (each->length && find_side_effect(each->length))
+        if (each->length && has_side_effect(each->length))
             return NULL;
     return dimensions;
 }
@@ -205,7 +205,7 @@ Expr *lower_row_access(Lowering *lower, Node *pointer, Node *offset) {
 Expr *lower_variable_sizeof(Lowering *lower, Node *node) {
     Node *operand = node->children.count == 1 ? node->children.items[0] : NULL;
     if (!operand || !is_variable_array(node_clang_type(operand)) ||
-        (node_is_expression(operand) && find_side_effect(lower_expr(lower, operand))))
+        (node_is_expression(operand) && has_side_effect(lower_expr(lower, operand))))
         return lower_unsupported(lower, node, "sizeof of a variable-length array's type");
     const Dimension *dimensions =
         node_is_expression(operand)
@@ -290,7 +290,7 @@ const Type *lower_declared_type(Lowering *lower, Node *declaration, StmtVec *out
     Dimension *dimensions = is_deduced ? dimensions_of(lower, node_last_child(declaration))
                                        : written_dimensions(lower, written, &sizes);
     if (dimensions && (decays || is_deduced) &&
-        (!dimensions->length || !find_side_effect(dimensions->length)))
+        (!dimensions->length || !has_side_effect(dimensions->length)))
         dimensions = dimension_new(lower, NULL, true, dimensions->next);
     settle_dimensions(lower, declaration, dimensions, out);
     cursor_map_put(lower->arena, &lower->dimensions, clang_getCanonicalCursor(cursor), dimensions);

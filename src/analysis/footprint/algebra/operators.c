@@ -1,10 +1,10 @@
 #include "analysis/footprint/algebra/operators.h"
 
 #include "analysis/footprint/algebra/outline.h"
+#include "ir/expr.h"
 
 const Poly *poly_input(Algebra *algebra, Expr *expr) {
-    const bool is_truth = expr->kind == EXPR_BINARY && expr->binary.op >= BINARY_LESS &&
-                          expr->binary.op <= BINARY_NOT_EQUAL;
+    const bool is_truth = expr->kind == EXPR_BINARY && binary_op_compares(expr->binary.op);
     return poly_intern_atom(
         algebra,
         (Atom){.kind = ATOM_INPUT, .type = is_truth ? &type_bool : expr->type, .expr = expr});

@@ -3,10 +3,6 @@
 #include "analysis/footprint/trace/machine.h"
 #include "ir/expr.h"
 
-static bool is_bit_field(const Expr *lvalue) {
-    return lvalue->kind == EXPR_MEMBER && lvalue->member.field->is_bit_field;
-}
-
 /* Compilers load and store a whole run of bit-fields at once, with the padding after it. */
 static int64_t first_byte_of(const Expr *member) {
     const Field *field = member->member.field;
@@ -27,10 +23,10 @@ static int64_t end_of_run(const Expr *bit_field) {
 
 Access access_to(Machine *machine, const Expr *lvalue) {
     int64_t size = lvalue->type->size;
-    if (is_bit_field(lvalue))
+    if (expr_is_bit_field(lvalue))
         size = end_of_run(lvalue) - first_byte_of(lvalue);
     return (Access){.size = poly_constant(machine->algebra, size),
-                    .is_partial = is_bit_field(lvalue),
+                    .is_partial = expr_is_bit_field(lvalue),
                     .expr = lvalue};
 }
 
@@ -143,10 +139,7 @@ static Value evaluate_assignment(Machine *machine, Expr *expr) {
                       moves_pointer ? target->type : expr->assign.computed_as, value, &(Value){0});
     }
     Access how = access_to(machine, target);
-    const Expr *sum = expr_without_conversions(expr->assign.value);
-    how.is_update = sum->kind == EXPR_BINARY &&
-                    (expr_equal(expr_without_conversions(sum->binary.left), target) ||
-                     expr_equal(expr_without_conversions(sum->binary.right), target));
+    how.is_update = expr_restates_target(expr);
     memory_store(machine, evaluate_address(machine, target), target->type, value.value, how);
     return how.is_partial ? value_unknown(machine, expr->type) : value.value;
 }
@@ -154,12 +147,12 @@ static Value evaluate_assignment(Machine *machine, Expr *expr) {
 static Value evaluate_step(Machine *machine, Expr *expr) {
     const UnaryOp op = expr->unary.op;
     const Type *type = expr->unary.operand->type;
-    const bool adds = op == UNARY_PRE_INCREMENT || op == UNARY_POST_INCREMENT;
+    const bool adds = unary_op_increments(op);
     const Typed one = {{.number = poly_constant(machine->algebra, 1)}, &type_int};
     Value before;
     const Value after = update(machine, expr->unary.operand, adds ? BINARY_ADD : BINARY_SUBTRACT,
                                type_is_integer(type) ? type_promoted(type) : type, one, &before);
-    return op == UNARY_PRE_INCREMENT || op == UNARY_PRE_DECREMENT ? after : before;
+    return !unary_op_is_postfix(op) ? after : before;
 }
 
 static Value evaluate_condition(Machine *machine, Expr *expr) {

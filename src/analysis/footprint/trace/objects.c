@@ -326,9 +326,8 @@ void region_note_change(Machine *machine, Object *object) {
         return;
     for (const Enclosure *enclosure = machine->enclosure; enclosure; enclosure = enclosure->outer) {
         Region *region = enclosure->region;
-        if (map_get(&region->is_changed, object))
+        if (!map_add(machine->arena, &region->is_changed, object))
             continue;
-        map_put(machine->arena, &region->is_changed, object, object);
         VEC_PUSH(machine->arena, region->changed, object);
         machine->must_repeat = true;
     }

@@ -35,10 +35,7 @@ static bool is_step(const Expr *expr) {
         return true;
     if (expr->assign.op != BINARY_NONE)
         return expr->assign.op == BINARY_ADD || expr->assign.op == BINARY_SUBTRACT;
-    const Expr *sum = expr_without_conversions(expr->assign.value);
-    return sum->kind == EXPR_BINARY &&
-           (expr_equal(expr_without_conversions(sum->binary.left), expr->assign.target) ||
-            expr_equal(expr_without_conversions(sum->binary.right), expr->assign.target));
+    return expr_restates_target(expr);
 }
 
 static bool read_expr(Expr *expr, void *context) {

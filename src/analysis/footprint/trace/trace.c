@@ -1,4 +1,5 @@
 #include "analysis/footprint/trace/machine.h"
+#include "ir/stmt.h"
 
 enum { MAX_RUNS = 64, BASE_BUDGET = 20000, BUDGET_PER_NODE = 32 };
 
@@ -34,12 +35,9 @@ static void run(Machine *machine, Stmt *stmt) {
 /* The code in a block of its own, whose region is not that of any loop in it. */
 static Stmt *traced_block(Arena *arena, const TraceRequest *request) {
     Stmt *stmt = request->launch ? request->launch->stmt : request->stmt;
-    if (!stmt) {
-        stmt = ARENA_NEW(arena, Stmt);
-        *stmt = (Stmt){.kind = STMT_EXPRESSION, .expression = request->expr};
-    }
-    Stmt *block = ARENA_NEW(arena, Stmt);
-    block->kind = STMT_BLOCK;
+    if (!stmt)
+        stmt = stmt_of_expr(arena, request->expr);
+    Stmt *block = stmt_new(arena, STMT_BLOCK, stmt->place);
     VEC_PUSH(arena, block->block, stmt);
     return block;
 }
