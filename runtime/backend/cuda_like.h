@@ -25,6 +25,11 @@ static void add_vendor_limits(const DeviceProperties *properties, DeviceLimits *
 static BackendStatus reserve_shared(const gpupp_kernel *kernel, size_t dynamic_bytes);
 static BackendStatus reserve_stack(size_t bytes_per_thread);
 static BackendStatus reserve_print_buffer(size_t bytes);
+#ifdef HAS_SHORTCUTS
+static BackendShortcut *shortcut_to(const gpupp_kernel *kernel);
+static bool launch_by_shortcut(BackendStream *stream, BackendShortcut *shortcut,
+                               const LaunchShape *shape, void **arguments);
+#endif
 
 static BackendStatus check(VendorError error) {
     if (error == API(Success))
@@ -271,6 +276,10 @@ const BackendOps gpupp_backend = {
     .poll = stream_poll,
     .event_record = event_record,
     .event_seconds = event_seconds,
+#ifdef HAS_SHORTCUTS
+    .shortcut_to = shortcut_to,
+    .launch_by_shortcut = launch_by_shortcut,
+#endif
 #ifdef HAS_RANGES
     .range_push = range_push,
     .range_pop = range_pop,

@@ -39,6 +39,7 @@ typedef struct {
 
 typedef struct BackendStream BackendStream;
 typedef struct BackendEvent BackendEvent;
+typedef struct BackendShortcut BackendShortcut;
 
 typedef struct {
     const char *name;
@@ -81,6 +82,12 @@ typedef struct {
     BackendStatus (*event_record)(BackendStream *stream, BackendEvent **event);
     /* Waits for `end`, and destroys both events. */
     BackendStatus (*event_seconds)(BackendEvent *start, BackendEvent *end, double *seconds);
+
+    /* A quicker way to launch, which a back end may lack altogether or for one kernel (null). If it
+     * returns false nothing was queued, and `launch` will say why. */
+    BackendShortcut *(*shortcut_to)(const gpupp_kernel *kernel);
+    bool (*launch_by_shortcut)(BackendStream *stream, BackendShortcut *shortcut,
+                               const LaunchShape *shape, void **arguments);
 
     /* Name a stretch of this thread's work for the vendor's profiler. Both may be null. */
     void (*range_push)(const char *name);

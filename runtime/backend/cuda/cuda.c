@@ -16,6 +16,11 @@ static void range_push(const char *name) { nvtxRangePushA(name); }
 static void range_pop(void) { nvtxRangePop(); }
 #endif
 
+#if CUDART_VERSION >= 12050
+#include <cuda.h>
+#define HAS_SHORTCUTS
+#endif
+
 #include "backend/cuda_like.h"
 
 static pthread_mutex_t settings_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -157,3 +162,32 @@ static BackendStatus reserve_stack(size_t bytes_per_thread) {
 static BackendStatus reserve_print_buffer(size_t bytes) {
     return raise_limit(cudaLimitPrintfFifoSize, bytes);
 }
+
+#ifdef HAS_SHORTCUTS
+/* The driver's own launch skips the runtime's search for the function, a fifteenth of the cost. */
+static __typeof__(&cuLaunchKernel) driver_launch;
+
+static void find_driver_launch(void) {
+    void *found = NULL;
+    ignore(cudaGetDriverEntryPointByVersion("cuLaunchKernel", &found, 12000, cudaEnableLegacyStream,
+                                            NULL));
+    driver_launch = (__typeof__(driver_launch))found;
+}
+
+static BackendShortcut *shortcut_to(const gpupp_kernel *kernel) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_driver_launch);
+    cudaFunction_t function = NULL;
+    if (driver_launch)
+        ignore(cudaGetFuncBySymbol(&function, function_of(kernel)));
+    return (BackendShortcut *)function;
+}
+
+static bool launch_by_shortcut(BackendStream *stream, BackendShortcut *shortcut,
+                               const LaunchShape *shape, void **arguments) {
+    const unsigned *grid = shape->grid, *block = shape->block;
+    return driver_launch((CUfunction)shortcut, grid[0], grid[1], grid[2], block[0], block[1],
+                         block[2], (unsigned)shape->shared_bytes, (CUstream)stream, arguments,
+                         NULL) == CUDA_SUCCESS;
+}
+#endif
