@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "launch/stop.h"
 #include "shape/arithmetic.h"
+#include "shape/tuning.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -36,7 +37,8 @@ static bool must_end(const KernelRun *run, const DataFacts *facts) {
            (run->mailbox && !signals_results(run));
 }
 
-/* Enough for either shape, and taken first: making room may send resident data back. */
+/* Enough for any shape, of which the thinned one needs the least. They are taken first, since
+ * making room may send resident data back. */
 static Temporaries take_temporaries(const KernelRun *run, const Shapes *shapes) {
     const Shape *plain = &shapes->plain;
     const Shape *packed = &shapes->packed;
@@ -70,6 +72,15 @@ static int choose_variant(const KernelRun *run, const Shapes *shapes, const Data
                                                                               : GPUPP_GENERAL;
 }
 
+static const Shape *choose_shape(const KernelRun *run, const Shapes *shapes, int variant,
+                                 const DataFacts *facts) {
+    if (variant == GPUPP_PACKED)
+        return &shapes->packed;
+    bool thins = shapes->thinned.is_thinned &&
+                 facts->bytes / run->request->iterations >= TUNED_LONG_ROW_BYTES;
+    return thins ? &shapes->thinned : &shapes->plain;
+}
+
 static void describe_work(const KernelRun *run, const Shape *shape, Temporaries temporaries) {
     gpupp_work *work = run->request->work;
     memcpy(work->per_thread, shape->per_thread, sizeof work->per_thread);
@@ -92,9 +103,14 @@ static void trace(const KernelRun *run, const LaunchShape *shape) {
 }
 
 static BackendStatus queue(KernelRun *run, int variant, const LaunchShape *shape) {
-    run->number = gpupp_loop_queued(gpupp_site_state(run->site)->loop);
-    return gpupp_backend.launch(run->device->stream, &run->site->kernels[variant], shape,
-                                run->request->arguments);
+    SiteState *state = gpupp_site_state(run->site);
+    BackendStream *stream = run->device->stream;
+    BackendShortcut *shortcut = state->shortcuts[variant];
+    void **arguments = run->request->arguments;
+    run->number = gpupp_loop_queued(state->loop);
+    if (shortcut && gpupp_backend.launch_by_shortcut(stream, shortcut, shape, arguments))
+        return BACKEND_OK;
+    return gpupp_backend.launch(stream, &run->site->kernels[variant], shape, arguments);
 }
 
 static BackendStatus queue_and_time(KernelRun *run, int variant, const LaunchShape *shape) {
@@ -123,7 +139,7 @@ void gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
                                      run->data_may_stay, &facts);
 
     int variant = choose_variant(run, shapes, &facts);
-    const Shape *shape = variant == GPUPP_PACKED ? &shapes->packed : &shapes->plain;
+    const Shape *shape = choose_shape(run, shapes, variant, &facts);
     describe_work(run, shape, temporaries);
     if (settings->trace)
         trace(run, &shape->launch);

@@ -88,6 +88,9 @@ bool gpupp_site_load(gpupp_site *site) {
     }
     gpupp_check(status, site->place, "load the kernel");
     reserve_resources(site);
+    for (int variant = 0; variant < GPUPP_VARIANT_COUNT; variant++)
+        if (gpupp_backend.shortcut_to && site->kernels[variant].entry)
+            state->shortcuts[variant] = gpupp_backend.shortcut_to(&site->kernels[variant]);
     pthread_mutex_lock(&state->lock);
     state->limits = limits;
     pthread_mutex_unlock(&state->lock);
@@ -135,7 +138,7 @@ static bool resolve(Query *query, const Device *device, ShapeRequest request, Sh
                                 .kernel = query->state->limits,
                                 .blocks_per_processor = blocks_per_processor,
                                 .context = query};
-    shapes->packed = (Shape){0};
+    *shapes = (Shapes){0};
     query->variant = GPUPP_PACKED;
     if (request.may_pack && !gpupp_shape_resolve(&request, &limits, &shapes->packed, message))
         return false;
@@ -143,6 +146,9 @@ static bool resolve(Query *query, const Device *device, ShapeRequest request, Sh
     request.may_pack = false;
     query->variant = query->site->kernels[GPUPP_DISJOINT].entry ? GPUPP_DISJOINT : GPUPP_GENERAL;
     if (!gpupp_shape_resolve(&request, &limits, &shapes->plain, message))
+        return false;
+    request.may_thin = query->site->traits & GPUPP_WALKS_ROWS;
+    if (request.may_thin && !gpupp_shape_resolve(&request, &limits, &shapes->thinned, message))
         return false;
     reserve_shared(query, shapes->plain.launch.shared_bytes);
     reserve_shared(query, shapes->packed.launch.shared_bytes);

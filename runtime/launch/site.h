@@ -8,10 +8,11 @@
 
 #include <pthread.h>
 
-/* The shape of a launch is settled before its data is placed, which decides between these two. */
+/* The shape of a launch is settled before its data is placed, which decides between these. */
 typedef struct {
     Shape plain;
-    Shape packed; /* only if its is_packed is set */
+    Shape packed;  /* only if its is_packed is set */
+    Shape thinned; /* only if its is_thinned is set */
 } Shapes;
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct gpupp_site_state {
     LoopRecord *loop;
     atomic_bool has_said_unverified;
     _Atomic enum { CODE_UNKNOWN, CODE_LOADED, CODE_MISSING } code;
+    BackendShortcut *_Atomic shortcuts[GPUPP_VARIANT_COUNT];
 
     pthread_mutex_t lock; /* for the rest */
     KernelLimits limits;  /* the tightest among the variants */

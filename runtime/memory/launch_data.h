@@ -13,6 +13,7 @@ typedef struct {
     bool are_disjoint; /* no range that may be written overlaps another array's */
     bool are_aligned;  /* every device pointer is a multiple of 16 */
     bool must_wait;    /* something comes back as soon as the kernel ends */
+    size_t bytes;      /* that it may touch, as far as that is known */
 } DataFacts;
 
 /* Puts the arrays on the device and stores their device pointers in their slots. A thread has one

@@ -25,7 +25,7 @@ typedef struct {
     uint64_t block[3], grid[3];
     uint64_t per_thread[3];
     int schedules[3];
-    bool sections_are_shared, is_packed;
+    bool sections_are_shared, is_packed, is_thinned;
 } Draft;
 
 /* A draft with all that is given, and no default. */

@@ -92,7 +92,9 @@ static void choose_own(Draft *draft) {
     uint64_t blocks[3] = {1, 1, 1};
     for (int d = 0; d < space->dimension_count; d++)
         blocks[d] = blocks_along(draft, d, d == space->deep ? own_depth(draft) : 1);
-    if (space->fit == GPUPP_FIT_LOOP && !draft->most_iterations && has_costly_blocks(draft))
+    if (draft->is_thinned)
+        cap(blocks, processors(draft));
+    else if (space->fit == GPUPP_FIT_LOOP && !draft->most_iterations && has_costly_blocks(draft))
         cap(blocks, block_budget(draft));
     for (int d = 0; d < space->dimension_count; d++)
         set_blocks(draft, d, blocks[d]);

@@ -7,7 +7,18 @@
 
 #include <string.h>
 
+/* Only where the whole shape is gpupp's to choose, and the loop would crowd the device. */
+static bool should_thin(const Draft *draft) {
+    const ShapeRequest *request = draft->request;
+    uint64_t threads = (uint64_t)draft->limits->device->processors * TUNED_THINNED_BLOCK;
+    return request->may_thin && !draft->has_block && !draft->has_grid && !draft->overall[0] &&
+           !draft->default_block && !draft->most_iterations && !draft->schedule &&
+           !request->section_bytes && !request->scratch_bytes &&
+           draft->most_threads >= TUNED_THINNED_BLOCK && draft->iterations > 2 * threads;
+}
+
 static Misfit complete(Draft *draft) {
+    draft->is_thinned = should_thin(draft);
     if (!draft->has_block && draft->space.level == GPUPP_LEVEL_BLOCK)
         gpupp_choose_inner_block(draft);
     else if (!draft->has_block)
@@ -81,6 +92,7 @@ static Shape finish(const Draft *draft) {
                    .threads_per_block = volume(draft->block),
                    .sections_are_shared = draft->sections_are_shared,
                    .is_packed = draft->is_packed,
+                   .is_thinned = draft->is_thinned,
                    .is_one_pass = is_one_pass(draft)};
     for (int i = 0; i < 3; i++) {
         shape.launch.grid[i] = (unsigned)draft->grid[i];

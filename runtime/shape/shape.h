@@ -25,7 +25,7 @@ typedef struct {
     ShapeValues given;    /* must be met */
     ShapeValues defaults; /* are at least 1, and yield; they have no grid or overall size */
     size_t shared_bytes, section_bytes, scratch_bytes; /* as in gpupp_request */
-    long may_pack;
+    long may_pack, may_thin;
 } ShapeRequest;
 
 typedef struct {
@@ -42,6 +42,7 @@ typedef struct {
     uint64_t per_thread[3]; /* as in gpupp_work */
     int schedule[3];
     bool sections_are_shared, is_packed;
+    bool is_thinned;  /* it keeps few threads resident, so that their rows stay in the cache */
     bool is_one_pass; /* as GPUPP_ONE_PASS asks */
 } Shape;
 

@@ -13,6 +13,11 @@ enum {
     TUNED_SHORT_LOOP = 100000,
     TUNED_BLOCKS_TO_FILL = 2,
 
+    /* Threads that each walk a row of at least this length would evict each other's cache lines, so
+     * each processor gets just one block of this size. */
+    TUNED_LONG_ROW_BYTES = 160,
+    TUNED_THINNED_BLOCK = 512,
+
     /* For gpu_loops: the block when their trip counts are unknown, and its width under a nest. */
     TUNED_INNER_BLOCK = 128,
     TUNED_INNER_WIDTH = 32,

@@ -31,9 +31,11 @@ typedef struct {
     VEC(Hoisted) hoisted;
     VEC(Root) roots;
     size_t fastest_loop; /* the collapsed loop along which most accesses have unit stride */
-    /* If every access that moves with a single loop's counter is to element `counter` itself, the
-     * smallest and largest sizes of those elements; else 0. */
+    /* If every plain access that moves with a single loop's counter is to element `counter` itself,
+     * the smallest and largest sizes of those elements; else 0. */
     int64_t narrowest_element, widest_element;
+    /* Iterations that are far apart in some array each walk along it in a serial loop. */
+    bool walks_rows;
     const struct Trace *trace;
 } Footprint;
 

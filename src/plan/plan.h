@@ -104,8 +104,10 @@ typedef struct LaunchPlan {
 
     unsigned unroll, pack;
     bool needs_general_variant, has_disjoint_variant;
-    bool is_one_pass;          /* see GPUPP_ONE_PASS */
-    int64_t constant_block[3]; /* zeros unless block_size is a constant that a device can run */
+    const Stmt *deferred_atomic; /* the body's last statement, which a pack makes after its loads */
+    bool walks_rows;             /* see GPUPP_WALKS_ROWS */
+    bool is_one_pass;            /* see GPUPP_ONE_PASS */
+    int64_t constant_block[3];   /* zeros unless block_size is a constant that a device can run */
     bool may_stop, order_shows;
     bool data_may_stay;
 } LaunchPlan;

@@ -1,5 +1,6 @@
 /* Which fast forms of a kernel are worth compiling. */
 #include "ir/expr.h"
+#include "ir/walk.h"
 #include "plan/steps.h"
 
 enum {
@@ -39,15 +40,43 @@ static bool writes_memory(const Footprint *footprint) {
     return false;
 }
 
+typedef struct {
+    size_t atomics, jumps;
+} Tally;
+
+static bool tally_stmt(Stmt *stmt, void *context) {
+    Tally *tally = context;
+    tally->atomics += stmt->kind == STMT_ATOMIC;
+    tally->jumps += stmt->kind == STMT_CONTINUE || stmt->kind == STMT_GOTO;
+    return true;
+}
+
+/* The compiler merges no loads across an atomic update. But if the only one ends every iteration,
+ * as in a histogram, those of a pack can wait until its end. */
+static const Stmt *deferrable_atomic(const Nest *nest) {
+    const Stmt *last = nest->body;
+    while (last->kind == STMT_BLOCK && last->block.count > 0)
+        last = last->block.items[last->block.count - 1];
+    Tally tally = {0};
+    walk_stmt(&(Walker){.stmt = tally_stmt, .context = &tally}, nest->body);
+    if (last->kind != STMT_ATOMIC || last->atomic.rejects_nan || tally.atomics > 1 || tally.jumps)
+        return NULL;
+    VEC_EACH (reduction, nest->reductions)
+        if (reduction->is_section && expr_mentions(last->atomic.target, reduction->value))
+            return last;
+    return NULL;
+}
+
 /* Wider accesses pay for elements below four bytes, and for four-byte ones that are only reduced.
- * The compiler does not merge accesses across an atomic update. */
+ */
 static unsigned choose_pack(const LaunchPlan *launch) {
     const Nest *nest = launch->outer.nest;
     const LoopForm *loop = &nest->loops.items[0];
     const Footprint *footprint = launch->footprint;
     int64_t step, widest = footprint->widest_element;
-    if (launch->unroll == 1 || nest->effects.uses_atomics || has_reduced_section(nest) ||
-        nest->loops.count > 1 || !type_is_integer(loop->counter->type) || loop->counts_down ||
+    const bool has_atomics = nest->effects.uses_atomics || has_reduced_section(nest);
+    if (launch->unroll == 1 || (has_atomics && !deferrable_atomic(nest)) || nest->loops.count > 1 ||
+        !type_is_integer(loop->counter->type) || loop->counts_down ||
         !expr_constant(loop->step, &step) || step != 1 ||
         (widest != 1 && widest != 2 && widest != 4))
         return 0;
@@ -67,6 +96,14 @@ void plan_constant_block(LaunchPlan *launch) {
     }
     for (int axis = 0; axis < 3 && sizes->count && threads <= MOST_THREADS_PER_BLOCK; axis++)
         launch->constant_block[axis] = block[axis];
+}
+
+/* Few threads cannot hide the latency of a heavy body. */
+static bool walks_light_rows(Calls *calls, const LaunchPlan *launch) {
+    const Spread *spread = &launch->outer.spread;
+    return launch->footprint->walks_rows && spread->level == LEVEL_GLOBAL &&
+           spread->fit == FIT_LOOP && launch->outer.nest->loops.count == 1 &&
+           stmt_effects(calls, launch->outer.nest->body).weight <= LIGHT_BODY;
 }
 
 /* Left to itself the runtime gives such a launch a grid that covers it, and a kernel without loops
@@ -101,7 +138,9 @@ void plan_variants(Calls *calls, LaunchPlan *launch) {
 
     launch->unroll = choose_unroll(calls, launch);
     launch->pack = choose_pack(launch);
-    launch->is_one_pass = runs_in_one_pass(launch);
+    launch->deferred_atomic = launch->pack ? deferrable_atomic(launch->outer.nest) : NULL;
+    launch->walks_rows = walks_light_rows(calls, launch);
+    launch->is_one_pass = !launch->walks_rows && runs_in_one_pass(launch);
     launch->has_disjoint_variant =
         restricts || has_section || launch->unroll > 1 || launch->is_one_pass;
     launch->needs_general_variant =

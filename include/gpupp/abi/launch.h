@@ -40,7 +40,8 @@ enum gpupp_trait {
     GPUPP_ORDER_SHOWS = 8, /* the result may differ from the serial one, so it cannot be verified */
     /* The disjoint variant needs a grid that covers the space at once, with per_thread 1 except for
      * a blocked second dimension. */
-    GPUPP_ONE_PASS = 16
+    GPUPP_ONE_PASS = 16,
+    GPUPP_WALKS_ROWS = 32 /* each iteration loops over a stretch of memory of its own */
 };
 
 /* A gpu_loop, as far as it bears on the shape of the block. */

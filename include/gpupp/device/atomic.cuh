@@ -96,6 +96,18 @@ template <class Op, class T, class E> GPUPP_DEVICE void atomic(complex<T> &targe
     atomic<Op>(target.re, value);
 }
 
+// An update that is made when this ends. A body returns one, so that a pack's loads come first.
+template <class Op, class T, class E> struct pending_update {
+    T &target;
+    E value;
+    GPUPP_DEVICE ~pending_update() { atomic<Op>(target, value); }
+};
+
+template <class Op, class T, class E>
+GPUPP_DEVICE pending_update<Op, T, E> deferred_atomic(T &target, E value) {
+    return {target, value};
+}
+
 // Joins a partial result to a shared one.
 template <class Op, class T> GPUPP_DEVICE void atomic_combine(T &target, T partial) {
     if constexpr (__is_class(T))

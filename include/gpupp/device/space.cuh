@@ -223,8 +223,8 @@ GPUPP_DEVICE auto call(int, Body &body, rank at, Counters... counters)
     return body(counters..., at);
 }
 template <class Body, class... Counters>
-GPUPP_DEVICE void call(long, Body &body, rank, Counters... counters) {
-    body(counters...);
+GPUPP_DEVICE auto call(long, Body &body, rank, Counters... counters) {
+    return body(counters...);
 }
 
 template <class Levels, class... T> struct nest_at;
@@ -239,12 +239,13 @@ struct nest_at<levels<Level...>, T...> : nested_loop<Level, T>... {
     GPUPP_DEVICE count iterations() const { return (trips[Level] * ...); }
 
     template <class Variant, class Body>
-    GPUPP_DEVICE void run(const count (&index)[depth], const int (&ahead)[depth],
+    GPUPP_DEVICE auto run(const count (&index)[depth], const int (&ahead)[depth],
                           Body &body) const {
         count order = 0;
         ((order = order * trips[Level] + index[Level] + ahead[Level]), ...);
-        call(0, body, rank{order + 1},
-             nested_loop<Level, T>::template counter<Variant>(index[Level], ahead[Level])...);
+        return call(
+            0, body, rank{order + 1},
+            nested_loop<Level, T>::template counter<Variant>(index[Level], ahead[Level])...);
     }
 };
 
@@ -268,7 +269,7 @@ template <class Mapping, class Nest> struct space {
     }
 
     template <class Variant, class Body>
-    GPUPP_DEVICE void run(const count (&point)[3], int moved, int distance, Body &body) const {
+    GPUPP_DEVICE auto run(const count (&point)[3], int moved, int distance, Body &body) const {
         const bool is_linearised = moved == dimensions - 1 && depth > dimensions;
         count index[depth], rest = point[dimensions - 1] + (is_linearised ? distance : 0);
         int ahead[depth];
@@ -285,7 +286,7 @@ template <class Mapping, class Nest> struct space {
                 index[level] = rest;
             }
         }
-        nest.template run<Variant>(index, ahead, body);
+        return nest.template run<Variant>(index, ahead, body);
     }
 
     // Without a gpupp_work, as in a gpu_loop, a position takes every `total`th item.
@@ -334,15 +335,19 @@ template <class Mapping, class Nest> struct space {
         });
     }
 
+    // In one expression, so that what the bodies return lasts until all have run.
+    template <class Body, int... Nth>
+    GPUPP_DEVICE void run_pack(count first, Body &body, levels<Nth...>) const {
+        ((void)run<packed<sizeof...(Nth)>>({first, 0, 0}, 0, Nth, body), ...);
+    }
+
     template <int Pack, class Body> GPUPP_DEVICE void for_each_pack(Body &body) const {
         const position at = here<0>();
         const count items = extent(0);
         GPUPP_NO_UNROLL
         for (count first = at.index * Pack; first < items; first += at.total * Pack) {
             if (first + Pack <= items) {
-                GPUPP_UNROLL
-                for (int k = 0; k < Pack; k++)
-                    run<packed<Pack>>({first, 0, 0}, 0, k, body);
+                run_pack(first, body, typename levels_below<Pack>::type{});
             } else {
                 GPUPP_NO_UNROLL
                 for (count index = first; index < items; index++)

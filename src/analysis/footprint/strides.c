@@ -41,7 +41,7 @@ static void measure_elements(const Trace *trace, const ParallelLoop *loop, Footp
     int64_t narrowest = INT64_MAX, widest = 0;
     VEC_EACH (item, trace->accesses) {
         const Access *access = *item;
-        if (!counts(access) || poly_is_invariant(access->offset))
+        if (!counts(access) || access->is_atomic || poly_is_invariant(access->offset))
             continue;
         const int64_t size = access->object->element->size;
         if (!poly_is(access->size, size) ||
@@ -54,9 +54,28 @@ static void measure_elements(const Trace *trace, const ParallelLoop *loop, Footp
     footprint->widest_element = widest;
 }
 
+static bool is_serial_counter(const Access *access, const Atom *atom) {
+    return atom && atom->kind == ATOM_COUNTER && atom->id > access->loop->counter->id;
+}
+
+static bool walks_row(const Trace *trace, const Access *access) {
+    if (!counts(access) || !access->loop)
+        return false;
+    if (!poly_has(access->offset, ATOM_UNKNOWN) &&
+        stride_along(trace->algebra, access, access->loop->counter) < STRIDE_WIDE)
+        return false;
+    for (const Scope *scope = access->scope; scope; scope = scope->parent)
+        if (is_serial_counter(access, scope->subject) &&
+            stride_along(trace->algebra, access, scope->subject) == STRIDE_UNIT)
+            return true;
+    return false;
+}
+
 void measure_strides(const Nest *launch, const Trace *trace, Footprint *footprint) {
     size_t best = 0;
     footprint->trace = trace;
+    VEC_EACH (access, trace->accesses)
+        footprint->walks_rows |= walks_row(trace, *access);
     VEC_EACH (loop, trace->loops) {
         if ((*loop)->nest != launch)
             continue;
@@ -82,8 +101,7 @@ static const Stmt *only_inner_loop(const Nest *launch) {
 static const Atom *serial_counter(const Access *access) {
     const Atom *counter = NULL;
     for (const Scope *scope = access->scope; scope; scope = scope->parent)
-        if (scope->subject && scope->subject->kind == ATOM_COUNTER &&
-            scope->subject->id > access->loop->counter->id &&
+        if (is_serial_counter(access, scope->subject) &&
             (!counter || scope->subject->id < counter->id))
             counter = scope->subject;
     return counter;

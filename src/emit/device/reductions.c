@@ -122,8 +122,11 @@ void emit_atomic(Generator *generator, Text *out, const Stmt *stmt) {
         if (reduction->is_section && expr_mentions(stmt->atomic.target, reduction->value))
             target = arena_printf(arena, "%s[%s]",
                                   companion(generator, reduction->value, "section"), target);
+    const char *function = stmt == generator->launch->deferred_atomic
+                               ? "return gpupp::deferred_atomic"
+                               : "gpupp::atomic";
     const char *update =
-        arena_printf(arena, "gpupp::atomic<gpupp::op::%s>(%s, %s)", atomic_op(stmt->atomic.op),
+        arena_printf(arena, "%s<gpupp::op::%s>(%s, %s)", function, atomic_op(stmt->atomic.op),
                      target, print_expr(printer, stmt->atomic.value));
     if (stmt->atomic.rejects_nan)
         emit_nan_failure(generator, out, arena_printf(arena, "%s.met_nan", update), stmt->place);

@@ -1,4 +1,4 @@
-/* The unrolled and packed variants, at lengths, starts and alignments around their edges. */
+/* The unrolled, packed and thinned launches, at lengths, starts and alignments around their edges. */
 // sanitize
 // again: GPUPP_BLOCK_SIZE=96 GPUPP_ITERS_PER_THREAD=9
 #include <stdio.h>
@@ -29,6 +29,30 @@ static void transposed_rows(int n, int m, float *to, const float *from) {
             to[i * m + j] = from[i * m + j] - from[(i - 1) * m + j] + (float)j;
 }
 
+static void count(unsigned *bins, const unsigned char *x, int from, int to) {
+#pragma gpu_launch(reduce(+ : bins[0 : 64]))
+    for (int i = from; i < to; i++) {
+        int bin = x[i] % 64;
+        bins[bin] += i & 3;
+    }
+}
+
+static long sum_row_starts(long *sums, int rows, int width) {
+    unsigned char *x = calloc(rows, width);
+    for (int i = 0; i < rows; i++)
+        x[i * width + i % 3] = (unsigned char)i;
+    long total = 0;
+#pragma gpu_launch(reduce(+ : total))
+    for (int i = 0; i < rows; i++) {
+        sums[i] = 0;
+        for (int k = 0; k < 3; k++)
+            sums[i] += x[i * width + k];
+        total += sums[i] * i;
+    }
+    free(x);
+    return total;
+}
+
 static unsigned hash_of(const void *bytes, size_t size) {
     unsigned hash = 0;
     for (size_t at = 0; at < size; at++)
@@ -50,6 +74,11 @@ int main(void) {
     printf("%ld\n", widen(wide, (const short *)(const void *)x, ROOM / 2 - 1));
     transposed_rows(1031, 577, other, wide);
     printf("%08x\n", hash_of(other, ROOM * sizeof *other));
-    free(x), free(y), free(wide), free(other);
+    unsigned *bins = calloc(64, sizeof *bins);
+    count(bins, x, 0, 1200013);
+    count(bins, x, 5, 1200000);
+    printf("%08x\n", hash_of(bins, 64 * sizeof *bins));
+    printf("%ld\n", sum_row_starts((long *)(void *)wide, 140001, 170));
+    free(bins), free(x), free(y), free(wide), free(other);
     return 0;
 }
