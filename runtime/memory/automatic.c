@@ -3,10 +3,11 @@
 #include "base/device.h"
 #include "memory/copies.h"
 #include "memory/pool.h"
-#include "track/allocations.h"
+#include "memory/walks.h"
 
 #include <gpupp/abi/host.h>
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +15,8 @@
  * place, where a merge would need its memory twice for a moment. */
 enum { MARGIN_FRACTION = 256, SMALL_MARGIN_FRACTION = 8, SMALL_MARGIN_LIMIT = 32 << 10 };
 
-enum { MOVES_BEFORE_CREEPING = 3, CREEPING_FRACTION = 2 };
+/* A block that has outgrown its room may well go on growing. */
+enum { GROWING_MARGIN_FRACTION = 2, GROWING_MARGIN_LIMIT = 1 << 20 };
 
 __thread gpupp_thread_watch gpupp_watched;
 _Thread_local uintptr_t gpupp_readable_pages[READABLE_PAGE_COUNT];
@@ -76,28 +78,18 @@ static void absorb(Block *heir, Range range, const char *place) {
             drop_outgrown(old);
 }
 
-static size_t margin_for(size_t bytes) {
+static size_t margin_for(size_t bytes, bool is_growing) {
     return greater(bytes / MARGIN_FRACTION,
-                   lesser(bytes / SMALL_MARGIN_FRACTION, SMALL_MARGIN_LIMIT));
-}
-
-/* A range that grows by a row per launch would move at every few. It gets room in proportion to its
- * size, on the side where it grows and within its allocation if that is known. */
-static Range ahead_of(Range old, Range grown) {
-    const Range wider = range_widened(grown, range_size(grown) / CREEPING_FRACTION);
-    const Range room = {grown.begin < old.begin ? wider.begin : grown.begin,
-                        grown.end > old.end ? wider.end : grown.end};
-    HostAllocation allocation;
-    return gpupp_allocation_holding(old.begin, &allocation)
-               ? range_hull(grown, range_common(room, allocation.range))
-               : room;
+                   is_growing ? lesser(bytes / GROWING_MARGIN_FRACTION, GROWING_MARGIN_LIMIT)
+                              : lesser(bytes / SMALL_MARGIN_FRACTION, SMALL_MARGIN_LIMIT));
 }
 
 size_t gpupp_automatic_cover(const char *place, const char *name, Range range, size_t alignment,
                              bool wants_margin) {
-    Range hull = range;
+    const Step step = wants_margin ? gpupp_walk_to(&table, range) : (Step){.reach = range};
+    Range hull = step.reach, rest = step.reach;
     Block *largest = NULL;
-    for (Block *block; (block = gpupp_table_next(&table, &range));) {
+    for (Block *block; (block = gpupp_table_next(&table, &rest));) {
         hull = range_hull(hull, block->host);
         if (!largest || range_size(block->host) > range_size(largest->host))
             largest = block;
@@ -106,18 +98,16 @@ size_t gpupp_automatic_cover(const char *place, const char *name, Range range, s
         absorb(largest, hull, place);
         gpupp_table_remove(&table, largest);
         largest->host = hull;
+        largest->walk = step.walk;
         gpupp_table_add(&table, largest, 1);
         gpupp_automatic_wake_guards();
         return 0;
     }
 
-    const uint8_t moves = largest ? (uint8_t)lesser(largest->moves + 1U, MOVES_BEFORE_CREEPING) : 0;
-    const bool creeps = wants_margin && moves == MOVES_BEFORE_CREEPING;
     Slab *slab = gpupp_slab_new(1);
-    Block *block = gpupp_slab_add(slab, name, creeps ? ahead_of(largest->host, hull) : hull,
-                                  alignment, wants_margin ? margin_for(range_size(hull)) : 0);
-    block->host = hull;
-    block->moves = moves;
+    Block *block = gpupp_slab_add(slab, name, hull, alignment,
+                                  wants_margin ? margin_for(range_size(hull), largest) : 0);
+    block->walk = step.walk;
     if (!gpupp_slab_place(slab, place)) {
         gpupp_slab_drop(slab);
         return range_size(hull);
@@ -161,7 +151,22 @@ void gpupp_automatic_forget(Range range) {
             drop(block);
 }
 
+void gpupp_forget_local(long begin, long end) {
+    int saved_errno = errno;
+    gpupp_automatic_forget((Range){(uintptr_t)begin, (uintptr_t)end});
+    errno = saved_errno;
+}
+
+/* A cancelled thread skips the ends of its local arrays, whose memory is now other frames'. */
+static void drop_locals(void) {
+    Range rest = EVERYTHING;
+    for (Block *block; (block = gpupp_table_next(&table, &rest));)
+        if (block->is_local)
+            drop(block);
+}
+
 void gpupp_automatic_thread_ends(void) {
+    drop_locals();
     gpupp_automatic_rescue("exit");
     free(table.entries.items);
     table = (Table){0};

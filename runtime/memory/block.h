@@ -9,6 +9,13 @@ typedef struct {
     char bytes[];
 } Image;
 
+/* How launches have worked their way to a block; see walks.h. */
+typedef struct {
+    Range to_send; /* ahead of need, with the launch in hand */
+    uint8_t steps;
+    bool host_writes; /* it may well rewrite what is sent ahead */
+} Progress;
+
 typedef struct Block {
     Range host;
     Range room;      /* how far `host` can grow within the device memory */
@@ -18,8 +25,9 @@ typedef struct Block {
     const char *name;
     Image *image;    /* what was last sent that way, until the device's copy changes; or null */
     uint32_t misses; /* host accesses that found work to do, since a launch last used it */
-    uint8_t moves;   /* how often it has outgrown its room */
+    Progress walk;
     bool is_live;
+    bool is_local;           /* an array on the stack */
     bool is_held;            /* by a launch under way, so that it cannot make room for others */
     struct Listing *listing; /* null unless it is a listed section */
 } Block;

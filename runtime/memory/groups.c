@@ -83,6 +83,7 @@ static void join_group(Layout *layout, Need *need) {
                                          .block = need->block,
                                          .is_listed = is_listed,
                                          .is_heap = true,
+                                         .is_local = true,
                                          .is_row = true});
         group = &layout->groups.items[layout->groups.count - 1];
     }
@@ -90,6 +91,7 @@ static void join_group(Layout *layout, Need *need) {
     group->extent = range_hull(group->extent, need->extent);
     group->alignment = (uint16_t)greater(group->alignment, alignment_of(need));
     group->is_heap &= need->is_heap;
+    group->is_local &= need->is_local;
     group->is_row &= need->is_linked;
     group->is_written |= !range_is_empty(need->written);
     group->is_uncertain |= need->is_uncertain;

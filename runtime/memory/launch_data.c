@@ -61,9 +61,24 @@ static void borrow_from_tables(const Layout *layout) {
     }
 }
 
+static void send_ahead(const Layout *layout, Copies *uploads) {
+    for (size_t i = 0; i < layout->needs.count; i++) {
+        const Need *need = &layout->needs.items[i];
+        if (!need->block || range_is_empty(need->block->walk.to_send))
+            continue;
+        bool goes_up = (need->uploads_read && !range_is_empty(need->read)) || need->uploads_written;
+        if (goes_up)
+            gpupp_copies_refresh(uploads, need->name, need->block, need->block->walk.to_send);
+        need->block->walk.to_send = (Range){0};
+    }
+}
+
 static void upload(LaunchData *data) {
     Layout *layout = &data->layout;
     Copies uploads = {.direction = COPY_UPLOAD, .cause = COPY_FOR_LAUNCH, .place = layout->place};
+    /* First, so that the rest has the last word on which copy is newest. */
+    if (!data->has_images)
+        send_ahead(layout, &uploads);
     if (layout->temporaries.count > 0)
         borrow_from_tables(layout);
     if (data->has_images)
@@ -126,6 +141,8 @@ LaunchData *gpupp_data_to_device(const char *place, gpupp_array *arrays, size_t 
         poison_what_was_not_sent(layout);
     if (!data->holds_lock)
         gpupp_listed_unlock();
+    for (size_t i = 0; i < layout->needs.count; i++)
+        facts->bytes += range_size(need_touched(&layout->needs.items[i]));
     facts->are_disjoint = layout->are_disjoint;
     facts->are_aligned = store_device_pointers(data, arrays, count);
     return data;

@@ -16,7 +16,7 @@ typedef struct {
     const char *name;
     Block *block;
     uint16_t alignment; /* that its elements may need */
-    bool is_listed, is_heap, is_written;
+    bool is_listed, is_heap, is_local, is_written;
     bool is_row; /* only pointers inside data lead to it */
     bool is_uncertain, has_patches;
     bool stays; /* as automatic data */

@@ -319,6 +319,11 @@ Problem gpupp_find_need(const gpupp_array *array, uintptr_t pointer, Need *need)
         need->uploads_written = !is_filled;
     if (range_is_empty(need->extent) && !need->is_unbounded)
         need->home = HOME_NONE;
+    Range declared = range_from(pointer, array->declared);
+    need->is_local = access & GPUPP_GUARDED_LOCAL && need->home == HOME_HOST &&
+                     !need->is_uncertain && range_contains(declared, need->extent);
+    if (need->is_local)
+        need->extent = declared;
     return problem;
 }
 

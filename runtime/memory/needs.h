@@ -28,6 +28,7 @@ typedef struct {
     bool is_uncertain;
     bool is_unbounded; /* device memory of which any part may be touched */
     bool is_heap, is_linked;
+    bool is_local; /* as GPUPP_GUARDED_LOCAL; its extent is then the whole array */
     uint32_t group;
     uint32_t first_patch, patch_count;
 } Need;

@@ -21,6 +21,8 @@ typedef struct {
 static bool can_stay(const Group *group) {
     if (group->is_uncertain || table_first(gpupp_listed(), group->extent))
         return false;
+    if (group->is_local)
+        return true;
     /* Host code does not guard its scalar variables. */
     if (!group->is_heap && range_size(group->extent) <= LARGEST_SCALAR &&
         gpupp_image_part_at(group->extent.begin) != IMAGE_NONE)
@@ -86,9 +88,12 @@ static bool place_alone(Placement *placement, Group *group) {
         group->block = gpupp_slab_add(slab, group->name, group->extent, alignment, 0);
         return finish_slab(placement, slab, false);
     }
+    if (gpupp_table_holding(gpupp_automatic(), group->extent))
+        return true;
     placement->unplaced_name = group->name;
-    placement->unplaced_bytes = gpupp_automatic_cover(
-        placement->layout->place, group->name, group->extent, alignment, placement->wants_margins);
+    placement->unplaced_bytes =
+        gpupp_automatic_cover(placement->layout->place, group->name, group->extent, alignment,
+                              placement->wants_margins && !group->is_local);
     return placement->unplaced_bytes == 0;
 }
 
@@ -97,17 +102,15 @@ static bool place_missing(Placement *placement) {
     if (!place_rows(placement, true) || !place_rows(placement, false))
         return false;
     Group *groups = layout->groups.items, *end = groups + layout->groups.count;
-    bool has_merged = false;
-    for (Group *group = groups; group < end; group++) {
-        if (group->block)
-            continue;
-        has_merged |= group->stays && table_first(gpupp_automatic(), group->extent);
-        if (!place_alone(placement, group))
-            return false;
-    }
     for (Group *group = groups; group < end; group++)
-        if (group->stays && (has_merged || !group->block))
+        if (!group->block && !place_alone(placement, group))
+            return false;
+    /* Placing one group may have merged the block of another. */
+    for (Group *group = groups; group < end; group++)
+        if (group->stays) {
             group->block = gpupp_table_holding(gpupp_automatic(), group->extent);
+            group->block->is_local |= group->is_local;
+        }
     return true;
 }
 

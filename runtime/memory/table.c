@@ -94,6 +94,8 @@ void gpupp_table_remove(Table *table, const Block *block) {
 
 void gpupp_table_host_writes(const Table *table, Range range) {
     Range rest = range;
-    for (Block *block; (block = gpupp_table_next(table, &rest));)
+    for (Block *block; (block = gpupp_table_next(table, &rest));) {
         gpupp_spans_set(&block->spans, range_common(range, block->host), HOST_NEWER);
+        block->walk.host_writes = true;
+    }
 }

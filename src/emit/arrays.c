@@ -101,12 +101,15 @@ static const char *declared_elements(const Emitter *emitter, const RootRanges *r
                         (long long)(type->target->size / size));
 }
 
-static StringVec calls_for(Emitter *emitter, const RootRanges *ranges) {
+static StringVec calls_for(Emitter *emitter, const Root *root) {
+    const RootRanges *ranges = root->ranges;
     Arena *arena = emitter->arena;
     StringVec calls = {0};
     if (ranges->declared && !ranges->section)
         VEC_PUSH(arena, calls,
                  arena_printf(arena, ".declared(%s)", declared_elements(emitter, ranges)));
+    if (ranges->declared && !ranges->section && root->symbol->is_guarded_local)
+        VEC_PUSH(arena, calls, ".guarded_local()");
     if (ranges->moves_with)
         VEC_PUSH(arena, calls, arena_printf(arena, ".moves_with(%zu)", ranges->moves_with - 1));
     VEC_EACH (clause, ranges->clauses) {
@@ -157,7 +160,7 @@ static void emit_root(Emitter *emitter, ElementTables *tables, const Root *root,
     const bool is_deduced =
         type_is_integer(ranges->element) || ranges->element->kind == TYPE_FLOATING;
     const char *element = is_deduced ? "" : emit_element(tables, ranges->element, ranges->object);
-    const StringVec calls = calls_for(emitter, ranges);
+    const StringVec calls = calls_for(emitter, root);
     emit_chain(emitter,
                arena_printf(arena, "gpupp::describe(gpupp_arrays[%zu], %s, %s%s%s)", number,
                             string_literal(arena, root->name, strlen(root->name)), pointer,

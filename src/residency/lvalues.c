@@ -7,6 +7,8 @@
 
 bool variable_may_be_resident(const Symbol *symbol) {
     const Type *type = symbol->type;
+    if (symbol->is_guarded_local)
+        return true;
     return symbol_is_static(symbol) && (type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD) &&
            !type->is_const && !type_innermost(type)->is_const;
 }

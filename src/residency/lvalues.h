@@ -3,7 +3,7 @@
 
 #include "residency/residency.h"
 
-/* Only arrays and structs with static storage can: the runtime never keeps a scalar variable. */
+/* Arrays and structs with static storage can, and guarded local arrays; a scalar never. */
 bool variable_may_be_resident(const Symbol *symbol);
 
 /* For an expression that is read or written as a whole. */

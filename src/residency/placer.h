@@ -54,7 +54,14 @@ Demands demand_flush(Placer *placer, const char *why, const char *remedy);
 bool place_in_full_expr(Placer *placer, Expr *expr);
 
 /* statements.c */
+bool placer_can_go_before(const Placer *placer, const Stmt *stmt);
 void place_in_function(Placer *placer, const FunctionFacts *facts);
+
+/* locals.c: for the function in hand, before its other guards. */
+void place_local_arrays(Placer *placer);
+
+/* walks.c */
+bool launches_walk_in(Arena *arena, Stmt *loop);
 
 /* clocks.c */
 void place_clock_waits(Placer *placer, const Function *function);

@@ -32,6 +32,7 @@ typedef VEC(Demand) Demands;
 typedef enum {
     GUARD_FRAME,       /* a launching function's body */
     GUARD_STAY,        /* a launch, whose data may stay */
+    GUARD_LOCAL,       /* a statement soon after the declaration of `local`, which may stay */
     GUARD_STATEMENT,   /* `demands` go before it */
     GUARD_DECLARATION, /* the same, but no braces may go around it */
     GUARD_EXPRESSION,
@@ -55,6 +56,7 @@ typedef struct {
     Use use; /* of an lvalue */
     Demands demands;
     const Stmt *launch;
+    const Symbol *local;
     const Function *function; /* the one that it is in */
     const Function *callee;
 } Guard;

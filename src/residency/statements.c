@@ -46,7 +46,7 @@ static bool mark_stmt(Stmt *stmt, void *context) {
     return false;
 }
 
-static bool can_go_before(const Placer *placer, const Stmt *stmt) {
+bool placer_can_go_before(const Placer *placer, const Stmt *stmt) {
     /* A directive's span starts inside an OpenMP construct around it, where another thread may be.
      */
     if (stmt->kind == STMT_DIRECTIVE && stmt_is_openmp(&placer->functions, stmt))
@@ -57,7 +57,7 @@ static bool can_go_before(const Placer *placer, const Stmt *stmt) {
 static bool add_before(Placer *placer, const Stmt *stmt, Demands demands) {
     if (demands.count == 0)
         return true;
-    if (!can_go_before(placer, stmt))
+    if (!placer_can_go_before(placer, stmt))
         return false;
     const Place place =
         stmt->kind == STMT_DIRECTIVE ? stmt->directive.directive->place : stmt->place;
@@ -93,10 +93,12 @@ static bool find_access(Expr *expr, void *is_found) {
 }
 
 static bool place_in_loop(Placer *placer, Stmt *loop) {
+    if (placer_launches(placer, loop) && !placer->result.needs_allocation_sizes)
+        placer->result.needs_allocation_sizes = launches_walk_in(placer->arena, loop);
     bool has_access = false;
     if (placer->may_hold_data && !placer->is_covered && !placer_launches(placer, loop))
         walk_stmt(&(Walker){.expr = find_access, .context = &has_access}, loop);
-    if (!has_access || !can_go_before(placer, loop))
+    if (!has_access || !placer_can_go_before(placer, loop))
         return place_in_loop_parts(placer, loop);
     Demands demands;
     /* Nothing may stand between the loops that another compiler's pragma collapses. */
@@ -216,8 +218,10 @@ void place_in_function(Placer *placer, const FunctionFacts *facts) {
         VEC_PUSH(placer->arena, placer->result.offered, facts->function);
     placer->may_hold_data = is_offered || facts->callers.count > 0;
 
-    if (facts->traits & LAUNCHES)
+    if (facts->traits & LAUNCHES) {
         placer_add(placer, (Guard){GUARD_FRAME, body->span, .place = end_of(placer, function)});
+        place_local_arrays(placer);
+    }
     const size_t placed = placer->result.guards.count;
     if (!place_inside(placer, body)) {
         placer->result.guards.count = placed;

@@ -118,10 +118,13 @@ static void add_access(Summary *summary, const Access *traced) {
 }
 
 static Demand demand_whole(Summary *summary, const Target *target, Use use) {
-    if (!target->variable || target->variable->type->size <= 0)
+    Arena *arena = summary->speller.placer->arena;
+    const Symbol *variable = target->variable;
+    if (!variable || (variable->type->size <= 0 && !variable->is_guarded_local))
         return (Demand){DEMAND_OBJECT, use, .pointer = target->base};
-    const char *size = arena_printf(summary->speller.placer->arena, "%lld",
-                                    (long long)target->variable->type->size);
+    const char *size = variable->type->size > 0
+                           ? arena_printf(arena, "%lld", (long long)variable->type->size)
+                           : arena_printf(arena, "sizeof %s", target->base);
     return (Demand){DEMAND_BYTES, use, target->base, "0", .end = size};
 }
 

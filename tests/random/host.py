@@ -1,7 +1,7 @@
 """Host code between launches, which automatic residency must follow without changing a result.
 
 The pointers a, b and c always lead to three different arrays of n unsigned numbers, and `view`
-into one of them.
+into one of them. `own` is an array on the stack that is only ever subscripted.
 """
 
 from statements import block
@@ -123,8 +123,13 @@ INLINE_LAUNCHES = [
     "#pragma gpu_launch\nfor (unsigned i = 0; i < {y}[{k}] % n; i++)\n    {x}[i] = {z}[i] + 1;",
     "#pragma gpu_launch(reduce(^:{x}[{low}:1]))\nfor (int i = 0; i < n; i++)\n    {x}[{low}] ^= {y}[i];",
     "#pragma gpu_launch\nfor (int i = 0; i < 64; i++)\n    board[i] += {x}[i % n];",
+    "#pragma gpu_launch\nfor (int i = {low}; i < n; i++)\n    own[i] = own[i] * 5 + {x}[i];",
+    "#pragma gpu_launch\nfor (int i = 0; i < {high}; i++)\n    {x}[i] ^= own[{y}[i] % n];",
+    "for (int e = 1; e < n; e += 1 + n / 30) {{\n#pragma gpu_launch\n    for (int i = e / 2; i < e; i++)\n"
+    "        {x}[i] += {y}[n - 1 - i];\n    if (e % 7 == 0)\n        {y}[(e + {k}) % n]++;\n}}",
 ]
 HOST = [
+    "own[{k}] += {x}[{low}];", "show(own[{x}[{k}] % n]);", "for (int e = {low}; e < {high}; e++)\n    own[e] ^= own[own[e] % n];",
     "AT({x}, {k}) ^= AT({y}, {low});", "EXCHANGE({x}, {y});", "*slot({x}, {k}) += 9;",
     "*({y}[{k}] & 1 ? {x} + {low} : {z} + {high}) = 6;", "show(*(unsigned *)((uintptr_t){x} + 4 * {k}));",
     "*(struct quad *){x} = *(struct quad *)({y} + 2);", "show(first_of(*(struct quad *)({x} + 1)));",
@@ -201,7 +206,7 @@ class Scenario:
             if roll < 0.15 and depth:
                 lines += self.control(depth - 1)
             else:
-                patterns = INLINE_LAUNCHES if roll < 0.17 else self.launches if roll < 0.55 else self.accesses
+                patterns = INLINE_LAUNCHES if roll < 0.22 else self.launches if roll < 0.55 else self.accesses
                 lines += self.filled(self.random.choice(patterns))
         return lines
 
@@ -209,7 +214,8 @@ class Scenario:
         return block(f"static void {self.name}(int n)", [
             "unsigned *a = fresh(n), *b = fresh(n), *c = fresh(n), *view = a, local[8] = {1, 2};",
             "struct pair pair = {a, b, n};",
-            *block("", self.statements(2, 14)),
+            *block("", ["unsigned own[n];", "for (int e = 0; e < n; e++)", "    own[e] = e;",
+                        *self.statements(2, 14), "for (int e = 0; e < n; e++)", "    show(own[e]);"]),
             "done:",
             *[f"show_all({name}, n);" for name in self.random.sample("abc", 2)],
             "show_all(board, 64);", "show_all(local, 8);", "free(a), free(b), free(c);"])

@@ -29,7 +29,9 @@ enum gpupp_access {
     GPUPP_WRITES_ALL = 16,
     /* The ranges cover all that the loop touches, but may reach past the object, since the loop may
      * not get to their ends. The pointer may even be null or dangling. */
-    GPUPP_MAY_OVERREACH = 32
+    GPUPP_MAY_OVERREACH = 32,
+    /* The declared array is on the stack but may stay on the device: see GPUPP_LOCAL. */
+    GPUPP_GUARDED_LOCAL = 64
 };
 
 /* `count` pointers in a row inside an element, which the kernel follows. What they point at is

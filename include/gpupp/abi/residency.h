@@ -2,8 +2,9 @@
  * under the same rules.
  *
  * Each thread has its own automatic data. Host code without guards may run only while its thread
- * has none, which gpupp_flush ensures. Stack and thread-local memory, scalar variables, shared
- * mappings and listed sections are never automatic data, so they need no guard.
+ * has none, which gpupp_flush ensures. Stack memory but for GPUPP_LOCAL, thread-local memory,
+ * scalar variables, shared mappings and listed sections are never automatic data, so they need no
+ * guard.
  *
  * No guard faults, whatever the address, and none changes errno. `place` is "file.c:line". */
 #ifndef GPUPP_ABI_RESIDENCY_H
@@ -42,6 +43,7 @@ void gpupp_guard_everything(const char *place, int access);
 void gpupp_guard_string(const char *place, long address);
 void gpupp_guard_stream(const char *place, void *stream);
 void gpupp_guard_release(const char *place, long address, int keeps_values);
+void gpupp_forget_local(long begin, long end);
 
 GPUPP_GUARD void gpupp_guard(const char *gpupp_place, const volatile void *gpupp_address,
                              long gpupp_size, int gpupp_how) {
@@ -147,6 +149,17 @@ GPUPP_GUARD void gpupp_frame_leave(const gpupp_frame *gpupp_left) {
     const gpupp_frame gpupp_this_frame                                                             \
         __attribute__((__cleanup__(gpupp_frame_leave), __unused__)) =                              \
             gpupp_frame_enter(return_place)
+
+/* Follows the declaration of an array that host code only subscripts, and then under guards. */
+GPUPP_GUARD void gpupp_local_ends(const gpupp_bytes *gpupp_local) {
+    if (gpupp_watched.holds_data)
+        gpupp_forget_local(gpupp_local->begin, gpupp_local->end);
+}
+
+#define GPUPP_LOCAL(array)                                                                         \
+    __extension__ const gpupp_bytes gpupp_local_##array                                            \
+        __attribute__((__cleanup__(gpupp_local_ends), __unused__)) = {                             \
+            (long)(array), (long)(array) + (long)sizeof(array)}
 
 /* A launching function of another file has guards only if gpupp compiled it, which this marks. */
 #define GPUPP_HAS_GUARDS(name)                                                                     \

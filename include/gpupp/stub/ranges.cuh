@@ -200,6 +200,10 @@ class describe {
         array.declared = {0, (elements * array.element->size).as<long>()};
         return *this;
     }
+    describe &guarded_local() {
+        array.access |= GPUPP_GUARDED_LOCAL;
+        return *this;
+    }
     describe &moves_with(size_t earlier_array) {
         array.moves_with = earlier_array + 1;
         return *this;

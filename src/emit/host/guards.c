@@ -96,6 +96,12 @@ static void wrap_guard(Edits *edits, const Guard *guard) {
     case GUARD_FRAME:
         edits_wrap(edits, guard->span, arena_printf(arena, "{ GPUPP_FRAME(%s); ", place), " }");
         break;
+    case GUARD_LOCAL:
+        edits_wrap(edits, guard->span,
+                   arena_printf(arena, "%sGPUPP_LOCAL(%s);\n",
+                                edits_indentation(edits, guard->place.offset), guard->local->name),
+                   "");
+        break;
     case GUARD_STATEMENT:
     case GUARD_DECLARATION: wrap_statement(edits, guard); break;
     case GUARD_EXPRESSION: wrap_after_comma(edits, guard, joined_calls(arena, guard)); break;

@@ -1,0 +1,90 @@
+/* Stack memory is copied at every launch, as nothing tells when it ends or who else can reach it.
+ * Both are plain for an array that host code only ever subscripts, so that may stay. */
+#include "ir/expr.h"
+#include "ir/walk.h"
+#include "residency/lvalues.h"
+#include "residency/placer.h"
+
+typedef struct {
+    Symbol *array;
+    const Stmt *next;
+} Candidate;
+
+typedef struct {
+    Placer *placer;
+    Walker walker;
+    Map launched, escaping; /* variables */
+    bool has_hidden_uses;
+    VEC(Candidate) candidates; /* in blocks that no jump can enter */
+} Survey;
+
+static bool note_launched(Expr *expr, void *context) {
+    Survey *survey = context;
+    if (expr->kind == EXPR_SYMBOL)
+        map_put(survey->placer->arena, &survey->launched, expr->symbol, expr);
+    return true;
+}
+
+static bool survey_expr(Expr *expr, void *context) {
+    Survey *survey = context;
+    survey->has_hidden_uses |= expr->kind == EXPR_UNSUPPORTED;
+    const bool takes_address = expr->kind == EXPR_UNARY && expr->unary.op == UNARY_ADDRESS;
+    const Symbol *variable = expr_variable(takes_address ? expr->unary.operand : expr);
+    if (!variable)
+        return true;
+    if (!expr_is_load(expr))
+        map_put(survey->placer->arena, &survey->escaping, variable, expr);
+    for (const Expr *part = takes_address ? expr->unary.operand : expr; part;
+         part = expr_enclosing_lvalue(part))
+        if (part->kind == EXPR_INDEX)
+            walk_expr(&survey->walker, part->index.offset);
+    return false;
+}
+
+static bool declares_local_array(const Stmt *stmt) {
+    return stmt->kind == STMT_DECLARE && stmt->declare.symbol->type->kind == TYPE_ARRAY &&
+           !symbol_is_static(stmt->declare.symbol);
+}
+
+/* A declaration may be one of several, so its guard goes before the next statement that has room.
+ */
+static void note_declarations(Survey *survey, const StmtVec *block) {
+    Placer *placer = survey->placer;
+    const Stmt *next = NULL;
+    for (size_t i = block->count; i-- > 0;) {
+        const Stmt *stmt = block->items[i];
+        if (next && declares_local_array(stmt))
+            VEC_PUSH(placer->arena, survey->candidates, (Candidate){stmt->declare.symbol, next});
+        if (placer_can_go_before(placer, stmt))
+            next = stmt;
+        else if (placer_launches(placer, stmt))
+            next = NULL;
+    }
+}
+
+static bool survey_stmt(Stmt *stmt, void *context) {
+    Survey *survey = context;
+    Placer *placer = survey->placer;
+    survey->has_hidden_uses |= stmt->kind == STMT_UNSUPPORTED;
+    if (stmt->kind == STMT_BLOCK && !map_get(&placer->entered, stmt))
+        note_declarations(survey, &stmt->block);
+    if (stmt->kind == STMT_DIRECTIVE)
+        walk_stmt(&survey->walker, clause_statements(placer->arena, stmt->directive.directive));
+    if (stmt_is_launch(stmt))
+        walk_stmt(&(Walker){.expr = note_launched, .context = survey}, stmt);
+    return !stmt_is_launch(stmt);
+}
+
+void place_local_arrays(Placer *placer) {
+    Survey survey = {.placer = placer};
+    survey.walker = (Walker){survey_stmt, survey_expr, &survey};
+    walk_stmt(&survey.walker, placer->function->body);
+    VEC_EACH (candidate, survey.candidates) {
+        Symbol *array = candidate->array;
+        array->is_guarded_local = !survey.has_hidden_uses && map_get(&survey.launched, array) &&
+                                  !map_get(&survey.escaping, array);
+        if (array->is_guarded_local)
+            placer_add(placer,
+                       (Guard){GUARD_LOCAL, candidate->next->span, array->place, .local = array});
+    }
+}
