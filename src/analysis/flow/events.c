@@ -148,6 +148,7 @@ static void add_call(Builder *builder, const Expr *call, size_t followed) {
     Event *event = add_event(builder, EVENT_CALL, (Location){0}, call->place);
     event->callee = callee;
     event->after = new_block(builder);
+    event->after->is_landmark = true;
     VEC_PUSH(builder->arena, builder->graph->calls, event);
     for (size_t i = 0; i < followed; i++) {
         const Expr *argument = call->call.arguments.items[i];

@@ -195,6 +195,7 @@ static void build_clauses(Builder *builder, const Directive *directive) {
 static void build_directive(Builder *builder, Stmt *stmt) {
     const Directive *directive = stmt->directive.directive;
     Block *after = new_block(builder);
+    after->is_landmark = true;
     build_clauses(builder, directive);
     if (directive->privates.count > 0)
         build_loop(builder, stmt->directive.body, directive);

@@ -18,9 +18,10 @@ typedef struct {
 
 struct Block {
     VEC(Block *) predecessors;
-    bool is_reached; /* as far as the code before it shows; a label always is */
-    const Run *run;  /* or NULL */
-    int64_t order;   /* in that run */
+    bool is_reached;  /* as far as the code before it shows; a label always is */
+    bool is_landmark; /* it follows a call or a directive, where liveness is asked about */
+    const Run *run;   /* or NULL */
+    int64_t order;    /* in that run */
     /* For searches; each is valid while its stamp is that of the search. */
     size_t visit_stamp, assignment_stamp;
     int64_t first_assignment;

@@ -108,7 +108,7 @@ static bool spread(Search *search, Block *start, const void *reason) {
         Block *block = search->pending;
         search->pending = block->next_pending;
         reaches_entry |= block == search->graph->entry;
-        if (search->live)
+        if (search->live && block->is_landmark)
             map_put(search->arena, search->live, block, (void *)reason);
         Block *earlier = quiet_since(search, block);
         if (earlier != block) {

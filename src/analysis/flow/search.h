@@ -15,7 +15,7 @@ typedef VEC(Slice) SliceVec;
 SliceVec slice_accesses(Arena *arena, const EventVec *accesses, Bits all, NumberVec stops);
 
 /* Each finds the blocks at whose start the value matters, and enters in `live`, if it is given, at
- * least those in statements that have an event of the variable.
+ * least the landmarks in statements that have an event of the variable.
  * The first returns the read that makes the entry one of them. */
 const Event *search_from_reads(Arena *arena, Graph *graph, const Slice *slice, Map *live);
 bool search_from_exit(Arena *arena, Graph *graph, const Slice *slice, Map *live);

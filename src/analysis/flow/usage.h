@@ -31,7 +31,7 @@ const Usage *usage_of(Flow *flow, Graph *graph, Subject subject);
 const Event *usage_write(const Usage *usage); /* the first, atomic ones too; or NULL */
 const Event *usage_exposed(const Usage *usage);
 
-/* For blocks in statements that name the variable: a map from Block to the Event that may read the
- * value which a variable has at the block's start. With `to_exit`, it holds the blocks from which
- * the value may last until the exit instead. */
+/* For landmarks in statements that name the variable: a map from Block to the Event that may read
+ * the value which a variable has at the block's start. With `to_exit`, it holds the blocks from
+ * which the value may last until the exit instead. */
 const Map *live_blocks(Flow *flow, Graph *graph, Symbol *variable, bool to_exit);

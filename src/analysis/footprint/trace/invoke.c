@@ -57,6 +57,7 @@ static Value run_body(Machine *machine, Callee *callee, const Expr *call, const 
     Frame *caller = machine->frame;
     Frame frame = {.function = callee->function, .path = poly_constant(machine->algebra, 1)};
     const Scope *scope = machine->scope;
+    const size_t mark = machine->trail.count;
     machine->frame = &frame;
     frame.region = region_of(machine, callee->function->body);
     if (call)
@@ -72,6 +73,7 @@ static Value run_body(Machine *machine, Callee *callee, const Expr *call, const 
     /* The variables are as the last way out left them, which may not be the one that was taken. */
     if (frame.jumps > (unsigned)ends_in_return(callee->function->body))
         region_forget_changed(machine, frame.region);
+    trail_undo_locals(machine, mark, callee->function);
     machine->frame = caller;
     return returned_value(machine, &frame);
 }

@@ -137,6 +137,8 @@ void cell_remember(Machine *machine, Cell *cell, Value value); /* it may come to
 void cell_forget(Machine *machine, Cell *cell);
 void object_forget(Machine *machine, Object *object);
 void trail_undo(Machine *machine, size_t mark);
+/* For a call that has returned, so that no branch around it has to join what it left behind. */
+void trail_undo_locals(Machine *machine, size_t mark, const Function *function);
 Region *region_of(Machine *machine, Stmt *stmt);
 void region_forget(Machine *machine, Region *region, bool only_body);
 void region_forget_changed(Machine *machine, const Region *region);

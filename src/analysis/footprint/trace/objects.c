@@ -286,6 +286,23 @@ void trail_undo(Machine *machine, size_t mark) {
     }
 }
 
+static bool is_local_of(const Cell *cell, const Function *function) {
+    const Symbol *symbol = cell->object->symbol;
+    return symbol && symbol->owner == function && !symbol_is_static(symbol);
+}
+
+void trail_undo_locals(Machine *machine, size_t mark, const Function *function) {
+    Changes *trail = &machine->trail;
+    for (size_t i = trail->count; i-- > mark;)
+        if (is_local_of(trail->items[i].cell, function))
+            trail->items[i].cell->value = trail->items[i].value;
+    size_t kept = mark;
+    for (size_t i = mark; i < trail->count; i++)
+        if (!is_local_of(trail->items[i].cell, function))
+            trail->items[kept++] = trail->items[i];
+    trail->count = kept;
+}
+
 Region *region_of(Machine *machine, Stmt *stmt) {
     Region *region = map_get(&machine->regions, stmt);
     if (!region) {
