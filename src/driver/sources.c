@@ -124,7 +124,11 @@ static void add_source(const Invocation *run, Sources *all, const char *path, bo
     VEC_EACH (other, all->sources)
         if (same_file(other->path, path))
             return;
+    if (is_translated && !front_check_macros(run->arena, run->diags, path, NULL))
+        return;
     HostView view = host_view(run, &source, true);
+    if (is_translated && view.text && !front_check_macros(run->arena, run->diags, path, view.text))
+        return;
     if (view.is_too_large && !is_translated)
         return;
     if (view.is_too_large)

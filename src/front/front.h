@@ -16,6 +16,10 @@ typedef struct {
 typedef VEC(Input) InputVec;
 typedef VEC(Unit *) UnitVec;
 
+/* Refuses macros that would expand for ever, before a preprocessor meets them. Without a host view
+ * it knows the file's own macros; with one it knows them all, and looks at the directives alone. */
+bool front_check_macros(Arena *arena, Diags *diags, const char *path, const char *host_view);
+
 /* A unit per translated input, in order; NULL for one that is not valid C. A faulty directive is
  * reported and left out, so that the others can still be checked. */
 UnitVec front_parse(Arena *arena, Diags *diags, const InputVec *inputs);

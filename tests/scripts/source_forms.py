@@ -72,6 +72,11 @@ check_refused(SOURCE.decode().encode("utf-16"), "UTF-16")
 check_refused(SOURCE.decode().encode("utf-16-be"), "UTF-16")
 check_refused(b"\x7fELF\x02\x01\x01" + bytes(100), "binary")
 
+doubling = b"#define TWICE(x) (x + x)\n#define A0 1\n" + b"".join(
+    b"#define A%d TWICE(A%d)\n" % (k + 1, k) for k in range(40))
+check_refused(doubling + with_body("a[i] = A40;"), "macro expands beyond the limit")
+check_refused(doubling + b"#pragma gpu_launch(block_size=A20)\n", "macro expands beyond the limit")
+
 for make in long_sum, long_chain:
     assert translate("long.c", make(1500)).returncode == 0
     check_refused(make(6000), "nested more than 5000 levels")
