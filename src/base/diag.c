@@ -2,17 +2,26 @@
 
 #include "base/excerpt.h"
 #include "base/map.h"
+#include "base/vec.h"
+
+typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE } Severity;
+
+typedef struct {
+    Severity severity;
+    Place place;
+    const char *message;
+} Line;
 
 struct Diags {
     Arena *arena;
     FILE *stream;
     bool colour, warnings_are_errors, ignores_warnings;
-    bool is_muted; /* the last error or warning was not printed */
+    bool is_muted; /* the last warning is ignored, and so are its notes */
     size_t error_count;
-    Map printed;
+    const char *story; /* the last error or warning, and its notes so far */
+    VEC(Line) held;    /* its lines, while they only repeat an earlier story */
+    Map stories;
 };
-
-typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE } Severity;
 
 static const struct {
     const char *label, *colour;
@@ -27,7 +36,8 @@ Diags *diags_new(Arena *arena, FILE *stream, bool colour, bool warnings_are_erro
     *diags = (Diags){.arena = arena,
                      .stream = stream,
                      .colour = colour,
-                     .warnings_are_errors = warnings_are_errors};
+                     .warnings_are_errors = warnings_are_errors,
+                     .story = ""};
     return diags;
 }
 
@@ -54,21 +64,33 @@ static void print_excerpt(const Diags *diags, Place place) {
             excerpt.indent, paint(diags, "\033[1;32m", "^"));
 }
 
+static void print_line(const Diags *diags, const Line *line) {
+    const Place place = line->place;
+    const char *label = arena_printf(diags->arena, "%s:", severities[line->severity].label);
+    fprintf(diags->stream, "%s %s %s\n", paint(diags, "\033[1m", place_label(diags->arena, place)),
+            paint(diags, severities[line->severity].colour, label), line->message);
+    if (place.file && place.file->text && place.line)
+        print_excerpt(diags, place);
+}
+
 static void report(Diags *diags, Severity severity, Place place, const char *message) {
-    const char *where = place_label(diags->arena, place);
     if (severity != SEVERITY_NOTE) {
-        const char *key = arena_printf(diags->arena, "%d %s %s", severity, where, message);
-        diags->is_muted = map_get_string(&diags->printed, key) != NULL;
-        map_put_string(diags->arena, &diags->printed, key, diags);
+        diags->is_muted = false;
+        diags->story = "";
+        diags->held.count = 0;
         diags->error_count += severity == SEVERITY_ERROR;
     }
     if (diags->is_muted)
         return;
-    const char *label = arena_printf(diags->arena, "%s:", severities[severity].label);
-    fprintf(diags->stream, "%s %s %s\n", paint(diags, "\033[1m", where),
-            paint(diags, severities[severity].colour, label), message);
-    if (place.file && place.file->text && place.line)
-        print_excerpt(diags, place);
+    diags->story = arena_printf(diags->arena, "%s%d %s %s\n", diags->story, severity,
+                                place_label(diags->arena, place), message);
+    VEC_PUSH(diags->arena, diags->held, (Line){severity, place, message});
+    if (map_get_string(&diags->stories, diags->story))
+        return;
+    map_put_string(diags->arena, &diags->stories, diags->story, diags);
+    VEC_EACH (line, diags->held)
+        print_line(diags, line);
+    diags->held.count = 0;
 }
 
 void diag_error(Diags *diags, Place place, const char *format, ...) {

@@ -11,8 +11,8 @@ Diags *diags_new(Arena *arena, FILE *stream, bool colour, bool warnings_are_erro
 void diags_ignore_warnings(Diags *diags);
 size_t diags_error_count(const Diags *diags);
 
-/* A repeat of an error or warning (same place, same text) is counted but not printed, and neither
- * are its notes. With no place, the program's name stands in front. */
+/* A repeat of an error or warning (same place, same text) is counted, but is printed only if its
+ * notes differ. With no place, the program's name stands in front. */
 void diag_error(Diags *diags, Place place, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void diag_warning(Diags *diags, Place place, const char *format, ...)
