@@ -2,6 +2,7 @@
 
 #include "ir/walk.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -354,6 +355,17 @@ Expr *expr_enclosing_lvalue(const Expr *lvalue) {
         return expr_decayed_array(lvalue->unary.operand);
     bool is_part = lvalue->unary.op == UNARY_REAL || lvalue->unary.op == UNARY_IMAGINARY;
     return is_part ? lvalue->unary.operand : NULL;
+}
+
+bool expr_is_misaligned(const Expr *lvalue) {
+    const Type *type = lvalue->type;
+    const int64_t align = type->kind == TYPE_COMPLEX ? type->target->size : type->size;
+    for (; lvalue; lvalue = expr_enclosing_lvalue(lvalue))
+        if (lvalue->kind == EXPR_MEMBER &&
+            (lvalue->member.object->type->record->align < align ||
+             lvalue->member.field->bit_offset % (align * CHAR_BIT) != 0))
+            return true;
+    return false;
 }
 
 Symbol *expr_variable(const Expr *lvalue) {

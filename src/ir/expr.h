@@ -72,6 +72,8 @@ bool expr_is_indirect(const Expr *expr); /* `*p` or `p[i]` */
 Expr *expr_decayed_array(const Expr *pointer);
 /* The struct, array or complex number that an lvalue is directly part of, or NULL. */
 Expr *expr_enclosing_lvalue(const Expr *lvalue);
+/* Whether a number is in a packed struct, where it may lack its natural alignment. */
+bool expr_is_misaligned(const Expr *lvalue);
 /* The variable that an lvalue is part of (`v`, `v.a[2].b`); NULL if a pointer leads to it. */
 Symbol *expr_variable(const Expr *lvalue);
 /* Folds an integer constant expression, with C's wrapping. */

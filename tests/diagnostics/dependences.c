@@ -113,6 +113,39 @@ void scratch(double *a, double *work, struct tally *t, int n) {
     }
 }
 
+void under_a_condition(double *a, double *work, const int *length, int n) {
+#pragma gpu_launch // expected-note {{'private(work[0:length])'}} expected-note {{'independent'}}
+    for (int i = 0; i < n; i++) {
+        for (int k = 0; k < length[i]; k++)
+            work[k] = a[i] + k; // expected-warning {{'work[k]' is overwritten}}
+        a[i] = work[0];
+    }
+#pragma gpu_launch // expected-note {{add 'independent'}}
+    for (int i = 0; i < n; i++)
+        for (int k = 0; k < 4 && a[i] > k; k++)
+            // expected-note@+1 {{gpu_atomic}}
+            work[k] += a[i]; // expected-warning {{updates of 'work[k]' are lost}}
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+        for (int k = 0; k < n; k++)
+            if (k >= length[i] && k < length[i + 1])
+                work[k] += a[i];
+}
+
+static void shift(double *cell) {
+    *cell = cell[-1]; // expected-error {{reads what another}} expected-note {{writes it here}}
+    // expected-error@-1 {{reads what another}} expected-note@-1 {{writes it here}}
+}
+
+void one_callee_in_two_loops(double *a, int n) {
+#pragma gpu_launch // expected-note {{add 'independent'}}
+    for (int i = 1; i < n; i++)
+        shift(a + i);
+#pragma gpu_launch // expected-note {{add 'independent'}}
+    for (int i = 2; i < n; i++)
+        shift(a + i);
+}
+
 void inside_a_block(double *a, int n) {
 #pragma gpu_launch
     for (int i = 0; i < n; i++) {

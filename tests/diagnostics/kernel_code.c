@@ -109,6 +109,22 @@ void sizes(int n, int m) {
     }
 }
 
+struct __attribute__((packed)) reading {
+    char tag;
+    int count;
+    double _Complex z;
+};
+
+void packed_members(struct reading *r, int n) {
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+        r[i].z += i; // expected-error {{since its struct is packed}}
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+#pragma gpu_atomic
+        r->count++; // expected-error {{it is in a packed struct}}
+}
+
 int parity(int);
 
 void namesake_of_a_builtin(int n) {

@@ -157,6 +157,33 @@ void aliases(int n) {
 static int *watched;
 static void watch(int *variable) { watched = variable; }
 
+static int total;
+
+static void add_up(const int *term, int n) { // expected-note {{hands its address to this}}
+#pragma gpu_launch(reduce(+ : total))
+    for (int i = 0; i < n; i++)
+        total += *term; // expected-error {{'term' may point at 'total'}}
+}
+
+void alias_from_a_caller(int n) { add_up(&total, n); }
+
+static int draw(unsigned *state) { return (int)((*state = *state * 69069 + 1) >> 20); }
+static int difference(int x, int y) { return x - y; }
+
+void order_of_operands(int n) {
+#pragma gpu_launch(independent)
+    for (int i = 0; i < n; i++) {
+        unsigned s = i, t = i;
+        a[i] = draw(&s) - draw(&s) + difference(draw(&s), draw(&t));
+        a[i] = difference(draw(&s),  // expected-warning {{this call may change 's'}}
+                          draw(&s)); // expected-note {{before or after}}
+        a[t] =                       // expected-note {{before or after}}
+            draw(&t);                // expected-warning {{this call may change 't'}}
+        a[i] = s *                   // expected-note {{before or after}}
+               draw(&s);             // expected-warning {{this call may change 's'}}
+    }
+}
+
 void hidden_alias(int n, int t, int *room) {
     watch(&t); // expected-note {{its address is taken here}}
 #pragma gpu_launch

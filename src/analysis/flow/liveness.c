@@ -20,6 +20,8 @@ struct Liveness {
     /* The rest serves variables with static storage, and is filled in for the first of them. */
     bool is_surveyed;
     bool is_whole_program; /* the unit has `main`, and calls only what is visible or the system's */
+    FunctionVec functions; /* the unit's, and all that they call */
+    Map aliases;           /* a variable to its Aliases */
     Map call_sites;        /* by callee */
     Map entry_users;       /* a variable to the functions, callable from outside, that use it */
     Map outside_reads;     /* a variable to its LaterUse */
@@ -79,6 +81,7 @@ static void survey(Liveness *liveness) {
     }
     VEC_EACH (function, functions)
         survey_function(liveness, *function);
+    liveness->functions = functions;
 }
 
 static LaterUse find_outside_read(Liveness *liveness, Symbol *variable) {
@@ -151,4 +154,20 @@ LaterUse later_use(Liveness *liveness, const Function *function, const Stmt *dir
     if (live_at(liveness, function, after, variable, true))
         read = read_after_return(liveness, function, variable);
     return read ? (LaterUse){LATER_READ, read} : outside_read(liveness, variable);
+}
+
+Aliases aliases_of(Liveness *liveness, const Function *function, Symbol *variable) {
+    if (!symbol_is_static(variable)) {
+        const Usage *usage = usage_of(liveness->flow, function_graph(liveness->flow, function),
+                                      variable_subject(variable));
+        return (Aliases){usage->holders, usage->is_captured};
+    }
+    if (!liveness->is_surveyed)
+        survey(liveness);
+    Aliases *aliases = map_get(&liveness->aliases, variable);
+    if (!aliases) {
+        aliases = map_entry(liveness->arena, &liveness->aliases, variable, sizeof *aliases);
+        *aliases = aliases_in(liveness->flow, &liveness->functions, variable);
+    }
+    return *aliases;
 }

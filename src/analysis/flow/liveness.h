@@ -22,3 +22,6 @@ typedef struct Liveness Liveness;
 Liveness *liveness_new(Arena *arena, Calls *calls, Flow *flow, const Unit *unit);
 LaterUse later_use(Liveness *liveness, const Function *function, const Stmt *directive,
                    Symbol *variable);
+
+/* The pointers that may lead to a variable of `function`, or to a global from anywhere in sight. */
+Aliases aliases_of(Liveness *liveness, const Function *function, Symbol *variable);

@@ -137,6 +137,20 @@ static void follow_leads(Trail *trail) {
     }
 }
 
+Aliases aliases_in(Flow *flow, const FunctionVec *functions, Symbol *variable) {
+    Trail trail = {.flow = flow};
+    VEC_EACH (function, *functions) {
+        Graph *graph = function_graph(flow, *function);
+        if (graph_events(graph, variable_subject(variable)).count > 0)
+            add_lead(&trail, graph, variable_subject(variable));
+    }
+    follow_leads(&trail);
+    VEC_EACH (lead, trail.leads)
+        if (lead->subject.is_pointee)
+            VEC_PUSH(flow->arena, trail.holders, lead->subject.symbol);
+    return (Aliases){trail.holders, trail.is_captured};
+}
+
 typedef struct {
     Flow *flow;
     Graph *graph;

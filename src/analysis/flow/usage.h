@@ -24,10 +24,17 @@ typedef struct {
     bool is_captured;    /* its address may outlive the code */
 } Usage;
 
+/* Where a variable's address goes, in some functions and in those that it is passed to. */
+typedef struct {
+    SymbolVec holders;
+    bool is_captured; /* it may also go where it cannot be followed */
+} Aliases;
+
 Flow *flow_new(Arena *arena, Calls *calls);
 Graph *function_graph(Flow *flow, const Function *function);
 
 const Usage *usage_of(Flow *flow, Graph *graph, Subject subject);
+Aliases aliases_in(Flow *flow, const FunctionVec *functions, Symbol *variable);
 const Event *usage_write(const Usage *usage); /* the first, atomic ones too; or NULL */
 const Event *usage_exposed(const Usage *usage);
 

@@ -53,6 +53,17 @@ static void suggest_atomic(const Group *group, const Access *update) {
               object->name, poly_is(update->offset, 0) ? "1" : "length");
 }
 
+/* It is written first, and read too. */
+static bool is_scratch(const Group *group) {
+    return group->accesses.items[0]->is_write && group->writes.count < group->accesses.count &&
+           group->object->kind != OBJECT_LINK;
+}
+
+static void suggest_private(const Group *group) {
+    diag_note(group->diags, pragma_of(group), "if '%s' is scratch space, add 'private(%s)'",
+              group->object->name, section_text(group));
+}
+
 static void report_conflict(const Group *group, const ParallelLoop *carrier, const Access *write,
                             const Access *other) {
     Diags *diags = group->diags;
@@ -74,12 +85,8 @@ static void report_conflict(const Group *group, const ParallelLoop *carrier, con
         diag_note(diags, write->expr->place, "that iteration writes it here, as '%s'",
                   quoted(group, write));
 
-    const bool is_scratch =
-        group->accesses.items[0]->is_write && group->writes.count < group->accesses.count &&
-        !poly_mentions(write->offset, carrier->counter) && group->object->kind != OBJECT_LINK;
-    if (is_scratch)
-        diag_note(diags, pragma_of(group), "if '%s' is scratch space, add 'private(%s)'",
-                  group->object->name, section_text(group));
+    if (is_scratch(group) && !poly_mentions(write->offset, carrier->counter))
+        suggest_private(group);
     else if (is_accumulation)
         suggest_atomic(group, write);
     diag_note(diags, pragma_of(group),
@@ -132,32 +139,64 @@ static bool has_own_counter(const Group *group, const Poly *offset) {
     return false;
 }
 
-/* As in `count[key[i]]++`, or in `if (x[i] > 0) count[0]++`. */
-static bool is_likely_to_collide(const Group *group, const Access *write) {
-    if (!write->is_update || write->is_atomic || has_own_counter(group, write->offset))
+/* As in `count[key[i]]++`. */
+static bool is_scattered(const Group *group, const Access *write) {
+    if (has_own_counter(group, write->offset) ||
+        write->offset->outline.level < group->first->counter->id)
         return false;
-    if (write->offset->outline.level >= group->first->counter->id)
-        return write->is_indirect || (folds_counter(write->offset, group->first) &&
-                                      !poly_is_constant(poly_top(write->offset)->operands[1]));
+    return write->is_indirect || (folds_counter(write->offset, group->first) &&
+                                  !poly_is_constant(poly_top(write->offset)->operands[1]));
+}
+
+/* Whether a guard such as `if (k >= first[i])` gives each iteration its own part of an inner loop.
+ */
+static bool starts_elsewhere(const Group *group, const Access *write) {
+    for (const Scope *scope = write->scope; scope; scope = scope->parent)
+        if (scope->subject && !scope->is_upper &&
+            scope->bound->outline.level >= group->first->counter->id)
+            return true;
+    return false;
+}
+
+/* Whether all iterations would write the same elements, but for a condition on the data. */
+static bool is_guarded_repeat(const Group *group, const Access *write) {
+    Algebra *algebra = group->algebra;
+    const Poly *offset = write->offset;
+    const bool is_fixed = offset->outline.level < group->first->counter->id;
+    if (!write->scope->is_doubtful ||
+        (!is_fixed && (poly_has(offset, ATOM_UNKNOWN) || starts_elsewhere(group, write))))
+        return false;
     bool is_repeated = false;
-    for (const ParallelLoop *loop = write->loop; loop && loop->nest == group->first->nest;
-         loop = loop->outer)
-        is_repeated |=
-            !proves_order(group->algebra, write->scope,
-                          variable_bound(group->algebra, write->scope, loop->counter, true),
-                          variable_bound(group->algebra, write->scope, loop->counter, false));
-    return is_repeated && write->scope->is_doubtful;
+    for (const ParallelLoop *loop = write->loop; loop; loop = loop->outer) {
+        if (loop->nest != group->first->nest)
+            continue;
+        if (poly_mentions(offset, loop->counter))
+            return false;
+        is_repeated |= !proves_order(algebra, write->scope,
+                                     variable_bound(algebra, write->scope, loop->counter, true),
+                                     variable_bound(algebra, write->scope, loop->counter, false));
+    }
+    return is_repeated;
 }
 
 static void warn_about_collisions(const Group *group) {
     VEC_EACH (at, group->writes) {
         const Access *write = group->accesses.items[*at];
-        if (!is_likely_to_collide(group, write))
+        if (write->is_atomic)
             continue;
-        diag_warning(group->diags, write->expr->place,
-                     "updates of '%s' are lost if two iterations make them to the same element",
-                     quoted(group, write));
-        suggest_atomic(group, write);
+        const bool repeats = is_guarded_repeat(group, write);
+        if (repeats && write->varies && !write->is_update && is_scratch(group)) {
+            diag_warning(group->diags, write->expr->place,
+                         "'%s' is overwritten if two iterations get here", quoted(group, write));
+            suggest_private(group);
+        } else if (write->is_update && (repeats || is_scattered(group, write))) {
+            diag_warning(group->diags, write->expr->place,
+                         "updates of '%s' are lost if two iterations make them to the same element",
+                         quoted(group, write));
+            suggest_atomic(group, write);
+        } else {
+            continue;
+        }
         diag_note(group->diags, pragma_of(group), "if that cannot happen, add 'independent'");
         return;
     }

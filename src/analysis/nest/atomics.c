@@ -57,6 +57,8 @@ static const char *problem_with(const Lowering *lowering, const Update *update) 
         return "it sets two variables; use 'reduce(minloc:...)' or 'reduce(maxloc:...)'";
     if (expr_is_bit_field(update->target))
         return "it is a bit-field";
+    if (expr_is_misaligned(update->target))
+        return "it is in a packed struct, and a GPU needs it aligned";
     if (update->target->kind == EXPR_UNARY && !expr_is_indirect(update->target))
         return "it is only part of a number";
     Expr *operands[] = {update->target, update->value};

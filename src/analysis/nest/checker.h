@@ -13,6 +13,7 @@ typedef struct {
     Liveness *liveness;
     bool may_lack_directives; /* the front end drops those that it reports */
     Map verdicts;             /* of callees, by function */
+    Map ordered;              /* the callees that check_operand_order() has seen */
 } Checker;
 
 /* A new variable that has replaced a member which a clause names. */
@@ -57,6 +58,7 @@ void check_openmp_pragmas(Checker *checker, Stmt *code);
 
 /* Fills in the nest's variables. The function must not change from here on. */
 void classify_variables(Checker *checker, Draft *draft);
+void check_operand_order(Checker *checker, const Draft *launch);
 
 static inline const char *draft_name(const Draft *draft) {
     return directive_name(draft->directive->kind);

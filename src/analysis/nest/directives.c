@@ -107,6 +107,7 @@ static bool finish_launch(Checker *checker, Draft *launch) {
     VEC_EACH (inner, launch->inner)
         finish_nest(checker, *inner);
     finish_nest(checker, launch);
+    check_operand_order(checker, launch);
     return !has_errors_since(checker, errors);
 }
 

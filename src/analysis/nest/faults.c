@@ -201,6 +201,16 @@ static void inspect_width(Inspector *inspector, const Expr *operation) {
                   type_describe(arena, field->member.field->type));
 }
 
+/* C++ would bind a reference to it. */
+static void inspect_update(Inspector *inspector, const Expr *expr) {
+    const Expr *target = expr_is_plain_store(expr) ? NULL : expr_written_lvalue(expr);
+    if (target && target->type->kind == TYPE_COMPLEX && expr_is_misaligned(target))
+        add_fault(inspector, target->place,
+                  "a kernel cannot update '%s' in place, since its struct is packed; write 'z = z "
+                  "+ w' for 'z += w'",
+                  expr_describe(inspector->checker->arena, target));
+}
+
 static bool inspect_expr(Expr *expr, void *context) {
     Inspector *inspector = context;
     if (expr->kind == EXPR_UNSUPPORTED) {
@@ -209,6 +219,7 @@ static bool inspect_expr(Expr *expr, void *context) {
     }
     if (!inspect_type(inspector, expr->type, expr->place))
         return false;
+    inspect_update(inspector, expr);
     switch (expr->kind) {
     case EXPR_SYMBOL: inspect_symbol(inspector, expr); break;
     case EXPR_FUNCTION:

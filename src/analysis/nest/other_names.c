@@ -156,12 +156,33 @@ static bool is_in_header(const Parts *parts, Symbol *symbol) {
     return false;
 }
 
+/* Iterations can write a struct's arrays through a pointer without depending on each other. */
+static bool uses_array_of(const Parts *parts, Symbol *symbol) {
+    VEC_EACH (access, usage_in(parts, body_part(parts), variable_subject(symbol))->accesses)
+        if ((*access)->location.is_in_array)
+            return true;
+    return false;
+}
+
+static void note_address_taken(const Parts *parts, Symbol *symbol, const Symbol *holder) {
+    const Checker *checker = parts->checker;
+    Graph *function = function_graph(checker->flow, parts->draft->nest->function);
+    const Event *escape = usage_of(checker->flow, function, variable_subject(symbol))->escape;
+    if (escape)
+        diag_note(checker->diags, escape->place, "its address is taken here");
+    else
+        diag_note(checker->diags, holder->place, "another function hands its address to this");
+}
+
 static void check_pointers_to(const Parts *parts, Variable *variable) {
     const Checker *checker = parts->checker;
     Symbol *symbol = variable->symbol;
-    Graph *function = function_graph(checker->flow, parts->draft->nest->function);
-    const Usage *usage = usage_of(checker->flow, function, variable_subject(symbol));
-    VEC_EACH (holder, usage->holders) {
+    const Aliases aliases = aliases_of(checker->liveness, parts->draft->nest->function, symbol);
+    if (aliases.is_captured && variable->role == ROLE_VALUE && uses_array_of(parts, symbol)) {
+        variable->role = ROLE_MEMORY;
+        return;
+    }
+    VEC_EACH (holder, aliases.holders) {
         const Event *access = access_through(parts, *holder, variable->role == ROLE_VALUE);
         if (!access)
             continue;
@@ -172,7 +193,7 @@ static void check_pointers_to(const Parts *parts, Variable *variable) {
             diag_error(checker->diags, access->place,
                        "'%s' may point at '%s', of which the loop uses a copy; use '%s' by name",
                        (*holder)->name, symbol->name, symbol->name);
-            diag_note(checker->diags, usage->escape->place, "its address is taken here");
+            note_address_taken(parts, symbol, *holder);
         }
         return;
     }

@@ -167,11 +167,31 @@ static void members(Point *p) {
     show("private members");
 }
 
+typedef struct {
+    int cells[8];
+} Few;
+
+static Few few;
+static int *cells_of(Few *owner) { return owner->cells; }
+
+static void structs_under_other_names(int *cells) {
+    Few own = {{0}};
+    int *view = cells_of(&own);
+#pragma gpu_launch
+    for (int i = 0; i < 8; i++) {
+        cells[i] = i;
+        view[i] = 10 * i;
+        out[i] = few.cells[i] + own.cells[i];
+    }
+    show("other names");
+}
+
 int main(void) {
     Point origin = {'o', 3, 4};
     paths();
     through_addresses(origin);
     globals();
     members(&origin);
+    structs_under_other_names(few.cells);
     return 0;
 }
