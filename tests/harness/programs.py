@@ -43,8 +43,7 @@ class Program:
 
     def is_skipped(self):
         backends = self.notes.words("backends") or [self.options.backend]
-        too_slow = self.notes.has("heavy") and self.options.backend == "emu"
-        return too_slow or self.options.backend not in backends
+        return self.options.backend not in backends
 
     def compile(self, compiler, output):
         run_to_success([*compiler, self.source.name, *self.notes.words("flags"), "-o", output, "-lm"],
@@ -82,7 +81,7 @@ class Program:
     def check_trace(self, trace):
         for pattern in self.notes.values("stderr"):
             require(re.search(pattern, trace, re.M), f"no /{pattern}/ in\n{trace[-4000:]}")
-        if self.status == 0 and not self.notes.has("no-launch"):
+        if self.status == 0:
             require("gpupp: launch " in trace, "it launches no kernel")
         moved = sum(map(int, re.findall(r"^gpupp: (?:up|down)load .*? bytes=(\d+)", trace, re.M)))
         for limit in self.notes.values("max-bytes"):

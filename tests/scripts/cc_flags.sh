@@ -30,7 +30,8 @@ for compiler in gcc $(command -v clang-19 || command -v clang || true); do
     [ "$(GPUPP_OFFLOAD=off ./meaning)" = '1202 0x0p+0 0x0p+0' ]
 done
 
+# With no header, since those for -m32 may not be installed.
+printf 'void f(int *a) {\n#pragma gpu_launch\nfor (int i = 0; i < 2; i++) a[i] = i;\n}\n' >bare.c
 for flag in -fwrapv -m32 -fpack-struct -fsingle-precision-constant; do
-    fails_with 1 "cannot be built with $flag|libc-header-start" \
-        gpupp-cc -DFROM_VARIABLE=0 $flag -c meaning.c
+    fails_with 1 "cannot be built with $flag" gpupp-cc $flag -c bare.c
 done

@@ -8,9 +8,7 @@ rm -r samples/cublas samples/halo
 for makefile in samples/*/Makefile; do
     GPUPP_OFFLOAD=require GPUPP_TRACE=1 make -C "${makefile%/*}" run 2>trace.log ||
         { tail -n 30 trace.log && false; }
-    case $makefile in
-    */config/*) ;;
-    */heat/*) [ "$(grep -c '^gpupp: upload' trace.log)" -lt 10 ] ;;
-    *) grep -q '^gpupp: launch ' trace.log ;;
-    esac
+    grep -q '^gpupp: launch ' trace.log
+    # heat and nearest launch many times, on data that must stay.
+    [ "$(grep -Ec '^gpupp: (up|down)load' trace.log)" -lt 10 ]
 done
