@@ -65,6 +65,8 @@ static void print_excerpt(const Diags *diags, Place place) {
 }
 
 static void print_line(const Diags *diags, const Line *line) {
+    if (!diags->stream)
+        return;
     const Place place = line->place;
     const char *label = arena_printf(diags->arena, "%s:", severities[line->severity].label);
     fprintf(diags->stream, "%s %s %s\n", paint(diags, "\033[1m", place_label(diags->arena, place)),

@@ -7,6 +7,7 @@
 
 typedef struct Diags Diags;
 
+/* With no stream, errors are only counted. */
 Diags *diags_new(Arena *arena, FILE *stream, bool colour, bool warnings_are_errors);
 void diags_ignore_warnings(Diags *diags);
 size_t diags_error_count(const Diags *diags);

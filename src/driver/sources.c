@@ -138,7 +138,8 @@ static void add_source(const Invocation *run, Sources *all, const char *path, bo
                    path, LARGEST_VIEW_MIB);
     if (is_translated && !view.text && !all->host_messages)
         all->host_messages = view.messages;
-    if (is_translated && (!view.text || has_directive(view.text)))
+    if (is_translated &&
+        (!view.text || has_directive(view.text) || last_option(&run->arguments, "--guards-only")))
         refuse_flags(run, &source);
     VEC_PUSH(run->arena, all->sources, source);
     VEC_PUSH(run->arena, all->inputs,

@@ -13,6 +13,37 @@ typedef struct {
     VEC(Outputs) outputs; /* one per translated source, unless there are errors or under --check */
 } Translation;
 
+static const char *output_path(const Invocation *run, const char *source, const char *suffix) {
+    const char *name = arena_printf(run->arena, "%s%s", path_stem(run->arena, source), suffix);
+    return path_join(run->arena, last_value(&run->arguments, "-o --output"), name);
+}
+
+static bool calls_a_launch_elsewhere(const UnitPlan *plan) {
+    VEC_EACH (guard, plan->residency.guards)
+        if (guard->kind == GUARD_FAR_CALL)
+            return true;
+    return false;
+}
+
+/* For gpupp-cc, whose sources here have no directive. One that gets no host file is compiled as it
+ * is, so an error in one does not hold up the others. */
+static void *write_guarded_files(void *context) {
+    const Translation *translation = context;
+    const Invocation *run = translation->run;
+    UnitVec units = front_parse(run->arena, run->diags, &translation->sources.inputs);
+    VEC_EACH (unit, units) {
+        const UnitPlan *plan =
+            *unit ? plan_unit(run->arena, run->diags, *unit, run->backend) : NULL;
+        if (!plan || !calls_a_launch_elsewhere(plan))
+            continue;
+        const Outputs outputs = emit_outputs(run->arena, plan, false);
+        write_file(run->arena, run->diags,
+                   (NewFile){output_path(run, (*unit)->file->path, ".host.c"), outputs.host,
+                             outputs.host_size});
+    }
+    return NULL;
+}
+
 static void *run_phases(void *context) {
     Translation *translation = context;
     const Invocation *run = translation->run;
@@ -51,11 +82,6 @@ static void run_on_large_stack(void *(*work)(void *), void *context) {
         }
     }
     work(context);
-}
-
-static const char *output_path(const Invocation *run, const char *source, const char *suffix) {
-    const char *name = arena_printf(run->arena, "%s%s", path_stem(run->arena, source), suffix);
-    return path_join(run->arena, last_value(&run->arguments, "-o --output"), name);
 }
 
 static void add_file(Arena *arena, NewFileVec *files, const char *path, const Text *text) {
@@ -115,7 +141,9 @@ int translate(const Invocation *run) {
     if (diags_error_count(run->diags))
         return exit_status(run);
 
-    run_on_large_stack(run_phases, &translation);
+    run_on_large_stack(last_option(&run->arguments, "--guards-only") ? write_guarded_files
+                                                                     : run_phases,
+                       &translation);
     if (!diags_error_count(run->diags) && translation.sources.host_messages) {
         fputs(translation.sources.host_messages, stderr);
         diag_error(run->diags, NO_PLACE, "the C compiler '%s' cannot preprocess the input",

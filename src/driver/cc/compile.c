@@ -38,14 +38,14 @@ static Command host_compilation(const Job *job, const Item *item) {
     StringVec *words = &command.words;
     if (!item->must_lie_in_place)
         ADD_WORDS(arena, words, "-iquote", *folder ? folder : ".");
-    if (!allows_fusing(&run->arguments))
+    if (item->kernel_source && !allows_fusing(&run->arguments))
         ADD_WORDS(arena, words, "-ffp-contract=off");
     add_by_role(arena, words, &run->arguments, ARGS_PREPROCESS | ARG_LISTING | ARG_STAGE);
     if (!strchr(item->host_source, '=') && !strchr(item->path, '='))
         ADD_WORDS(arena, words,
                   arena_printf(arena, "-ffile-prefix-map=%s=%s", item->host_source, item->path));
     /* Code for link-time optimisation would not survive being merged with the kernels. */
-    if (job->stage == STAGE_OBJECT && last_option(&run->arguments, "-flto*"))
+    if (job->stage == STAGE_OBJECT && item->kernel_source && last_option(&run->arguments, "-flto*"))
         ADD_WORDS(arena, words, "-fno-lto");
     if (job->stage == STAGE_LINK)
         ADD_WORDS(arena, words, "-c");
@@ -95,7 +95,7 @@ static SourceVec prerequisites(const Job *job, const Item *item) {
     StringVec paths = {0};
     ADD_WORDS(run->arena, &paths, item->path);
     VEC_EACH (other, job->items)
-        if (other != item && (other->kind == ITEM_PLAIN || other->kind == ITEM_ANNOTATED))
+        if (other != item && item_is_c(other))
             ADD_WORDS(run->arena, &paths, other->path);
     VEC_EACH (argument, run->arguments)
         if (argument->role == ARG_OWN && strcmp(argument->name, "--with") == 0)
@@ -110,7 +110,7 @@ static SourceVec prerequisites(const Job *job, const Item *item) {
 static bool write_dependencies(const Job *job, const Item *item) {
     const Invocation *run = job->run;
     const char *path = dependency_path(job, item);
-    if (!path || item->kind != ITEM_ANNOTATED)
+    if (!path || !item->host_source)
         return true;
     SourceVec sources = prerequisites(job, item);
     StringVec targets = {0};
@@ -125,8 +125,8 @@ static bool write_dependencies(const Job *job, const Item *item) {
 /* -c gives one object per source, so the host code and the kernels are merged. */
 static bool write_object(const Job *job, const Item *item) {
     const Invocation *run = job->run;
-    const char *object = item->kernel_object;
-    if (item->host_object) {
+    const char *object = item->kernel_object ? item->kernel_object : item->host_object;
+    if (item->host_object && item->kernel_object) {
         object = item_scratch(job, item, ".o");
         Command merge = {0};
         ADD_WORDS(run->arena, &merge.words, "ld", "-r", item->host_object, item->kernel_object,
@@ -144,10 +144,10 @@ int compile_items(Job *job) {
     const Invocation *run = job->run;
     CommandVec commands = {0};
     VEC_EACH (item, job->items) {
-        if (item_is_ours(item) && job->stage >= STAGE_OBJECT &&
+        if (item->kernel_source && job->stage >= STAGE_OBJECT &&
             !add_device_compilation(job, item, &commands))
             return EXIT_FAILURE;
-        if (item->kind == ITEM_ANNOTATED) {
+        if (item->host_source) {
             item->host_object = host_object_path(job, item);
             VEC_PUSH(run->arena, commands, host_compilation(job, item));
         }

@@ -33,6 +33,11 @@ static Command gpupp_command(const Job *job, const char *folder) {
     return command;
 }
 
+/* Deep, so that #include "../../x.h" cannot find a stranger's file in /tmp. */
+static const char *batch_folder(const Job *job, int batch) {
+    return arena_printf(job->run->arena, "%s/%d/a/b/c/d/e/f/g", job->scratch, batch);
+}
+
 /* One run of gpupp takes all the waiting sources whose outputs have different names. */
 static bool take_batch(Job *job, const char *folder, Command *command) {
     Arena *arena = job->run->arena;
@@ -44,14 +49,57 @@ static bool take_batch(Job *job, const char *folder, Command *command) {
             item->host_source = arena_printf(arena, "%s/%s.host.c", folder, stem);
             item->kernel_source = arena_printf(arena, "%s/%s.kernels.cu", folder, stem);
             ADD_WORDS(arena, &command->words, item->path);
-        } else if (item->kind == ITEM_ANNOTATED || item->kind == ITEM_PLAIN) {
-            if (file_exists(item->path))
-                ADD_WORDS(arena, &command->words, "--with", item->path);
+        } else if (item_is_c(item) && file_exists(item->path)) {
+            ADD_WORDS(arena, &command->words, "--with", item->path);
         }
         if (item->path != item->argument->value)
             ADD_WORDS(arena, &command->words, "-iquote", ".");
     }
     return stems.count > 0;
+}
+
+static bool sees_launches(const Job *job) {
+    VEC_EACH (item, job->items)
+        if (item->kind == ITEM_ANNOTATED)
+            return true;
+    return last_option(&job->run->arguments, "--with");
+}
+
+/* Data stays on the device between a plain file's calls only if that file has guards too. They are
+ * for speed alone, so whatever goes wrong leaves the file as it is. */
+static void guard_plain_callers(Job *job) {
+    const Invocation *run = job->run;
+    Arena *arena = run->arena;
+    const char *folder = batch_folder(job, 0);
+    Command command = gpupp_command(job, folder);
+    ADD_WORDS(arena, &command.words, "--guards-only");
+    Map by_stem = {0};
+    VEC_EACH (item, job->items) {
+        if (!item_is_c(item) || !file_exists(item->path))
+            continue;
+        const char *stem = path_stem(arena, item->path);
+        if (item->kind == ITEM_PLAIN && item->path == item->argument->value &&
+            !map_get_string(&by_stem, stem))
+            map_put_string(arena, &by_stem, stem, item);
+        else
+            ADD_WORDS(arena, &command.words, "--with");
+        ADD_WORDS(arena, &command.words, item->path);
+    }
+    if (by_stem.count == 0 || !make_folder(arena, run->diags, folder))
+        return;
+    Diags *unheard = diags_new(arena, NULL, false, false);
+    Text ignored = text_new(arena);
+    capture_command(arena, unheard, &command, &ignored, &ignored);
+    VEC_EACH (item, job->items) {
+        const char *stem = path_stem(arena, item->path);
+        const char *host_source = arena_printf(arena, "%s/%s.host.c", folder, stem);
+        if (map_get_string(&by_stem, stem) == item && file_exists(host_source) &&
+            check_output(job, item)) {
+            item->kind = ITEM_GUARDED;
+            item->host_source = host_source;
+            job->needs.runtime = true;
+        }
+    }
 }
 
 /* Beside the output. Sources with one base name get STEM, STEM-2 and so on. */
@@ -66,25 +114,17 @@ static const char *kept_name(const Job *job, const Item *item, Map *taken) {
     return name;
 }
 
-/* Keeps the generated files if asked to, and gives the kernels a file with a harmless name. */
-static bool place_outputs(const Job *job, Item *item, Map *kept_names) {
+/* `kept` is the name to keep a copy under, or NULL. */
+static bool place_host_file(const Job *job, Item *item, const char *kept) {
     const Invocation *run = job->run;
     Arena *arena = run->arena;
     Text host = text_new(arena);
-    Text kernels = text_new(arena);
-    if (!load_file(run->diags, item->host_source, &host) ||
-        !load_file(run->diags, item->kernel_source, &kernels))
+    if (!load_file(run->diags, item->host_source, &host))
         return false;
-
     NewFileVec files = {0};
-    const char *shown_path = path_name(item->kernel_source);
-    if (last_option(&run->arguments, "--keep")) {
-        const char *name = kept_name(job, item, kept_names);
-        shown_path = arena_printf(arena, "%s.kernels.cu", name);
-        VEC_PUSH(arena, files, (NewFile){shown_path, text_string(&kernels), kernels.size});
+    if (kept)
         VEC_PUSH(arena, files,
-                 (NewFile){arena_printf(arena, "%s.host.c", name), text_string(&host), host.size});
-    }
+                 (NewFile){arena_printf(arena, "%s.host.c", kept), text_string(&host), host.size});
     if (item->must_lie_in_place) {
         item->host_source =
             arena_printf(arena, "%s.%s-%s", path_folder(arena, item->path), path_name(job->scratch),
@@ -93,12 +133,34 @@ static bool place_outputs(const Job *job, Item *item, Map *kept_names) {
             return false;
         VEC_PUSH(arena, files, (NewFile){item->host_source, text_string(&host), host.size});
     }
+    return write_files(arena, run->diags, &files);
+}
+
+/* The device compiler gets a copy with a harmless name. */
+static bool place_kernels(const Job *job, Item *item, const char *kept) {
+    const Invocation *run = job->run;
+    Arena *arena = run->arena;
+    Text kernels = text_new(arena);
+    if (!load_file(run->diags, item->kernel_source, &kernels))
+        return false;
+    NewFileVec files = {0};
+    const char *shown_path =
+        kept ? arena_printf(arena, "%s.kernels.cu", kept) : path_name(item->kernel_source);
+    if (kept)
+        VEC_PUSH(arena, files, (NewFile){shown_path, text_string(&kernels), kernels.size});
     Text marked = text_new(arena);
     text_line(&marked, "#line 1 %s", string_literal(arena, shown_path, strlen(shown_path)));
     text_append_bytes(&marked, text_string(&kernels), kernels.size);
     item->kernel_source = item_scratch(job, item, ".cu");
     VEC_PUSH(arena, files, (NewFile){item->kernel_source, text_string(&marked), marked.size});
     return write_files(arena, run->diags, &files);
+}
+
+static bool place_outputs(const Job *job, Item *item, Map *kept_names) {
+    const char *kept =
+        last_option(&job->run->arguments, "--keep") ? kept_name(job, item, kept_names) : NULL;
+    return place_host_file(job, item, kept) &&
+           (!item->kernel_source || place_kernels(job, item, kept));
 }
 
 static int run_gpupp(const Invocation *run, const Command *command) {
@@ -115,18 +177,21 @@ static int run_gpupp(const Invocation *run, const Command *command) {
 int generate_sources(Job *job) {
     const Invocation *run = job->run;
     int result = 0;
-    for (int batch = 0;; batch++) {
-        /* Deep, so that #include "../../x.h" cannot find a stranger's file in /tmp. */
-        const char *folder = arena_printf(run->arena, "%s/%d/a/b/c/d/e/f/g", job->scratch, batch);
+    for (int batch = 1;; batch++) {
+        const char *folder = batch_folder(job, batch);
         Command command = gpupp_command(job, folder);
         if (!take_batch(job, folder, &command))
             break;
         int status = run_gpupp(run, &command);
         result = result ? result : status;
     }
+    if (result)
+        return result;
+    if (job->stage >= STAGE_OBJECT && sees_launches(job))
+        guard_plain_callers(job);
     Map kept_names = {0};
     VEC_EACH (item, job->items)
-        if (!result && item->kind == ITEM_ANNOTATED && !place_outputs(job, item, &kept_names))
-            result = EXIT_FAILURE;
-    return result;
+        if (item->host_source && !place_outputs(job, item, &kept_names))
+            return EXIT_FAILURE;
+    return exit_status(run);
 }

@@ -4,5 +4,6 @@
 
 #include "driver/cc/job.h"
 
-/* Gives each annotated item its host_source and kernel_source. Returns the exit status. */
+/* Gives each annotated item its host_source and kernel_source, and finds the plain ones that gain
+ * by a host_source. Returns the exit status. */
 int generate_sources(Job *job);

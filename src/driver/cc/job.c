@@ -115,12 +115,11 @@ static ItemKind classify_source(Job *job, Item *item) {
     if (!text) /* Either program says why. Only gpupp can be trusted not to go on regardless. */
         return item_contains(job, item, "gpu_launch") ? ITEM_ANNOTATED : ITEM_PLAIN;
     job->needs.runtime |= mentions_runtime(text, strlen(text));
-    if (!has_directive(text))
-        return ITEM_PLAIN;
+
     item->must_lie_in_place =
         item->path == item->argument->value &&
         hides_a_header(job->run->arena, path_folder(job->run->arena, item->path), text);
-    return ITEM_ANNOTATED;
+    return has_directive(text) ? ITEM_ANNOTATED : ITEM_PLAIN;
 }
 
 static void refuse_preprocessed_directives(const Job *job, const Item *item) {
@@ -149,7 +148,7 @@ static void classify(Job *job, Item *item) {
     }
 }
 
-static void check_output(const Job *job, const Item *item) {
+bool check_output(const Job *job, const Item *item) {
     const Invocation *run = job->run;
     const char *output = item_output(job, item);
     if (same_file(output, item->path))
@@ -157,6 +156,7 @@ static void check_output(const Job *job, const Item *item) {
     if (job->stage != STAGE_LINK && job->items.count > 1 &&
         last_option(&run->arguments, "-o --output"))
         diag_error(run->diags, NO_PLACE, "-o names one file, but -c and -S give one per input");
+    return !diags_error_count(run->diags);
 }
 
 bool plan_job(const Invocation *run, const char *scratch, Job *job) {

@@ -15,6 +15,7 @@ typedef enum {
 typedef enum {
     ITEM_FOREIGN,   /* not C: an object, a library, assembly ... */
     ITEM_PLAIN,     /* C with no directive, which only lends its functions */
+    ITEM_GUARDED,   /* the same, but it calls one that launches, so it gets a host file */
     ITEM_ANNOTATED, /* C to translate */
     ITEM_DEVICE,    /* a .cu file */
 } ItemKind;
@@ -42,9 +43,14 @@ typedef struct {
 bool plan_job(const Invocation *run, const char *scratch, Job *job);
 
 /* Whether gpupp-cc compiles it, rather than leaving it on the host compiler's command line. */
-static inline bool item_is_ours(const Item *item) {
-    return item->kind == ITEM_ANNOTATED || item->kind == ITEM_DEVICE;
+static inline bool item_is_ours(const Item *item) { return item->kind >= ITEM_GUARDED; }
+
+static inline bool item_is_c(const Item *item) {
+    return item->kind != ITEM_FOREIGN && item->kind != ITEM_DEVICE;
 }
+
+/* For an item that is ours: false after reporting that -o cannot be followed. */
+bool check_output(const Job *job, const Item *item);
 
 /* The file that the user gets from this item: its .o or .s, or the linked program. */
 const char *item_output(const Job *job, const Item *item);

@@ -4,7 +4,6 @@
 #include "front/parse.h"
 #include "ir/walk.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 Lowering *program_open(Program *program, const Input *input, Diags *diags) {
@@ -32,21 +31,15 @@ static bool is_open(const Program *program, const Input *input) {
 /* A lender that does not parse matters only if a launch misses it. A faulty directive always
  * matters, since a callee would run without it. */
 static void open_lender(Program *program, const Input *input) {
-    char *messages = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&messages, &size);
-    Diags *quiet = stream ? diags_new(program->arena, stream, false, false) : program->diags;
+    Diags *quiet = diags_new(program->arena, NULL, false, false);
     Lowering *lower = program_open(program, input, quiet);
     if (!lower) {
         VEC_PUSH(program->arena, program->invalid_lenders, input);
-    } else if (stream && diags_error_count(quiet) > 0) {
+    } else if (diags_error_count(quiet) > 0) {
         reader_close(lower->reader);
         program->opened.count--;
         program_open(program, input, program->diags);
     }
-    if (stream)
-        fclose(stream);
-    free(messages);
 }
 
 Lowering *program_find_definition(Program *program, const char *name, enum CXCursorKind kind) {

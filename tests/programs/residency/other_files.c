@@ -1,5 +1,5 @@
 /* Data stays across calls into another file. */
-// flags: parts/solver.c
+// flags: parts/solver.c parts/stepper.c
 // max-bytes: 900000
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +7,7 @@
 enum { N = 50000 };
 
 void relax(long *values, int count);
+long relax_often(long *values, int count);
 long middle_of(const long *values, int count);
 
 int main(void) {
@@ -16,6 +17,7 @@ int main(void) {
         relax(values, N);
         printf("%ld\n", middle_of(values, N));
     }
+    printf("%ld\n", relax_often(values, N));
     printf("%ld\n", values[N - 1]);
     return 0;
 }
