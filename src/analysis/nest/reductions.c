@@ -345,6 +345,8 @@ static bool lower_stmt(Stmt *stmt, void *context) {
         if (!unfold_statement(checker->arena, checker->calls, stmt))
             return true;
     }
+    if (stmt->kind == STMT_IF && reduction_in(lowering, stmt->branch.condition))
+        unfold_condition(checker->arena, checker->calls, stmt);
     switch (stmt->kind) {
     case STMT_IF: return !lower_update(lowering, stmt) && !refuse_comparison(lowering, stmt);
     case STMT_BLOCK: join_index_updates(lowering, &stmt->block); return true;

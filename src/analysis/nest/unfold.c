@@ -239,6 +239,23 @@ bool unfold_statement(Arena *arena, Calls *calls, Stmt *stmt) {
     return unfolded != NULL;
 }
 
+bool unfold_condition(Arena *arena, Calls *calls, Stmt *stmt) {
+    const Expr *test = stmt->branch.condition;
+    if (test->kind != EXPR_BINARY || !binary_op_compares(test->binary.op))
+        return false;
+    Expr *sides[] = {expr_without_casts(test->binary.left), expr_without_casts(test->binary.right)};
+    const size_t side = expr_is_plain_store(sides[1]);
+    Expr *store = sides[side];
+    if (!expr_is_plain_store(store) || store->assign.target->kind != EXPR_SYMBOL ||
+        !expr_is_pure(calls, sides[1 - side]))
+        return false;
+    Stmt *first = stmt_of_expr(arena, expr_clone(arena, store));
+    *store = *expr_clone(arena, store->assign.target);
+    Stmt *rest = stmt_if(arena, stmt->branch.condition, stmt->branch.then, stmt->branch.otherwise);
+    stmt_replace(arena, stmt, stmt_block(arena, first, rest));
+    return true;
+}
+
 /* Reads `if (c) at = i;` or `at = c ? i : at;` as the first of these. */
 static Stmt *conditional_store(Arena *arena, Calls *calls, Stmt *stmt) {
     if (stmt->kind == STMT_EXPRESSION && expr_is_plain_store(stmt->expression)) {

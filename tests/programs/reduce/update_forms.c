@@ -49,9 +49,9 @@ static void sums(void) {
 static void extremes(void) {
     int a = -1, b = 1 << 20, c = 0, d = 1 << 20, truncated = 0;
     unsigned char gap = 0;
-    double e = -1, f = 1e9;
+    double e = -1, f = 1e9, big = 0, size;
     float rounded = 0, through_fmax = 0;
-#pragma gpu_launch(reduce(max : a, c, truncated, gap, e, rounded, through_fmax), reduce(min : b, d, f))
+#pragma gpu_launch(reduce(max : a, c, truncated, gap, e, big, rounded, through_fmax), reduce(min : b, d, f))
     for (int i = 1; i < N; i++) {
         a = MAX(MAX(a, v[i]), i / 2);
         b = smaller(smaller(v[i] + 1, b), v[i - 1] + 2);
@@ -64,12 +64,15 @@ static void extremes(void) {
             gap = abs(bytes[i] - bytes[i - 1]);
         e = MAX(e, fabs(v[i] - 500.5));
         f = MIN(v[i] * 0.5, f);
+        if ((size = fabs(v[i] - 700.25)) > big)
+            big = size;
         if (v[i] / 7.0 > rounded)
             rounded = v[i] / 7.0;
         through_fmax = fmax(fmax(through_fmax, v[i] / 9.0), 1);
     }
     printf("%d %d %d %d %d %d %g %g %a %a\n", a, b, c, d, truncated, gap, e, f, rounded,
            through_fmax);
+    printf("%g\n", big);
 }
 
 static void flags(void) {
