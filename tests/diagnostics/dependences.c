@@ -125,6 +125,11 @@ void under_a_condition(double *a, double *work, const int *length, int n) {
         for (int k = 0; k < 4 && a[i] > k; k++)
             // expected-note@+1 {{gpu_atomic}}
             work[k] += a[i]; // expected-warning {{updates of 'work[k]' are lost}}
+#pragma gpu_launch // expected-note {{add 'independent'}}
+    for (int i = 0; i < n; i++)
+        if (a[i] > *work)
+            // expected-note@+1 {{gpu_atomic}}
+            *work = a[i]; // expected-warning {{updates of '*work' are lost}}
 #pragma gpu_launch
     for (int i = 0; i < n; i++)
         for (int k = 0; k < n; k++)

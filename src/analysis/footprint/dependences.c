@@ -87,10 +87,10 @@ static void report_conflict(const Group *group, const ParallelLoop *carrier, con
 
     if (is_scratch(group) && !poly_mentions(write->offset, carrier->counter))
         suggest_private(group);
-    else if (is_accumulation)
+    else if (write->is_update && other->is_update)
         suggest_atomic(group, write);
     diag_note(diags, pragma_of(group),
-              "if the order of the iterations does not matter, add 'independent'");
+              "add 'independent' only if gpupp is mistaken, or if a race here does no harm");
 }
 
 /* Storing the same value in every iteration harms nothing that comes after the store. */
@@ -179,17 +179,28 @@ static bool is_guarded_repeat(const Group *group, const Access *write) {
     return is_repeated;
 }
 
+/* As in `if (x[i] > *best) *best = x[i]`. */
+static bool is_read_first(const Group *group, size_t write_at) {
+    const Access *write = group->accesses.items[write_at];
+    for (size_t at = write_at; at-- > 0 && write_at - at <= MAX_WRITES_COMPARED;)
+        if (group->accesses.items[at]->offset == write->offset)
+            return !group->accesses.items[at]->is_write;
+    return false;
+}
+
 static void warn_about_collisions(const Group *group) {
     VEC_EACH (at, group->writes) {
         const Access *write = group->accesses.items[*at];
         if (write->is_atomic)
             continue;
         const bool repeats = is_guarded_repeat(group, write);
-        if (repeats && write->varies && !write->is_update && is_scratch(group)) {
+        const bool overwrites = repeats && write->varies && !write->is_update;
+        if (overwrites && is_scratch(group)) {
             diag_warning(group->diags, write->expr->place,
                          "'%s' is overwritten if two iterations get here", quoted(group, write));
             suggest_private(group);
-        } else if (write->is_update && (repeats || is_scattered(group, write))) {
+        } else if (write->is_update ? repeats || is_scattered(group, write)
+                                    : overwrites && is_read_first(group, *at)) {
             diag_warning(group->diags, write->expr->place,
                          "updates of '%s' are lost if two iterations make them to the same element",
                          quoted(group, write));

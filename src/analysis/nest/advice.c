@@ -136,10 +136,11 @@ void report_carried_value(Parts *parts, Symbol *symbol, const Piece *piece) {
     if (clause)
         diag_note(checker->diags, pragma, "add '%s' to this %s", clause, draft_name(parts->draft));
     else
-        diag_note(checker->diags, pragma,
-                  "add 'private(%s)' if each thread can work on its own copy; to share a count or "
-                  "a sum, put '#pragma gpu_atomic' before its update",
-                  symbol->name);
+        diag_note(
+            checker->diags, pragma,
+            "compute it from the counter, or share a count by putting '#pragma gpu_atomic' before "
+            "its update; add 'private(%s)' only if each thread can work on its own copy",
+            symbol->name);
 }
 
 static void note_later_use(const Checker *checker, const Symbol *symbol, LaterUse later) {
