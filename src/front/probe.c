@@ -70,7 +70,10 @@ void probe_report_misplaced(Diags *diags, DirectiveKind kind, Place place) {
     switch (kind) {
     case DIRECTIVE_LAUNCH:
     case DIRECTIVE_LOOP:
-        diag_error(diags, place, "%s must stand right before a 'for' loop", name);
+        diag_error(diags, place,
+                   "%s must stand right before a 'for' loop; move it there, or write the loop as "
+                   "'for (i = start; i < bound; i += step)'",
+                   name);
         break;
     case DIRECTIVE_ATOMIC:
         diag_error(diags, place, "%s must stand right before a statement that updates a variable",

@@ -157,6 +157,16 @@ void aliases(int n) {
 static int *watched;
 static void watch(int *variable) { watched = variable; }
 
+void carved_from_a_private_array(int n) {
+    int work[8], *upper = work + 4;
+#pragma gpu_launch(private(work), independent)
+    for (int i = 0; i < n; i++) {
+        int *lower = work;
+        lower[0] = work[4] = i;
+        a[i] = *upper; // expected-warning {{'upper' points into the original 'work'}}
+    }
+}
+
 static int total;
 
 static void add_up(const int *term, int n) { // expected-note {{hands its address to this}}

@@ -208,7 +208,8 @@ static void warn_about_collisions(const Group *group) {
         } else {
             continue;
         }
-        diag_note(group->diags, pragma_of(group), "if that cannot happen, add 'independent'");
+        diag_note(group->diags, pragma_of(group),
+                  "if no two iterations can do that, add 'independent'");
         return;
     }
 }

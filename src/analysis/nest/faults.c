@@ -82,9 +82,12 @@ static void inspect_static(Inspector *inspector, const Symbol *symbol, Place pla
     Fault *fault =
         add_fault(inspector, place, "a kernel cannot use '%s', which is static inside %s",
                   symbol->name, where);
+    const char *remedy = symbol->owner ? "move it to file scope" : "remove 'static'";
     add_hint(fault, symbol->place,
-             symbol->owner ? "make it 'const' if it never changes, or move it to file scope"
-                           : "make it 'const' if it never changes, or remove 'static'");
+             symbol->type->is_const
+                 ? remedy
+                 : arena_printf(inspector->checker->arena,
+                                "make it 'const' if it never changes, or %s", remedy));
 }
 
 static void inspect_symbol(Inspector *inspector, const Expr *expr) {
@@ -101,7 +104,8 @@ static const char *library_advice(const char *name) {
     static const struct {
         const char *names, *advice;
     } table[] = {
-        {"fprintf fputs fputc putc perror fflush", "; use printf"},
+        {"fprintf fputs fputc putc perror", "; use printf"},
+        {"fflush", "; drop it, since a kernel's output is written when it ends"},
         {"malloc calloc realloc free aligned_alloc alloca",
          "; allocate before the loop, and name scratch space in 'private(w[0:n])'"},
         {"rand random rand_r drand48 erand48 lrand48 srand srand48",

@@ -199,6 +199,34 @@ static void check_pointers_to(const Parts *parts, Variable *variable) {
     }
 }
 
+static bool is_set_once(const Graph *function, Symbol *pointer) {
+    const EventVec events = graph_events(function, variable_subject(pointer));
+    size_t writes = 0;
+    VEC_EACH (event, events)
+        writes += event_writes(*event);
+    return writes == 1;
+}
+
+/* Only a warning, since the pointer may lead to another part of the array than the section. */
+static void check_pointers_into(const Parts *parts, Symbol *array) {
+    const Checker *checker = parts->checker;
+    Graph *function = function_graph(checker->flow, parts->draft->nest->function);
+    const Usage *usage =
+        usage_of(checker->flow, function, (Subject){array, array->type->kind == TYPE_POINTER});
+    VEC_EACH (holder, usage->holders) {
+        const bool is_candidate = *holder != array && (*holder)->type->kind == TYPE_POINTER &&
+                                  is_set_once(function, *holder);
+        const Event *access = is_candidate ? access_through(parts, *holder, false) : NULL;
+        if (access && nest_variable(parts->draft->nest, *holder)->role == ROLE_VALUE) {
+            diag_warning(checker->diags, access->place,
+                         "'%s' points into the original '%s', not into the thread's own copy; set "
+                         "it inside the loop",
+                         (*holder)->name, array->name);
+            return;
+        }
+    }
+}
+
 void check_other_names(Parts *parts) {
     const Draft *draft = parts->draft;
     VEC_EACH (reduction, draft->nest->reductions) {
@@ -209,7 +237,10 @@ void check_other_names(Parts *parts) {
     VEC_EACH (stand_in, draft->stand_ins)
         check_stand_in(parts, stand_in);
     VEC_EACH (variable, draft->nest->variables) {
-        const Symbol *symbol = variable->symbol;
+        Symbol *symbol = variable->symbol;
+        const Reduction *reduction = draft_reduction(draft, symbol);
+        if (variable->role == ROLE_PRIVATE_SECTION || (reduction && reduction->is_section))
+            check_pointers_into(parts, symbol);
         if (symbol->is_address_taken && symbol->type->kind != TYPE_ARRAY &&
             variable->role != ROLE_MEMORY)
             check_pointers_to(parts, variable);
