@@ -34,6 +34,7 @@ struct Symbol {
     bool is_register, is_thread_local, has_cleanup;
     bool is_address_taken;      /* by & or by decay, anywhere in the visible code */
     bool is_guarded_local;      /* an array on the stack that residency lets stay on the device */
+    bool may_be_hidden;         /* a global that some code names where a local may have its name */
     Expr *constant_initializer; /* of a const object with static storage, if it is visible */
     /* For a symbol that holds a dimension of a variable-length array as it was at the array's
      * declaration: C text that recovers it there, such as "sizeof m[0] / sizeof m[0][0]". */

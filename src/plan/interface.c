@@ -170,19 +170,15 @@ static void pass_variable(Arena *arena, LaunchPlan *launch, const Variable *vari
         return;
     bool may_be_resident = symbol->is_address_taken || symbol->storage == STORAGE_EXTERNAL ||
                            map_get(resident, symbol);
-    /* A local could hide a file-scope variable that only a callee names, and one that the loop
-     * declares `extern` may not be in scope before it. */
-    bool may_be_hidden = symbol_is_static(symbol) && !symbol->owner;
+
     Passed passed = {
         .symbol = symbol,
         .variable = variable,
         .text = symbol->host_text ? symbol->host_text : symbol->name,
         .is_result = is_own && variable->is_read_later,
     };
-    Place pragma = launch->outer.nest->directive->place;
-    bool is_declared_later =
-        symbol->place.file == pragma.file && symbol->place.offset > pragma.offset;
-    if (may_be_hidden && (!is_named_in_loop || is_declared_later))
+    /* A local could hide a file-scope variable that only a callee names. */
+    if (symbol_is_static(symbol) && !symbol->owner && (!is_named_in_loop || symbol->may_be_hidden))
         passed.text = NULL;
     passed.by_address = symbol->type->kind != TYPE_ARRAY &&
                         (passed.is_result || may_be_resident || !passed.text ||

@@ -2,6 +2,7 @@
 #include "analysis/host_code.h"
 #include "analysis/nest/checker.h"
 #include "analysis/nest/edit.h"
+#include "analysis/nest/helpers.h"
 #include "ir/expr.h"
 
 bool check_is_pure(Checker *checker, Expr *expr, const char *role) {
@@ -14,10 +15,14 @@ bool check_is_pure(Checker *checker, Expr *expr, const char *role) {
     return false;
 }
 
-static bool check_evaluation(Checker *checker, const Draft *draft, Expr *expr, const char *role) {
-    return check_is_pure(checker, expr, role) &&
-           (draft->launch ||
-            check_host_can_run(checker->arena, checker->diags, checker->calls, NULL, expr, role));
+/* A launch's stub evaluates its headers, and must see their loads to take the newest values. */
+static bool check_evaluation(Checker *checker, const Draft *draft, Expr **expr, const char *role) {
+    if (!check_is_pure(checker, *expr, role))
+        return false;
+    if (draft->launch)
+        return true;
+    *expr = with_accessors_expanded(checker->arena, checker->calls, *expr);
+    return check_host_can_run(checker->arena, checker->diags, checker->calls, NULL, *expr, role);
 }
 
 static bool check_prelude_value(Checker *checker, const Draft *draft, Expr *expr) {
@@ -141,9 +146,9 @@ static bool read_header(Checker *checker, const Draft *draft, Stmt *loop, LoopFo
                    form->counter->name);
         return false;
     }
-    return check_evaluation(checker, draft, form->start, "the loop's start") &&
-           check_evaluation(checker, draft, form->bound, "the loop's bound") &&
-           check_evaluation(checker, draft, form->step, "the loop's step");
+    return check_evaluation(checker, draft, &form->start, "the loop's start") &&
+           check_evaluation(checker, draft, &form->bound, "the loop's bound") &&
+           check_evaluation(checker, draft, &form->step, "the loop's step");
 }
 
 static bool check_prelude(Checker *checker, const Draft *draft, const StmtVec *prelude) {

@@ -1,18 +1,14 @@
 #include "analysis/nest/unfold.h"
 
 #include "analysis/nest/edit.h"
+#include "analysis/nest/helpers.h"
 #include "analysis/nest/update.h"
 #include "analysis/nest/values.h"
 #include "ir/expr.h"
 
-enum { LARGEST_HELPER = 64 };
-
 static bool is_leaf(const Expr *expr) {
     return expr->kind == EXPR_SYMBOL || expr->kind == EXPR_INTEGER || expr->kind == EXPR_FLOATING;
 }
-
-/* Copies share these, so nothing may be replaced in them. */
-static bool has_statements(Expr *expr) { return expr_find_kind(expr, EXPR_STATEMENTS); }
 
 static Stmt *unfolded_operator(Arena *arena, Expr *expr) {
     if (expr->kind == EXPR_CONVERT)
@@ -114,29 +110,6 @@ static Stmt *unfolded_nest(const Assignment *assignment) {
                       stmt_assigning(arena, target, outer));
 }
 
-/* What these statements return, as one expression; NULL unless they only choose and return. */
-static Expr *returned_value(Arena *arena, Stmt *const *stmts, size_t count) {
-    Stmt *first = count > 0 ? stmts[0] : NULL;
-    if (!first)
-        return NULL;
-    if (first->kind == STMT_RETURN)
-        return expr_clone(arena, first->expression);
-    if (first->kind == STMT_BLOCK)
-        return returned_value(arena, first->block.items, first->block.count);
-    if (first->kind != STMT_IF)
-        return NULL;
-    Expr *then = returned_value(arena, &first->branch.then, 1);
-    Expr *otherwise = first->branch.otherwise ? returned_value(arena, &first->branch.otherwise, 1)
-                                              : returned_value(arena, stmts + 1, count - 1);
-    if (!then || !otherwise)
-        return NULL;
-    Expr *choice = expr_new(arena, EXPR_CONDITIONAL, then->type, first->place);
-    choice->conditional.condition = expr_clone(arena, first->branch.condition);
-    choice->conditional.then = then;
-    choice->conditional.otherwise = otherwise;
-    return choice;
-}
-
 /* Gives `name` its value in `result`: in place if that holds the target, else by a variable. */
 static void bind(const Assignment *assignment, Stmt *block, Expr *result, Symbol *name,
                  Expr *value) {
@@ -165,15 +138,10 @@ static Stmt *finished(const Assignment *assignment, Stmt *block, Expr *result) {
 static Stmt *unfolded_helper(const Assignment *assignment) {
     Arena *arena = assignment->arena;
     const Expr *call = assignment->top;
-    const Function *helper = call->kind == EXPR_CALL ? call->call.function : NULL;
-    if (!helper || !helper->body || helper->parameters.count != call->call.arguments.count)
+    Expr *result = helper_result(arena, assignment->calls, call);
+    if (!result)
         return NULL;
-    const Effects *effects = function_effects(assignment->calls, helper);
-    if (effects->weight > LARGEST_HELPER || effects->recurses)
-        return NULL;
-    Expr *result = returned_value(arena, &helper->body, 1);
-    if (!result || !expr_is_pure(assignment->calls, result) || has_statements(result))
-        return NULL;
+    const Function *helper = call->call.function;
     Stmt *block = stmt_new(arena, STMT_BLOCK, call->place);
     for (size_t i = 0; i < helper->parameters.count; i++) {
         if (!can_bind(assignment, helper->parameters.items[i], call->call.arguments.items[i]))
@@ -190,7 +158,8 @@ static Stmt *unfolded_macro(const Assignment *assignment) {
         return NULL;
     const StmtVec *stmts = &assignment->top->statements->block;
     const Stmt *last = stmts->count > 0 ? stmts->items[stmts->count - 1] : NULL;
-    if (!last || last->kind != STMT_EXPRESSION || has_statements(last->expression) ||
+    if (!last || last->kind != STMT_EXPRESSION ||
+        expr_find_kind(last->expression, EXPR_STATEMENTS) ||
         !expr_is_pure(assignment->calls, last->expression))
         return NULL;
     Expr *result = expr_clone(arena, last->expression);

@@ -63,8 +63,13 @@ static Expr *lower_child(Lowering *lower, const Node *node, size_t index) {
 
 static Expr *lower_reference(Lowering *lower, const Node *node) {
     CXCursor target = clang_getCursorReferenced(node->cursor);
-    if (target.kind == CXCursor_VarDecl || target.kind == CXCursor_ParmDecl)
-        return expr_symbol(lower->arena, symbol_of(lower, target), node->place);
+    if (target.kind == CXCursor_VarDecl || target.kind == CXCursor_ParmDecl) {
+        Symbol *symbol = symbol_of(lower, target);
+        symbol->may_be_hidden |=
+            clang_Cursor_getStorageClass(target) == CX_SC_Extern &&
+            clang_getCursorLexicalParent(target).kind != CXCursor_TranslationUnit;
+        return expr_symbol(lower->arena, symbol, node->place);
+    }
     const Type *type = lower_type(lower, node_clang_type(node));
     if (target.kind == CXCursor_EnumConstantDecl) {
         Expr *expr = lower_folded(lower, node);

@@ -17,6 +17,27 @@ static void show(const char *label) {
 
 static int half(int n) { return n / 2; }
 
+struct extent {
+    int first, count;
+};
+
+int margin = 2;
+static int first_of(struct extent extent) { return extent.first + margin; }
+static int end_of(const struct extent *extent) { return extent->first + extent->count; }
+
+static void accessors(int margin) {
+    struct extent extent = {3, 20};
+#pragma gpu_launch
+    for (int i = first_of(extent); i < end_of(&extent); i++) {
+        a[i] += margin;
+        {
+            extern int margin;
+            a[i] *= margin;
+        }
+    }
+    show("accessors");
+}
+
 int main(void) {
     size_t length = N;
     int i = 5, t = 3, width = 7;
@@ -65,5 +86,6 @@ int main(void) {
         a[r] = line[r % room];
     }
     show("array");
+    accessors(11);
     return 0;
 }
