@@ -36,7 +36,7 @@ typedef enum {
 typedef struct {
     Symbol *symbol;
     Role role;
-    Place first_use;
+
     bool is_read_later;     /* a counter or temporary that must end with its serial value */
     bool is_read_on_entry;  /* its value before the loop is used, if only by a loop's start */
     const Section *section; /* the private clause's item */

@@ -10,27 +10,6 @@ enum { REACH = 120 }; /* bytes shown on either side of the place */
 static bool ends_line(char byte) { return byte == '\n' || byte == '\r'; }
 static bool continues_character(char byte) { return ((unsigned char)byte & 0xc0) == 0x80; }
 
-/* The length of the UTF-8 character at `text`, or 0 if it is malformed or a control code. */
-static size_t decode(const char *text, uint32_t *code) {
-    unsigned char lead = (unsigned char)*text;
-    if (lead < 0x80) {
-        *code = lead;
-        return (lead >= ' ' && lead != 0x7f) || lead == '\t';
-    }
-    if (lead < 0xc2 || lead > 0xf4)
-        return 0;
-    size_t length = 2 + (size_t)(lead >= 0xe0) + (size_t)(lead >= 0xf0);
-    *code = lead & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if (!continues_character(text[i]))
-            return 0;
-        *code = (*code << 6) | ((unsigned char)text[i] & 0x3fU);
-    }
-    static const uint32_t lowest[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
-    bool is_surrogate = *code >= 0xd800 && *code <= 0xdfff;
-    return *code >= lowest[length] && *code <= 0x10ffff && !is_surrogate ? length : 0;
-}
-
 /* Blanks as wide as the character is on a terminal, whatever the locale. */
 static const char *blanks_for(uint32_t code) {
     static const struct {
@@ -68,7 +47,7 @@ Excerpt excerpt_at(Arena *arena, const SourceFile *file, size_t offset) {
     }
     while (at < end && !ends_line(*at) && at - place < REACH) {
         uint32_t code = 0;
-        size_t length = decode(at, &code);
+        size_t length = printable_character(at, &code);
         text_append_bytes(&line, length ? at : "?", length ? length : 1);
         if (at < place)
             text_append(&indent, length ? blanks_for(code) : " ");

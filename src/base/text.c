@@ -173,3 +173,23 @@ bool is_one_of(const char *word, const char *choices) {
     }
     return false;
 }
+
+size_t printable_character(const char *text, uint32_t *code) {
+    unsigned char lead = (unsigned char)*text;
+    if (lead < 0x80) {
+        *code = lead;
+        return (lead >= ' ' && lead != 0x7f) || lead == '\t';
+    }
+    if (lead < 0xc2 || lead > 0xf4)
+        return 0;
+    size_t length = 2 + (size_t)(lead >= 0xe0) + (size_t)(lead >= 0xf0);
+    *code = lead & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if (((unsigned char)text[i] & 0xc0) != 0x80)
+            return 0;
+        *code = (*code << 6) | ((unsigned char)text[i] & 0x3fU);
+    }
+    static const uint32_t lowest[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
+    bool is_surrogate = *code >= 0xd800 && *code <= 0xdfff;
+    return *code >= lowest[length] && *code <= 0x10ffff && !is_surrogate ? length : 0;
+}

@@ -4,6 +4,7 @@
 #include "base/vec.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 enum { INDENT_WIDTH = 4, LINE_WIDTH = 100 };
 
@@ -40,3 +41,6 @@ bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 /* Whether `word` is among `choices`, which spaces separate. A final '*' matches any ending. */
 bool is_one_of(const char *word, const char *choices);
+
+/* The length of the UTF-8 character at `text`; 0 if it is malformed, or a control code but tab. */
+size_t printable_character(const char *text, uint32_t *code);

@@ -43,3 +43,9 @@ Stmt *stmt_block(Arena *arena, Stmt *first, Stmt *second) {
     VEC_PUSH(arena, stmt->block, second);
     return stmt;
 }
+
+Stmt *sole_statement(Stmt *stmt) {
+    while (stmt->kind == STMT_BLOCK && stmt->block.count == 1)
+        stmt = stmt->block.items[0];
+    return stmt;
+}

@@ -90,12 +90,6 @@ static const Poly *quotient_of(Algebra *algebra, const Poly *dividend, const Ter
     return poly_of_terms(algebra, terms, count);
 }
 
-static bool is_coarser(const Binding *a, const Binding *b) {
-    const Term *x = &a->stride->terms[0], *y = &b->stride->terms[0];
-    return x->degree != y->degree ? x->degree > y->degree
-                                  : wide_abs(x->coefficient) > wide_abs(y->coefficient);
-}
-
 /* False unless the sought offset is linear in its counters. */
 static bool solve_linear(Attempt *attempt) {
     Algebra *algebra = attempt->algebra;
@@ -115,7 +109,7 @@ static bool solve_linear(Attempt *attempt) {
         if (poly_is(split.slope, 0))
             continue;
         int at = count++;
-        for (; at > 0 && is_coarser(binding, order[at - 1]); at--)
+        for (; at > 0 && poly_is_finer(order[at - 1]->stride, binding->stride); at--)
             order[at] = order[at - 1];
         order[at] = binding;
     }

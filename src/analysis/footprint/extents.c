@@ -193,12 +193,6 @@ typedef struct {
     const Poly *stride, *steps;
 } Axis;
 
-static bool is_finer(const Axis *a, const Axis *b) {
-    const Term *x = &a->stride->terms[0], *y = &b->stride->terms[0];
-    return x->degree != y->degree ? x->degree < y->degree
-                                  : wide_abs(x->coefficient) < wide_abs(y->coefficient);
-}
-
 static bool is_box(const Scope *scope) {
     for (; scope; scope = scope->parent)
         if (scope->kind == FACT_TESTED && scope->subject && !poly_is_invariant(scope->bound))
@@ -225,7 +219,7 @@ static bool add_density(const Collector *collector, const Run *run, const Poly *
         if (counter->kind != ATOM_COUNTER || !poly_is_invariant(axis.stride) || !axis.steps)
             return false;
         int at = count;
-        for (; at > 0 && is_finer(&axis, &axes[at - 1]); at--)
+        for (; at > 0 && poly_is_finer(axis.stride, axes[at - 1].stride); at--)
             axes[at] = axes[at - 1];
         axes[at] = axis;
         rest = split.rest;

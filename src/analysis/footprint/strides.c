@@ -1,6 +1,7 @@
 /* How far apart in memory the accesses of neighbouring iterations are. */
 #include "analysis/footprint/checks.h"
 #include "ir/expr.h"
+#include "ir/stmt.h"
 
 /* Neighbours that are closer than this still share a memory transaction. */
 enum { WIDE_STRIDE = 128 };
@@ -91,9 +92,7 @@ void measure_strides(const Nest *launch, const Trace *trace, Footprint *footprin
 
 /* The `for` loop that is all of the launch's body, or NULL. */
 static const Stmt *only_inner_loop(const Nest *launch) {
-    const Stmt *body = launch->body;
-    while (body->kind == STMT_BLOCK && body->block.count == 1)
-        body = body->block.items[0];
+    const Stmt *body = sole_statement(launch->body);
     return body->kind == STMT_FOR ? body : NULL;
 }
 

@@ -39,9 +39,3 @@ void replace_all(Arena *arena, Stmt *stmt, Expr *expr, const Expr *part, const E
     walk_stmt(&walker, stmt);
     walk_expr(&walker, expr);
 }
-
-Stmt *sole_statement(Stmt *stmt) {
-    while (stmt->kind == STMT_BLOCK && stmt->block.count == 1)
-        stmt = stmt->block.items[0];
-    return stmt;
-}

@@ -8,5 +8,3 @@ void stmt_replace(Arena *arena, Stmt *stmt, const Stmt *with);
 
 /* Overwrites every occurrence of `part` with a copy of `with`. Either tree may be NULL. */
 void replace_all(Arena *arena, Stmt *stmt, Expr *expr, const Expr *part, const Expr *with);
-
-Stmt *sole_statement(Stmt *stmt); /* without the braces that hold nothing else */

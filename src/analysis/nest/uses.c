@@ -29,15 +29,14 @@ static void walk_extent(Lister *lister, const Type *type) {
         walk_expr(&lister->walker, type->extent);
 }
 
-static void add_variable(Lister *lister, Symbol *symbol, Place place) {
+static void add_variable(Lister *lister, Symbol *symbol) {
     Arena *arena = lister->checker->arena;
     if (lister->is_on_entry)
         map_put(arena, &lister->on_entry, symbol, symbol);
     if (!map_add(arena, &lister->seen, symbol) || map_get(&lister->draft->declared, symbol) ||
         symbol_is_embedded(symbol))
         return;
-    VEC_PUSH(arena, lister->draft->nest->variables,
-             (Variable){.symbol = symbol, .first_use = place});
+    VEC_PUSH(arena, lister->draft->nest->variables, (Variable){.symbol = symbol});
     walk_extent(lister, symbol->type);
 }
 
@@ -45,11 +44,11 @@ static bool list_expr(Expr *expr, void *context) {
     Lister *lister = context;
     const Function *callee = expr->kind == EXPR_CALL ? expr->call.function : NULL;
     if (expr->kind == EXPR_SYMBOL)
-        add_variable(lister, expr->symbol, expr->place);
+        add_variable(lister, expr->symbol);
     if (callee && callee->body && map_add(lister->checker->arena, &lister->seen, callee)) {
         const Effects *effects = function_effects(lister->checker->calls, callee);
         VEC_EACH (global, effects->globals)
-            add_variable(lister, *global, expr->place);
+            add_variable(lister, *global);
     }
     return true;
 }
@@ -76,9 +75,9 @@ static bool list_stmt(Stmt *stmt, void *context) {
     if (stmt->kind == STMT_DIRECTIVE)
         list_clauses(lister, stmt->directive.directive);
     if (stmt->kind == STMT_CANDIDATE) {
-        add_variable(lister, stmt->candidate.best, stmt->place);
+        add_variable(lister, stmt->candidate.best);
         if (stmt->candidate.best_index)
-            add_variable(lister, stmt->candidate.best_index, stmt->place);
+            add_variable(lister, stmt->candidate.best_index);
     }
     return true;
 }
@@ -90,7 +89,7 @@ void list_variables(Checker *checker, Draft *draft) {
     VEC_EACH (loop, nest->loops) {
         VEC_EACH (stmt, loop->prelude)
             walk_stmt(&lister.walker, *stmt);
-        add_variable(&lister, loop->counter, loop->stmt->place);
+        add_variable(&lister, loop->counter);
         lister.is_on_entry = loop == nest->loops.items;
         walk_expr(&lister.walker, loop->start);
         lister.is_on_entry = false;
@@ -101,7 +100,7 @@ void list_variables(Checker *checker, Draft *draft) {
     lister.is_on_entry = true;
     list_clauses(&lister, nest->directive);
     VEC_EACH (stand_in, draft->stand_ins)
-        add_variable(&lister, stand_in->symbol, stand_in->symbol->place);
+        add_variable(&lister, stand_in->symbol);
     VEC_EACH (variable, nest->variables) {
         variable->is_read_on_entry = map_get(&lister.on_entry, variable->symbol) != NULL;
         map_put(checker->arena, &nest->variable_by_symbol, variable->symbol, variable);

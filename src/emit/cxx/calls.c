@@ -97,6 +97,11 @@ static void finish_print_call(Printer *printer, Text *out, PrintCall *call) {
     *call = (PrintCall){text_new(printer->arena), text_new(printer->arena), 0};
 }
 
+/* After the format. */
+static size_t most_print_arguments(Backend backend) {
+    return backend == BACKEND_CUDA || backend == BACKEND_EMU ? 32 : SIZE_MAX;
+}
+
 static Precedence write_print(Printer *printer, Text *out, const Expr *expr) {
     Format format = format_read(printer->arena, expr);
     Precedence precedence = format.unused.count ? PRECEDENCE_COMMA : PRECEDENCE_POSTFIX;
@@ -110,7 +115,7 @@ static Precedence write_print(Printer *printer, Text *out, const Expr *expr) {
         if (!piece->argument)
             continue;
         size_t needed = 1U + (piece->width_argument != NULL);
-        if (call.count + needed > printer->dialect->printf_arguments) {
+        if (call.count + needed > most_print_arguments(printer->backend)) {
             finish_print_call(printer, out, &call);
             text_append(out, ", ");
             precedence = PRECEDENCE_COMMA;

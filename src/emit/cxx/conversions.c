@@ -127,7 +127,7 @@ static bool is_plain_integer(const Expr *expr) {
 }
 
 static Precedence write_cast(Printer *printer, Text *out, const Expr *operand, const Type *type) {
-    text_printf(out, "(%s)", print_type(printer, type_unqualified(printer->arena, type)));
+    write_cast_to(printer, out, type);
     bool changes_width = (type->kind == TYPE_POINTER) != (operand->type->kind == TYPE_POINTER) &&
                          type->kind != TYPE_BOOL && type->kind != TYPE_VOID &&
                          operand->type->kind != TYPE_ARRAY && type->size != operand->type->size;
@@ -141,7 +141,7 @@ static Precedence write_real_part(Printer *printer, Text *out, const Expr *opera
                                   const Type *type) {
     bool needs_cast = !type_same(type, operand->type->target);
     if (needs_cast)
-        text_printf(out, "(%s)", print_type(printer, type_unqualified(printer->arena, type)));
+        write_cast_to(printer, out, type);
     write_operand(printer, out, operand, PRECEDENCE_POSTFIX);
     text_append(out, ".re");
     return needs_cast ? PRECEDENCE_PREFIX : PRECEDENCE_POSTFIX;

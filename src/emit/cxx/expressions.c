@@ -24,7 +24,7 @@ void write_place_operand(Printer *printer, Text *out, const Expr *expr, Preceden
 }
 
 /* A pointer that is only followed, so that a string literal may stay const. */
-void write_pointer(Printer *printer, Text *out, const Expr *pointer, Precedence context) {
+static void write_pointer(Printer *printer, Text *out, const Expr *pointer, Precedence context) {
     const Expr *array = expr_decayed_array(pointer);
     bool is_plain = array && array->kind == EXPR_STRING &&
                     array->type->target->is_signed == type_char.is_signed;

@@ -115,7 +115,7 @@ void write_initializer(Printer *printer, Text *out, const Expr *value, const Typ
 
 static Precedence write_typed_value(Printer *printer, Text *out, const Expr *value,
                                     const Type *type) {
-    text_printf(out, "(%s)", print_type(printer, type_unqualified(printer->arena, type)));
+    write_cast_to(printer, out, type);
     if (type->kind == TYPE_RECORD) {
         write_initializer(printer, out, value, type);
     } else {

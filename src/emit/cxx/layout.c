@@ -98,23 +98,12 @@ void code_open(Text *out, const char *format, ...) {
     out->depth++;
 }
 
-/* The bytes of the multi-byte UTF-8 character that starts here; 0 if none does. */
-static size_t utf8_size(const unsigned char *bytes) {
-    if (bytes[0] < 0xC2 || bytes[0] > 0xF4)
-        return 0;
-    size_t size = 2 + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
-    for (size_t i = 1; i < size; i++)
-        if ((bytes[i] & 0xC0) != 0x80)
-            return 0;
-    return size;
-}
-
 /* Joins continued lines, ends lines with '\n' alone, and reads stray bytes as Latin-1. */
 static const char *cleaned(Arena *arena, const char *comment) {
     Text text = text_new(arena);
     while (*comment) {
         unsigned char byte = (unsigned char)*comment;
-        size_t size = utf8_size((const unsigned char *)comment);
+        size_t size = printable_character(comment, &(uint32_t){0});
         size_t blanks = byte == '\\' ? strspn(comment + 1, " \t\r") : 0;
         if (byte == '\\' && comment[1 + blanks] == '\n') {
             size = blanks + 2;
@@ -122,7 +111,7 @@ static const char *cleaned(Arena *arena, const char *comment) {
             text_append_bytes(&text, comment, size);
         } else if (byte >= 0x80) {
             text_printf(&text, "%c%c", 0xC0 | (byte >> 6), 0x80 | (byte & 0x3F));
-        } else if (byte >= ' ' || byte == '\n' || byte == '\t') {
+        } else if (byte == '\n') {
             text_append_bytes(&text, comment, 1);
         }
         comment += size ? size : 1;

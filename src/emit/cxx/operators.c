@@ -9,10 +9,6 @@ static bool points_to_void(const Type *type) {
            (type->target->kind == TYPE_VOID || type->target->kind == TYPE_FUNCTION);
 }
 
-static void write_cast_to(Printer *printer, Text *out, const Type *type) {
-    text_printf(out, "(%s)", print_type(printer, type_unqualified(printer->arena, type)));
-}
-
 /* What an assignment or a step changes. */
 static void write_target(Printer *printer, Text *out, const Expr *target, Precedence context) {
     const Type *type = target->type;

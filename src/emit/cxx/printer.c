@@ -4,7 +4,7 @@ Printer *printer_new(Arena *arena, Calls *calls, Backend backend, StmtHook *hook
     Printer *printer = ARENA_NEW(arena, Printer);
     *printer = (Printer){.arena = arena,
                          .calls = calls,
-                         .dialect = dialect_of(backend),
+                         .backend = backend,
                          .hook = hook,
                          .hook_context = context,
                          .undefines = text_new(arena),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "emit/cxx/dialect.h"
+
 #include "emit/cxx/printer.h"
 #include "ir/expr.h"
 
@@ -37,7 +37,7 @@ typedef struct {
 struct Printer {
     Arena *arena;
     Calls *calls;
-    const Dialect *dialect;
+    Backend backend;
     StmtHook *hook;
     void *hook_context;
     Scope scope;
@@ -73,6 +73,7 @@ typedef enum {
     SPELL_WITHOUT_TYPEDEFS /* the same, where a member may hide a typedef */
 } Spelling;
 const char *spell_declaration(Printer *printer, const Type *type, const char *name, Spelling how);
+void write_cast_to(Printer *printer, Text *out, const Type *type); /* just the "(T)" */
 const Type *type_unqualified(Arena *arena, const Type *type);
 void require_complete(Printer *printer, const Type *type); /* or what it points to */
 
@@ -124,7 +125,7 @@ Precedence write_value(Printer *printer, Text *out, const Expr *expr);
 Precedence write_place(Printer *printer, Text *out, const Expr *expr);
 void write_operand(Printer *printer, Text *out, const Expr *expr, Precedence context);
 void write_place_operand(Printer *printer, Text *out, const Expr *expr, Precedence context);
-void write_pointer(Printer *printer, Text *out, const Expr *pointer, Precedence context);
+
 void write_discarded(Printer *printer, Text *out, const Expr *expr);
 
 /* operators.c */

@@ -147,3 +147,7 @@ const char *print_type(Printer *printer, const Type *type) {
 const char *print_declaration(Printer *printer, const Type *type, const char *name) {
     return spell_declaration(printer, type, name, SPELL_IN_CODE);
 }
+
+void write_cast_to(Printer *printer, Text *out, const Type *type) {
+    text_printf(out, "(%s)", print_type(printer, type_unqualified(printer->arena, type)));
+}

@@ -40,7 +40,6 @@ typedef struct {
 /* types.c */
 const Type *lower_type(Lowering *lower, CXType type);
 bool is_variable_array(CXType type);
-const Type *unsupported_type(Lowering *lower, const char *spelling);
 
 /* records.c */
 Record *lower_record(Lowering *lower, CXType canonical);
@@ -48,7 +47,7 @@ int64_t field_position(Lowering *lower, CXCursor field); /* in a lowered record;
 
 /* symbols.c */
 void index_declarations(Lowering *lower);
-bool cursor_has_attribute(Lowering *lower, CXCursor declaration, const char *name);
+
 Symbol *symbol_of(Lowering *lower, CXCursor declaration);
 Symbol *declare_local(Lowering *lower, CXCursor declaration, const Type *type);
 void note_addresses_in(Lowering *lower, CXCursor declaration); /* a static one's initialiser */

@@ -14,7 +14,7 @@ static bool has_initializer(CXCursor variable) {
     return !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(variable));
 }
 
-bool cursor_has_attribute(Lowering *lower, CXCursor declaration, const char *name) {
+static bool cursor_has_attribute(Lowering *lower, CXCursor declaration, const char *name) {
     if (!clang_Cursor_hasAttrs(declaration))
         return false;
     const char *reserved = arena_printf(lower->arena, "__%s__", name);

@@ -19,11 +19,6 @@ static Type *spelt_type(Lowering *lower, TypeKind kind, CXType canonical) {
     return type;
 }
 
-const Type *unsupported_type(Lowering *lower, const char *spelling) {
-    return type_copy(lower,
-                     &(Type){TYPE_UNSUPPORTED, .size = -1, .align = 1, .spelling = spelling});
-}
-
 bool is_variable_array(CXType type) {
     for (type = clang_getCanonicalType(type);
          type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray;)
@@ -152,7 +147,8 @@ static const Type *qualified(Lowering *lower, const Type *type, bool is_const, b
 
 const Type *lower_type(Lowering *lower, CXType type) {
     if (type.kind == CXType_Invalid)
-        return unsupported_type(lower, "an unknown type");
+        return type_copy(lower, &(Type){TYPE_UNSUPPORTED, .size = -1, .align = 1,
+                                        .spelling = "an unknown type"});
     const void *identity = type.data[0];
     const Type *lowered = map_get(&lower->types, identity);
     if (lowered)

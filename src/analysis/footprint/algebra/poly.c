@@ -311,6 +311,12 @@ bool poly_is_multiple(const Poly *poly, Wide divisor) {
     return poly && poly_content(poly) % divisor == 0 && poly_constant_term(poly) % divisor == 0;
 }
 
+bool poly_is_finer(const Poly *a, const Poly *b) {
+    const Term *x = &a->terms[0], *y = &b->terms[0];
+    return x->degree != y->degree ? x->degree < y->degree
+                                  : wide_abs(x->coefficient) < wide_abs(y->coefficient);
+}
+
 const Atom *poly_atom(const Poly *poly) {
     const bool is_atom =
         poly && poly->count == 1 && poly->terms[0].degree == 1 && poly->terms[0].coefficient == 1;

@@ -105,6 +105,8 @@ Wide poly_constant_term(const Poly *poly);
 /* The greatest common divisor of the other coefficients; 0 for a constant. */
 Wide poly_content(const Poly *poly);
 bool poly_is_multiple(const Poly *poly, Wide divisor);
+/* Orders strides, which are not 0, by their first terms: 8 before 64 before n * 8. */
+bool poly_is_finer(const Poly *a, const Poly *b);
 const Atom *poly_atom(const Poly *poly); /* if it is just that */
 /* Of its factors, one with the highest level, which is part of no other. NULL for a constant. */
 const Atom *poly_top(const Poly *poly);

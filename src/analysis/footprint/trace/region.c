@@ -26,7 +26,7 @@ static void note_assignment(Reader *reader, Symbol *symbol, bool is_step) {
         VEC_PUSH(reader->arena, region->assigned, assigned);
     }
     assigned->in_body |= reader->in_body;
-    assigned->is_stepped |= is_step;
+
     assigned->is_reset |= !is_step;
 }
 

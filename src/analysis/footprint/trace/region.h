@@ -7,9 +7,9 @@
 
 typedef struct {
     Symbol *symbol;
-    bool in_body;    /* and not only in a loop's condition or step */
-    bool is_stepped; /* by ++, -= and the like */
-    bool is_reset;   /* in any other way */
+    bool in_body; /* and not only in a loop's condition or step */
+
+    bool is_reset; /* other than by ++, -= and the like */
 } Assigned;
 
 typedef struct {
