@@ -182,9 +182,11 @@ static bool is_guarded_repeat(const Group *group, const Access *write) {
 /* As in `if (x[i] > *best) *best = x[i]`. */
 static bool is_read_first(const Group *group, size_t write_at) {
     const Access *write = group->accesses.items[write_at];
-    for (size_t at = write_at; at-- > 0 && write_at - at <= MAX_WRITES_COMPARED;)
-        if (group->accesses.items[at]->offset == write->offset)
-            return !group->accesses.items[at]->is_write;
+    for (size_t back = 1; back <= write_at && back <= MAX_WRITES_COMPARED; back++) {
+        const Access *earlier = group->accesses.items[write_at - back];
+        if (earlier->offset == write->offset)
+            return !earlier->is_write;
+    }
     return false;
 }
 
