@@ -92,6 +92,8 @@ static Range objects_at(uintptr_t address) {
     if ((range_is_empty(objects) || objects.begin == address) &&
         gpupp_allocation_holding(address - 1, &found))
         objects = range_hull(objects, found.range);
+    if (!range_is_empty(objects) && !range_holds(objects, address))
+        objects = range_hull(objects, gpupp_unnamed_statics_at(address));
     if (!range_is_empty(objects) && objects.end < address + HEAP_HEADER_BYTES &&
         gpupp_allocation_holding(address + HEAP_HEADER_BYTES, &found))
         objects = range_hull(objects, found.range);

@@ -208,13 +208,33 @@ static Problem find_overreaching(Need *need, unsigned access, Range declared) {
     return PROBLEM_NONE;
 }
 
+/* For a pointer that no known allocation holds. One just past a static array may as well be the
+ * start of a static that gpupp has not been told of, so the result covers both. A constant, such as
+ * a string, is copied with its neighbours. */
+static bool find_allocation_around(Need *need, HostAllocation *found) {
+    uintptr_t pointer = need->pointer;
+    bool is_past_end = gpupp_allocation_holding(pointer - 1, found);
+    Range statics = gpupp_unnamed_statics_at(pointer);
+    if (range_is_empty(statics))
+        return is_past_end;
+    bool is_constant = gpupp_image_part_at(pointer) == IMAGE_CONSTANTS && !need->may_write &&
+                       !(need->element && need->element->link_count);
+    if (!is_past_end && !is_constant)
+        return false;
+    Range both = is_past_end ? range_hull(found->range, statics) : statics;
+    *found = (HostAllocation){.range = both};
+    need->is_uncertain |= gpupp_image_part_at(both.end - 1) != IMAGE_CONSTANTS || !is_constant ||
+                          !range_contains(gpupp_unpoisoned_part(both), both);
+    return true;
+}
+
 /* If the pointer may also be `a - 1` for the next allocation, the result covers both. */
 static bool find_allocation_near(Need *need, HostAllocation *found) {
     uintptr_t pointer = need->pointer, next = pointer + need_element_size(need);
     bool is_found = gpupp_allocation_holding(pointer, found);
     if (is_found && (pointer == found->range.begin || next < found->range.end))
         return true;
-    is_found = is_found || gpupp_allocation_holding(pointer - 1, found);
+    is_found = is_found || find_allocation_around(need, found);
     HostAllocation following;
     if (!gpupp_allocation_holding(next, &following) || following.range.begin != next)
         return is_found;
@@ -329,8 +349,8 @@ Problem gpupp_find_need(const gpupp_array *array, uintptr_t pointer, Need *need)
 
 const char *gpupp_why_unknown(void) {
     return gpupp_heap_is_tracked()
-               ? "it does not point into a heap block, a mapping or a file-scope array"
-               : "it does not point into a file-scope array, and heap blocks cannot be tracked "
+               ? "it does not point into a heap block, a mapping or a static array"
+               : "it does not point into a static array, and heap blocks cannot be tracked "
                  "under -static, or from a library that dlopen loaded";
 }
 

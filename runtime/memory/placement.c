@@ -6,6 +6,7 @@
 #include "memory/listed.h"
 #include "memory/pool.h"
 #include "track/address_space.h"
+#include "track/allocations.h"
 
 enum { LARGEST_PACKED_ROW = 256 << 10, LARGEST_SCALAR = 16 };
 
@@ -24,8 +25,10 @@ static bool can_stay(const Group *group) {
     if (group->is_local)
         return true;
     /* Host code does not guard its scalar variables. */
+    HostAllocation array;
     if (!group->is_heap && range_size(group->extent) <= LARGEST_SCALAR &&
-        gpupp_image_part_at(group->extent.begin) != IMAGE_NONE)
+        !gpupp_allocation_holding(group->extent.begin, &array) &&
+        gpupp_image_part_at(group->extent.begin) == IMAGE_VARIABLES)
         return false;
     return group->is_heap ? !gpupp_runs_on_foreign_stack()
                           : gpupp_is_lasting_and_private(group->extent);

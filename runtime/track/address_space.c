@@ -55,6 +55,7 @@ bool gpupp_runs_on_foreign_stack(void) { return range_is_empty(live_stack()); }
 typedef struct {
     uintptr_t address;
     ImagePart part;
+    Range segment;
 } ImageSearch;
 
 static int search_image(struct dl_phdr_info *image, size_t size, void *context) {
@@ -69,8 +70,11 @@ static int search_image(struct dl_phdr_info *image, size_t size, void *context) 
             continue;
         if (segment->p_type == PT_TLS)
             search->part = IMAGE_THREAD_LOCAL;
-        else if (segment->p_type == PT_LOAD)
-            search->part = segment->p_flags & PF_W ? IMAGE_VARIABLES : IMAGE_CONSTANTS;
+        if (segment->p_type == PT_LOAD) {
+            search->segment = (Range){start, start + segment->p_memsz};
+            if (search->part == IMAGE_NONE)
+                search->part = segment->p_flags & PF_W ? IMAGE_VARIABLES : IMAGE_CONSTANTS;
+        }
         is_sealed |= segment->p_type == PT_GNU_RELRO;
     }
     if (is_sealed)
@@ -79,9 +83,15 @@ static int search_image(struct dl_phdr_info *image, size_t size, void *context) 
 }
 
 ImagePart gpupp_image_part_at(uintptr_t address) {
-    ImageSearch search = {address, IMAGE_NONE};
+    ImageSearch search = {.address = address};
     dl_iterate_phdr(search_image, &search);
     return search.part;
+}
+
+Range gpupp_image_segment_at(uintptr_t address) {
+    ImageSearch search = {.address = address};
+    dl_iterate_phdr(search_image, &search);
+    return search.segment;
 }
 
 typedef struct {

@@ -12,6 +12,7 @@ bool gpupp_runs_on_foreign_stack(void);
 /* The part of the program, or of a library, that holds an address. */
 typedef enum { IMAGE_NONE, IMAGE_CONSTANTS, IMAGE_VARIABLES, IMAGE_THREAD_LOCAL } ImagePart;
 ImagePart gpupp_image_part_at(uintptr_t address);
+Range gpupp_image_segment_at(uintptr_t address); /* empty if it is in none */
 
 /* Whether the range is heap, static or privately mapped: not stack, thread-local or shared. */
 bool gpupp_is_lasting_and_private(Range range);

@@ -37,6 +37,22 @@ static bool find_array(uintptr_t address, HostAllocation *found) {
     return !range_is_empty(found->range);
 }
 
+static Range narrowed_to_gap(const RangeSet *arrays, Range range, uintptr_t address) {
+    size_t next = range_search(arrays->items, arrays->count, sizeof(Range), address);
+    return range_common(range,
+                        (Range){next > 0 ? arrays->items[next - 1].end : 0,
+                                next < arrays->count ? arrays->items[next].begin : ADDRESS_LIMIT});
+}
+
+Range gpupp_unnamed_statics_at(uintptr_t address) {
+    Range gap = gpupp_image_segment_at(address);
+    pthread_rwlock_rdlock(&arrays_lock);
+    gap =
+        narrowed_to_gap(&constant_arrays, narrowed_to_gap(&writable_arrays, gap, address), address);
+    pthread_rwlock_unlock(&arrays_lock);
+    return gap;
+}
+
 bool gpupp_heap_is_tracked(void) { return gpupp_tracker_works && gpupp_tracker_works(); }
 
 bool gpupp_allocation_holding(uintptr_t address, HostAllocation *found) {

@@ -1,4 +1,4 @@
-/* Which allocation holds an address: a file-scope array, or, in a program that links the tracker, a
+/* Which allocation holds an address: a static array, or, in a program that links the tracker, a
  * heap block or a mapping. */
 #pragma once
 
@@ -15,6 +15,10 @@ typedef struct {
 } HostAllocation;
 
 bool gpupp_allocation_holding(uintptr_t address, HostAllocation *found);
+
+/* For an address in the program or a library that no known array holds: all of its segment between
+ * the known arrays on either side, which covers whatever object it is in. Else empty. */
+Range gpupp_unnamed_statics_at(uintptr_t address);
 
 /* The block that free would end, perhaps with its padding. This needs no tracker. */
 bool gpupp_heap_block_at(void *start, Range *found);

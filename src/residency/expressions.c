@@ -274,6 +274,7 @@ typedef struct {
     Placer *placer;
     Demands demands;
     unsigned result;
+    size_t calls, far_calls; /* that launch */
 } Repeat;
 
 static bool repeat_after_launch(Expr *expr, void *context) {
@@ -287,21 +288,25 @@ static bool repeat_after_launch(Expr *expr, void *context) {
     const GuardKind kind = expr->type->kind == TYPE_VOID ? GUARD_AFTER_CALL : GUARD_AFTER_VALUE;
     if (repeat->demands.count)
         repeat->result |= add_around(placer, kind, expr, (Guard){.demands = repeat->demands});
+    const bool is_far = call.callee && !call.callee->is_editable;
+    repeat->calls++;
+    repeat->far_calls += is_far;
     if (call.callee)
-        repeat->result |=
-            call.callee->is_editable ? add_around(placer, GUARD_CALL, expr, (Guard){0}) : FAILED;
+        repeat->result |= add_around(placer, is_far ? GUARD_FAR_CALL : GUARD_CALL, expr,
+                                     (Guard){.callee = call.callee->function});
     return true;
 }
 
 /* For an access beside a launching call: guards all that the expression touches both before it and
  * after each such call, which is right in whichever order the compiler takes them. */
 static bool place_around_launches(Placer *placer, Expr *expr) {
-    Repeat repeat = {placer, summarize_all(placer, stmt_of_expr(placer->arena, expr)), 0};
+    Repeat repeat = {placer, summarize_all(placer, stmt_of_expr(placer->arena, expr)), .result = 0};
     if (demands_everything(&repeat.demands))
         return false;
     repeat.result = add_demands(placer, expr, repeat.demands);
     walk_expr(&(Walker){.expr = repeat_after_launch, .context = &repeat}, expr);
-    return !(repeat.result & FAILED);
+    /* Another file's function may need a flush, which a launch beside it could undo. */
+    return !(repeat.result & FAILED) && (repeat.far_calls == 0 || repeat.calls == 1);
 }
 
 bool place_in_full_expr(Placer *placer, Expr *expr) {

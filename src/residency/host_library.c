@@ -50,7 +50,6 @@ static const HostFunction functions[] = {
     {"putchar getchar tmpfile strerror difftime", HOST_PLAIN, ".."},
     {"rand srand random srandom drand48 lrand48 mrand48 srand48 div ldiv lldiv", HOST_PLAIN, ".."},
     {"rand_r", HOST_PLAIN, "O"},
-    {"sqrtl fabsl powl expl logl sinl cosl floorl ceill fmaxl fminl", HOST_PLAIN, ".."},
     {"qsort", HOST_PLAIN, "wnnc"},
     {"bsearch", HOST_PLAIN, "arnnc"},
     {"__errno_location __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc", HOST_TABLE, ""},
@@ -84,6 +83,26 @@ static bool is_whole_array_function(const char *name) {
     return false;
 }
 
+/* The rest of libm, in any precision. lgamma is missing, as it sets a variable. */
+static bool is_mathematics(const Function *function) {
+    static const char names[] =
+        "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 "
+        "exp10 "
+        "expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp llrint llround log "
+        "log10 log1p log2 logb lrint lround nearbyint nextafter pow remainder rint round scalbn "
+        "sin "
+        "sinh sqrt tan tanh tgamma trunc y0 y1 yn cabs cacos cacosh carg casin casinh catan catanh "
+        "ccos ccosh cexp cimag clog conj cpow cproj creal csin csinh csqrt ctan ctanh";
+    char stem[16];
+    const size_t length = strlen(function->name);
+    if (!function->is_library || length < 2 || length >= sizeof stem)
+        return false;
+    memcpy(stem, function->name, length - 1);
+    stem[length - 1] = '\0';
+    return lists(names, function->name) ||
+           (strchr("fl", function->name[length - 1]) && lists(names, stem));
+}
+
 const HostFunction *host_function(const Function *function) {
     static const HostFunction pure = {"", HOST_PLAIN, "..."},
                               with_results = {"", HOST_PLAIN, "OOO"},
@@ -96,6 +115,8 @@ const HostFunction *host_function(const Function *function) {
             return &functions[i];
     if (is_whole_array_function(function->name))
         return &launching;
+    if (is_mathematics(function))
+        return &pure;
     const LibraryFunction *library = library_function(function);
     if (library && library->kind == LIBRARY_RESULTS)
         return &with_results;
@@ -129,15 +150,20 @@ static ArgumentUse one_value(const Reader *reader, size_t argument) {
 
 static const Expr *literal_of(const Expr *pointer) {
     pointer = expr_without_conversions(pointer);
+    if (pointer->kind == EXPR_SYMBOL && pointer->symbol->constant_initializer)
+        pointer = expr_without_conversions(pointer->symbol->constant_initializer);
     return pointer->kind == EXPR_STRING ? pointer : NULL;
 }
 
 /* Only %s follows a pointer. Numbered arguments, %n and wide strings are not understood. */
-static bool read_printed(const Reader *reader, size_t format) {
-    const Expr *literal = literal_of(reader->arguments->items[format]);
+static bool read_format(const Reader *reader, const Expr *format, size_t next) {
+    format = expr_without_conversions(format);
+    if (format->kind == EXPR_CONDITIONAL && format->conditional.then)
+        return read_format(reader, format->conditional.then, next) &&
+               read_format(reader, format->conditional.otherwise, next);
+    const Expr *literal = literal_of(format);
     if (!literal)
         return false;
-    size_t next = format + 1;
     for (const char *at = literal->string.bytes; (at = strchr(at, '%')); at++) {
         size_t length = strspn(++at, "-+ #'0123456789.*hlLqjzt");
         for (size_t i = 0; i < length; i++)
@@ -153,6 +179,10 @@ static bool read_printed(const Reader *reader, size_t format) {
         next++;
     }
     return true;
+}
+
+static bool read_printed(const Reader *reader, size_t format) {
+    return read_format(reader, reader->arguments->items[format], format + 1);
 }
 
 static bool read_scanned(const Reader *reader, size_t format) {

@@ -23,6 +23,7 @@ typedef struct {
     } kind;
     Use use;
     const char *pointer, *begin, *end;
+    bool is_guess;            /* all of an object, for want of bounds */
     const char *condition;    /* or NULL */
     const char *why, *remedy; /* of DEMAND_ALL; the remedy may be NULL */
 } Demand;

@@ -92,6 +92,26 @@ static bool find_access(Expr *expr, void *is_found) {
     return !*(bool *)is_found;
 }
 
+static bool find_loop(Stmt *stmt, void *is_found) {
+    *(bool *)is_found |=
+        stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE || stmt->kind == STMT_DO;
+    return true;
+}
+
+/* As in `for (k = 0; k < 3; k++) show(u[probe[k]])`, which had better not fetch all of `u`. */
+static bool picks_few_elements(Stmt *loop, const Demands *demands) {
+    enum { FEW = 16 };
+    const Expr *test = loop->loop.condition;
+    int64_t bound;
+    bool is_guess = false, is_nest = false;
+    VEC_EACH (demand, *demands)
+        is_guess |= demand->is_guess && !demand->condition;
+    walk_stmt(&(Walker){.stmt = find_loop, .context = &is_nest}, loop->loop.body);
+    return is_guess && !is_nest && test && test->kind == EXPR_BINARY &&
+           (test->binary.op == BINARY_LESS || test->binary.op == BINARY_LESS_EQUAL) &&
+           expr_constant(test->binary.right, &bound) && bound <= FEW;
+}
+
 static bool place_in_loop(Placer *placer, Stmt *loop) {
     if (placer_launches(placer, loop) && !placer->result.needs_allocation_sizes)
         placer->result.needs_allocation_sizes = launches_walk_in(placer->arena, loop);
@@ -103,7 +123,8 @@ static bool place_in_loop(Placer *placer, Stmt *loop) {
     Demands demands;
     /* Nothing may stand between the loops that another compiler's pragma collapses. */
     const bool is_collapsed = loop->foreign_pragma && strstr(loop->foreign_pragma, "collapse");
-    if (!summarize_accesses(placer, loop, &demands) && !is_collapsed)
+    const bool is_summarized = summarize_accesses(placer, loop, &demands);
+    if ((!is_summarized || picks_few_elements(loop, &demands)) && !is_collapsed)
         return place_in_loop_parts(placer, loop);
     add_before(placer, loop, demands);
     placer->is_covered = true;
@@ -212,8 +233,8 @@ void place_in_function(Placer *placer, const FunctionFacts *facts) {
     walk_stmt(&marker.walker, body);
     placer->has_labels = marker.labels > 0;
 
-    const bool is_offered = facts->traits & LAUNCHES && !function->is_static &&
-                            !function->is_address_taken && strcmp(function->name, "main") != 0;
+    const bool is_offered =
+        facts->traits & LAUNCHES && !function->is_static && strcmp(function->name, "main") != 0;
     if (is_offered)
         VEC_PUSH(placer->arena, placer->result.offered, facts->function);
     placer->may_hold_data = is_offered || facts->callers.count > 0;

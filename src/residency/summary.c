@@ -147,6 +147,7 @@ static void add_extent(Summary *summary, const Target *target, const Extent *ext
     const char *condition = spell_conditions(speller, &extent->conditions);
     if (!is_bounded)
         demand = demand_whole(summary, target, use);
+    demand.is_guess = !is_bounded;
     demand.condition = condition && *condition ? condition : NULL;
     const bool is_for_wrap =
         extent->reach == REACH_ANYWHERE && siblings.has_bounded && demand.condition;

@@ -30,8 +30,19 @@ void gpupp_region_leave(gpupp_region *region);
 void gpupp_update(const char *place, const char *name, const volatile void *pointer,
                   gpupp_bytes bytes, int motion);
 
-/* Makes the size of a file-scope array known. Called from a constructor. */
+/* Makes the size of a static array or struct known. At file scope, a constructor calls it. */
 void gpupp_declare_array(const volatile void *array, unsigned long size);
+
+/* Follows the declaration of one in a function. */
+#define GPUPP_STATIC(array)                                                                        \
+    const int gpupp_static_##array __attribute__((__unused__)) = __extension__({                   \
+        static char gpupp_is_declared;                                                             \
+        if (!__atomic_load_n(&gpupp_is_declared, __ATOMIC_ACQUIRE)) {                              \
+            gpupp_declare_array(&(array), sizeof(array));                                          \
+            __atomic_store_n(&gpupp_is_declared, 1, __ATOMIC_RELEASE);                             \
+        }                                                                                          \
+        0;                                                                                         \
+    })
 
 /* Defined by the allocation tracker. A file that needs the tracker refers to it, and so links it.
  */

@@ -44,6 +44,13 @@ const char *edits_indentation(const Edits *edits, unsigned offset) {
     return arena_strndup(edits->arena, line, strspn(line, " \t"));
 }
 
+void edits_precede(Edits *edits, Span statement, Place like, const char *declaration) {
+    const char *indentation =
+        edits_indentation(edits, like.file == edits->file ? like.offset : statement.begin);
+    edits_wrap(edits, statement, arena_printf(edits->arena, "%s%s\n", indentation, declaration),
+               "");
+}
+
 typedef struct {
     const Edits *edits;
     Text *out;

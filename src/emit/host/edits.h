@@ -14,6 +14,9 @@ typedef struct {
  * A text that ends in a newline gets lines of its own, so it may stand next to a directive. */
 void edits_wrap(Edits *edits, Span span, const char *before, const char *after);
 
+/* Puts a declaration on a line of its own before a statement, indented as the line of `like`. */
+void edits_precede(Edits *edits, Span statement, Place like, const char *declaration);
+
 void edits_apply(Edits *edits, Text *out);
 
 /* The white space that the line with this offset starts with. */

@@ -1,6 +1,7 @@
 #include "emit/host/file.h"
 
 #include "emit/host/guards.h"
+#include "emit/host/statics.h"
 #include "emit/spelling.h"
 
 #include <gpupp/abi/host.h>
@@ -58,26 +59,6 @@ static void emit_layout_checks(Frame *frame, const Unit *unit, const RecordVec *
             emit_layout_check(frame, *record);
 }
 
-/* Any file's loop may be handed a pointer into one of these. */
-static void emit_array_declarations(Frame *frame, const Unit *unit) {
-    bool is_open = false;
-    VEC_EACH (global, unit->globals) {
-        const Symbol *symbol = *global;
-        if (symbol->type->kind != TYPE_ARRAY && symbol->type->kind != TYPE_RECORD)
-            continue;
-        if (symbol->type->size <= 0 || symbol->is_thread_local || !symbol->is_address_taken)
-            continue;
-        if (!is_open)
-            text_open(&frame->tail,
-                      "__attribute__((constructor)) static void gpupp_declare_arrays(void)");
-        is_open = true;
-        text_line(&frame->tail, "gpupp_declare_array(GPUPP_POINTER(&%s), %lld);", symbol->name,
-                  (long long)symbol->type->size);
-    }
-    if (is_open)
-        text_close(&frame->tail, "");
-}
-
 Text emit_host_file(Arena *arena, const UnitPlan *plan, const KernelsFile *kernels) {
     const Unit *unit = plan->unit;
     Frame frame = {.arena = arena, .head = text_new(arena), .tail = text_new(arena)};
@@ -93,6 +74,7 @@ Text emit_host_file(Arena *arena, const UnitPlan *plan, const KernelsFile *kerne
         text_line(out, "GPUPP_TRACK_ALLOCATIONS;");
 
     Edits edits = {.arena = arena, .file = unit->file};
+    declare_statics(&edits, &frame.tail, unit);
     wrap_guards(&edits, out, &plan->residency, global_address, &frame);
     VEC_EACH (stmt, plan->host_directives)
         wrap_host_directive(&edits, *stmt);
@@ -102,7 +84,6 @@ Text emit_host_file(Arena *arena, const UnitPlan *plan, const KernelsFile *kerne
         wrap_launch(&edits, *launch, stub, global_address, &frame);
     }
     emit_layout_checks(&frame, unit, &kernels->records);
-    emit_array_declarations(&frame, unit);
 
     edits_apply(&edits, out);
     if (frame.tail.size)

@@ -97,10 +97,8 @@ static void wrap_guard(Edits *edits, const Guard *guard) {
         edits_wrap(edits, guard->span, arena_printf(arena, "{ GPUPP_FRAME(%s); ", place), " }");
         break;
     case GUARD_LOCAL:
-        edits_wrap(edits, guard->span,
-                   arena_printf(arena, "%sGPUPP_LOCAL(%s);\n",
-                                edits_indentation(edits, guard->place.offset), guard->local->name),
-                   "");
+        edits_precede(edits, guard->span, guard->place,
+                      arena_printf(arena, "GPUPP_LOCAL(%s);", guard->local->name));
         break;
     case GUARD_STATEMENT:
     case GUARD_DECLARATION: wrap_statement(edits, guard); break;
