@@ -13,6 +13,8 @@ function(gpupp_add_runtime_code name kind)
                                "${gpupp_runtime_dir}" "${PROJECT_SOURCE_DIR}/include")
     target_compile_definitions(${name} PUBLIC __GPUPP__)
     target_link_libraries(${name} PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+    # A program's copy of the runtime stands in for a library's file by file, so a file may inline its own.
+    target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>)
     # Users link it with any compiler, so it holds machine code, whatever this build's settings.
     set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON LINKER_LANGUAGE C
                           C_VISIBILITY_PRESET default INTERPROCEDURAL_OPTIMIZATION OFF)

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -113,8 +114,12 @@ static void read_settings(void) {
 
 const Settings *gpupp_settings(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static atomic_bool are_valid; /* a launch asks several times */
+    if (are_valid)
+        return &settings;
     pthread_once(&once, read_settings);
     if (complaint[0])
         gpupp_fail(NULL, "%s", complaint);
+    are_valid = true;
     return &settings;
 }

@@ -158,12 +158,14 @@ static bool resolve(Query *query, const Device *device, ShapeRequest request, Sh
 void gpupp_site_shapes(gpupp_site *site, const Device *device, const gpupp_clauses *clauses,
                        const gpupp_request *request, Shapes *shapes) {
     ShapeRequest wanted = {.site = site,
-                           .given = gpupp_given_values(clauses),
-                           .defaults = gpupp_default_values(),
                            .shared_bytes = request->shared_bytes,
                            .section_bytes = request->section_bytes,
                            .scratch_bytes = request->scratch_bytes,
                            .may_pack = request->may_pack && site->kernels[GPUPP_PACKED].entry};
+    if (gpupp_has_values(clauses)) {
+        wanted.given = gpupp_given_values(clauses);
+        wanted.defaults = gpupp_default_values();
+    }
     if (request->iterations > 0)
         memcpy(wanted.extent, request->work->extent, sizeof wanted.extent);
 

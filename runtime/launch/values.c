@@ -35,6 +35,17 @@ static Sizes sizes_of(long x, long y, long z, const char *origin) {
                    .origin = origin};
 }
 
+static bool says_nothing(const gpupp_clauses *clauses) {
+    return !clauses->block_axes && !clauses->grid_axes && !clauses->has_iters_per_thread &&
+           !clauses->schedule && !clauses->config;
+}
+
+bool gpupp_has_values(const gpupp_clauses *clauses) {
+    const Settings *settings = gpupp_settings();
+    return !says_nothing(clauses) || !says_nothing(&scoped_defaults) ||
+           atomic_load(&has_process_defaults) || settings->block_size || settings->iters_per_thread;
+}
+
 static ShapeValues values_of_clauses(const gpupp_clauses *clauses) {
     return (ShapeValues){.block = sizes_of_clause(clauses->block_axes, clauses->block_size),
                          .grid = sizes_of_clause(clauses->grid_axes, clauses->grid_size),

@@ -13,3 +13,5 @@ ShapeValues gpupp_given_values(const gpupp_clauses *clauses);
 
 /* This thread's gpu_defaults, then gpupp_set_defaults, then the environment. */
 ShapeValues gpupp_default_values(void);
+/* False if both of those would be empty, as for most launches. */
+bool gpupp_has_values(const gpupp_clauses *clauses);

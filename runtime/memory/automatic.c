@@ -5,8 +5,6 @@
 #include "memory/pool.h"
 #include "memory/walks.h"
 
-#include <gpupp/abi/host.h>
-
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,21 +13,25 @@
  * place, where a merge would need its memory twice for a moment. */
 enum { MARGIN_FRACTION = 256, SMALL_MARGIN_FRACTION = 8, SMALL_MARGIN_LIMIT = 32 << 10 };
 
-/* A block that has outgrown its room may well go on growing. */
-enum { GROWING_MARGIN_FRACTION = 2, GROWING_MARGIN_LIMIT = 1 << 20 };
+/* A block that keeps outgrowing its room, in an allocation whose end is not known, gets more. */
+enum { MOVES_BEFORE_GROWING = 3, GROWING_MARGIN_FRACTION = 2, GROWING_MARGIN_LIMIT = 1 << 20 };
 
 __thread gpupp_thread_watch gpupp_watched;
-_Thread_local uintptr_t gpupp_readable_pages[READABLE_PAGE_COUNT];
+static _Thread_local bool remembers_quiet;
 static _Thread_local Table table;
 
 const Table *gpupp_automatic(void) { return &table; }
 
+gpupp_quiet_ranges *gpupp_automatic_quiet(void) {
+    remembers_quiet = true;
+    return &gpupp_watched.quiet;
+}
+
 void gpupp_automatic_wake_guards(void) {
-    Range hull = gpupp_table_hull(&table);
-    gpupp_watch watch = {.busy_begin = (long)hull.begin, .busy_end = (long)hull.end};
-    gpupp_watched.reads = gpupp_watched.writes = watch;
-    memset(gpupp_readable_pages, 0, sizeof gpupp_readable_pages);
-    gpupp_watched.holds_data = table.block_count > 0;
+    if (remembers_quiet)
+        gpupp_watched.quiet = (gpupp_quiet_ranges){0};
+    remembers_quiet = false;
+    gpupp_watched.holds_data = gpupp_watched.may_be_newer = table.block_count > 0;
 }
 
 static void drop(Block *block) {
@@ -104,10 +106,13 @@ size_t gpupp_automatic_cover(const char *place, const char *name, Range range, s
         return 0;
     }
 
+    const uint8_t moves = largest ? (uint8_t)lesser(largest->moves + 1U, MOVES_BEFORE_GROWING) : 0;
+    const bool is_growing = moves == MOVES_BEFORE_GROWING && step.walk.steps == 0;
     Slab *slab = gpupp_slab_new(1);
     Block *block = gpupp_slab_add(slab, name, hull, alignment,
-                                  wants_margin ? margin_for(range_size(hull), largest) : 0);
+                                  wants_margin ? margin_for(range_size(hull), is_growing) : 0);
     block->walk = step.walk;
+    block->moves = moves;
     if (!gpupp_slab_place(slab, place)) {
         gpupp_slab_drop(slab);
         return range_size(hull);

@@ -5,6 +5,8 @@
 #include "base/events.h"
 #include "memory/table.h"
 
+#include <gpupp/abi/host.h>
+
 const Table *gpupp_automatic(void);
 
 /* Makes one block hold the range, by growing or merging those that it meets, on the device. A new
@@ -27,8 +29,7 @@ void gpupp_automatic_forget(Range range);
 /* Tells the inline guards that the device's copies may have become equal or newer. */
 void gpupp_automatic_wake_guards(void);
 
-/* Numbers of pages that guards have read, which stay readable until a launch, a flush or a free. */
-enum { READABLE_PAGE_COUNT = 8 };
-extern _Thread_local uintptr_t gpupp_readable_pages[READABLE_PAGE_COUNT];
+/* For a guard that has something to remember. */
+gpupp_quiet_ranges *gpupp_automatic_quiet(void);
 
 void gpupp_automatic_thread_ends(void);

@@ -26,6 +26,7 @@ typedef struct Block {
     Image *image;    /* what was last sent that way, until the device's copy changes; or null */
     uint32_t misses; /* host accesses that found work to do, since a launch last used it */
     Progress walk;
+    uint8_t moves; /* how often it has outgrown its room */
     bool is_live;
     bool is_local;           /* an array on the stack */
     bool is_held;            /* by a launch under way, so that it cannot make room for others */

@@ -64,21 +64,34 @@ void gpupp_prepare_for_host(const Table *table, Range range, int access, const c
         gpupp_table_host_writes(table, affected);
 }
 
-static void guard(const char *place, Range range, int access) {
-    if (range_is_empty(range))
-        return;
-    int saved_errno = errno;
-    const Table *table = gpupp_automatic();
-    gpupp_prepare_for_host(table, range, access, place);
-    errno = saved_errno;
-
-    gpupp_watch *watch = access == GPUPP_HOST_READS ? &gpupp_watched.reads : &gpupp_watched.writes;
-    watch->quiet_begin = (long)gpupp_table_span_at(table, range.begin).range.begin;
-    watch->quiet_end = (long)gpupp_table_span_at(table, range.end - 1).range.end;
+static bool is_quiet(Span span, Range range, int access) {
+    return range_contains(span.range, range) &&
+           (access == GPUPP_HOST_READS ? span.state != DEVICE_NEWER : span.state == HOST_NEWER);
 }
 
-void gpupp_guard_range(const char *place, long begin, long end, int access) {
-    guard(place, (Range){address_plus(0, begin), address_plus(0, end)}, access);
+/* Returns a range around it that is as ready for the access. */
+static Range guard(const char *place, Range range, int access) {
+    const Table *table = gpupp_automatic();
+    Span span = gpupp_table_span_at(table, range.begin);
+    if (is_quiet(span, range, access))
+        return span.range;
+    int saved_errno = errno;
+    gpupp_prepare_for_host(table, range, access, place);
+    errno = saved_errno;
+    return (Range){gpupp_table_span_at(table, range.begin).range.begin,
+                   gpupp_table_span_at(table, range.end - 1).range.end};
+}
+
+static gpupp_bytes as_bytes(Range range) {
+    return (gpupp_bytes){(long)range.begin, (long)range.end};
+}
+
+void gpupp_guard_range(const char *place, int slot, long begin, long end, int access) {
+    Range range = {address_plus(0, begin), address_plus(0, end)};
+    if (range_is_empty(range))
+        return;
+    Range quiet = guard(place, range, access);
+    gpupp_automatic_quiet()->bytes[access != GPUPP_HOST_READS][slot] = as_bytes(quiet);
 }
 
 /* A pointer at the edge of one object may belong to its neighbour: one past the end, or, for
@@ -100,14 +113,16 @@ static Range objects_at(uintptr_t address) {
     return objects;
 }
 
-void gpupp_guard_object(const char *place, long address, int access) {
-    if (!address || gpupp_is_on_stack((uintptr_t)address))
-        return;
-    Range objects = objects_at((uintptr_t)address);
-    if (!range_is_empty(objects))
-        gpupp_guard(place, (void *)objects.begin, (long)range_size(objects), access);
-    else if (gpupp_image_part_at((uintptr_t)address) != IMAGE_CONSTANTS)
-        gpupp_guard_everything(place, access);
+void gpupp_guard_object(const char *place, int slot, long address, int access) {
+    bool may_have_work = access != GPUPP_HOST_READS || gpupp_watched.may_be_newer;
+    if (address && may_have_work && !gpupp_is_on_stack((uintptr_t)address)) {
+        Range objects = objects_at((uintptr_t)address);
+        if (!range_is_empty(objects))
+            guard(place, objects, access);
+        else if (gpupp_image_part_at((uintptr_t)address) != IMAGE_CONSTANTS)
+            gpupp_guard_everything(place, access);
+    }
+    gpupp_automatic_quiet()->objects[access][slot] = address;
 }
 
 /* A hoisted guard's pointer may be anything, if the code does not get as far as using it. */
@@ -119,7 +134,7 @@ static bool read_newest(const char *place, void *to, Range from) {
     return true;
 }
 
-/* Without memcpy, which a sanitizer would check. The low bytes come first on every GPU's host. */
+/* Without memcpy, which a sanitizer would check. */
 static unsigned long load_bytes(Range from) {
     unsigned long value = 0;
     while (from.end > from.begin)
@@ -127,26 +142,27 @@ static unsigned long load_bytes(Range from) {
     return value;
 }
 
-unsigned long gpupp_peek(long address, int size) {
+unsigned long gpupp_peek_slowly(int slot, long address, int size) {
     Range from = range_at((void *)address, (size_t)size);
-    uintptr_t page = from.begin / SMALLEST_PAGE;
-    uintptr_t *known = &gpupp_readable_pages[page % READABLE_PAGE_COUNT];
-    if (page > 0 && *known == page && (from.end - 1) / SMALLEST_PAGE == page) {
-        gpupp_will_read(NULL, (void *)address, size);
+    if (range_is_empty(from))
+        return 0;
+    if (gpupp_is_within(&gpupp_watched.quiet.peeks[slot], (long)from.begin, (long)from.end))
         return load_bytes(from);
-    }
+    Range quiet = guard(NULL, from, GPUPP_HOST_READS);
+    Range pages = {from.begin / SMALLEST_PAGE * SMALLEST_PAGE, round_up(from.end, SMALLEST_PAGE)};
     unsigned long value = 0;
     if (read_newest(NULL, &value, from))
-        *known = page;
+        gpupp_automatic_quiet()->peeks[slot] = as_bytes(range_common(quiet, pages));
     return value;
 }
 
 void gpupp_guard_string(const char *place, long address) {
     char part[64];
     Range next = {(uintptr_t)address, round_up((uintptr_t)address + 1, sizeof part)};
+    const uintptr_t end = gpupp_table_hull(gpupp_automatic()).end;
     if (gpupp_is_on_stack(next.begin))
         return;
-    while ((long)next.begin < gpupp_watched.reads.busy_end && read_newest(place, part, next) &&
+    while (gpupp_watched.may_be_newer && next.begin < end && read_newest(place, part, next) &&
            !memchr(part, '\0', range_size(next)))
         next = (Range){next.end, next.end + sizeof part};
 }
@@ -162,7 +178,7 @@ void gpupp_guard_everything(const char *place, int access) {
     int saved_errno = errno;
     if (access == GPUPP_HOST_READS) {
         gpupp_fetch(gpupp_automatic(), EVERYTHING, place, COPY_FOR_UNSEEN_CODE);
-        gpupp_watched.reads = (gpupp_watch){0};
+        gpupp_watched.may_be_newer = false;
     } else {
         gpupp_automatic_evict(EVERYTHING, place, COPY_FOR_UNSEEN_CODE);
     }
@@ -185,7 +201,7 @@ void gpupp_guard_release(const char *place, long address, int keeps_values) {
     if (!address)
         return;
     int saved_errno = errno;
-    memset(gpupp_readable_pages, 0, sizeof gpupp_readable_pages);
+    memset(gpupp_watched.quiet.peeks, 0, sizeof gpupp_watched.quiet.peeks);
     Range block;
     if (!gpupp_heap_block_at((void *)address, &block))
         gpupp_automatic_evict(EVERYTHING, place, COPY_FOR_UNSEEN_CODE);

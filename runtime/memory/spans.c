@@ -35,11 +35,12 @@ Span gpupp_span_at(const Spans *spans, uintptr_t address) {
 }
 
 bool gpupp_spans_next(const Spans *spans, Range *rest, Coherence state, Range *found) {
-    while (!range_is_empty(*rest)) {
-        Span span = gpupp_span_at(spans, rest->begin);
-        *found = range_common(span.range, *rest);
-        rest->begin = span.range.end;
-        if (span.state == state)
+    const StateChange *changes = changes_of(spans);
+    for (size_t next = count_up_to(spans, rest->begin); !range_is_empty(*rest); next++) {
+        uintptr_t end = next < spans->count ? (uintptr_t)changes[next].begin : ADDRESS_LIMIT;
+        *found = (Range){rest->begin, lesser(end, rest->end)};
+        rest->begin = end;
+        if (state_after(spans, next) == state)
             return true;
     }
     return false;

@@ -86,9 +86,12 @@ static uint64_t preferred_threads(const Draft *draft) {
     bool has_large_sections =
         draft->sections_are_shared &&
         draft->request->section_bytes * TUNED_SECTIONS_TO_KEEP_BLOCK > device->shared_per_block;
+    bool reduces_in_one_block = draft->site->partial_bytes && draft->site->unroll > 1 &&
+                                !draft->has_grid && draft->space.dimension_count == 1 &&
+                                draft->iterations <= TUNED_ONE_BLOCK_REDUCTION;
     if (draft->is_thinned)
         threads = TUNED_THINNED_BLOCK;
-    else if (draft->space.level == GPUPP_LEVEL_THREAD || has_large_sections)
+    else if (draft->space.level == GPUPP_LEVEL_THREAD || has_large_sections || reduces_in_one_block)
         threads = draft->most_threads;
     else if (draft->site->unroll <= 1 && !draft->has_grid)
         while (threads > TUNED_SMALLEST_BLOCK &&

@@ -38,6 +38,9 @@ static uint64_t fastest_depth(const Draft *draft) {
 
 static uint64_t own_depth(const Draft *draft) {
     uint64_t depth = fastest_depth(draft);
+    if (draft->site->partial_bytes && draft->iterations > TUNED_ONE_BLOCK_REDUCTION &&
+        draft->iterations <= TUNED_SHORT_LOOP)
+        return smaller(depth, TUNED_SHORT_REDUCTION_DEPTH);
     return has_costly_blocks(draft) || is_long_enough(draft, depth) ? depth : 1;
 }
 

@@ -13,6 +13,11 @@ enum {
     TUNED_SHORT_LOOP = 100000,
     TUNED_BLOCKS_TO_FILL = 2,
 
+    /* A short reduction is all latency, so its threads load few items each. Up to the second size
+     * it gets one block, which need not meet the others. */
+    TUNED_SHORT_REDUCTION_DEPTH = 2,
+    TUNED_ONE_BLOCK_REDUCTION = 4096,
+
     /* Threads that each walk a row of at least this length would evict each other's cache lines, so
      * each processor gets just one block of this size. */
     TUNED_LONG_ROW_BYTES = 160,

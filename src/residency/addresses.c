@@ -114,8 +114,9 @@ static const char *spell_load(Speller *speller, const Object *object, const Poly
     const char *bytes = base ? spell_number(speller, offset) : NULL;
     if (!bytes)
         return NULL;
-    return arena_printf(speller->placer->arena, "GPUPP_PEEK(%s, %s, %s)",
-                        type->kind == TYPE_POINTER ? "long" : type->spelling, base, bytes);
+    return arena_printf(speller->placer->arena, "GPUPP_PEEK(%s, %d, %s, %s)",
+                        type->kind == TYPE_POINTER ? "long" : type->spelling,
+                        placer_slot(speller->placer, base), base, bytes);
 }
 
 static const Object *root_at(const Speller *speller, const Expr *address) {

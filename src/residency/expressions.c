@@ -92,9 +92,13 @@ static unsigned place_in_lvalue(Placer *placer, Expr *lvalue, Use use) {
         return FAILED;
     unsigned result = 0;
     if (needs_guard(placer, lvalue))
-        result = can_take_address(lvalue)
-                     ? add_around(placer, GUARD_LVALUE, lvalue, (Guard){.use = use})
-                     : FAILED;
+        result =
+            can_take_address(lvalue)
+                ? add_around(
+                      placer, GUARD_LVALUE, lvalue,
+                      (Guard){.use = use,
+                              .slot = placer_slot(placer, expr_describe(placer->arena, lvalue))})
+                : FAILED;
     return result | place_in_parts(placer, lvalue);
 }
 

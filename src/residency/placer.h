@@ -10,6 +10,8 @@ typedef struct {
     Functions functions;
     Residency result;
     Map own_globals, named_globals;
+    Map slots; /* by the text of a pointer or an lvalue */
+    int next_slot;
 
     VEC(const FunctionFacts *) queue; /* the functions that get guards */
     Map is_queued;
@@ -36,6 +38,10 @@ static inline void placer_enqueue(Placer *placer, const FunctionFacts *facts) {
 static inline bool placer_launches(const Placer *placer, const void *node) {
     return map_get(&placer->launching, node) != NULL;
 }
+
+/* residency.c: where a guard remembers what is quiet. Texts that are met in turn get different
+ * ones. */
+int placer_slot(Placer *placer, const char *text);
 
 /* summary.c: what code demands, as far as its accesses go, but for those of launching callees.
  * False if some access cannot be described beforehand; `demands` then guards everything. */

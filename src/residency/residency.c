@@ -1,5 +1,17 @@
 #include "residency/placer.h"
 
+#include <gpupp/abi/host.h>
+
+int placer_slot(Placer *placer, const char *text) {
+    int *slot = map_get_string(&placer->slots, text);
+    if (!slot) {
+        slot = ARENA_NEW(placer->arena, int);
+        *slot = placer->next_slot++ % GPUPP_SLOTS;
+        map_put_string(placer->arena, &placer->slots, text, slot);
+    }
+    return *slot;
+}
+
 Residency plan_residency(Arena *arena, Calls *calls, const Unit *unit) {
     Placer placer = {.arena = arena, .calls = calls, .functions = functions_survey(arena, unit)};
     VEC_EACH (global, unit->globals)

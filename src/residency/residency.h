@@ -23,6 +23,7 @@ typedef struct {
     } kind;
     Use use;
     const char *pointer, *begin, *end;
+    int slot;
     bool is_guess;            /* all of an object, for want of bounds */
     const char *condition;    /* or NULL */
     const char *why, *remedy; /* of DEMAND_ALL; the remedy may be NULL */
@@ -54,7 +55,8 @@ typedef struct {
     GuardKind kind;
     Span span;
     Place place;
-    Use use; /* of an lvalue */
+    Use use;  /* of an lvalue */
+    int slot; /* likewise */
     Demands demands;
     const Stmt *launch;
     const Symbol *local;

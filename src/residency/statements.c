@@ -227,7 +227,7 @@ static Place end_of(const Placer *placer, const Function *function) {
 void place_in_function(Placer *placer, const FunctionFacts *facts) {
     const Function *function = placer->function = facts->function;
     Stmt *body = function->body;
-    placer->launching = placer->entered = (Map){0};
+    placer->launching = placer->entered = placer->slots = (Map){0};
     Marker marker = {.placer = placer};
     marker.walker = (Walker){mark_stmt, mark_expr, &marker};
     walk_stmt(&marker.walker, body);

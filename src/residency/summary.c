@@ -79,6 +79,7 @@ static bool is_string(const Access *access) {
 }
 
 static void add_demand(Summary *summary, Demand demand) {
+    demand.slot = placer_slot(summary->speller.placer, demand.pointer);
     VEC_PUSH(summary->speller.placer->arena, summary->demands, demand);
 }
 

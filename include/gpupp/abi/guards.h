@@ -3,14 +3,15 @@
 #define GPUPP_ABI_GUARDS_H
 
 /* Around an lvalue, which they evaluate once and stand for. */
-#define GPUPP_READ(place, lvalue) GPUPP_GUARDED_(place, lvalue, GPUPP_HOST_READS)
-#define GPUPP_WRITE(place, lvalue) GPUPP_GUARDED_(place, lvalue, GPUPP_HOST_WRITES)
-#define GPUPP_OVERWRITE(place, lvalue) GPUPP_GUARDED_(place, lvalue, GPUPP_HOST_OVERWRITES)
+#define GPUPP_READ(place, slot, lvalue) GPUPP_GUARDED_(place, slot, lvalue, GPUPP_HOST_READS)
+#define GPUPP_WRITE(place, slot, lvalue) GPUPP_GUARDED_(place, slot, lvalue, GPUPP_HOST_WRITES)
+#define GPUPP_OVERWRITE(place, slot, lvalue)                                                       \
+    GPUPP_GUARDED_(place, slot, lvalue, GPUPP_HOST_OVERWRITES)
 
-#define GPUPP_GUARDED_(place, lvalue, access)                                                      \
+#define GPUPP_GUARDED_(place, slot, lvalue, access)                                                \
     (*__extension__({                                                                              \
         __auto_type gpupp_at = &(lvalue);                                                          \
-        gpupp_guard(place, (const void *)(long)gpupp_at, (long)sizeof *gpupp_at, access);          \
+        gpupp_guard(place, slot, (const void *)(long)gpupp_at, (long)sizeof *gpupp_at, access);    \
         gpupp_at;                                                                                  \
     }))
 
@@ -36,29 +37,50 @@
 
 /* Before a loop, a macro or a call: bytes [begin, end) from a pointer, the object that it points
  * into, or the string at an offset. While the thread has no data, they evaluate nothing. */
-#define GPUPP_WILL_READ(place, pointer, begin, end)                                                \
-    GPUPP_IF(1, gpupp_guard_bytes(place, (long)(pointer), begin, end, GPUPP_HOST_READS))
-#define GPUPP_WILL_WRITE(place, pointer, begin, end)                                               \
-    GPUPP_IF(1, gpupp_guard_bytes(place, (long)(pointer), begin, end, GPUPP_HOST_WRITES))
-#define GPUPP_WILL_OVERWRITE(place, pointer, begin, end)                                           \
-    GPUPP_IF(1, gpupp_guard_bytes(place, (long)(pointer), begin, end, GPUPP_HOST_OVERWRITES))
-#define GPUPP_WILL_READ_OBJECT(place, pointer)                                                     \
-    GPUPP_IF(1, gpupp_will_read_object(place, (const void *)(long)(pointer)))
-#define GPUPP_WILL_WRITE_OBJECT(place, pointer)                                                    \
-    GPUPP_IF(1, gpupp_will_write_object(place, (const void *)(long)(pointer)))
+#define GPUPP_WILL_READ(place, slot, pointer, begin, end)                                          \
+    GPUPP_IF(1, gpupp_guard_bytes(place, slot, (long)(pointer), begin, end, GPUPP_HOST_READS))
+#define GPUPP_WILL_WRITE(place, slot, pointer, begin, end)                                         \
+    GPUPP_IF(1, gpupp_guard_bytes(place, slot, (long)(pointer), begin, end, GPUPP_HOST_WRITES))
+#define GPUPP_WILL_OVERWRITE(place, slot, pointer, begin, end)                                     \
+    GPUPP_IF(1, gpupp_guard_bytes(place, slot, (long)(pointer), begin, end, GPUPP_HOST_OVERWRITES))
+#define GPUPP_WILL_READ_OBJECT(place, slot, pointer)                                               \
+    GPUPP_IF(1, gpupp_guard_whole(place, slot, (long)(pointer), GPUPP_HOST_READS))
+#define GPUPP_WILL_WRITE_OBJECT(place, slot, pointer)                                              \
+    GPUPP_IF(1, gpupp_guard_whole(place, slot, (long)(pointer), GPUPP_HOST_WRITES))
 #define GPUPP_WILL_READ_STRING(place, pointer, offset)                                             \
     GPUPP_IF(1, gpupp_guard_string(place, gpupp_offset((long)(pointer), offset)))
 #define GPUPP_IF(condition, guard) (gpupp_watched.holds_data && (condition) ? (guard) : (void)0)
 
 /* The newest value of an integer or a pointer in memory; 0 if that cannot be read. */
-#define GPUPP_PEEK(type, pointer, offset)                                                          \
-    (type) gpupp_peek(gpupp_offset((long)(pointer), offset), (int)sizeof(type))
+#define GPUPP_PEEK(type, slot, pointer, offset)                                                    \
+    (type) gpupp_peek(slot, gpupp_plus((long)(pointer), (long)(offset)), (int)sizeof(type))
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define GPUPP_IS_SANITIZED 1
+#elif defined(__has_feature)
+#define GPUPP_IS_SANITIZED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
+#else
+#define GPUPP_IS_SANITIZED 0
+#endif
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-unsigned long gpupp_peek(long address, int size);
+GPUPP_SLOW unsigned long gpupp_peek_slowly(int slot, long address, int size);
+
+/* The code itself may never make this load, so a sanitizer must not see it, nor a compiler warn.
+ * The low bytes come first on every GPU's host. */
+GPUPP_GUARD unsigned long gpupp_peek(int gpupp_slot, long gpupp_address, int gpupp_size) {
+    unsigned long gpupp_value = 0;
+    if (GPUPP_IS_SANITIZED ||
+        !gpupp_is_within(&gpupp_watched.quiet.peeks[gpupp_slot], gpupp_address,
+                         gpupp_plus(gpupp_address, gpupp_size)))
+        return gpupp_peek_slowly(gpupp_slot, gpupp_address, gpupp_size);
+    __asm__("" : "+r"(gpupp_address));
+    __builtin_memcpy(&gpupp_value, (const void *)gpupp_address, (unsigned long)gpupp_size);
+    return gpupp_value;
+}
 
 /* The arithmetic of those bounds, which neither overflows nor traps. */
 __extension__ typedef __int128 gpupp_wide;
@@ -97,11 +119,14 @@ GPUPP_GUARD long gpupp_offset(long gpupp_address, gpupp_wide gpupp_by) {
     return (long)gpupp_least(gpupp_greatest(gpupp_address + gpupp_by, 0), 1L << 60);
 }
 
-GPUPP_GUARD void gpupp_guard_bytes(const char *gpupp_place, long gpupp_address,
+GPUPP_GUARD void gpupp_guard_bytes(const char *gpupp_place, int gpupp_slot, long gpupp_address,
                                    gpupp_wide gpupp_from, gpupp_wide gpupp_until, int gpupp_how) {
-    long gpupp_begin = gpupp_offset(gpupp_address, gpupp_from);
-    gpupp_guard(gpupp_place, (const void *)gpupp_begin,
-                gpupp_offset(gpupp_address, gpupp_until) - gpupp_begin, gpupp_how);
+    if ((long)gpupp_from != gpupp_from || (long)gpupp_until != gpupp_until ||
+        !gpupp_is_within(&gpupp_watched.quiet.bytes[gpupp_how != GPUPP_HOST_READS][gpupp_slot],
+                         gpupp_plus(gpupp_address, (long)gpupp_from),
+                         gpupp_plus(gpupp_address, (long)gpupp_until)))
+        gpupp_guard_range(gpupp_place, gpupp_slot, gpupp_offset(gpupp_address, gpupp_from),
+                          gpupp_offset(gpupp_address, gpupp_until), gpupp_how);
 }
 
 #ifdef __cplusplus

@@ -17,72 +17,79 @@ extern "C" {
 /* Not static, which a function that is merely inline may not call. */
 #define GPUPP_GUARD extern __inline__ __attribute__((__always_inline__, __gnu_inline__))
 
-/* A guard has work only for addresses that meet the busy range and are not all in the quiet one. */
-typedef struct gpupp_watch {
-    long busy_begin, busy_end, quiet_begin, quiet_end;
-} gpupp_watch;
-
-typedef struct gpupp_thread_watch {
-    gpupp_watch reads, writes;
-    int holds_data;
-    int call_is_guarded;
-} gpupp_thread_watch;
-
-extern __thread gpupp_thread_watch gpupp_watched;
-
 enum gpupp_host_access {
     GPUPP_HOST_READS,
     GPUPP_HOST_WRITES,    /* may read and may write */
     GPUPP_HOST_OVERWRITES /* is certain to write every byte, and to read none before that */
 };
 
+/* Guards remember, until the next launch, the addresses for which they found nothing to do. Each
+ * names one of a few slots for that, so that the guards of one loop do not displace each other. */
+enum { GPUPP_SLOTS = 16 };
+
+typedef struct gpupp_quiet_ranges {
+    gpupp_bytes bytes[2][GPUPP_SLOTS]; /* for reads, and for writes */
+    gpupp_bytes peeks[GPUPP_SLOTS];    /* can also be read without a fault */
+    long objects[2][GPUPP_SLOTS];      /* a pointer whose whole object is quiet */
+} gpupp_quiet_ranges;
+
+typedef struct gpupp_thread_watch {
+    int holds_data, may_be_newer;
+    int call_is_guarded;
+    gpupp_quiet_ranges quiet;
+} gpupp_thread_watch;
+
+extern __thread gpupp_thread_watch gpupp_watched;
+
 /* The guards' slow halves. */
-void gpupp_guard_range(const char *place, long begin, long end, int access);
-void gpupp_guard_object(const char *place, long address, int access);
-void gpupp_guard_everything(const char *place, int access);
+#define GPUPP_SLOW __attribute__((__cold__))
+GPUPP_SLOW void gpupp_guard_range(const char *place, int slot, long begin, long end, int access);
+GPUPP_SLOW void gpupp_guard_object(const char *place, int slot, long address, int access);
+GPUPP_SLOW void gpupp_guard_everything(const char *place, int access);
 void gpupp_guard_string(const char *place, long address);
 void gpupp_guard_stream(const char *place, void *stream);
 void gpupp_guard_release(const char *place, long address, int keeps_values);
 void gpupp_forget_local(long begin, long end);
 
-GPUPP_GUARD void gpupp_guard(const char *gpupp_place, const volatile void *gpupp_address,
-                             long gpupp_size, int gpupp_how) {
-    const gpupp_watch *gpupp_on =
-        gpupp_how == GPUPP_HOST_READS ? &gpupp_watched.reads : &gpupp_watched.writes;
-    long gpupp_begin = (long)gpupp_address;
-    long gpupp_end = (long)((unsigned long)gpupp_begin + (unsigned long)gpupp_size);
-    if (__builtin_expect(
-            gpupp_begin < gpupp_on->busy_end && gpupp_end > gpupp_on->busy_begin &&
-                (gpupp_begin < gpupp_on->quiet_begin || gpupp_end > gpupp_on->quiet_end),
-            0))
-        gpupp_guard_range(gpupp_place, gpupp_begin, gpupp_end, gpupp_how);
+/* An end that has wrapped round is not in the range. */
+GPUPP_GUARD int gpupp_is_within(const gpupp_bytes *gpupp_range, long gpupp_begin, long gpupp_end) {
+    return (int)__builtin_expect(gpupp_begin >= gpupp_range->begin &&
+                                     (unsigned long)gpupp_end <= (unsigned long)gpupp_range->end,
+                                 1);
 }
 
-/* (place, address, size in bytes). A size below 1 is nothing. The range of a read or a write may be
- * wider than what the code touches, even than the object. A guard holds until the next launch or
- * launching call. Where one expression reads what it overwrites, guard the read first. */
-#define gpupp_will_read(place, address, size) gpupp_guard(place, address, size, GPUPP_HOST_READS)
-#define gpupp_will_write(place, address, size) gpupp_guard(place, address, size, GPUPP_HOST_WRITES)
+GPUPP_GUARD long gpupp_plus(long gpupp_address, long gpupp_by) {
+    return (long)((unsigned long)gpupp_address + (unsigned long)gpupp_by);
+}
+
+/* A size below 1 is nothing. The range of a read or a write may be wider than what the code
+ * touches, even than the object. A guard holds until the next launch or launching call. Where one
+ * expression reads what it overwrites, guard the read first. */
+GPUPP_GUARD void gpupp_guard(const char *gpupp_place, int gpupp_slot,
+                             const volatile void *gpupp_address, long gpupp_size, int gpupp_how) {
+    long gpupp_begin = (long)gpupp_address, gpupp_end = gpupp_plus(gpupp_begin, gpupp_size);
+    if (!gpupp_is_within(&gpupp_watched.quiet.bytes[gpupp_how != GPUPP_HOST_READS][gpupp_slot],
+                         gpupp_begin, gpupp_end))
+        gpupp_guard_range(gpupp_place, gpupp_slot, gpupp_begin, gpupp_end, gpupp_how);
+}
+
+#define gpupp_will_read(place, address, size) gpupp_guard(place, 0, address, size, GPUPP_HOST_READS)
+#define gpupp_will_write(place, address, size)                                                     \
+    gpupp_guard(place, 0, address, size, GPUPP_HOST_WRITES)
 #define gpupp_will_overwrite(place, address, size)                                                 \
-    gpupp_guard(place, address, size, GPUPP_HOST_OVERWRITES)
+    gpupp_guard(place, 0, address, size, GPUPP_HOST_OVERWRITES)
 
 /* Anywhere in the object that a pointer points into, or just past. For a heap object this needs
  * gpupp_allocation_tracker; an object that is not known counts as everything. */
-GPUPP_GUARD void gpupp_will_read_object(const char *gpupp_place,
-                                        const volatile void *gpupp_pointer) {
-    if (gpupp_watched.reads.busy_end)
-        gpupp_guard_object(gpupp_place, (long)gpupp_pointer, GPUPP_HOST_READS);
-}
-
-GPUPP_GUARD void gpupp_will_write_object(const char *gpupp_place,
-                                         const volatile void *gpupp_pointer) {
-    if (gpupp_watched.writes.busy_end)
-        gpupp_guard_object(gpupp_place, (long)gpupp_pointer, GPUPP_HOST_WRITES);
+GPUPP_GUARD void gpupp_guard_whole(const char *gpupp_place, int gpupp_slot, long gpupp_pointer,
+                                   int gpupp_how) {
+    if (gpupp_watched.quiet.objects[gpupp_how][gpupp_slot] != gpupp_pointer)
+        gpupp_guard_object(gpupp_place, gpupp_slot, gpupp_pointer, gpupp_how);
 }
 
 /* Everything is written back, but the device keeps its copies. */
 GPUPP_GUARD void gpupp_will_read_anything(const char *gpupp_place) {
-    if (gpupp_watched.reads.busy_end)
+    if (gpupp_watched.may_be_newer)
         gpupp_guard_everything(gpupp_place, GPUPP_HOST_READS);
 }
 

@@ -19,10 +19,11 @@ static const char *demand_call(Arena *arena, const char *place, const Demand *de
     const char *use = use_name(demand->use);
     switch (demand->kind) {
     case DEMAND_BYTES:
-        return arena_printf(arena, "GPUPP_WILL_%s(%s, %s, %s, %s)", use, place, demand->pointer,
-                            demand->begin, demand->end);
+        return arena_printf(arena, "GPUPP_WILL_%s(%s, %d, %s, %s, %s)", use, place, demand->slot,
+                            demand->pointer, demand->begin, demand->end);
     case DEMAND_OBJECT:
-        return arena_printf(arena, "GPUPP_WILL_%s_OBJECT(%s, %s)", use, place, demand->pointer);
+        return arena_printf(arena, "GPUPP_WILL_%s_OBJECT(%s, %d, %s)", use, place, demand->slot,
+                            demand->pointer);
     case DEMAND_STRING:
         return arena_printf(arena, "GPUPP_WILL_READ_STRING(%s, %s, %s)", place, demand->pointer,
                             demand->begin);
@@ -78,6 +79,8 @@ static void wrap_in_macro(Edits *edits, const Guard *guard, const char *name, bo
     const bool has_comma = memchr(edits->file->text + span.begin, ',', span.end - span.begin);
     const char *place =
         has_place ? arena_printf(arena, "%s, ", place_literal(arena, guard->place)) : "";
+    if (guard->kind == GUARD_LVALUE)
+        place = arena_printf(arena, "%s%d, ", place, guard->slot);
     const char *gap = isalnum((unsigned char)edits->file->text[span.begin - 1]) ? " " : "";
     edits_wrap(edits, span,
                arena_printf(arena, "%s%s(%s%s", gap, name, place, has_comma ? "(" : ""),

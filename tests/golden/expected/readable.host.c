@@ -60,9 +60,9 @@ void fall(ball *balls, int n, real dt) { GPUPP_FRAME("readable.c:43"); {
 } }
 
 /* Added by gpupp. */
-GPUPP_SAME_LAYOUT(sizeof(ball) == 12);
-GPUPP_SAME_LAYOUT(__builtin_offsetof(ball, speed) == 4);
-GPUPP_SAME_LAYOUT(__builtin_offsetof(ball, bounces) == 8);
 __attribute__((constructor)) static void gpupp_declare_arrays(void) {
     gpupp_declare_array(GPUPP_POINTER(&restitution), 8);
 }
+GPUPP_SAME_LAYOUT(sizeof(ball) == 12);
+GPUPP_SAME_LAYOUT(__builtin_offsetof(ball, speed) == 4);
+GPUPP_SAME_LAYOUT(__builtin_offsetof(ball, bounces) == 8);

@@ -36,5 +36,5 @@ float relax(int rows, int columns, float *u, float *next, int steps) { GPUPP_FRA
         if (step % 100 == 0)
             (gpupp_flush("stencil.c:20"), log_step(step));
     }
-    return GPUPP_READ("stencil.c:22", u[columns + 1]);
+    return GPUPP_READ("stencil.c:22", 0, u[columns + 1]);
 } }

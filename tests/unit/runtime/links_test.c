@@ -119,7 +119,7 @@ START_TEST(rows_stay_resident_and_follow_changes_to_the_table) {
     step(MAY_STAY, false);
     traffic();
     for (int r = 0; r < ROWS; r++) {
-        gpupp_will_read_object(HERE, rows[r].values);
+        GPUPP_WILL_READ_OBJECT(HERE, 0, rows[r].values);
         ck_assert_int_eq(rows[r].values[0], r == 1 ? 2 : r == 2 ? 107 : 7);
     }
     ck_assert_uint_lt(traffic().lines, 12);

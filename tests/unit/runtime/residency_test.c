@@ -68,7 +68,7 @@ START_TEST(guards_move_only_what_they_name) {
     gpupp_will_read_anything(HERE);
     increment_on_device(a, 0, N, MAY_STAY);
     ASSERT_TRAFFIC(12, BYTES);
-    gpupp_will_read_object(HERE, a); /* not known, so everything */
+    GPUPP_WILL_READ_OBJECT(HERE, 0, a); /* not known, so everything */
     ck_assert(a[5] == 9 && a[50000] == 2 && a[50001] == 50005);
 }
 END_TEST
