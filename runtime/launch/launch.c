@@ -30,10 +30,7 @@ int gpupp_offloads(gpupp_site *site, gpupp_launch *launch) {
     return false;
 }
 
-/* Brings up to date all that the user's loop will touch, the variables that it leaves too. */
-static void prepare_host_run(const gpupp_site *site, gpupp_launch *launch,
-                             const gpupp_request *request) {
-    gpupp_data_to_host(site->place, request->arrays, request->array_count);
+static void results_to_host(const gpupp_site *site, const gpupp_request *request) {
     for (size_t i = 0; i < request->result_count; i++) {
         const gpupp_result *result = &request->results[i];
         void *target = result->target;
@@ -47,6 +44,13 @@ static void prepare_host_run(const gpupp_site *site, gpupp_launch *launch,
                                       .written = whole};
         gpupp_data_to_host(site->place, &variable, 1);
     }
+}
+
+/* Brings up to date all that the user's loop will touch, the variables that it leaves too. */
+static void prepare_host_run(const gpupp_site *site, gpupp_launch *launch,
+                             const gpupp_request *request) {
+    gpupp_data_to_host(site->place, request->arrays, request->array_count);
+    results_to_host(site, request);
     launch->host_run = gpupp_need(site->place, malloc(sizeof *launch->host_run));
     *launch->host_run = (HostRun){.place = site->place};
 }
@@ -80,6 +84,7 @@ static void run_on_both(KernelRun *run, const Shapes *shapes, gpupp_launch *laun
     run->must_end = true;
     gpupp_kernel_start(run, shapes);
     launch->host_run->verification = gpupp_verify_keep_outcome(run);
+    results_to_host(run->site, run->request); /* they may have gone up with their neighbours */
 }
 
 static void run_loop(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {

@@ -157,6 +157,19 @@ static unsigned place_flush(Placer *placer, const Expr *expr, const char *why, c
     return add_demands(placer, expr, demand_flush(placer, why, remedy));
 }
 
+/* Around its argument, a string's guard needs no address beforehand, as for `printf("%s", f(x))`.
+ */
+static bool guards_strings_in_place(const Placer *placer, const Expr *expr, const HostCall *call) {
+    bool has_computed = false;
+    VEC_EACH (use, call->uses) {
+        const Expr *argument = expr->call.arguments.items[use->argument];
+        if (!use->is_string || span_is_empty(argument->span))
+            return false;
+        has_computed |= expr_without_conversions(argument)->kind == EXPR_CALL;
+    }
+    return has_computed && !placer->is_covered && !arguments_launch(placer, expr);
+}
+
 static unsigned place_in_library_call(Placer *placer, Expr *expr, const Call *call) {
     if (call->callee)
         placer_enqueue(placer, call->callee);
@@ -164,6 +177,11 @@ static unsigned place_in_library_call(Placer *placer, Expr *expr, const Call *ca
     if (call->library.kind == HOST_EXIT && !span_is_empty(expr->span) &&
         !arguments_launch(placer, expr))
         return place_flush(placer, expr, "a call to 'exit'", NULL);
+    if (guards_strings_in_place(placer, expr, &call->library)) {
+        VEC_EACH (use, call->library.uses)
+            add_around(placer, GUARD_STRING, expr->call.arguments.items[use->argument], (Guard){0});
+        return PENDING | place_in_library_arguments(placer, expr);
+    }
     return call->library.uses.count ? place_summary(placer, expr, place_in_library_arguments)
                                     : place_in_library_arguments(placer, expr);
 }

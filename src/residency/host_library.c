@@ -136,6 +136,9 @@ static void add_use(const Reader *reader, ArgumentUse use) {
     if (argument->type->kind != TYPE_POINTER ||
         expr_constant(expr_without_conversions(argument), &null))
         return;
+    VEC_EACH (known, reader->read->uses) /* as under a choice of formats */
+        if (known->argument == use.argument)
+            return;
     reader->read->writes_memory |= use.is_write;
     if (pointee_may_be_resident(argument))
         VEC_PUSH(reader->arena, reader->read->uses, use);

@@ -24,7 +24,7 @@ typedef struct {
     Use use;
     const char *pointer, *begin, *end;
     int slot;
-    bool is_guess;            /* all of an object, for want of bounds */
+    bool is_wide; /* it has no bounds, or constant ones that are far apart */
     const char *condition;    /* or NULL */
     const char *why, *remedy; /* of DEMAND_ALL; the remedy may be NULL */
 } Demand;
@@ -48,6 +48,7 @@ typedef enum {
     GUARD_ON_DEVICE,    /* "memset(" and the like, which become the runtime's */
     GUARD_FREED,        /* an argument of free */
     GUARD_REALLOCATED,
+    GUARD_STRING, /* an argument that is read up to its zero */
     GUARD_STREAM, /* a FILE *, which may write to memory */
 } GuardKind;
 

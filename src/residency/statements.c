@@ -103,11 +103,11 @@ static bool picks_few_elements(Stmt *loop, const Demands *demands) {
     enum { FEW = 16 };
     const Expr *test = loop->loop.condition;
     int64_t bound;
-    bool is_guess = false, is_nest = false;
+    bool is_wide = false, is_nest = false;
     VEC_EACH (demand, *demands)
-        is_guess |= demand->is_guess && !demand->condition;
+        is_wide |= demand->is_wide && !demand->condition;
     walk_stmt(&(Walker){.stmt = find_loop, .context = &is_nest}, loop->loop.body);
-    return is_guess && !is_nest && test && test->kind == EXPR_BINARY &&
+    return is_wide && !is_nest && test && test->kind == EXPR_BINARY &&
            (test->binary.op == BINARY_LESS || test->binary.op == BINARY_LESS_EQUAL) &&
            expr_constant(test->binary.right, &bound) && bound <= FEW;
 }

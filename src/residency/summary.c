@@ -135,6 +135,12 @@ typedef struct {
     bool has_bounded, has_unbounded;
 } Siblings;
 
+static bool is_wide(Algebra *algebra, const Extent *extent) {
+    enum { WIDE_BYTES = 4096 };
+    const Poly *size = poly_subtract(algebra, extent->end, extent->begin);
+    return poly_is_constant(size) && poly_constant_term(size) > WIDE_BYTES;
+}
+
 static void add_extent(Summary *summary, const Target *target, const Extent *extent,
                        Siblings siblings) {
     Speller *speller = &summary->speller;
@@ -148,7 +154,7 @@ static void add_extent(Summary *summary, const Target *target, const Extent *ext
     const char *condition = spell_conditions(speller, &extent->conditions);
     if (!is_bounded)
         demand = demand_whole(summary, target, use);
-    demand.is_guess = !is_bounded;
+    demand.is_wide = !is_bounded || is_wide(speller->trace->algebra, extent);
     demand.condition = condition && *condition ? condition : NULL;
     const bool is_for_wrap =
         extent->reach == REACH_ANYWHERE && siblings.has_bounded && demand.condition;
@@ -162,7 +168,7 @@ static void add_extent(Summary *summary, const Target *target, const Extent *ext
 }
 
 static void add_target(Summary *summary, const Target *target) {
-    const Extents extents = extents_of(summary->speller.trace, &target->accesses);
+    const Extents extents = extents_of(summary->speller.trace, &target->accesses, true);
     Siblings siblings[2] = {0};
     VEC_EACH (extent, extents) {
         siblings[extent->is_write].has_bounded |= extent->reach != REACH_ANYWHERE;

@@ -26,6 +26,7 @@ static unsigned peek(const unsigned *p, int k) { return p[k]; }
 static void poke(unsigned *p, int k) { p[k] = p[k] * 3 + 1; }
 static void (*volatile poke_unseen)(unsigned *, int) = poke;
 static unsigned *slot(unsigned *p, int k) { return &p[k]; }
+static const char *as_text(const unsigned *p) { return p ? (const char *)p : ""; }
 static int advance(int n) { return cursor = (cursor + 5) % n; }
 static unsigned first_of(struct quad quad) { return quad.part[0] + quad.part[3]; }
 static void touch_remembered(int k) { remembered[k] += 7; }
@@ -129,7 +130,7 @@ INLINE_LAUNCHES = [
     "        {x}[i] += {y}[n - 1 - i];\n    if (e % 7 == 0)\n        {y}[(e + {k}) % n]++;\n}}",
 ]
 HOST = [
-    "own[{k}] += {x}[{low}];", "show(own[{x}[{k}] % n]);", "for (int e = {low}; e < {high}; e++)\n    own[e] ^= own[own[e] % n];",
+    "own[{k}] += {x}[{low}];", "show(own[{x}[{k}] % n]);", '{x}[{k}] = 0;\nshow(strlen(as_text({x})));', "for (int e = {low}; e < {high}; e++)\n    own[e] ^= own[own[e] % n];",
     "AT({x}, {k}) ^= AT({y}, {low});", "EXCHANGE({x}, {y});", "*slot({x}, {k}) += 9;",
     "*({y}[{k}] & 1 ? {x} + {low} : {z} + {high}) = 6;", "show(*(unsigned *)((uintptr_t){x} + 4 * {k}));",
     "*(struct quad *){x} = *(struct quad *)({y} + 2);", "show(first_of(*(struct quad *)({x} + 1)));",

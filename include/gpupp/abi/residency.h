@@ -113,6 +113,14 @@ GPUPP_GUARD void *gpupp_will_realloc(const char *gpupp_place, const volatile voi
     return (void *)(long)gpupp_pointer;
 }
 
+/* Around an argument that is read as a string. */
+GPUPP_GUARD const char *gpupp_will_read_string(const char *gpupp_place,
+                                               const volatile void *gpupp_string) {
+    if (gpupp_watched.may_be_newer)
+        gpupp_guard_string(gpupp_place, (long)gpupp_string);
+    return (const char *)(long)gpupp_string;
+}
+
 /* Around a FILE *. One that has no file behind it reads or writes memory, so it flushes. */
 GPUPP_GUARD void *gpupp_will_use_stream(const char *gpupp_place, void *gpupp_stream) {
     if (gpupp_watched.holds_data)

@@ -9,6 +9,8 @@
 #define TYPE_SIZED ((Wide)1 << 30)
 /* Each extent is compared with this many others, so that the cost stays linear. */
 enum { MAX_COMPARED = 12 };
+/* Host code keeps accesses this far apart in extents of their own, such as a grid's edge rows. */
+enum { WIDE_GAP = 256 };
 
 /* Neighbouring accesses in one scope, such as a[i - 1], a[i] and a[i + 1]. */
 typedef struct {
@@ -27,6 +29,7 @@ typedef struct {
     const Trace *trace;
     Algebra *algebra;
     Extents extents;
+    bool keeps_gaps;
     Map checked; /* assumptions, by scope: a bit each for reads and for writes */
 } Collector;
 
@@ -39,7 +42,7 @@ static int compare_runs(const void *left, const void *right) {
     return (a->high > b->high) - (a->high < b->high);
 }
 
-static Runs runs_of(Algebra *algebra, const AccessVec *accesses) {
+static Runs runs_of(Algebra *algebra, const AccessVec *accesses, bool keeps_gaps) {
     Arena *arena = algebra->arena;
     Runs runs = {0};
     Map groups = {0};
@@ -70,7 +73,8 @@ static Runs runs_of(Algebra *algebra, const AccessVec *accesses) {
     Runs joined = {0};
     VEC_EACH (run, runs) {
         Run *last = joined.count ? &joined.items[joined.count - 1] : NULL;
-        if (!last || last->group != run->group) {
+        if (!last || last->group != run->group ||
+            (keeps_gaps && run->low - last->high >= WIDE_GAP)) {
             VEC_PUSH(arena, joined, *run);
             continue;
         }
@@ -146,6 +150,10 @@ static bool widens(const Collector *collector, Extent *kept, const Extent *added
         proved_sign(algebra, scope, poly_subtract(algebra, kept->begin, added->begin));
     const int ends = proved_sign(algebra, scope, poly_subtract(algebra, added->end, kept->end));
     if (begins == 0 || ends == 0)
+        return false;
+    const Extent *lower = begins > 0 ? added : kept, *upper = begins > 0 ? kept : added;
+    if (collector->keeps_gaps &&
+        proves_order(algebra, scope, poly_plus(algebra, lower->end, WIDE_GAP), upper->begin))
         return false;
     kept->begin = begins > 0 ? added->begin : kept->begin;
     kept->end = ends > 0 ? added->end : kept->end;
@@ -282,9 +290,9 @@ static void settle_doubts(const Collector *collector) {
                 extent->reach = REACH_CERTAIN;
 }
 
-Extents extents_of(const Trace *trace, const AccessVec *accesses) {
-    Collector collector = {.trace = trace, .algebra = trace->algebra};
-    const Runs runs = runs_of(trace->algebra, accesses);
+Extents extents_of(const Trace *trace, const AccessVec *accesses, bool keeps_gaps) {
+    Collector collector = {.trace = trace, .algebra = trace->algebra, .keeps_gaps = keeps_gaps};
+    const Runs runs = runs_of(trace->algebra, accesses, keeps_gaps);
     VEC_EACH (run, runs)
         add_run(&collector, run);
     settle_doubts(&collector);

@@ -20,5 +20,6 @@ typedef struct {
 typedef VEC(Extent) Extents;
 typedef VEC(const Access *) AccessVec;
 
-/* For accesses to one root. Nothing is said that follows from trace->launched. */
-Extents extents_of(const Trace *trace, const AccessVec *accesses);
+/* For accesses to one root. Nothing is said that follows from trace->launched. With `keeps_gaps`,
+ * extents that are surely far apart are not joined. */
+Extents extents_of(const Trace *trace, const AccessVec *accesses, bool keeps_gaps);

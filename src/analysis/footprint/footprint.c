@@ -165,7 +165,7 @@ static void add_root(Analysis *analysis, Symbol *symbol, const Object *object) {
         find_section(analysis, symbol, ranges);
     }
     if (object && !ranges->section)
-        ranges->extents = extents_of(analysis->trace, accesses_of(analysis, object));
+        ranges->extents = extents_of(analysis->trace, accesses_of(analysis, object), false);
     VEC_PUSH(arena, analysis->footprint->roots, root);
     if (object)
         map_put(arena, &analysis->by_object, object,

@@ -129,6 +129,7 @@ static void wrap_guard(Edits *edits, const Guard *guard) {
         break;
     case GUARD_FREED: wrap_in_macro(edits, guard, "gpupp_will_free", true); break;
     case GUARD_REALLOCATED: wrap_in_macro(edits, guard, "gpupp_will_realloc", true); break;
+    case GUARD_STRING: wrap_in_macro(edits, guard, "gpupp_will_read_string", true); break;
     case GUARD_STREAM: wrap_in_macro(edits, guard, "gpupp_will_use_stream", true); break;
     }
 }

@@ -1,8 +1,8 @@
 /* With no clause, a long light loop gets several iterations per thread, a byte-wise one a pack of
- * them, a short reduction few blocks, and a loop with a heavy body one iteration per thread. */
+ * them, a short reduction two, and a loop with a heavy body one iteration per thread. */
 // stderr: ^gpupp: launch \S+ iterations=1100001 grid=1075,1,1 block=256,1,1\b
 // stderr: ^gpupp: launch \S+ iterations=1100002 grid=269,1,1 block=256,1,1\b
-// stderr: ^gpupp: launch \S+ iterations=20003 grid=10,1,1 block=256,1,1\b
+// stderr: ^gpupp: launch \S+ iterations=20003 grid=40,1,1 block=256,1,1\b
 // stderr: ^gpupp: launch \S+ iterations=2004 grid=63,1,1 block=32,1,1\b
 // backends: emu
 #include <stdio.h>

@@ -56,6 +56,11 @@ static void show_all_at_last(const Grid *grid, const char *label) {
     printf("%s %lx\n", label, hash);
 }
 
+static const char *parity_of(int step) {
+    static const char *const names[] = {"even", "odd"};
+    return names[step % 2];
+}
+
 static int ascending(const void *a, const void *b) {
     return (*(const long *)a > *(const long *)b) - (*(const long *)a < *(const long *)b);
 }
@@ -89,6 +94,12 @@ int main(void) {
                sqrt((double)gpupp_sum(grid.now + WIDTH, N - 2 * WIDTH)),
                isalpha(label[0]) ? toupper(label[1]) : errno);
         DISCARD(copy);
+        printf(step ? "%s %ld\n" : "first %s %ld\n", parity_of(step),
+               lroundl(grid.now[N / 5] / 3.0L));
+        for (int column = 0; column < WIDTH; column++)
+            grid.now[column] = grid.now[N - 2 * WIDTH + column] + grid.now[WIDTH + column];
+        for (int k = 0; k < 3; k++)
+            printf("%ld ", grid.next[record.history[step] % 1000 * k * 20]);
         show_all_at_last(&grid, label);
     }
     printf("%ld %d\n", sum_of(record.history, STEPS), record.flags);
