@@ -55,6 +55,8 @@ static const LibraryFunction functions[] = {
     GENERIC_REAL(cabs, cabs), GENERIC_REAL(carg, carg), GENERIC_REAL(ccos, ccos),
     GENERIC_REAL(ccosh, ccosh), GENERIC_REAL(cexp, cexp), GENERIC_REAL(cimag, cimag),
     GENERIC_REAL(clog, clog), GENERIC_REAL(conj, conj), GENERIC_REAL(cpow, cpow),
+    GENERIC_REAL(casin, casin), GENERIC_REAL(cacos, cacos), GENERIC_REAL(catan, catan),
+    GENERIC_REAL(casinh, casinh), GENERIC_REAL(cacosh, cacosh), GENERIC_REAL(catanh, catanh),
     GENERIC_REAL(cproj, cproj), GENERIC_REAL(creal, creal), GENERIC_REAL(csin, csin),
     GENERIC_REAL(csinh, csinh), GENERIC_REAL(csqrt, csqrt), GENERIC_REAL(ctan, ctan),
     GENERIC_REAL(ctanh, ctanh),

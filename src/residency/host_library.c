@@ -83,24 +83,15 @@ static bool is_whole_array_function(const char *name) {
     return false;
 }
 
-/* The rest of libm, in any precision. lgamma is missing, as it sets a variable. */
-static bool is_mathematics(const Function *function) {
-    static const char names[] =
-        "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 "
-        "exp10 "
-        "expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp llrint llround log "
-        "log10 log1p log2 logb lrint lround nearbyint nextafter pow remainder rint round scalbn "
-        "sin "
-        "sinh sqrt tan tanh tgamma trunc y0 y1 yn cabs cacos cacosh carg casin casinh catan catanh "
-        "ccos ccosh cexp cimag clog conj cpow cproj creal csin csinh csqrt ctan ctanh";
-    char stem[16];
+/* Such as sqrtl, which kernels lack. */
+static bool is_pure_for_long_double(const Function *function) {
+    char stem[16] = "";
     const size_t length = strlen(function->name);
-    if (!function->is_library || length < 2 || length >= sizeof stem)
+    if (!function->is_library || length > sizeof stem || function->name[length - 1] != 'l')
         return false;
     memcpy(stem, function->name, length - 1);
-    stem[length - 1] = '\0';
-    return lists(names, function->name) ||
-           (strchr("fl", function->name[length - 1]) && lists(names, stem));
+    const LibraryFunction *library = library_function_called(stem);
+    return library && library->kind == LIBRARY_PURE;
 }
 
 const HostFunction *host_function(const Function *function) {
@@ -115,7 +106,7 @@ const HostFunction *host_function(const Function *function) {
             return &functions[i];
     if (is_whole_array_function(function->name))
         return &launching;
-    if (is_mathematics(function))
+    if (is_pure_for_long_double(function))
         return &pure;
     const LibraryFunction *library = library_function(function);
     if (library && library->kind == LIBRARY_RESULTS)

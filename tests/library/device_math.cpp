@@ -59,6 +59,7 @@ void check_complex_functions() {
 #define CHECK(name) check_near(gpupp::formula::name(z), gpupp::name(z), #name, z)
             CHECK(cexp), CHECK(clog), CHECK(csqrt), CHECK(csin), CHECK(ccos), CHECK(ctan);
             CHECK(csinh), CHECK(ccosh), CHECK(ctanh);
+            CHECK(casin), CHECK(cacos), CHECK(catan), CHECK(casinh), CHECK(cacosh), CHECK(catanh);
             if (cabs(z) > 0.1 && cabs(z) < 100)
                 check_near(gpupp::formula::cpow(z, {1.5, -0.5}), gpupp::cpow(z, number{1.5, -0.5}),
                            "cpow", z);

@@ -1,4 +1,4 @@
-// The common functions of <complex.h>.
+// The functions of <complex.h>.
 #pragma once
 
 #include "complex.cuh"
@@ -83,6 +83,39 @@ template <class T> GPUPP_ANYWHERE complex<T> ctan(complex<T> z) {
     return -turned(formula::ctanh(turned(z)));
 }
 
+// Products of two roots keep the branch cuts and lose no digits near 1 and -1, as Kahan showed.
+template <class T> GPUPP_ANYWHERE complex<T> casin(complex<T> z) {
+    const complex<T> a = formula::csqrt<T>({1 - z.re, -z.im}),
+                     b = formula::csqrt<T>({1 + z.re, z.im});
+    return {::atan2(z.re, a.re * b.re - a.im * b.im), ::asinh(a.re * b.im - a.im * b.re)};
+}
+template <class T> GPUPP_ANYWHERE complex<T> cacos(complex<T> z) {
+    const complex<T> a = formula::csqrt<T>({1 - z.re, -z.im}),
+                     b = formula::csqrt<T>({1 + z.re, z.im});
+    return {2 * ::atan2(a.re, b.re), ::asinh(b.re * a.im - b.im * a.re)};
+}
+template <class T> GPUPP_ANYWHERE complex<T> cacosh(complex<T> z) {
+    const complex<T> angle = formula::cacos(z);
+    return {::fabs(angle.im), ::copysign(angle.re, z.im)};
+}
+template <class T> GPUPP_ANYWHERE complex<T> casinh(complex<T> z) {
+    return -turned(formula::casin(turned(z)));
+}
+
+template <class T> GPUPP_ANYWHERE complex<T> catanh(complex<T> z) {
+    const T x = ::fabs(z.re), radius = cabs(z);
+    if (radius > T(1e9)) // the squares below might overflow, and 1 / z is all that is left
+        return {is_infinite(radius) ? ::copysign(T(0), z.re) : z.re / radius / radius,
+                ::copysign(::acos(T(0)), z.im)};
+    const T gap = ::hypot(1 - x, z.im);
+    const T length =
+        gap < T(0.5) ? ::log(::hypot(1 + x, z.im) / gap) / 2 : ::log1p(4 * x / (gap * gap)) / 4;
+    return {::copysign(length, z.re), ::atan2(2 * z.im, (1 - x) * (1 + x) - z.im * z.im) / 2};
+}
+template <class T> GPUPP_ANYWHERE complex<T> catan(complex<T> z) {
+    return -turned(formula::catanh(turned(z)));
+}
+
 } // namespace formula
 
 #if defined(__CUDACC__) || defined(__HIPCC__) || defined(SYCL_LANGUAGE_VERSION)
@@ -113,6 +146,12 @@ GPUPP_COMPLEX_FUNCTION(ctanh)
 GPUPP_COMPLEX_FUNCTION(csin)
 GPUPP_COMPLEX_FUNCTION(ccos)
 GPUPP_COMPLEX_FUNCTION(ctan)
+GPUPP_COMPLEX_FUNCTION(casin)
+GPUPP_COMPLEX_FUNCTION(cacos)
+GPUPP_COMPLEX_FUNCTION(catan)
+GPUPP_COMPLEX_FUNCTION(casinh)
+GPUPP_COMPLEX_FUNCTION(cacosh)
+GPUPP_COMPLEX_FUNCTION(catanh)
 #undef GPUPP_COMPLEX_FUNCTION
 
 } // namespace gpupp

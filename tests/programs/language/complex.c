@@ -50,6 +50,9 @@ int main(void) {
         out[10] = cabs(3 * i + 4 * i * I) > 5 * i - 0.5;
         number error = cexp(clog(tame)) + csqrt(square(tame)) * 0 - cpow(tame, 1);
         out[11] = cabs(error) + cabs(square(csin(I)) + square(ccos(I)) - 1) < 1e-12;
+        error = csin(casin(tame)) + ccos(cacos(tame)) + ctan(catan(tame)) - csinh(casinh(tame)) -
+                ccosh(cacosh(tame)) - ctanh(catanh(tame));
+        out[11] += (cabs(error) < 1e-11) * I;
     }
     for (int k = 0; k < COLUMNS; k++) {
         unsigned long hash = 0;
