@@ -5,7 +5,8 @@
 
 /* A loop-invariant member or stored pointer, such as `p->n`, `grid.cells` or `rows[k]`, that a new
  * symbol has replaced in the launch's body and loop headers. The stub loads it once. For a member
- * that is an array, the value is its address, which takes no load. */
+ * that is an array, the value is its address, which takes no load. What the outermost loop's start
+ * and step read from memory is hoisted too. */
 typedef struct {
     Symbol *symbol;
     Expr *value;     /* may mention earlier hoisted symbols */

@@ -301,6 +301,13 @@ static void add_statement(Block *block, StmtVec *out, Stmt *stmt) {
         add_simple(block, out, stmt, &survey);
 }
 
+/* What a header evaluates only once, the body may overwrite. */
+static bool first_values_read_memory(Block *block, const LoopForm *loop) {
+    return survey_of(block, NULL, loop->start).reads_memory ||
+           (loop_declares_limits(loop) && (survey_of(block, NULL, loop->bound).reads_memory ||
+                                           survey_of(block, NULL, loop->step).reads_memory));
+}
+
 SymbolVec plan_block_body(Arena *arena, Diags *diags, Calls *calls, LaunchPlan *launch) {
     Block block = {.arena = arena, .diags = diags, .calls = calls, .launch = launch};
     Nest *nest = launch->outer.nest;
@@ -318,7 +325,7 @@ SymbolVec plan_block_body(Arena *arena, Diags *diags, Calls *calls, LaunchPlan *
             launch->outer.waits_after_header |= survey_of(&block, *stmt, NULL).reads_memory;
     VEC_EACH (inner, launch->inner)
         VEC_EACH (loop, inner->nest->loops)
-            inner->waits_after_header |= survey_of(&block, NULL, loop->start).reads_memory;
+            inner->waits_after_header |= first_values_read_memory(&block, loop);
     sort_body(&block, &nest->body);
     return block.shared;
 }

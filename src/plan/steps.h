@@ -6,6 +6,12 @@
 /* 0 unless it is a constant that no conversion can disturb. */
 uint64_t loop_constant_trips(const LoopForm *loop);
 
+/* As in `for (int i = 0, n = *count; i < n; i++)`, whose bound stands for the value at the start.
+ */
+static inline bool loop_declares_limits(const LoopForm *loop) {
+    return loop->stmt->loop.init.count > 1;
+}
+
 /* `footprint` is NULL for a gpu_loop. */
 NestPlan plan_nest(Arena *arena, Diags *diags, Nest *nest, const Footprint *footprint);
 

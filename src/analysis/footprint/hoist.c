@@ -131,7 +131,6 @@ static bool is_part_of_variable(const Expr *lvalue) {
 
 static Replacement *replacement_new(Hoister *hoister, const Expr *expr, const char *text) {
     Arena *arena = hoister->arena;
-
     Expr *value = expr_clone(arena, expr);
     Replacement *replacement = ARENA_NEW(arena, Replacement);
     *replacement = (Replacement){stand_in_for(arena, value), value};
@@ -162,12 +161,53 @@ static bool rewrite(Expr *expr, void *context) {
     const char *text = expr_describe(hoister->arena, expr);
 
     Replacement *replacement = map_get_string(&hoister->by_text, text);
-    if (!replacement || !expr_equal(replacement->value, expr)) {
-
+    if (!replacement || !expr_equal(replacement->value, expr))
         replacement = replacement_new(hoister, expr, text);
-    }
     *expr = *expr_symbol(hoister->arena, replacement->symbol, expr->place);
     return false;
+}
+
+typedef struct {
+    Hoister *hoister;
+    const char *name;
+    bool reads_memory;
+} HeaderPart;
+
+static bool find_memory(Expr *expr, void *context) {
+    HeaderPart *part = context;
+    part->reads_memory |=
+        expr_is_indirect(expr) ||
+        (expr->kind == EXPR_SYMBOL && has_role(part->hoister, expr->symbol, ROLE_MEMORY));
+    return true;
+}
+
+static bool hoist_numbers(Expr *expr, void *context) {
+    HeaderPart *part = context;
+    if (!type_is_arithmetic(expr->type))
+        return expr->kind != EXPR_CONDITIONAL;
+    part->reads_memory = false;
+    walk_expr(&(Walker){.expr = find_memory, .context = part}, expr);
+    if (!part->reads_memory)
+        return false;
+    Hoister *hoister = part->hoister;
+    Arena *arena = hoister->arena;
+    Expr *value = expr_clone(arena, expr);
+    Replacement *replacement = ARENA_NEW(arena, Replacement);
+    *replacement = (Replacement){stand_in_for(arena, value), value};
+    replacement->symbol->name = part->name;
+    map_put(arena, &hoister->by_symbol, replacement->symbol, replacement);
+    VEC_PUSH(arena, hoister->footprint->hoisted, (Hoisted){replacement->symbol, value, true});
+    *expr = *expr_symbol(arena, replacement->symbol, expr->place);
+    return false;
+}
+
+/* Each thread works out the start and the step, by when others may have overwritten their source.
+ */
+static void hoist_from_header(Hoister *hoister, const LoopForm *loop, Expr *expr,
+                              const char *what) {
+    HeaderPart part = {hoister,
+                       .name = arena_printf(hoister->arena, "%s_%s", loop->counter->name, what)};
+    walk_expr(&(Walker){.expr = hoist_numbers, .context = &part}, expr);
 }
 
 static bool note_readable(Expr *expr, void *context) {
@@ -188,8 +228,11 @@ Hoister *hoist_members(Arena *arena, Nest *launch, Footprint *footprint) {
             if (variable->role != ROLE_VALUE && variable->role != ROLE_MEMORY)
                 map_put(arena, &hoister->changing, variable->symbol, hoister);
     const Walker header = {.expr = note_readable, .context = hoister};
-    walk_expr(&header, launch->loops.items[0].start);
-    walk_expr(&header, launch->loops.items[0].bound);
+    const LoopForm *outermost = launch->loops.items;
+    walk_expr(&header, outermost->start);
+    walk_expr(&header, outermost->bound);
     walk_kernel_code(arena, launch, true, rewrite, hoister);
+    hoist_from_header(hoister, outermost, outermost->start, "start");
+    hoist_from_header(hoister, outermost, outermost->step, "step");
     return hoister;
 }

@@ -38,6 +38,36 @@ static void accessors(int margin) {
     show("accessors");
 }
 
+/* The start, and what the header declares, are evaluated once, before anything is overwritten. */
+static void overwritten_headers(void) {
+    int tail = 3;
+    a[2] = 2;
+#pragma gpu_launch
+    for (int i = a[2] - 1; i < N; i++)
+        a[i] = 7 - i;
+#pragma gpu_launch
+    for (int *p = a + a[4]; p < a + N; p++)
+        *p += 2;
+#pragma gpu_launch
+    for (int i = 0, end = a[3], step = a[7]; i < 5 * end; i += step / 2)
+        a[i] += i;
+#pragma gpu_launch
+    for (int i = tail; i < N; i++) {
+        b[0][i] = i;
+#pragma gpu_atomic
+        tail++;
+    }
+#pragma gpu_launch
+    for (int r = 1; r < N; r++) {
+        b[r][0] = r;
+#pragma gpu_loop
+        for (int c = 0, end = b[r][0]; c < end; c++)
+            b[r][c] = -c;
+    }
+    printf("%d\n", tail);
+    show("overwritten");
+}
+
 int main(void) {
     size_t length = N;
     int i = 5, t = 3, width = 7;
@@ -87,5 +117,6 @@ int main(void) {
     }
     show("array");
     accessors(11);
+    overwritten_headers();
     return 0;
 }
