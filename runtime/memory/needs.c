@@ -181,11 +181,23 @@ static bool is_in_host_object(uintptr_t pointer) {
     return gpupp_is_on_stack(pointer) || gpupp_allocation_holding(pointer, &allocation);
 }
 
+/* A condition may well keep the loop from the edges of its range. But if half of it is in the rest
+ * of the same array, the section may be too short, and the whole is copied to be safe. */
+static bool reaches_far_beyond(const Need *need, unsigned access, Range section, Range declared) {
+    HostAllocation array = {.range = declared};
+    if (range_contains(section, need_touched(need)) ||
+        !range_contains(section, certain_part(need, access)) ||
+        (range_is_empty(declared) && !gpupp_allocation_holding(section.begin, &array)))
+        return false;
+    Range used = range_common(need_touched(need), array.range);
+    return range_size(used) - range_size(range_common(used, section)) >= range_size(section);
+}
+
 static Problem find_overreaching(Need *need, unsigned access, Range declared) {
     if (!range_is_empty(declared))
         confine(need, 0, declared);
     Block *section = meant_section(need, certain_part(need, access));
-    if (section)
+    if (section && !reaches_far_beyond(need, access, section->host, declared))
         return confine_to_section(need, access, section);
 
     uintptr_t middle = range_middle(need_touched(need));
@@ -228,7 +240,7 @@ static bool find_allocation_around(Need *need, HostAllocation *found) {
     return true;
 }
 
-/* If the pointer may also be `a - 1` for the next allocation, the result covers both. */
+/* If the pointer may also be `a - 1` for the next allocation, the result covers both objects. */
 static bool find_allocation_near(Need *need, HostAllocation *found) {
     uintptr_t pointer = need->pointer, next = pointer + need_element_size(need);
     bool is_found = gpupp_allocation_holding(pointer, found);
@@ -238,8 +250,9 @@ static bool find_allocation_near(Need *need, HostAllocation *found) {
     HostAllocation following;
     if (!gpupp_allocation_holding(next, &following) || following.range.begin != next)
         return is_found;
-    if (is_found) {
-        following.range.begin = found->range.begin;
+    Range before = is_found ? found->range : gpupp_unnamed_statics_at(pointer);
+    if (!range_is_empty(before)) {
+        following.range.begin = before.begin;
         need->is_uncertain = true;
     }
     *found = following;
@@ -326,7 +339,9 @@ Problem gpupp_find_need(const gpupp_array *array, uintptr_t pointer, Need *need)
                .uploads_written = goes_up && !is_filled,
                .comes_back = array->motion != GPUPP_LISTED};
     if (!pointer)
-        return PROBLEM_NONE;
+        return access & (GPUPP_READS | GPUPP_WRITES) && !(access & GPUPP_MAY_OVERREACH)
+                   ? PROBLEM_NULL
+                   : PROBLEM_NONE;
     need->home = HOME_HOST;
     if (access & GPUPP_READS)
         need->read = range_from(pointer, array->read);
@@ -361,6 +376,10 @@ void gpupp_fail_for_problem(const char *place, const Need *need, Problem problem
     long start = (long)(elements.begin - need->pointer) / size;
     long length = (long)range_size(elements) / size;
 
+    if (problem == PROBLEM_NULL)
+        gpupp_fail(place,
+                   "the loop uses '%s', which is a null pointer; check that it was allocated",
+                   name);
     if (problem == PROBLEM_CLAUSE_TOO_SMALL)
         gpupp_fail(place, "the loop uses more of '%s' than its clause lists; list %s[%ld:%ld]",
                    name, name, start, length);

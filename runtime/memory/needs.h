@@ -35,6 +35,7 @@ typedef struct {
 
 typedef enum {
     PROBLEM_NONE,
+    PROBLEM_NULL,
     PROBLEM_UNKNOWN_SIZE,
     PROBLEM_PARTLY_LISTED,
     PROBLEM_CLAUSE_TOO_SMALL,

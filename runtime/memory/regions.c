@@ -15,6 +15,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
+/* Beside the copy of a longer one, a system call costs nothing. */
+enum { LONG_SECTION_BYTES = 64 << 10 };
+
 typedef struct {
     const char *name;
     uintptr_t pointer;
@@ -73,6 +76,23 @@ static void size_from_listing(Item *item) {
     }
 }
 
+/* A length in bytes is a common slip, and copying it would crash or corrupt the heap. */
+static void check_length(const char *place, const Item *item) {
+    HostAllocation block;
+    char last;
+    bool is_too_long =
+        gpupp_allocation_holding(item->range.begin, &block) && block.is_heap
+            ? !range_contains(block.range, item->range)
+            : range_size(item->range) > LONG_SECTION_BYTES &&
+                  !gpupp_read_safely(&last, (Range){item->range.end - 1, item->range.end});
+    if (is_too_long)
+        gpupp_fail(
+            place,
+            "this section of '%s', of %zu bytes, runs past the end of its memory; shorten it "
+            "(a clause counts elements, not bytes)",
+            item->name, range_size(item->range));
+}
+
 static void check_item(const char *place, Item *item) {
     if (gpupp_is_device_pointer(range_is_empty(item->range) ? item->pointer : item->range.begin)) {
         item->range = (Range){0};
@@ -83,6 +103,8 @@ static void check_item(const char *place, Item *item) {
         gpupp_fail(place, "the size of '%s' is not known, since %s; list it as %s[0:length]",
                    item->name, gpupp_why_unknown(), item->name);
     const Block *outer = table_first(gpupp_listed(), item->range);
+    if (!outer && !range_is_empty(item->range) && item->motion != GPUPP_LISTED)
+        check_length(place, item);
     if (outer && !range_contains(outer->host, item->range))
         gpupp_fail(place,
                    "this section of '%s' is only partly inside the section of '%s' that is already "

@@ -64,7 +64,7 @@ static void note_pointers(void *seen) { memcpy(seen, (int *[]){p, q}, 2 * sizeof
 START_TEST(device_pointers_keep_alignment_distance_and_null) {
     int *a = new_ints(N), *seen[2];
     p = a + 3, q = NULL;
-    gpupp_array arrays[] = {ints("p", &p, READS, 5, 10), ints("q", &q, READS, 0, 10)};
+    gpupp_array arrays[] = {ints("p", &p, READS, 5, 10), ints("q", &q, READS | OVERREACHES, 0, 10)};
     ck_assert(!run_on_device(arrays, 2, COMES_BACK, note_pointers, seen).are_aligned);
     size_t kept = gpupp_device_start(HERE)->limits.checks_bounds ? 16 : 256;
     ck_assert(seen[0] != p && ((uintptr_t)seen[0] - (uintptr_t)p) % kept == 0 && !seen[1]);
@@ -239,6 +239,32 @@ START_TEST(listed_sections_serve_vague_ranges) {
 }
 END_TEST
 
+START_TEST(a_range_far_beyond_its_section_is_copied) {
+    int *a = new_ints(N);
+    gpupp_data_begin(a, 10 * sizeof *a, GPUPP_INOUT);
+    increment_on_device(a, 0, 10, COMES_BACK);
+    p = q = a, first = 0, count = N;
+    run_two(ints("p", &p, READS | OVERREACHES, 0, N),
+            ints("q", &q, GPUPP_WRITES | OVERREACHES, 0, N), negate_p_into_q);
+    increment_on_device(a, 0, 10, COMES_BACK);
+    gpupp_data_end(a);
+    ck_assert_int_eq(a[9], -9);
+    ck_assert_int_eq(a[N - 1], 1 - N);
+    free(a);
+}
+END_TEST
+
+START_TEST(memory_that_is_not_there_is_an_error) {
+    p = NULL;
+    ASSERT_FAILS_WITH(run(ints("p", &p, READS, 0, N), sum_p), "'p', which is a null pointer");
+    int *a = new_ints(N);
+    ASSERT_FAILS_WITH(gpupp_data_begin(a, BYTES + 64, GPUPP_OUT), "runs past the end");
+    ASSERT_FAILS_WITH(gpupp_data_begin(&p, 1UL << 46, GPUPP_IN), "runs past the end");
+    ck_assert(!gpupp_has_listed_data());
+    free(a);
+}
+END_TEST
+
 START_TEST(overreach_into_a_listed_neighbour_is_right) {
     int *arena = new_ints(2 * N);
     gpupp_data_begin(arena + N, BYTES, GPUPP_INOUT);
@@ -287,5 +313,6 @@ SUITE_OF("launch data", only_reads_go_up_and_only_writes_come_back,
          overreach_on_the_stack_stores_only_what_changed,
          overreach_from_a_wild_pointer_does_not_fault, inaccessible_pages_are_left_out,
          a_write_that_may_not_happen_spares_constants, device_memory_is_used_in_place,
-         listed_sections_serve_vague_ranges, overreach_into_a_listed_neighbour_is_right,
+         listed_sections_serve_vague_ranges, a_range_far_beyond_its_section_is_copied,
+         memory_that_is_not_there_is_an_error, overreach_into_a_listed_neighbour_is_right,
          only_the_outermost_region_copies, without_a_device_regions_do_nothing)
