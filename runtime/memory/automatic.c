@@ -146,6 +146,7 @@ void gpupp_automatic_rescue(const char *place) {
     add_write_backs(&copies, EVERYTHING);
     (void)gpupp_copies_try(&copies);
     drop_unless_held(EVERYTHING);
+    gpupp_watched.call_is_guarded = 0;
 }
 
 void gpupp_automatic_forget(Range range) {

@@ -186,6 +186,15 @@ static unsigned place_in_library_call(Placer *placer, Expr *expr, const Call *ca
                                     : place_in_library_arguments(placer, expr);
 }
 
+static bool is_far(const FunctionFacts *callee) { return callee && !callee->is_editable; }
+
+/* Tells a launching function that its caller has guards. */
+static unsigned mark_call(Placer *placer, const Expr *expr, const FunctionFacts *callee) {
+    return is_far(callee)
+               ? add_around(placer, GUARD_FAR_CALL, expr, (Guard){.callee = callee->function})
+               : add_around(placer, GUARD_CALL, expr, (Guard){0});
+}
+
 static unsigned place_in_call(Placer *placer, Expr *expr) {
     const Call call = call_read(&placer->functions, expr);
     switch (call.kind) {
@@ -201,10 +210,9 @@ static unsigned place_in_call(Placer *placer, Expr *expr) {
     }
     unsigned result = 0;
     if (call.callee) {
-        const GuardKind kind = call.callee->is_editable ? GUARD_CALL : GUARD_FAR_CALL;
-        result = add_around(placer, kind, expr, (Guard){.callee = call.callee->function});
+        result = mark_call(placer, expr, call.callee);
         /* Another file's function may turn out to need a flush. */
-        if (kind == GUARD_CALL)
+        if (!is_far(call.callee))
             result &= FAILED;
         else if (arguments_launch(placer, expr))
             return FAILED;
@@ -296,7 +304,8 @@ typedef struct {
     Placer *placer;
     Demands demands;
     unsigned result;
-    size_t calls, far_calls; /* that launch */
+    size_t calls; /* that launch */
+    const FunctionFacts *far_callee;
 } Repeat;
 
 static bool repeat_after_launch(Expr *expr, void *context) {
@@ -310,12 +319,11 @@ static bool repeat_after_launch(Expr *expr, void *context) {
     const GuardKind kind = expr->type->kind == TYPE_VOID ? GUARD_AFTER_CALL : GUARD_AFTER_VALUE;
     if (repeat->demands.count)
         repeat->result |= add_around(placer, kind, expr, (Guard){.demands = repeat->demands});
-    const bool is_far = call.callee && !call.callee->is_editable;
     repeat->calls++;
-    repeat->far_calls += is_far;
+    if (is_far(call.callee))
+        repeat->far_callee = call.callee;
     if (call.callee)
-        repeat->result |= add_around(placer, is_far ? GUARD_FAR_CALL : GUARD_CALL, expr,
-                                     (Guard){.callee = call.callee->function});
+        repeat->result |= mark_call(placer, expr, call.callee);
     return true;
 }
 
@@ -325,10 +333,18 @@ static bool place_around_launches(Placer *placer, Expr *expr) {
     Repeat repeat = {placer, summarize_all(placer, stmt_of_expr(placer->arena, expr)), .result = 0};
     if (demands_everything(&repeat.demands))
         return false;
+    const size_t placed = placer->result.guards.count;
     repeat.result = add_demands(placer, expr, repeat.demands);
     walk_expr(&(Walker){.expr = repeat_after_launch, .context = &repeat}, expr);
     /* Another file's function may need a flush, which a launch beside it could undo. */
-    return !(repeat.result & FAILED) && (repeat.far_calls == 0 || repeat.calls == 1);
+    if (repeat.far_callee && repeat.calls > 1)
+        return false;
+    if (!(repeat.result & FAILED))
+        return true;
+    /* A macro that touches nothing itself, as in `assert(norm(u) < 1)`, is marked from outside.
+     * That serves the first call that it makes; any other flushes on return. */
+    placer->result.guards.count = placed;
+    return repeat.demands.count == 0 && !(mark_call(placer, expr, repeat.far_callee) & FAILED);
 }
 
 bool place_in_full_expr(Placer *placer, Expr *expr) {

@@ -40,6 +40,14 @@ static long advance(Grid *grid) {
     return total;
 }
 
+static long peak(const long *cells) {
+    long most = 0;
+#pragma gpu_launch(reduce(max : most))
+    for (int i = WIDTH; i < N - WIDTH; i++)
+        most = cells[i] > most ? cells[i] : most;
+    return most;
+}
+
 static int cell(const Grid *grid, int row, int column) { return row * grid->width + column; }
 
 static void set_row(Grid *grid, int row, long value) {
@@ -84,6 +92,8 @@ int main(void) {
         SWAP(probe[7], probe[9]);
         assert(grid.now[N / 2] >= 0);
         REQUIRE(grid.now[N / 3] < 2000);
+        assert(peak(grid.now) < 2000);
+        printf("%ld\n", LARGER(peak(grid.now), 2000));
         qsort(probe, 10, sizeof *probe, ascending);
         fwrite(probe, sizeof *probe, 8, log);
         fprintf(log, "%ld\n", grid.now[rand() % N] + (long)clock());
