@@ -1,6 +1,7 @@
 /* The launch sequence: whether a loop runs on the device, on the host or on both. */
 #include "base/profile.h"
 #include "base/settings.h"
+#include "launch/aliases.h"
 #include "launch/kernel.h"
 #include "launch/verify.h"
 
@@ -98,6 +99,7 @@ static void run_loop(gpupp_site *site, gpupp_launch *launch, const gpupp_request
     gpupp_site_shapes(site, device, &launch->clauses, request, &shapes);
     if (request->iterations == 0)
         return;
+    gpupp_check_results_are_apart(site, request);
 
     KernelRun run = {
         .device = device, .site = site, .request = request, .data_may_stay = launch->data_may_stay};

@@ -3,6 +3,7 @@
 #include "analysis/footprint/algebra/notation.h"
 #include "analysis/footprint/root_ranges.h"
 #include "emit/elements.h"
+#include "emit/spelling.h"
 #include "ir/expr.h"
 
 #include <string.h>
@@ -163,8 +164,7 @@ static void emit_root(Emitter *emitter, ElementTables *tables, const Root *root,
     const StringVec calls = calls_for(emitter, root);
     emit_chain(emitter,
                arena_printf(arena, "gpupp::describe(gpupp_arrays[%zu], %s, %s%s%s)", number,
-                            string_literal(arena, root->name, strlen(root->name)), pointer,
-                            is_deduced ? "" : ", ", element),
+                            quoted(arena, root->name), pointer, is_deduced ? "" : ", ", element),
                &calls);
 }
 
@@ -184,10 +184,17 @@ void emit_arrays(Arena *arena, Printer *printer, Text *out, const StubScope *sco
         emit_root(&emitter, &tables, &scope->footprint->roots.items[i], i);
 }
 
-const char *print_hoisted(Arena *arena, Printer *printer, const Hoisted *hoisted) {
-    if (hoisted->is_certain)
-        return print_expr(printer, hoisted->value);
-    const Expr *array = expr_decayed_array(hoisted->value), *place = array ? array : hoisted->value;
+static const char *print_origin(Arena *arena, Printer *printer, const Expr *outermost) {
+    if (outermost->kind == EXPR_INDEX)
+        return print_expr(printer, outermost->index.pointer);
+    if (outermost->kind == EXPR_UNARY)
+        return print_expr(printer, outermost->unary.operand);
+    return arena_printf(arena, "%s%s", outermost->type->kind == TYPE_ARRAY ? "" : "&",
+                        print_lvalue(printer, outermost));
+}
+
+const char *print_location(Arena *arena, Printer *printer, const Expr *place,
+                           const char *variable_address) {
     StringVec terms = {0};
     int64_t bytes = 0, index;
     for (;; place = expr_enclosing_lvalue(place)) {
@@ -206,13 +213,16 @@ const char *print_hoisted(Arena *arena, Printer *printer, const Hoisted *hoisted
     }
     if (bytes != 0 || terms.count == 0)
         VEC_PUSH(arena, terms, arena_printf(arena, "%lld", (long long)bytes));
-    const char *pointer =
-        place->kind == EXPR_INDEX ? print_expr(printer, place->index.pointer)
-        : place->kind == EXPR_UNARY
-            ? print_expr(printer, place->unary.operand)
-            : arena_printf(arena, "%s%s", place->type->kind == TYPE_ARRAY ? "" : "&",
-                           print_lvalue(printer, place));
-    return arena_printf(arena, "gpupp::%s<%s>(%s, %s)", array ? "address_at" : "value_at",
-                        print_type(printer, hoisted->symbol->type), pointer,
+    return arena_printf(arena, "%s, %s",
+                        variable_address ? variable_address : print_origin(arena, printer, place),
                         string_join(arena, &terms, " + "));
+}
+
+const char *print_hoisted(Arena *arena, Printer *printer, const Hoisted *hoisted) {
+    if (hoisted->is_certain)
+        return print_expr(printer, hoisted->value);
+    const Expr *array = expr_decayed_array(hoisted->value);
+    const char *location = print_location(arena, printer, array ? array : hoisted->value, NULL);
+    return arena_printf(arena, "gpupp::%s<%s>(%s)", array ? "address_at" : "value_at",
+                        print_type(printer, hoisted->symbol->type), location);
 }

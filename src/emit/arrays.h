@@ -24,6 +24,11 @@ typedef struct {
     Map addresses;
 } StubScope;
 
+/* "pointer, bytes" for an lvalue. `variable_address`, if any, is that of the variable that holds
+ * it. */
+const char *print_location(Arena *arena, Printer *printer, const Expr *place,
+                           const char *variable_address);
+
 /* The value of a hoisted symbol. Nothing in it faults or is undefined, whatever the pointers are.
  */
 const char *print_hoisted(Arena *arena, Printer *printer, const Hoisted *hoisted);

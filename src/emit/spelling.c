@@ -2,18 +2,19 @@
 
 #include <string.h>
 
+const char *quoted(Arena *arena, const char *text) {
+    return string_literal(arena, text, strlen(text));
+}
+
 const char *place_text(Arena *arena, Place place) {
     return arena_printf(arena, "%s:%u", place.file->path, place.line);
 }
 
 const char *place_literal(Arena *arena, Place place) {
-    const char *text = place_text(arena, place);
-    return string_literal(arena, text, strlen(text));
+    return quoted(arena, place_text(arena, place));
 }
 
-const char *path_literal(Arena *arena, const SourceFile *file) {
-    return string_literal(arena, file->path, strlen(file->path));
-}
+const char *path_literal(Arena *arena, const SourceFile *file) { return quoted(arena, file->path); }
 
 const char *comment_text(Arena *arena, const char *text) {
     char *safe = arena_strdup(arena, text);

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "plan/plan.h"
 
+const char *quoted(Arena *arena, const char *text);
+
 /* "file.c:12", and the same as a string literal. */
 const char *place_text(Arena *arena, Place place);
 const char *place_literal(Arena *arena, Place place);

@@ -58,8 +58,9 @@ static void add_argument(Arena *arena, LaunchPlan *launch, Argument argument) {
     VEC_PUSH(arena, launch->arguments, argument);
 }
 
-static void add_result(Arena *arena, LaunchPlan *launch, Symbol *symbol, bool is_reduction) {
-    VEC_PUSH(arena, launch->results, (Result){symbol, launch->result_bytes, is_reduction});
+static void add_result(Arena *arena, LaunchPlan *launch, Symbol *symbol, const char *name,
+                       bool is_reduction) {
+    VEC_PUSH(arena, launch->results, (Result){symbol, name, launch->result_bytes, is_reduction});
     size_t values = ((size_t)symbol->type->size + WIDEST_VALUE - 1) / WIDEST_VALUE;
     launch->result_bytes += is_reduction ? GPUPP_REDUCED_BYTES : values * WIDEST_VALUE;
 }
@@ -73,10 +74,10 @@ static void add_reduction_arguments(Arena *arena, LaunchPlan *launch, const Redu
         return;
     }
     launch->partial_bytes += reduction->ties == TIES_UNORDERED ? WIDEST_VALUE : RANKED_PARTIAL;
-    add_result(arena, launch, value, true);
+    add_result(arena, launch, value, reduction->clause->target.base.text, true);
     if (reduction->index) {
         add_argument(arena, launch, (Argument){.kind = ARGUMENT_VALUE, .symbol = reduction->index});
-        add_result(arena, launch, reduction->index, true);
+        add_result(arena, launch, reduction->index, reduction->clause->index.text, true);
     }
 }
 
@@ -138,7 +139,7 @@ static void plan_arguments(Arena *arena, LaunchPlan *launch, const Names *names)
     VEC_EACH (reduction, nest->reductions)
         add_reduction_arguments(arena, launch, reduction);
     VEC_EACH (symbol, launch->outer.last_values)
-        add_result(arena, launch, *symbol, false);
+        add_result(arena, launch, *symbol, (*symbol)->name, false);
 }
 
 /* Only these types can be spelt in a prototype before the user's first line. */

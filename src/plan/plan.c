@@ -126,6 +126,7 @@ static LaunchPlan *plan_launch(Planner *planner, Nest *nest) {
     plan_storage(arena, diags, launch, &shared);
     plan_variants(calls, launch);
     plan_interface(arena, calls, launch, &planner->resident);
+    plan_constancy_checks(arena, launch);
     VEC_EACH (root, launch->footprint->roots)
         planner->plan->needs_allocation_sizes |= root->needs_allocation_size;
     return launch;

@@ -80,6 +80,7 @@ typedef struct {
 /* A value that the kernel leaves for the host. */
 typedef struct {
     Symbol *symbol;
+    const char *name; /* as the user wrote it */
     size_t offset;
     bool is_reduction;
 } Result;
@@ -101,6 +102,7 @@ typedef struct LaunchPlan {
     VEC(Argument) arguments;
     VEC(Result) results;
     size_t result_bytes, partial_bytes;
+    ExprVec constants; /* lvalues that the stub loads once, and an alias could change */
 
     unsigned unroll, pack;
     bool needs_general_variant, has_disjoint_variant;

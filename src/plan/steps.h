@@ -28,3 +28,6 @@ void plan_variants(Calls *calls, LaunchPlan *launch);
 
 /* `resident` holds the variables that a launch or a clause may put on the device by name. */
 void plan_interface(Arena *arena, Calls *calls, LaunchPlan *launch, const Map *resident);
+
+/* Needs `passed`. */
+void plan_constancy_checks(Arena *arena, LaunchPlan *launch);

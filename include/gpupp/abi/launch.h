@@ -147,6 +147,11 @@ int gpupp_offloads(gpupp_site *site, gpupp_launch *launch);
  * it only checks the clauses. Nothing in `request` is used after it returns. */
 int gpupp_run(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request);
 
+/* Fails if a value that the stub has loaded is one of the request's results, or is certain to be
+ * written as part of one of its arrays. */
+void gpupp_check_constant(const gpupp_site *site, const gpupp_request *request, const char *name,
+                          const void *address, size_t size);
+
 /* Reports an error at the site through the error handler. */
 void gpupp_site_error(const gpupp_site *site, const char *format, ...)
     __attribute__((format(printf, 2, 3), noreturn));

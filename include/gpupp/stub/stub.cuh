@@ -4,6 +4,7 @@
 #include "../device/complex.cuh"
 #include "../device/space.cuh"
 #include "../device/storage.cuh"
+#include "ranges.cuh"
 
 namespace gpupp {
 
@@ -77,8 +78,9 @@ class stub {
                              "with a step of %ld the counter '%s' would %s; check the step and the "
                              "bound, or give the counter a wider type",
                              step, counter,
-                             Test == test::not_equal ? "miss its '!=' bound"
-                                                     : "wrap before it reaches its bound");
+                             step == 0                 ? "never reach its bound"
+                             : Test == test::not_equal ? "miss its '!=' bound"
+                                                       : "wrap before it reaches its bound");
         return counted;
     }
 
@@ -143,6 +145,14 @@ class stub {
     template <size_t Count> void returns(const gpupp_result (&results)[Count]) {
         request.results = results;
         request.result_count = Count;
+    }
+
+    // After those two: the loop takes this T for a constant, so nothing may change it.
+    template <class T>
+    void keeps(const char *name, const volatile void *pointer, wide bytes) const {
+        if (!launch->clauses.stays_on_host)
+            gpupp_check_constant(&site, &request, name, address_at<const void *>(pointer, bytes),
+                                 sizeof(T));
     }
 
     // Takes the kernel's arguments after `work`, by reference, since the runtime redirects the

@@ -3,10 +3,10 @@
 #include "emit/arrays.h"
 #include "emit/device/loops.h"
 #include "emit/device/site.h"
+#include "emit/spelling.h"
 #include "ir/expr.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static const char *section_name(Generator *generator, const Section *section) {
     const LaunchPlan *launch = generator->launch;
@@ -136,11 +136,25 @@ static void emit_results(Generator *generator, Text *out) {
     const char *name = own_name(generator, "results");
     text_open(out, "const gpupp_result %s[] =", name);
     VEC_EACH (result, generator->launch->results)
-        text_line(out, "gpupp::%s(\"%s\", %s, %zu),",
-                  result->is_reduction ? "reduced" : "last_value", result->symbol->name,
+        text_line(out, "gpupp::%s(%s, %s, %zu),", result->is_reduction ? "reduced" : "last_value",
+                  quoted(generator->arena, result->name),
                   companion(generator, result->symbol, "address"), result->offset);
     text_close(out, ";");
     text_line(out, "%s.returns(%s);", own_name(generator, "stub"), name);
+}
+
+static void emit_constancy_checks(Generator *generator, Text *out) {
+    Arena *arena = generator->arena;
+    VEC_EACH (lvalue, generator->launch->constants) {
+        const Symbol *whole = expr_variable(*lvalue);
+        const char *address = whole && whole->type->kind != TYPE_ARRAY
+                                  ? companion(generator, whole, "address")
+                                  : NULL;
+        text_line(out, "%s.keeps<%s>(%s, %s);", own_name(generator, "stub"),
+                  print_type(generator->printer, (*lvalue)->type),
+                  quoted(arena, expr_describe(arena, *lvalue)),
+                  print_location(arena, generator->printer, *lvalue, address));
+    }
 }
 
 /* Reserves the shared or scratch memory of one variable, and returns the name of its place. */
@@ -210,6 +224,7 @@ void emit_stub(Generator *generator, Text *out, const LaunchPlan *launch, const 
     emit_memory(generator, out);
     if (launch->results.count)
         emit_results(generator, out);
+    emit_constancy_checks(generator, out);
     if (launch->pack)
         text_line(out, "%s.packs(%s);", stub,
                   companion(generator, launch->outer.nest->loops.items[0].counter, "loop"));

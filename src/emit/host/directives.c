@@ -69,10 +69,6 @@ static void add_clauses(Lines *lines, const char *owner, const Directive *direct
         add_line(lines, "%s.clauses.stays_on_host = !(%s);", owner, directive->condition.text);
 }
 
-static const char *quoted(Arena *arena, const char *text) {
-    return string_literal(arena, text, strlen(text));
-}
-
 static TypeKind base_kind(const Section *section) {
     return expr_without_conversions(section->base.expr)->type->kind;
 }

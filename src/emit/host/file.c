@@ -70,6 +70,7 @@ Text emit_host_file(Arena *arena, const UnitPlan *plan, const KernelsFile *kerne
     text_line(out, "#define GPUPP_GENERATED_FOR %d", GPUPP_ABI_VERSION);
     text_line(out, "#include <gpupp/abi/host.h>");
     text_line(out, "#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"");
+    text_line(out, "#pragma GCC diagnostic ignored \"-Wdeclaration-after-statement\"");
     if (plan->needs_allocation_sizes)
         text_line(out, "GPUPP_TRACK_ALLOCATIONS;");
 

@@ -2,6 +2,7 @@
 #define GPUPP_GENERATED_FOR 1
 #include <gpupp/abi/host.h>
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
+#pragma GCC diagnostic ignored "-Wdeclaration-after-statement"
 GPUPP_TRACK_ALLOCATIONS;
 GPUPP_HAS_GUARDS(fall);
 int gpupp_fall_26_fece122a(gpupp_launch *, int, void *, float);

@@ -72,7 +72,7 @@ extern "C" int gpupp_survey_19_b2325e46(gpupp_launch *launch, long n, const body
     gpupp::describe(gpupp_arrays[0], "bodies", bodies, body_element).reads(0, n);
     stub.uses(gpupp_arrays);
     const gpupp_result results[] = {
-        gpupp::reduced("totals_energy", totals_energy_address, 0),
+        gpupp::reduced("totals->energy", totals_energy_address, 0),
         gpupp::reduced("top_speed", top_speed_address, 32),
         gpupp::reduced("fastest", fastest_address, 64),
     };
