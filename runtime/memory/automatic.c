@@ -86,7 +86,7 @@ static size_t margin_for(size_t bytes, bool is_growing) {
                               : lesser(bytes / SMALL_MARGIN_FRACTION, SMALL_MARGIN_LIMIT));
 }
 
-size_t gpupp_automatic_cover(const char *place, const char *name, Range range, size_t alignment,
+size_t gpupp_automatic_cover(const char *place, const char *name, Range range, Alignment alignment,
                              bool wants_margin) {
     const Step step = wants_margin ? gpupp_walk_to(&table, range) : (Step){.reach = range};
     Range hull = step.reach, rest = step.reach;

@@ -11,7 +11,7 @@ const Table *gpupp_automatic(void);
 
 /* Makes one block hold the range, by growing or merging those that it meets, on the device. A new
  * block is as for gpupp_slab_add. Returns 0, or the bytes for which there was no room. */
-size_t gpupp_automatic_cover(const char *place, const char *name, Range range, size_t alignment,
+size_t gpupp_automatic_cover(const char *place, const char *name, Range range, Alignment alignment,
                              bool wants_margin);
 
 /* Takes a placed slab whose blocks meet none in the table. */

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MALLOC_HEADER = 16 };
+enum { WIDEST_ACCESS = 16 };
 
 Slab *gpupp_slab_new(size_t capacity) {
     Slab *slab = gpupp_need(NULL, malloc(sizeof *slab + capacity * sizeof(Block)));
@@ -13,14 +13,11 @@ Slab *gpupp_slab_new(size_t capacity) {
     return slab;
 }
 
-Block *gpupp_slab_add(Slab *slab, const char *name, Range host, size_t alignment, size_t margin) {
+Block *gpupp_slab_add(Slab *slab, const char *name, Range host, Alignment alignment,
+                      size_t margin) {
     Range room = range_widened(host, margin);
-    /* malloc's large blocks start just past a page. On a device that would split every warp's
-     * access over one more cache line. */
-    bool follows_header =
-        alignment == DEVICE_ALIGNMENT && host.begin % DEVICE_ALIGNMENT / MALLOC_HEADER == 1;
-    size_t lead = follows_header ? MALLOC_HEADER : 0;
-    size_t offset = slab->bytes + ((room.begin - lead - slab->bytes) & (alignment - 1));
+    uintptr_t lead = alignment.origin / WIDEST_ACCESS * WIDEST_ACCESS;
+    size_t offset = slab->bytes + ((room.begin - lead - slab->bytes) & (alignment.unit - 1));
     slab->bytes = offset + range_size(room);
     slab->live_count++;
     Block *block = &slab->blocks[slab->count++];

@@ -46,10 +46,16 @@ enum { DEVICE_ALIGNMENT = 256 };
 
 Slab *gpupp_slab_new(size_t capacity);
 
-/* The block's device address will equal its host address modulo `alignment`, a power of two up to
- * DEVICE_ALIGNMENT, or at least modulo 16 where that aligns it better. It can grow by `margin` at
- * each end. */
-Block *gpupp_slab_add(Slab *slab, const char *name, Range host, size_t alignment, size_t margin);
+/* A block's device addresses equal its host addresses modulo 16. Within that, `origin` falls at the
+ * start of a `unit`, which is a power of two up to DEVICE_ALIGNMENT. Arrays then begin with a cache
+ * line, wherever malloc has put them. */
+typedef struct {
+    size_t unit;
+    uintptr_t origin;
+} Alignment;
+
+/* The block can grow by `margin` at each end. */
+Block *gpupp_slab_add(Slab *slab, const char *name, Range host, Alignment alignment, size_t margin);
 
 /* Gives the blocks their device memory. False if there is no room. */
 bool gpupp_slab_place(Slab *slab, const char *place);

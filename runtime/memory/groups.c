@@ -81,6 +81,7 @@ static void join_group(Layout *layout, Need *need) {
     if (!group || group->is_listed != is_listed || group->extent.end <= need->extent.begin) {
         LIST_ADD(layout->groups, (Group){.name = need->name,
                                          .block = need->block,
+                                         .origin = need->pointer,
                                          .is_listed = is_listed,
                                          .is_heap = true,
                                          .is_local = true,

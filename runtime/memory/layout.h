@@ -15,6 +15,7 @@ typedef struct {
     Range extent;
     const char *name;
     Block *block;
+    uintptr_t origin;   /* the pointer of its first need */
     uint16_t alignment; /* that its elements may need */
     bool is_listed, is_heap, is_local, is_written;
     bool is_row; /* only pointers inside data lead to it */

@@ -79,13 +79,15 @@ static bool place_rows(Placement *placement, bool stays) {
             continue;
         if (!slab)
             slab = gpupp_slab_new(layout->groups.count - i);
-        group->block = gpupp_slab_add(slab, group->name, group->extent, group->alignment, 0);
+        group->block = gpupp_slab_add(slab, group->name, group->extent,
+                                      (Alignment){.unit = group->alignment}, 0);
     }
     return !slab || finish_slab(placement, slab, stays);
 }
 
 static bool place_alone(Placement *placement, Group *group) {
-    size_t alignment = placement->is_exact ? group->alignment : DEVICE_ALIGNMENT;
+    Alignment alignment = placement->is_exact ? (Alignment){.unit = group->alignment}
+                                              : (Alignment){DEVICE_ALIGNMENT, group->origin};
     if (!group->stays) {
         Slab *slab = gpupp_slab_new(1);
         group->block = gpupp_slab_add(slab, group->name, group->extent, alignment, 0);

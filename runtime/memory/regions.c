@@ -123,7 +123,7 @@ static bool place_making_room(Slab *slab, const char *place) {
 static void add_section(const char *place, const Item *first, Range range) {
     gpupp_automatic_evict(range, place, COPY_FOR_REGION);
     Slab *slab = gpupp_slab_new(1);
-    gpupp_slab_add(slab, first->name, range, DEVICE_ALIGNMENT, 0);
+    gpupp_slab_add(slab, first->name, range, (Alignment){DEVICE_ALIGNMENT, first->pointer}, 0);
     if (gpupp_settings()->resident && !place_making_room(slab, place)) {
         gpupp_slab_drop(slab);
         gpupp_fail_for_room(place, first->name, range_size(range));

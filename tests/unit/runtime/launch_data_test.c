@@ -66,8 +66,8 @@ START_TEST(device_pointers_keep_alignment_distance_and_null) {
     p = a + 3, q = NULL;
     gpupp_array arrays[] = {ints("p", &p, READS, 5, 10), ints("q", &q, READS | OVERREACHES, 0, 10)};
     ck_assert(!run_on_device(arrays, 2, COMES_BACK, note_pointers, seen).are_aligned);
-    size_t kept = gpupp_device_start(HERE)->limits.checks_bounds ? 16 : 256;
-    ck_assert(seen[0] != p && ((uintptr_t)seen[0] - (uintptr_t)p) % kept == 0 && !seen[1]);
+    size_t unit = gpupp_device_start(HERE)->limits.checks_bounds ? 16 : 256;
+    ck_assert(seen[0] != p && (uintptr_t)seen[0] % unit == (uintptr_t)p % 16 && !seen[1]);
 
     q = a + 900;
     arrays[1].moves_with = 1;
