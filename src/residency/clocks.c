@@ -15,7 +15,7 @@ static void add_wait(Placer *placer, GuardKind kind, Span span, Place place) {
     placer_add(placer, guard);
 }
 
-static bool reads_clock(const Placer *placer, const Function *function) {
+bool call_reads_clock(const Placer *placer, const Function *function) {
     const FunctionFacts *facts = function_facts(&placer->functions, function);
     if (facts)
         return !facts->is_editable && facts->traits & READS_CLOCK;
@@ -24,7 +24,7 @@ static bool reads_clock(const Placer *placer, const Function *function) {
 
 static bool visit_expr(Expr *expr, void *context) {
     Timer *timer = context;
-    if (expr->kind != EXPR_CALL || !reads_clock(timer->placer, expr->call.function))
+    if (expr->kind != EXPR_CALL || !call_reads_clock(timer->placer, expr->call.function))
         return true;
     if (span_is_empty(expr->span))
         timer->is_unplaced = true;

@@ -233,20 +233,13 @@ static unsigned place_in(Placer *placer, Expr *expr, const Use *use) {
     return place_in_parts(placer, expr);
 }
 
-static bool find_access(Expr *expr, void *is_found) {
-    *(bool *)is_found |= expr->kind == EXPR_CALL || expr->kind == EXPR_STATEMENTS ||
-                         expr->kind == EXPR_UNSUPPORTED ||
-                         (expr_is_load(expr) && lvalue_may_be_resident(expr));
-    return true;
-}
-
 /* `a[0] = x` need not wait for the old value. */
 static bool is_plain_store(const Placer *placer, Expr *expr) {
     if (expr->kind != EXPR_ASSIGN || expr->assign.op != BINARY_NONE ||
         !needs_guard(placer, expr->assign.target))
         return false;
     bool has_access = false;
-    walk_expr(&(Walker){.expr = find_access, .context = &has_access}, expr->assign.value);
+    walk_expr(&(Walker){.expr = find_host_access, .context = &has_access}, expr->assign.value);
     return !has_access;
 }
 
@@ -288,7 +281,7 @@ static bool place_in_initializer(Placer *placer, Expr *initializer, bool launche
                 return false;
         } else if (launches) {
             bool has_access = false;
-            walk_expr(&(Walker){.expr = find_access, .context = &has_access}, value);
+            walk_expr(&(Walker){.expr = find_host_access, .context = &has_access}, value);
             if (has_access && place_flush(placer, value, "a launching call among initialisers",
                                           "call it in a statement of its own") &
                                   FAILED)

@@ -63,6 +63,13 @@ bool expr_is_load(const Expr *expr) {
     return expr->kind == EXPR_SYMBOL || expr_is_indirect(expr) || expr_enclosing_lvalue(expr);
 }
 
+bool find_host_access(Expr *expr, void *is_found) {
+    *(bool *)is_found |= expr->kind == EXPR_CALL || expr->kind == EXPR_STATEMENTS ||
+                         expr->kind == EXPR_UNSUPPORTED ||
+                         (expr_is_load(expr) && lvalue_may_be_resident(expr));
+    return !*(bool *)is_found;
+}
+
 bool lvalue_synchronises(const Expr *lvalue) {
     for (; lvalue; lvalue = expr_enclosing_lvalue(lvalue))
         if (lvalue->type->is_volatile || lvalue->type->is_atomic)

@@ -13,6 +13,9 @@ bool pointee_may_be_resident(const Expr *pointer);
 /* Whether evaluating the expression for its value loads it from memory or a variable. */
 bool expr_is_load(const Expr *expr);
 
+/* For a Walker: sets a bool at anything that may touch resident data. */
+bool find_host_access(Expr *expr, void *is_found);
+
 /* Volatile or atomic, and so a way to signal to another thread. */
 bool lvalue_synchronises(const Expr *lvalue);
 

@@ -69,5 +69,6 @@ void place_local_arrays(Placer *placer);
 /* walks.c */
 bool launches_walk_in(Arena *arena, Stmt *loop);
 
-/* clocks.c */
+/* clocks.c: a function of this file has a wait of its own, and so does not count. */
+bool call_reads_clock(const Placer *placer, const Function *function);
 void place_clock_waits(Placer *placer, const Function *function);

@@ -19,12 +19,13 @@ typedef struct {
         DEMAND_STRING, /* from `begin` up to a zero */
         DEMAND_FREE,   /* `pointer` is about to be freed */
         DEMAND_ALL,    /* for a write, that is a flush */
+        DEMAND_CALL,   /* the next launching function of this file has a guarded caller */
         DEMAND_WAIT,   /* for the kernels that are running, since a clock is read */
     } kind;
     Use use;
     const char *pointer, *begin, *end;
     int slot;
-    bool is_wide; /* it has no bounds, or constant ones that are far apart */
+    bool is_wide;             /* it has no bounds, or constant ones that are far apart */
     const char *condition;    /* or NULL */
     const char *why, *remedy; /* of DEMAND_ALL; the remedy may be NULL */
 } Demand;

@@ -86,12 +86,6 @@ static bool place_in_loop_parts(Placer *placer, Stmt *loop) {
            place_in_full_expr(placer, loop->loop.step) && place_in_stmt(placer, loop->loop.body);
 }
 
-static bool find_access(Expr *expr, void *is_found) {
-    *(bool *)is_found |=
-        expr->kind == EXPR_CALL || (expr_is_load(expr) && lvalue_may_be_resident(expr));
-    return !*(bool *)is_found;
-}
-
 static bool find_loop(Stmt *stmt, void *is_found) {
     *(bool *)is_found |=
         stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE || stmt->kind == STMT_DO;
@@ -117,7 +111,7 @@ static bool place_in_loop(Placer *placer, Stmt *loop) {
         placer->result.needs_allocation_sizes = launches_walk_in(placer->arena, loop);
     bool has_access = false;
     if (placer->may_hold_data && !placer->is_covered && !placer_launches(placer, loop))
-        walk_stmt(&(Walker){.expr = find_access, .context = &has_access}, loop);
+        walk_stmt(&(Walker){.expr = find_host_access, .context = &has_access}, loop);
     if (!has_access || !placer_can_go_before(placer, loop))
         return place_in_loop_parts(placer, loop);
     Demands demands;
@@ -183,13 +177,39 @@ static bool place_inside(Placer *placer, Stmt *stmt) {
     return false;
 }
 
+typedef struct {
+    const Placer *placer;
+    bool is_found;
+} Search;
+
+/* Another file's function may lack guards, and a clock must be read after the kernel has ended. */
+static bool find_call_that_needs_edit(Expr *expr, void *context) {
+    Search *search = context;
+    if (expr->kind != EXPR_CALL)
+        return true;
+    const Call call = call_read(&search->placer->functions, expr);
+    search->is_found |= call_reads_clock(search->placer, expr->call.function) ||
+                        (call.kind == CALL_LAUNCHING && call.callee && !call.callee->is_editable);
+    return true;
+}
+
+/* As for `CHECK(step(u))`, which touches nothing itself. Any second call flushes on return. */
+static Demands demands_of_launching(Placer *placer, Stmt *stmt) {
+    Search search = {.placer = placer};
+    walk_stmt(&(Walker){.expr = find_call_that_needs_edit, .context = &search}, stmt);
+    if (search.is_found || summarize_all(placer, stmt).count > 0)
+        return demand_flush(placer, "a launch or a launching call in code that gpupp cannot edit",
+                            "write the statement without the macro");
+    Demands demands = {0};
+    VEC_PUSH(placer->arena, demands, (Demand){.kind = DEMAND_CALL});
+    return demands;
+}
+
 static Demands demands_of_whole(Placer *placer, Stmt *stmt) {
     if (stmt_is_openmp(&placer->functions, stmt))
         return demand_flush(placer, "an OpenMP construct", NULL);
-    if (placer_launches(placer, stmt))
-        return demand_flush(placer, "a launch or a launching call in code that gpupp cannot edit",
-                            "write the statement without the macro");
-    return summarize_all(placer, stmt);
+    return placer_launches(placer, stmt) ? demands_of_launching(placer, stmt)
+                                         : summarize_all(placer, stmt);
 }
 
 static bool is_unseen_call(const Placer *placer, const Stmt *stmt) {

@@ -32,6 +32,7 @@ static const char *demand_call(Arena *arena, const char *place, const Demand *de
     case DEMAND_ALL:
         return arena_printf(arena, "gpupp_%s(%s)",
                             demand->use == USE_READ ? "will_read_anything" : "flush", place);
+    case DEMAND_CALL: return "gpupp_guarded_call()";
     case DEMAND_WAIT: return arena_printf(arena, "gpupp_will_read_clock(%s)", place);
     }
     abort();

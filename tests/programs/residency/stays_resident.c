@@ -93,6 +93,7 @@ int main(void) {
         assert(grid.now[N / 2] >= 0);
         REQUIRE(grid.now[N / 3] < 2000);
         assert(peak(grid.now) < 2000);
+        REQUIRE(peak(grid.now) >= 0);
         printf("%ld\n", LARGER(peak(grid.now), 2000));
         qsort(probe, 10, sizeof *probe, ascending);
         fwrite(probe, sizeof *probe, 8, log);
