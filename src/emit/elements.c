@@ -1,8 +1,7 @@
 #include "emit/elements.h"
 
 #include "analysis/footprint/root_ranges.h"
-
-#include <string.h>
+#include "emit/spelling.h"
 
 /* The rest of a larger struct is not compared. */
 enum { MAX_RUNS = 64 };
@@ -73,7 +72,7 @@ static StringVec link_items(ElementTables *tables, const Object *object) {
         const Object *link = object->links.items[i];
         if (!link_is_followed(link))
             continue;
-        const char *name = string_literal(arena, link->name, strlen(link->name));
+        const char *name = quoted(arena, link->name);
         if (link->stored) {
             VEC_PUSH(arena, items,
                      arena_printf(arena, "{%s, %lld, 1, 0, nullptr, %zu}", name,

@@ -22,7 +22,7 @@
 #define GPUPP_STORED(place, value)                                                                 \
     __extension__({                                                                                \
         __auto_type gpupp_value = ((void)0, (value));                                              \
-        gpupp_will_write(place, (const void *)(long)gpupp_to, (long)sizeof *gpupp_to);                                 \
+        gpupp_will_write(place, (const void *)(long)gpupp_to, (long)sizeof *gpupp_to);             \
         gpupp_value;                                                                               \
     }); })
 /* clang-format on */

@@ -20,7 +20,6 @@ typedef struct {
     Map objects;   /* ObjectVec, the trace's roots by symbol */
     Map accesses;  /* AccessVec, by object */
     Map by_object; /* 1 + the number of a root */
-
 } Analysis;
 
 bool link_is_followed(const Object *link) {

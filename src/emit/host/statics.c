@@ -29,7 +29,8 @@ static bool declare_in_block(Stmt *stmt, void *context) {
             edits_precede(
                 edits, next->span, item->place,
                 arena_printf(edits->arena, "GPUPP_STATIC(%s);", item->declare.symbol->name));
-        if (!span_is_empty(item->span) && !item->foreign_pragma)
+        /* A directive's span starts after any other compiler's pragma that goes with it. */
+        if (!span_is_empty(item->span) && !(item->kind == STMT_DIRECTIVE && item->foreign_pragma))
             next = item;
     }
     return true;

@@ -30,6 +30,13 @@ static int count_letters(void) {
     return letters;
 }
 
+static void gather_twice(void) {
+    static long ones[N] = {1};
+#pragma GCC unroll 2
+    for (int pass = 0; pass < 2; pass++)
+        gather(ones);
+}
+
 static long last[N];
 
 int main(void) {
@@ -42,6 +49,7 @@ int main(void) {
     gather(y);
     gather(own_table());
     gather(last);
+    gather_twice();
     printf("%d\n", count_letters());
     return 0;
 }
