@@ -90,8 +90,9 @@ int main(void) {
             cells[part * PART + i] += part;
     show("host loop");
 
+    /* Each thread may read the clause for itself, so the loop leaves that cell alone. */
 #pragma omp parallel for schedule(static, cells[5] % 2 + 1)
-    for (int i = 0; i < N; i++)
+    for (int i = 6; i < N; i++)
         cells[i] += omp_get_thread_num();
     show("resident clause");
 
