@@ -233,7 +233,8 @@ def write_oracle_input(bodies, loops, places, refused_lines):
     text, cases = HELPERS, []
     for number, (body, loop, place, stub) in enumerate(zip(bodies, loops, places, stubs)):
         found = re.search(r"gpupp_array gpupp_arrays\[\d+\];(.*?)\w+\.uses\(", stub, re.DOTALL)
-        described = found.group(1) if found else ""
+        loaded = re.findall(r"^ +\w[\w ]* \w+_(?:start|step) = .*?;\n", stub.split(".covers")[0], re.M | re.S)
+        described = "".join(loaded) + (found.group(1) if found else "")
         text += f"void run_{number}({PARAMETERS}) {{ {body} }}\n"
         text += f"void describe_{number}({PARAMETERS}, gpupp_array *gpupp_arrays) {{\n"
         text += f"{trip_counts(loop, described)}{described}}}\n"

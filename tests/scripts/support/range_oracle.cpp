@@ -1,6 +1,6 @@
 // Runs random loops on the host, and holds what their stubs say against what they really touch.
 // range_inference.py writes loops.inc.
-#include <gpupp/stub/ranges.cuh>
+#include <gpupp/stub/stub.cuh>
 
 #include <algorithm>
 #include <csetjmp>
