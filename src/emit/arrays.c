@@ -1,9 +1,9 @@
 #include "emit/arrays.h"
 
-#include "analysis/footprint/algebra/notation.h"
-#include "analysis/footprint/root_ranges.h"
+#include "algebra/notation.h"
 #include "emit/elements.h"
 #include "emit/spelling.h"
+#include "footprint/root_ranges.h"
 #include "ir/expr.h"
 
 #include <string.h>

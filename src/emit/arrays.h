@@ -1,9 +1,9 @@
 /* The part of a stub that tells the runtime which memory the kernel touches. */
 #pragma once
 
-#include "analysis/footprint.h"
 #include "base/map.h"
 #include "emit/cxx/printer.h"
+#include "footprint/footprint.h"
 
 /* A section that the host has evaluated, as the name of a gpupp_bytes value in the stub. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "emit/elements.h"
 
-#include "analysis/footprint/root_ranges.h"
 #include "emit/spelling.h"
+#include "footprint/root_ranges.h"
 
 /* The rest of a larger struct is not compared. */
 enum { MAX_RUNS = 64 };

@@ -1,8 +1,8 @@
 /* The tables that tell the runtime what an array's elements hold. */
 #pragma once
 
-#include "analysis/footprint/trace/trace.h"
 #include "emit/cxx/printer.h"
+#include "facts/trace/trace.h"
 
 typedef struct {
     Arena *arena;

@@ -1,10 +1,10 @@
 #include "plan/plan.h"
 
-#include "analysis/host_code.h"
+#include "check/host_code.h"
+#include "check/support.h"
 #include "ir/expr.h"
 #include "ir/walk.h"
 #include "plan/steps.h"
-#include "plan/support.h"
 
 #include <ctype.h>
 

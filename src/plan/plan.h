@@ -1,9 +1,9 @@
 /* Every decision about a file, made from the facts and the clauses. */
 #pragma once
 
-#include "analysis/footprint.h"
 #include "base/backend.h"
 #include "base/map.h"
+#include "footprint/footprint.h"
 #include "residency/residency.h"
 
 /* How a nest's iterations are dealt out; see gpupp_mapping. */

@@ -1,6 +1,6 @@
 #include "residency/addresses.h"
 
-#include "analysis/footprint/algebra/notation.h"
+#include "algebra/notation.h"
 #include "base/text.h"
 #include "ir/expr.h"
 

@@ -1,7 +1,7 @@
 /* The library functions that host code may call while data is on the device. */
 #pragma once
 
-#include "analysis/footprint/trace/trace.h"
+#include "facts/trace/trace.h"
 
 typedef enum {
     HOST_PLAIN,

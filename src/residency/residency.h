@@ -6,8 +6,8 @@
  * not known to be safe, everything is flushed. */
 #pragma once
 
-#include "analysis/calls.h"
 #include "base/map.h"
+#include "facts/calls.h"
 
 typedef enum { USE_READ, USE_WRITE, USE_OVERWRITE } Use;
 

@@ -1,5 +1,5 @@
 /* Guards for a whole loop, macro or call, from the same access analysis that kernels get. */
-#include "analysis/footprint/extents.h"
+#include "facts/trace/extents.h"
 #include "ir/expr.h"
 #include "ir/library.h"
 #include "ir/walk.h"

@@ -1,9 +1,9 @@
 /* Prints the IR as C++ that means what the C meant. */
 #pragma once
 
-#include "analysis/calls.h"
 #include "base/backend.h"
 #include "base/text.h"
+#include "facts/calls.h"
 
 typedef struct Printer Printer;
 

@@ -1,0 +1,10 @@
+/* Works out the Outline of a new atom or polynomial from those of its parts. */
+#pragma once
+
+#include "algebra/poly.h"
+
+Outline atom_outline(const Atom *atom);
+Outline terms_outline(const Term *terms, int count);
+
+Wide type_lowest(const Type *type);
+Wide type_highest(const Type *type);

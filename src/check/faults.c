@@ -1,0 +1,313 @@
+#include "check/faults.h"
+
+#include "base/text.h"
+#include "check/bit_fields.h"
+#include "ir/expr.h"
+#include "ir/format.h"
+#include "ir/library.h"
+#include "ir/walk.h"
+
+#include <string.h>
+
+typedef struct {
+    Checker *checker;
+    const Draft *launch; /* NULL in a callee */
+    Walker walker;
+    Inspection inspection;
+    Map messages, seen;
+    const Expr *discarded; /* the expression whose value the program ignores */
+    const Expr *cut;       /* the one of which it keeps only the low bits */
+} Inspector;
+
+static Fault *add_fault(Inspector *inspector, Place place, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* NULL for a repeat. */
+static Fault *add_fault(Inspector *inspector, Place place, const char *format, ...) {
+    Arena *arena = inspector->checker->arena;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+    if (map_get_string(&inspector->messages, message))
+        return NULL;
+    map_put_string(arena, &inspector->messages, message, inspector);
+    VEC_PUSH(arena, inspector->inspection.faults, (Fault){.place = place, .message = message});
+    return &inspector->inspection.faults.items[inspector->inspection.faults.count - 1];
+}
+
+static void add_hint(Fault *fault, Place place, const char *hint) {
+    if (fault) {
+        fault->hint_place = place;
+        fault->hint = hint;
+    }
+}
+
+static bool is_first_sight(Inspector *inspector, const void *item) {
+    return map_add(inspector->checker->arena, &inspector->seen, item);
+}
+
+static bool inspect_type(Inspector *inspector, const Type *type, Place place) {
+    while (type->kind == TYPE_ARRAY || type->kind == TYPE_POINTER)
+        type = type->target;
+    if (type->kind == TYPE_UNSUPPORTED) {
+        bool is_long_double = strstr(type->spelling, "long double") != NULL;
+        add_fault(inspector, place, "a kernel cannot use the type '%s'%s",
+                  is_long_double ? "long double" : type->spelling,
+                  is_long_double ? ", which GPUs lack; use 'double'" : "");
+    } else if (type->is_atomic) {
+        add_fault(inspector, place,
+                  "a kernel cannot use an _Atomic type; use a plain one with '#pragma gpu_atomic'");
+    } else if (type->kind == TYPE_RECORD && type->record->is_complete && type->record->size == 0) {
+        add_fault(inspector, place, "a kernel cannot use the empty type '%s'; give it a member",
+                  type_describe(inspector->checker->arena,
+                                type_with_const(inspector->checker->arena, type, false)));
+    } else {
+        return true;
+    }
+    return false;
+}
+
+/* The host file hands a kernel its variables, so it must be able to name them. */
+static void inspect_static(Inspector *inspector, const Symbol *symbol, Place place) {
+    const char *where = NULL;
+    if (symbol->owner && !inspector->launch)
+        where = arena_printf(inspector->checker->arena, "'%s'", symbol->owner->name);
+    else if (symbol->owner && map_get(&inspector->launch->declared, symbol))
+        where = "the loop";
+    else if (symbol->unit != inspector->checker->unit->file)
+        where = symbol->unit->path;
+    if (!where)
+        return;
+    Fault *fault =
+        add_fault(inspector, place, "a kernel cannot use '%s', which is static inside %s",
+                  symbol->name, where);
+    const char *remedy = symbol->owner ? "move it to file scope" : "remove 'static'";
+    add_hint(fault, symbol->place,
+             symbol->type->is_const
+                 ? remedy
+                 : arena_printf(inspector->checker->arena,
+                                "make it 'const' if it never changes, or %s", remedy));
+}
+
+static void inspect_symbol(Inspector *inspector, const Expr *expr) {
+    const Symbol *symbol = expr->symbol;
+    if (!symbol_is_static(symbol) || !is_first_sight(inspector, symbol))
+        return;
+    if (symbol_is_embedded(symbol))
+        walk_expr(&inspector->walker, symbol->constant_initializer);
+    else if (symbol->storage == STORAGE_STATIC)
+        inspect_static(inspector, symbol, expr->place);
+}
+
+static const char *library_advice(const char *name) {
+    static const struct {
+        const char *names, *advice;
+    } table[] = {
+        {"fprintf fputs fputc putc perror", "; use printf"},
+        {"fflush", "; drop it, since a kernel's output is written when it ends"},
+        {"malloc calloc realloc free aligned_alloc alloca",
+         "; allocate before the loop, and name scratch space in 'private(w[0:n])'"},
+        {"rand random rand_r drand48 erand48 lrand48 srand srand48",
+         "; use a generator of your own, seeded from the counter"},
+        {"omp_get_thread_num omp_get_num_threads",
+         "; <gpupp.h> has gpupp_thread_id and gpupp_thread_count"},
+    };
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (is_one_of(name, table[i].names))
+            return table[i].advice;
+    return "";
+}
+
+static void inspect_print(Inspector *inspector, const Expr *call) {
+    const char *problem = format_read(inspector->checker->arena, call).problem;
+    if (problem)
+        add_fault(inspector, call->place, "%s", problem);
+    else if (call != inspector->discarded)
+        add_fault(inspector, call->place, "a kernel cannot use the result of '%s'",
+                  call->call.function->name);
+}
+
+/* Whether its arguments are worth a look too. */
+static bool inspect_call(Inspector *inspector, const Expr *call) {
+    Function *callee = call->call.function;
+    const LibraryFunction *library = library_function(callee);
+    if (library) {
+        if (library->kind == LIBRARY_PRINT)
+            inspect_print(inspector, call);
+        return true;
+    }
+    if (!callee) {
+        add_fault(inspector, call->place,
+                  "a kernel cannot call through the pointer '%s'; call the function by name",
+                  expr_describe(inspector->checker->arena, call->call.pointer));
+    } else if (!callee->body && callee->is_library) {
+        add_fault(inspector, call->place, "a kernel cannot call '%s', whose body is not visible%s",
+                  callee->name, library_advice(callee->name));
+    } else if (!callee->body) {
+        add_fault(inspector, call->place,
+                  "a kernel cannot call '%s', whose body is not visible; name the file that "
+                  "defines it with '--with FILE.c'",
+                  callee->name);
+    } else if (callee->is_variadic) {
+        add_fault(inspector, call->place, "a kernel cannot call the variadic function '%s'",
+                  callee->name);
+    } else if (callee->parameters.count != call->call.arguments.count) {
+        add_fault(inspector, call->place, "'%s' takes %zu arguments, but this call has %zu",
+                  callee->name, callee->parameters.count, call->call.arguments.count);
+    } else {
+        if (is_first_sight(inspector, callee))
+            VEC_PUSH(inspector->checker->arena, inspector->inspection.calls,
+                     (FirstCall){callee, call->place});
+        return true;
+    }
+    return false;
+}
+
+static void inspect_discarded(Inspector *inspector, Expr *expr) {
+    inspector->discarded = expr;
+    walk_expr(&inspector->walker, expr);
+}
+
+/* Walks the operands itself, if the expression ignores the value of any. */
+static bool passes_on_discarding(Inspector *inspector, Expr *expr) {
+    bool is_discarded = expr == inspector->discarded;
+    const Walker *walker = &inspector->walker;
+    Expr *last = NULL;
+    if (expr->kind == EXPR_CONVERT && (is_discarded || expr->type->kind == TYPE_VOID)) {
+        is_discarded = true;
+        last = expr->convert.operand;
+    } else if (expr_is_comma(expr)) {
+        inspect_discarded(inspector, expr->binary.left);
+        last = expr->binary.right;
+    } else if (is_discarded && expr->kind == EXPR_BINARY && binary_op_is_logical(expr->binary.op)) {
+        walk_expr(walker, expr->binary.left);
+        last = expr->binary.right;
+    } else if (is_discarded && expr->kind == EXPR_CONDITIONAL) {
+        walk_expr(walker, expr->conditional.condition);
+        inspect_discarded(inspector, expr->conditional.then);
+        last = expr->conditional.otherwise;
+    }
+    if (last)
+        inspector->discarded = is_discarded ? last : NULL;
+    walk_expr(walker, last);
+    return last != NULL;
+}
+
+static void inspect_width(Inspector *inspector, const Expr *operation) {
+    Arena *arena = inspector->checker->arena;
+    const Expr *field = operation == inspector->cut ? NULL : wrapping_bit_field(operation);
+    if (field)
+        add_fault(inspector, field->place,
+                  "compilers disagree on whether arithmetic on '%s' wraps at %d bits; cast it to "
+                  "'%s' first",
+                  expr_describe(arena, field), field->member.field->bit_width,
+                  type_describe(arena, field->member.field->type));
+}
+
+/* C++ would bind a reference to it. */
+static void inspect_update(Inspector *inspector, const Expr *expr) {
+    const Expr *target = expr_is_plain_store(expr) ? NULL : expr_written_lvalue(expr);
+    if (target && target->type->kind == TYPE_COMPLEX && expr_is_misaligned(target))
+        add_fault(inspector, target->place,
+                  "a kernel cannot update '%s' in place, since its struct is packed; write 'z = z "
+                  "+ w' for 'z += w'",
+                  expr_describe(inspector->checker->arena, target));
+}
+
+static bool inspect_expr(Expr *expr, void *context) {
+    Inspector *inspector = context;
+    if (expr->kind == EXPR_UNSUPPORTED) {
+        add_fault(inspector, expr->place, "a kernel cannot use %s", expr->unsupported.what);
+        return false;
+    }
+    if (!inspect_type(inspector, expr->type, expr->place))
+        return false;
+    inspect_update(inspector, expr);
+    switch (expr->kind) {
+    case EXPR_SYMBOL: inspect_symbol(inspector, expr); break;
+    case EXPR_FUNCTION:
+        add_fault(inspector, expr->place,
+                  "a kernel cannot take the address of the function '%s'; call it by name",
+                  expr->function->name);
+        break;
+    case EXPR_CALL: return inspect_call(inspector, expr);
+    case EXPR_ASSIGN: inspector->cut = value_cut_to_bit_field(expr); break;
+    case EXPR_UNARY:
+    case EXPR_BINARY: inspect_width(inspector, expr); break;
+    default: break;
+    }
+    return !passes_on_discarding(inspector, expr);
+}
+
+static void inspect_declaration(Inspector *inspector, const Symbol *symbol) {
+    if (symbol_is_static(symbol))
+        return;
+    inspect_type(inspector, symbol->type, symbol->place);
+    if (symbol->has_cleanup)
+        add_fault(inspector, symbol->place, "a kernel cannot run the cleanup function of '%s'",
+                  symbol->name);
+    if (symbol->type->kind == TYPE_ARRAY && symbol->type->extent && !inspector->launch)
+        add_fault(inspector, symbol->place,
+                  "a function that a kernel calls cannot declare the variable-length array '%s'; "
+                  "give it a constant size, or declare it in the loop and pass it in",
+                  symbol->name);
+}
+
+static bool inspect_directive(Inspector *inspector, const Directive *directive) {
+    if (directive->kind == DIRECTIVE_ATOMIC ||
+        (directive->kind == DIRECTIVE_LOOP && inspector->launch))
+        return true;
+    if (directive->kind == DIRECTIVE_LOOP)
+        add_fault(inspector, directive->place, MISPLACED_LOOP);
+    else
+        add_fault(inspector, directive->place, "a kernel cannot reach a %s directive%s",
+                  directive_name(directive->kind),
+                  directive->kind != DIRECTIVE_LAUNCH ? "; move it outside the launch"
+                  : inspector->launch ? "; use 'collapse' or 'gpu_loop' for an inner loop"
+                                      : "; launch either the outer loop or this one");
+    return false;
+}
+
+static bool inspect_stmt(Stmt *stmt, void *context) {
+    Inspector *inspector = context;
+    switch (stmt->kind) {
+    case STMT_DECLARE: inspect_declaration(inspector, stmt->declare.symbol); break;
+    case STMT_EXPRESSION: inspector->discarded = stmt->expression; break;
+    case STMT_DIRECTIVE: return inspect_directive(inspector, stmt->directive.directive);
+    case STMT_FOR:
+        VEC_EACH (init, stmt->loop.init)
+            walk_stmt(&inspector->walker, *init);
+        walk_expr(&inspector->walker, stmt->loop.condition);
+        inspect_discarded(inspector, stmt->loop.step);
+        walk_stmt(&inspector->walker, stmt->loop.body);
+        return false;
+    case STMT_UNSUPPORTED:
+        add_fault(inspector, stmt->place, "a kernel cannot use %s", stmt->unsupported.what);
+        return false;
+    default: break;
+    }
+    return true;
+}
+
+Inspection inspect_launch(Checker *checker, const Draft *launch) {
+    Inspector inspector = {.checker = checker, .launch = launch};
+    inspector.walker = (Walker){inspect_stmt, inspect_expr, &inspector};
+    walk_stmt_children(&inspector.walker, launch->nest->stmt);
+    return inspector.inspection;
+}
+
+Inspection inspect_callee(Checker *checker, const Function *function) {
+    Inspector inspector = {.checker = checker};
+    inspector.walker = (Walker){inspect_stmt, inspect_expr, &inspector};
+    if (function->differs_on_host)
+        add_fault(&inspector, function->place,
+                  "a kernel cannot call '%s', whose code depends on macros that differ between "
+                  "the host compiler and gpupp",
+                  function->name);
+    inspect_type(&inspector, function->result, function->place);
+    VEC_EACH (parameter, function->parameters)
+        inspect_type(&inspector, (*parameter)->type, (*parameter)->place);
+    walk_stmt(&inspector.walker, function->body);
+    return inspector.inspection;
+}

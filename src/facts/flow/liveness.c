@@ -1,0 +1,173 @@
+#include "facts/flow/liveness.h"
+
+#include "ir/expr.h"
+#include "ir/walk.h"
+
+#include <string.h>
+
+typedef struct {
+    const Function *caller;
+    const Event *call;
+} CallSite;
+
+typedef VEC(CallSite) CallSiteVec;
+
+struct Liveness {
+    Arena *arena;
+    Calls *calls;
+    Flow *flow;
+    const Unit *unit;
+    /* The rest serves variables with static storage, and is filled in for the first of them. */
+    bool is_surveyed;
+    bool is_whole_program; /* the unit has `main`, and calls only what is visible or the system's */
+    FunctionVec functions; /* the unit's, and all that they call */
+    Map aliases;           /* a variable to its Aliases */
+    Map call_sites;        /* by callee */
+    Map entry_users;       /* a variable to the functions, callable from outside, that use it */
+    Map outside_reads;     /* a variable to its LaterUse */
+};
+
+Liveness *liveness_new(Arena *arena, Calls *calls, Flow *flow, const Unit *unit) {
+    Liveness *liveness = ARENA_NEW(arena, Liveness);
+    *liveness = (Liveness){.arena = arena, .calls = calls, .flow = flow, .unit = unit};
+    return liveness;
+}
+
+static bool is_main(const Function *function) { return strcmp(function->name, "main") == 0; }
+
+static bool look_for_unseen_function(Expr *expr, void *context) {
+    Liveness *liveness = context;
+    const Function *named = expr->kind == EXPR_CALL       ? expr->call.function
+                            : expr->kind == EXPR_FUNCTION ? expr->function
+                                                          : NULL;
+    if (named && !named->is_library && (!named->body || named->unit != liveness->unit->file))
+        liveness->is_whole_program = false;
+    return true;
+}
+
+static void survey_function(Liveness *liveness, Function *function) {
+    Arena *arena = liveness->arena;
+    VEC_EACH (call, function_graph(liveness->flow, function)->calls) {
+        CallSiteVec *sites =
+            map_entry(arena, &liveness->call_sites, (*call)->callee, sizeof *sites);
+        VEC_PUSH(arena, *sites, (CallSite){function, *call});
+    }
+    bool is_exported = !function->is_static && !liveness->is_whole_program && !is_main(function);
+    if (!is_exported && !function->is_address_taken)
+        return;
+    const Effects *effects = function_effects(liveness->calls, function);
+    VEC_EACH (global, effects->globals) {
+        FunctionVec *users = map_entry(arena, &liveness->entry_users, *global, sizeof *users);
+        VEC_PUSH(arena, *users, function);
+    }
+}
+
+static void survey(Liveness *liveness) {
+    FunctionVec functions = {0};
+    Map listed = {0};
+    liveness->is_surveyed = true;
+    VEC_EACH (function, liveness->unit->functions) {
+        liveness->is_whole_program |= is_main(*function);
+        map_put(liveness->arena, &listed, *function, *function);
+        VEC_PUSH(liveness->arena, functions, *function);
+    }
+    for (size_t i = 0; i < functions.count; i++) {
+        walk_stmt(&(Walker){.expr = look_for_unseen_function, .context = liveness},
+                  functions.items[i]->body);
+        const Effects *effects = function_effects(liveness->calls, functions.items[i]);
+        VEC_EACH (callee, effects->callees)
+            if (map_add(liveness->arena, &listed, *callee))
+                VEC_PUSH(liveness->arena, functions, *callee);
+    }
+    VEC_EACH (function, functions)
+        survey_function(liveness, *function);
+    liveness->functions = functions;
+}
+
+static LaterUse find_outside_read(Liveness *liveness, Symbol *variable) {
+    if (variable->is_address_taken)
+        return (LaterUse){LATER_POINTER, NULL};
+    if (variable->storage == STORAGE_EXTERNAL && !liveness->is_whole_program)
+        return (LaterUse){LATER_ELSEWHERE, NULL};
+    const FunctionVec *users = map_get(&liveness->entry_users, variable);
+    for (size_t i = 0; users && i < users->count; i++) {
+        Graph *graph = function_graph(liveness->flow, users->items[i]);
+        const Event *read =
+            usage_exposed(usage_of(liveness->flow, graph, variable_subject(variable)));
+        if (read)
+            return (LaterUse){LATER_READ, read};
+    }
+    return (LaterUse){variable->storage == STORAGE_EXTERNAL ? LATER_UNLIKELY : LATER_NEVER, NULL};
+}
+
+static LaterUse outside_read(Liveness *liveness, Symbol *variable) {
+    LaterUse *use = map_get(&liveness->outside_reads, variable);
+    if (!use) {
+        use = map_entry(liveness->arena, &liveness->outside_reads, variable, sizeof *use);
+        *use = find_outside_read(liveness, variable);
+    }
+    return *use;
+}
+
+static void *live_at(Liveness *liveness, const Function *function, const Block *block,
+                     Symbol *variable, bool to_exit) {
+    Graph *graph = function_graph(liveness->flow, function);
+    return map_get(live_blocks(liveness->flow, graph, variable, to_exit), block);
+}
+
+static const Event *read_after_return(Liveness *liveness, const Function *function,
+                                      Symbol *variable) {
+    VEC(const Function *) returning = {0};
+    Map seen = {0};
+    VEC_PUSH(liveness->arena, returning, function);
+    for (size_t i = 0; i < returning.count; i++) {
+        const CallSiteVec *sites = map_get(&liveness->call_sites, returning.items[i]);
+        for (size_t k = 0; sites && k < sites->count; k++) {
+            const CallSite *site = &sites->items[k];
+            const Event *read = live_at(liveness, site->caller, site->call->after, variable, false);
+            if (read)
+                return read;
+            if (live_at(liveness, site->caller, site->call->after, variable, true) &&
+                map_add(liveness->arena, &seen, site->caller))
+                VEC_PUSH(liveness->arena, returning, site->caller);
+        }
+    }
+    return NULL;
+}
+
+LaterUse later_use(Liveness *liveness, const Function *function, const Stmt *directive,
+                   Symbol *variable) {
+    Graph *graph = function_graph(liveness->flow, function);
+    const Block *after = map_get(&graph->directive_exits, directive);
+    const Event *read = live_at(liveness, function, after, variable, false);
+    if (read)
+        return (LaterUse){LATER_READ, read};
+    const Event *escape = usage_of(liveness->flow, graph, variable_subject(variable))->escape;
+    if (escape || variable->has_cleanup)
+        return (LaterUse){LATER_POINTER, escape};
+    if (variable->type->is_volatile) /* as after a longjmp */
+        return (LaterUse){LATER_ELSEWHERE, NULL};
+    if (!symbol_is_static(variable))
+        return (LaterUse){variable->is_address_taken ? LATER_UNLIKELY : LATER_NEVER, NULL};
+    if (!liveness->is_surveyed)
+        survey(liveness);
+    if (live_at(liveness, function, after, variable, true))
+        read = read_after_return(liveness, function, variable);
+    return read ? (LaterUse){LATER_READ, read} : outside_read(liveness, variable);
+}
+
+Aliases aliases_of(Liveness *liveness, const Function *function, Symbol *variable) {
+    if (!symbol_is_static(variable)) {
+        const Usage *usage = usage_of(liveness->flow, function_graph(liveness->flow, function),
+                                      variable_subject(variable));
+        return (Aliases){usage->holders, usage->is_captured};
+    }
+    if (!liveness->is_surveyed)
+        survey(liveness);
+    Aliases *aliases = map_get(&liveness->aliases, variable);
+    if (!aliases) {
+        aliases = map_entry(liveness->arena, &liveness->aliases, variable, sizeof *aliases);
+        *aliases = aliases_in(liveness->flow, &liveness->functions, variable);
+    }
+    return *aliases;
+}

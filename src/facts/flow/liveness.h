@@ -1,0 +1,27 @@
+/* Whether the program may still read the value that a variable has after an annotated loop. */
+#pragma once
+
+#include "facts/flow/usage.h"
+
+typedef enum {
+    LATER_NEVER,
+    LATER_UNLIKELY, /* only by a system function that kept its address, or a file that is not called
+                     */
+    LATER_READ,     /* by `event` */
+    LATER_POINTER,  /* through its address, which `event` takes if that is known */
+    LATER_ELSEWHERE, /* by code that is not visible, or by a function that such code may call */
+} LaterKind;
+
+typedef struct {
+    LaterKind kind;
+    const Event *event;
+} LaterUse;
+
+typedef struct Liveness Liveness;
+
+Liveness *liveness_new(Arena *arena, Calls *calls, Flow *flow, const Unit *unit);
+LaterUse later_use(Liveness *liveness, const Function *function, const Stmt *directive,
+                   Symbol *variable);
+
+/* The pointers that may lead to a variable of `function`, or to a global from anywhere in sight. */
+Aliases aliases_of(Liveness *liveness, const Function *function, Symbol *variable);

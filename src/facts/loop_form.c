@@ -1,0 +1,148 @@
+/* Reads the header of a `for` loop. */
+#include "facts/nest.h"
+#include "ir/expr.h"
+
+typedef struct {
+    Arena *arena;
+    LoopForm *form;
+    const char **why;
+    Place *where;
+} Reader;
+
+static bool refuse(const Reader *reader, Place place, const char *why) {
+    *reader->why = why;
+    *reader->where = place;
+    return false;
+}
+
+static bool is_counter(const Expr *expr, const Symbol *counter) {
+    expr = expr_without_conversions(expr);
+    return expr->kind == EXPR_SYMBOL && expr->symbol == counter;
+}
+
+/* A cast that the comparison would make anyway, as in `(size_t)i < n`, changes nothing. */
+static bool compares_counter(const Expr *side, const Symbol *counter) {
+    if (side->kind == EXPR_CONVERT && type_is_integer(counter->type) &&
+        type_same(side->type, type_common(side->type, counter->type)))
+        side = side->convert.operand;
+    return is_counter(side, counter);
+}
+
+/* The amount and direction of `i += s` or `i = i + s`. */
+static bool read_amount(LoopForm *form, const Expr *step) {
+    BinaryOp op = step->assign.op;
+    Expr *amount = step->assign.value;
+    if (op == BINARY_NONE) {
+        const Expr *sum = amount;
+        if (sum->kind == EXPR_CONVERT && type_is_integer(sum->type))
+            sum = sum->convert.operand;
+        if (sum->kind != EXPR_BINARY)
+            return false;
+        op = sum->binary.op;
+        if (is_counter(sum->binary.left, form->counter))
+            amount = sum->binary.right;
+        else if (op == BINARY_ADD && is_counter(sum->binary.right, form->counter))
+            amount = sum->binary.left;
+        else
+            return false;
+    }
+    form->step = expr_without_conversions(amount);
+    form->counts_down = op == BINARY_SUBTRACT;
+    return op == BINARY_ADD || op == BINARY_SUBTRACT;
+}
+
+static bool read_step(const Reader *reader) {
+    LoopForm *form = reader->form;
+    const Expr *step = form->stmt->loop.step;
+    if (!step)
+        return refuse(reader, form->stmt->place, "the loop has no step, such as 'i++'");
+    if (expr_is_comma(step))
+        return refuse(reader, step->place,
+                      "the step may change only the counter; compute the other variables from the "
+                      "counter in the body");
+    const Expr *changed = expr_written_lvalue(step);
+    if (!changed || changed->kind != EXPR_SYMBOL)
+        return refuse(reader, step->place, "the step must change a variable, as 'i++' does");
+    Symbol *counter = form->counter = changed->symbol;
+    if (counter->type->kind != TYPE_INTEGER && counter->type->kind != TYPE_POINTER)
+        return refuse(reader, step->place,
+                      arena_printf(reader->arena,
+                                   "the counter '%s' has type '%s'; count with an integer, and "
+                                   "compute '%s' from it in the body",
+                                   counter->name, type_describe(reader->arena, counter->type),
+                                   counter->name));
+    if (step->kind == EXPR_UNARY) {
+        form->step = expr_integer(reader->arena, &type_int, 1, step->place);
+        form->counts_down =
+            step->unary.op == UNARY_PRE_DECREMENT || step->unary.op == UNARY_POST_DECREMENT;
+        return true;
+    }
+    if (!read_amount(form, step) || expr_mentions(form->step, counter))
+        return refuse(reader, step->place,
+                      arena_printf(reader->arena,
+                                   "the step must add a fixed amount to '%s', or subtract one",
+                                   counter->name));
+    if (!type_is_integer(form->step->type))
+        return refuse(reader, step->place, "the step must be an integer");
+    return true;
+}
+
+static bool read_test(const Reader *reader) {
+    LoopForm *form = reader->form;
+    const char *name = form->counter->name;
+    const Expr *test = form->stmt->loop.condition;
+    if (!test)
+        return refuse(reader, form->stmt->place,
+                      arena_printf(reader->arena, "the loop has no test, such as '%s < n'", name));
+    test = expr_without_conversions(test);
+    if (is_counter(test, form->counter) && type_is_integer(test->type)) {
+        form->test = BINARY_NOT_EQUAL;
+        form->bound = expr_integer(reader->arena, type_promoted(test->type), 0, test->place);
+        return true;
+    }
+    if (test->kind == EXPR_BINARY && test->binary.op == BINARY_AND)
+        return refuse(reader, test->place,
+                      "the test must be a single comparison; compute one bound before the loop, "
+                      "or test the rest in the body");
+    if (test->kind == EXPR_BINARY && binary_op_compares(test->binary.op)) {
+        bool is_mirrored = !compares_counter(test->binary.left, form->counter);
+        form->test = is_mirrored ? binary_op_mirrored(test->binary.op) : test->binary.op;
+        form->bound = is_mirrored ? test->binary.left : test->binary.right;
+        if (form->test != BINARY_EQUAL && !expr_mentions(form->bound, form->counter) &&
+            (!is_mirrored || compares_counter(test->binary.right, form->counter)))
+            return true;
+    }
+    return refuse(reader, test->place,
+                  arena_printf(reader->arena,
+                               "the test must compare '%s' alone with a bound, by <, <=, >, >= "
+                               "or !=",
+                               name));
+}
+
+static bool read_start(const Reader *reader) {
+    LoopForm *form = reader->form;
+    const StmtVec *init = &form->stmt->loop.init;
+    if (init->count == 0) {
+        form->start = expr_symbol(reader->arena, form->counter, form->stmt->place);
+        return true;
+    }
+    const Stmt *first = init->items[0];
+    if (first->kind == STMT_DECLARE && first->declare.symbol == form->counter)
+        form->start = first->declare.initializer;
+    if (first->kind == STMT_EXPRESSION && expr_is_plain_store(first->expression) &&
+        is_counter(first->expression->assign.target, form->counter))
+        form->start = first->expression->assign.value;
+    if (form->start && init->count == 1)
+        return true;
+    return refuse(reader, first->place,
+                  arena_printf(reader->arena,
+                               "the loop's header must give the counter '%s' its first value, "
+                               "and do nothing else; move the rest before the loop",
+                               form->counter->name));
+}
+
+bool loop_form_read(Arena *arena, Stmt *loop, LoopForm *form, const char **why, Place *where) {
+    *form = (LoopForm){.stmt = loop};
+    const Reader reader = {arena, form, why, where};
+    return read_step(&reader) && read_test(&reader) && read_start(&reader);
+}

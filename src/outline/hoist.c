@@ -1,0 +1,238 @@
+#include "outline/hoist.h"
+
+#include "ir/expr.h"
+#include "ir/stand_in.h"
+#include "ir/walk.h"
+#include "outline/kernel_code.h"
+#include "outline/written_members.h"
+
+/* A shorter array at the end of a struct may stand for a flexible one. */
+enum { SHORTEST_TRUE_ARRAY = 17 };
+
+typedef struct {
+    Symbol *symbol;
+    const Expr *value;
+} Replacement;
+
+struct Hoister {
+    Arena *arena;
+    const Nest *launch;
+    Footprint *footprint;
+    WrittenMembers written;
+    Map by_text, by_symbol; /* Replacement */
+    Map places;             /* the lvalues that are written, or whose address is taken */
+    Map changing;           /* variables of which a gpu_loop makes copies */
+    Map readable;           /* pointers that the first loop's header is certain to follow */
+};
+
+bool is_hoisted(const Hoister *hoister, const Symbol *symbol) {
+    return map_get(&hoister->by_symbol, symbol) != NULL;
+}
+
+const Type *hoisted_array(const Hoister *hoister, const Symbol *symbol) {
+    const Replacement *replacement = map_get(&hoister->by_symbol, symbol);
+    const Expr *array = replacement ? expr_decayed_array(replacement->value) : NULL;
+    if (!array || array->type->length <= 0)
+        return NULL;
+    const Record *record = array->member.object->type->record;
+    const bool is_last = array->member.field == &record->fields.items[record->fields.count - 1];
+    return is_last && array->type->length < SHORTEST_TRUE_ARRAY ? NULL : array->type;
+}
+
+static bool has_role(const Hoister *hoister, const Symbol *symbol, Role role) {
+    const Variable *variable = nest_variable(hoister->launch, symbol);
+    return variable && variable->role == role && !map_get(&hoister->changing, symbol);
+}
+
+static bool is_invariant(const Hoister *hoister, const Expr *expr);
+
+/* Whether an lvalue is the same object all through the launch. */
+static bool is_fixed(const Hoister *hoister, const Expr *lvalue) {
+    switch (lvalue->kind) {
+    case EXPR_SYMBOL:
+        return has_role(hoister, lvalue->symbol, ROLE_VALUE) ||
+               has_role(hoister, lvalue->symbol, ROLE_MEMORY);
+    case EXPR_MEMBER:
+        return !lvalue->member.object->type->record->is_union &&
+               is_fixed(hoister, lvalue->member.object);
+    case EXPR_INDEX:
+        return is_invariant(hoister, lvalue->index.offset) &&
+               is_invariant(hoister, lvalue->index.pointer);
+    case EXPR_UNARY:
+        return lvalue->unary.op == UNARY_DEREFERENCE &&
+               is_invariant(hoister, lvalue->unary.operand);
+    default: return false;
+    }
+}
+
+static bool is_passed_by_value(const Hoister *hoister, const Expr *lvalue) {
+    const Symbol *whole = expr_variable(lvalue);
+    return whole && has_role(hoister, whole, ROLE_VALUE);
+}
+
+static bool is_element_or_in_one(const Expr *lvalue) {
+    while (lvalue->kind == EXPR_MEMBER)
+        lvalue = lvalue->member.object;
+    return lvalue->kind == EXPR_INDEX;
+}
+
+static bool is_unchanged_load(const Hoister *hoister, const Expr *expr) {
+    const Type *type = expr->type;
+    const bool is_member = expr->kind == EXPR_MEMBER && !expr->member.field->is_bit_field;
+    const bool is_pointer = type->kind == TYPE_POINTER && type->target->kind != TYPE_FUNCTION;
+    /* A number in an array of structs is data, and loading it would have to wait for the device. */
+    const bool is_setting = is_member && type_is_arithmetic(type) && !is_element_or_in_one(expr);
+    if (!is_setting && !(is_pointer && (is_member || expr_is_indirect(expr))))
+        return false;
+    return !type->is_volatile && !type->is_atomic && !map_get(&hoister->places, expr) &&
+           (is_passed_by_value(hoister, expr) || !member_may_be_written(&hoister->written, expr)) &&
+           is_fixed(hoister, expr);
+}
+
+static bool is_invariant(const Hoister *hoister, const Expr *expr) {
+    switch (expr->kind) {
+    case EXPR_INTEGER: return true;
+    case EXPR_SYMBOL:
+        return is_hoisted(hoister, expr->symbol) || has_role(hoister, expr->symbol, ROLE_VALUE);
+    case EXPR_CONVERT:
+        if (expr_decayed_array(expr))
+            return is_fixed(hoister, expr->convert.operand);
+        return (expr->type->kind == TYPE_POINTER) ==
+                   (expr->convert.operand->type->kind == TYPE_POINTER) &&
+               is_invariant(hoister, expr->convert.operand);
+    case EXPR_BINARY:
+        return (expr->binary.op == BINARY_ADD || expr->binary.op == BINARY_SUBTRACT) &&
+               is_invariant(hoister, expr->binary.left) &&
+               is_invariant(hoister, expr->binary.right);
+    default: return is_unchanged_load(hoister, expr);
+    }
+}
+
+static bool is_worth_hoisting(const Hoister *hoister, const Expr *expr) {
+    const Expr *array = expr_decayed_array(expr);
+    if (array)
+        return array->kind == EXPR_MEMBER && !is_passed_by_value(hoister, array) &&
+               is_fixed(hoister, array);
+    return is_unchanged_load(hoister, expr) &&
+           (expr->type->kind == TYPE_POINTER || !is_passed_by_value(hoister, expr));
+}
+
+/* The pointer variable whose struct holds this member, or NULL. */
+static const Symbol *followed_pointer(const Expr *lvalue) {
+    while (lvalue->kind == EXPR_MEMBER)
+        lvalue = lvalue->member.object;
+    const Expr *pointer = lvalue->kind == EXPR_UNARY ? lvalue->unary.operand : NULL;
+    return pointer && pointer->kind == EXPR_SYMBOL ? pointer->symbol : NULL;
+}
+
+static bool is_part_of_variable(const Expr *lvalue) {
+    return expr_variable(lvalue) && !is_element_or_in_one(lvalue);
+}
+
+static Replacement *replacement_new(Hoister *hoister, const Expr *expr, const char *text) {
+    Arena *arena = hoister->arena;
+    Expr *value = expr_clone(arena, expr);
+    Replacement *replacement = ARENA_NEW(arena, Replacement);
+    *replacement = (Replacement){stand_in_for(arena, value), value};
+    map_put_string(arena, &hoister->by_text, text, replacement);
+    map_put(arena, &hoister->by_symbol, replacement->symbol, replacement);
+    const Expr *place = expr_decayed_array(value) ? value->convert.operand : value;
+    const Symbol *pointer = followed_pointer(place);
+    const bool is_certain =
+        is_part_of_variable(place) || (pointer && map_get(&hoister->readable, pointer));
+    VEC_PUSH(arena, hoister->footprint->hoisted, (Hoisted){replacement->symbol, value, is_certain});
+    return replacement;
+}
+
+static void note_place(Hoister *hoister, const Expr *expr) {
+    const bool takes_address = expr_is_address(expr);
+    const Expr *place = takes_address ? expr->unary.operand : expr_written_lvalue(expr);
+    if (place)
+        map_put(hoister->arena, &hoister->places, place, hoister);
+}
+
+static bool rewrite(Expr *expr, void *context) {
+    Hoister *hoister = context;
+    note_place(hoister, expr);
+    if (!is_worth_hoisting(hoister, expr))
+        return true;
+    walk_expr_children(&(Walker){.expr = rewrite, .context = hoister}, expr);
+    expr->in_parentheses = false;
+    const char *text = expr_describe(hoister->arena, expr);
+
+    Replacement *replacement = map_get_string(&hoister->by_text, text);
+    if (!replacement || !expr_equal(replacement->value, expr))
+        replacement = replacement_new(hoister, expr, text);
+    *expr = *expr_symbol(hoister->arena, replacement->symbol, expr->place);
+    return false;
+}
+
+typedef struct {
+    Hoister *hoister;
+    const char *name;
+    bool reads_memory;
+} HeaderPart;
+
+static bool find_memory(Expr *expr, void *context) {
+    HeaderPart *part = context;
+    part->reads_memory |=
+        expr_is_indirect(expr) ||
+        (expr->kind == EXPR_SYMBOL && has_role(part->hoister, expr->symbol, ROLE_MEMORY));
+    return true;
+}
+
+static bool hoist_numbers(Expr *expr, void *context) {
+    HeaderPart *part = context;
+    if (!type_is_arithmetic(expr->type))
+        return expr->kind != EXPR_CONDITIONAL;
+    part->reads_memory = false;
+    walk_expr(&(Walker){.expr = find_memory, .context = part}, expr);
+    if (!part->reads_memory)
+        return false;
+    Hoister *hoister = part->hoister;
+    Arena *arena = hoister->arena;
+    Expr *value = expr_clone(arena, expr);
+    Replacement *replacement = ARENA_NEW(arena, Replacement);
+    *replacement = (Replacement){stand_in_for(arena, value), value};
+    replacement->symbol->name = part->name;
+    map_put(arena, &hoister->by_symbol, replacement->symbol, replacement);
+    VEC_PUSH(arena, hoister->footprint->hoisted, (Hoisted){replacement->symbol, value, true});
+    *expr = *expr_symbol(arena, replacement->symbol, expr->place);
+    return false;
+}
+
+/* Each thread works out the start and the step, by when others may have overwritten their source.
+ */
+static void hoist_from_header(Hoister *hoister, const LoopForm *loop, Expr *expr,
+                              const char *what) {
+    HeaderPart part = {hoister,
+                       .name = arena_printf(hoister->arena, "%s_%s", loop->counter->name, what)};
+    walk_expr(&(Walker){.expr = hoist_numbers, .context = &part}, expr);
+}
+
+static bool note_readable(Expr *expr, void *context) {
+    Hoister *hoister = context;
+    const Symbol *pointer = expr->kind == EXPR_MEMBER ? followed_pointer(expr) : NULL;
+    if (pointer && type_is_scalar(expr->type))
+        map_put(hoister->arena, &hoister->readable, pointer, hoister);
+    return expr->kind == EXPR_CONVERT || expr->kind == EXPR_MEMBER ||
+           (expr->kind == EXPR_UNARY && expr->unary.op != UNARY_ADDRESS) ||
+           (expr->kind == EXPR_BINARY && expr->binary.op < BINARY_AND);
+}
+
+Hoister *hoist_members(Arena *arena, Nest *launch, Footprint *footprint) {
+    Hoister *hoister = ARENA_NEW(arena, Hoister);
+    *hoister = (Hoister){arena, launch, footprint, .written = written_members_of(arena, launch)};
+    VEC_EACH (inner, launch->inner)
+        VEC_EACH (variable, (*inner)->variables)
+            if (variable->role != ROLE_VALUE && variable->role != ROLE_MEMORY)
+                map_put(arena, &hoister->changing, variable->symbol, hoister);
+    const Walker header = {.expr = note_readable, .context = hoister};
+    const LoopForm *outermost = launch->loops.items;
+    walk_expr(&header, outermost->start);
+    walk_expr(&header, outermost->bound);
+    walk_kernel_code(arena, launch, true, rewrite, hoister);
+    hoist_from_header(hoister, outermost, outermost->start, "start");
+    hoist_from_header(hoister, outermost, outermost->step, "step");
+    return hoister;
+}
