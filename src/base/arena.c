@@ -15,6 +15,7 @@ enum { BLOCK_BYTES = 64 * 1024 };
 
 typedef struct Block {
     struct Block *next;
+    size_t size;
     alignas(max_align_t) char bytes[];
 } Block;
 
@@ -50,6 +51,7 @@ static char *add_block(Arena *arena, size_t bytes) {
     if (!block)
         out_of_memory();
     block->next = arena->blocks;
+    block->size = bytes;
     arena->blocks = block;
     return block->bytes;
 }
@@ -102,4 +104,12 @@ char *arena_vprintf(Arena *arena, const char *format, va_list arguments) {
     char *text = arena_alloc(arena, (size_t)length + 1);
     vsnprintf(text, (size_t)length + 1, format, arguments);
     return text;
+}
+
+uint64_t arena_checksum(const Arena *arena) {
+    uint64_t sum = 0;
+    for (const Block *block = arena->blocks; block; block = block->next)
+        for (size_t i = 0; i < block->size; i++)
+            sum = sum * 257 + (unsigned char)block->bytes[i];
+    return sum;
 }

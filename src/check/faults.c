@@ -10,10 +10,10 @@
 #include <string.h>
 
 typedef struct {
-    Checker *checker;
-    const Draft *launch; /* NULL in a callee */
+    Compiler *compiler;
+    const Uses *launch; /* its variables; NULL in a callee */
     Walker walker;
-    Inspection inspection;
+    Faults faults;
     Map messages, seen;
     const Expr *discarded; /* the expression whose value the program ignores */
     const Expr *cut;       /* the one of which it keeps only the low bits */
@@ -24,7 +24,7 @@ static Fault *add_fault(Inspector *inspector, Place place, const char *format, .
 
 /* NULL for a repeat. */
 static Fault *add_fault(Inspector *inspector, Place place, const char *format, ...) {
-    Arena *arena = inspector->checker->arena;
+    Arena *arena = inspector->compiler->arena;
     va_list arguments;
     va_start(arguments, format);
     const char *message = arena_vprintf(arena, format, arguments);
@@ -32,8 +32,8 @@ static Fault *add_fault(Inspector *inspector, Place place, const char *format, .
     if (map_get_string(&inspector->messages, message))
         return NULL;
     map_put_string(arena, &inspector->messages, message, inspector);
-    VEC_PUSH(arena, inspector->inspection.faults, (Fault){.place = place, .message = message});
-    return &inspector->inspection.faults.items[inspector->inspection.faults.count - 1];
+    VEC_PUSH(arena, inspector->faults, (Fault){.place = place, .message = message});
+    return &inspector->faults.items[inspector->faults.count - 1];
 }
 
 static void add_hint(Fault *fault, Place place, const char *hint) {
@@ -44,7 +44,7 @@ static void add_hint(Fault *fault, Place place, const char *hint) {
 }
 
 static bool is_first_sight(Inspector *inspector, const void *item) {
-    return map_add(inspector->checker->arena, &inspector->seen, item);
+    return map_add(inspector->compiler->arena, &inspector->seen, item);
 }
 
 static bool inspect_type(Inspector *inspector, const Type *type, Place place) {
@@ -60,8 +60,8 @@ static bool inspect_type(Inspector *inspector, const Type *type, Place place) {
                   "a kernel cannot use an _Atomic type; use a plain one with '#pragma gpu_atomic'");
     } else if (type->kind == TYPE_RECORD && type->record->is_complete && type->record->size == 0) {
         add_fault(inspector, place, "a kernel cannot use the empty type '%s'; give it a member",
-                  type_describe(inspector->checker->arena,
-                                type_with_const(inspector->checker->arena, type, false)));
+                  type_describe(inspector->compiler->arena,
+                                type_with_const(inspector->compiler->arena, type, false)));
     } else {
         return true;
     }
@@ -72,10 +72,10 @@ static bool inspect_type(Inspector *inspector, const Type *type, Place place) {
 static void inspect_static(Inspector *inspector, const Symbol *symbol, Place place) {
     const char *where = NULL;
     if (symbol->owner && !inspector->launch)
-        where = arena_printf(inspector->checker->arena, "'%s'", symbol->owner->name);
-    else if (symbol->owner && map_get(&inspector->launch->declared, symbol))
+        where = arena_printf(inspector->compiler->arena, "'%s'", symbol->owner->name);
+    else if (symbol->owner && uses_has(inspector->launch, symbol, DECLARED))
         where = "the loop";
-    else if (symbol->unit != inspector->checker->unit->file)
+    else if (symbol->unit != inspector->compiler->unit->file)
         where = symbol->unit->path;
     if (!where)
         return;
@@ -86,7 +86,7 @@ static void inspect_static(Inspector *inspector, const Symbol *symbol, Place pla
     add_hint(fault, symbol->place,
              symbol->type->is_const
                  ? remedy
-                 : arena_printf(inspector->checker->arena,
+                 : arena_printf(inspector->compiler->arena,
                                 "make it 'const' if it never changes, or %s", remedy));
 }
 
@@ -120,7 +120,7 @@ static const char *library_advice(const char *name) {
 }
 
 static void inspect_print(Inspector *inspector, const Expr *call) {
-    const char *problem = format_read(inspector->checker->arena, call).problem;
+    const char *problem = format_read(inspector->compiler->arena, call).problem;
     if (problem)
         add_fault(inspector, call->place, "%s", problem);
     else if (call != inspector->discarded)
@@ -140,7 +140,7 @@ static bool inspect_call(Inspector *inspector, const Expr *call) {
     if (!callee) {
         add_fault(inspector, call->place,
                   "a kernel cannot call through the pointer '%s'; call the function by name",
-                  expr_describe(inspector->checker->arena, call->call.pointer));
+                  expr_describe(inspector->compiler->arena, call->call.pointer));
     } else if (!callee->body && callee->is_library) {
         add_fault(inspector, call->place, "a kernel cannot call '%s', whose body is not visible%s",
                   callee->name, library_advice(callee->name));
@@ -156,9 +156,7 @@ static bool inspect_call(Inspector *inspector, const Expr *call) {
         add_fault(inspector, call->place, "'%s' takes %zu arguments, but this call has %zu",
                   callee->name, callee->parameters.count, call->call.arguments.count);
     } else {
-        if (is_first_sight(inspector, callee))
-            VEC_PUSH(inspector->checker->arena, inspector->inspection.calls,
-                     (FirstCall){callee, call->place});
+
         return true;
     }
     return false;
@@ -195,7 +193,7 @@ static bool passes_on_discarding(Inspector *inspector, Expr *expr) {
 }
 
 static void inspect_width(Inspector *inspector, const Expr *operation) {
-    Arena *arena = inspector->checker->arena;
+    Arena *arena = inspector->compiler->arena;
     const Expr *field = operation == inspector->cut ? NULL : wrapping_bit_field(operation);
     if (field)
         add_fault(inspector, field->place,
@@ -212,7 +210,7 @@ static void inspect_update(Inspector *inspector, const Expr *expr) {
         add_fault(inspector, target->place,
                   "a kernel cannot update '%s' in place, since its struct is packed; write 'z = z "
                   "+ w' for 'z += w'",
-                  expr_describe(inspector->checker->arena, target));
+                  expr_describe(inspector->compiler->arena, target));
 }
 
 static bool inspect_expr(Expr *expr, void *context) {
@@ -290,15 +288,16 @@ static bool inspect_stmt(Stmt *stmt, void *context) {
     return true;
 }
 
-Inspection inspect_launch(Checker *checker, const Draft *launch) {
-    Inspector inspector = {.checker = checker, .launch = launch};
+Faults inspect_launch(Compiler *compiler, const Stmt *launch) {
+    const Uses uses = uses_of(compiler->arena, NULL, (Stmt *)launch, NULL);
+    Inspector inspector = {.compiler = compiler, .launch = &uses};
     inspector.walker = (Walker){inspect_stmt, inspect_expr, &inspector};
-    walk_stmt_children(&inspector.walker, launch->nest->stmt);
-    return inspector.inspection;
+    walk_stmt_children(&inspector.walker, (Stmt *)launch);
+    return inspector.faults;
 }
 
-Inspection inspect_callee(Checker *checker, const Function *function) {
-    Inspector inspector = {.checker = checker};
+Faults inspect_callee(Compiler *compiler, const Function *function) {
+    Inspector inspector = {.compiler = compiler};
     inspector.walker = (Walker){inspect_stmt, inspect_expr, &inspector};
     if (function->differs_on_host)
         add_fault(&inspector, function->place,
@@ -309,5 +308,5 @@ Inspection inspect_callee(Checker *checker, const Function *function) {
     VEC_EACH (parameter, function->parameters)
         inspect_type(&inspector, (*parameter)->type, (*parameter)->place);
     walk_stmt(&inspector.walker, function->body);
-    return inspector.inspection;
+    return inspector.faults;
 }

@@ -1,7 +1,7 @@
 /* What one piece of code holds that a kernel cannot, leaving its callees aside. */
 #pragma once
 
-#include "check/checker.h"
+#include "facts/compiler.h"
 
 #define MISPLACED_LOOP "a gpu_loop must be written inside the loop of a gpu_launch"
 
@@ -12,15 +12,7 @@ typedef struct {
     const char *hint; /* for a note, or NULL */
 } Fault;
 
-typedef struct {
-    Function *callee;
-    Place place;
-} FirstCall;
+typedef VEC(Fault) Faults; /* no two with one message */
 
-typedef struct {
-    VEC(Fault) faults;    /* no two with one message */
-    VEC(FirstCall) calls; /* of visible functions, each once */
-} Inspection;
-
-Inspection inspect_launch(Checker *checker, const Draft *launch);
-Inspection inspect_callee(Checker *checker, const Function *function);
+Faults inspect_launch(Compiler *compiler, const Stmt *launch);
+Faults inspect_callee(Compiler *compiler, const Function *function);

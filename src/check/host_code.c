@@ -22,22 +22,32 @@ static bool look_for_device_call(Expr *expr, void *context) {
         search->call = expr;
     } else {
         const Effects *effects = function_effects(search->calls, function);
-        if (effects->reads_memory || effects->uses_thread_id || effects->globals.count > 0)
+        if (effects->reads_memory || effects->uses_thread_id || effects->globals.count > 0 ||
+            effects->has_many_globals)
             search->call = expr;
     }
     return true;
 }
 
-bool check_host_can_run(Arena *arena, Diags *diags, Calls *calls, Stmt *stmt, Expr *expr,
-                        const char *role) {
-    CallSearch search = {.calls = calls};
+bool check_host_can_run(Compiler *compiler, Stmt *stmt, Expr *expr, const char *role) {
+    CallSearch search = {.calls = compiler->calls};
     const Walker walker = {.expr = look_for_device_call, .context = &search};
     walk_stmt(&walker, stmt);
     walk_expr(&walker, expr);
     if (search.call)
-        diag_error(diags, search.call->place,
+        diag_error(compiler->diags, search.call->place,
                    "%s may call only functions of their arguments' values; compute '%s' before "
                    "the loop",
-                   role, expr_describe(arena, search.call));
+                   role, expr_describe(compiler->arena, search.call));
     return !search.call;
+}
+
+bool check_is_pure(Compiler *compiler, Expr *expr, const char *role) {
+    if (expr_is_pure(compiler->calls, expr))
+        return true;
+    diag_error(compiler->diags, expr->place,
+               "%s may have side effects, and would not be evaluated as often as in the serial "
+               "loop; compute '%s' before the loop",
+               role, expr_describe(compiler->arena, expr));
+    return false;
 }

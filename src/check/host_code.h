@@ -1,10 +1,11 @@
-/* The parts of a launch that its stub evaluates on the host, where the newest data may not be. */
+/* The parts of a launch that are evaluated apart from its iterations: any number of times, and by
+ * its stub on the host, where the newest data may not be. `role` is a noun phrase, such as "the
+ * loop's bound". */
 #pragma once
 
-#include "base/diag.h"
-#include "facts/calls.h"
+#include "facts/compiler.h"
 
-/* Reports a call that needs memory or a thread of the device. Either tree may be NULL.
- * `role` is a noun phrase: "the loop's bound". */
-bool check_host_can_run(Arena *arena, Diags *diags, Calls *calls, Stmt *stmt, Expr *expr,
-                        const char *role);
+bool check_is_pure(Compiler *compiler, Expr *expr, const char *role);
+
+/* Reports a call that needs memory or a thread of the device. Either tree may be NULL. */
+bool check_host_can_run(Compiler *compiler, Stmt *stmt, Expr *expr, const char *role);

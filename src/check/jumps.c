@@ -1,5 +1,5 @@
 /* Jumps into a directive's statement, and out of an annotated loop. */
-#include "check/checker.h"
+#include "check/checks.h"
 #include "ir/walk.h"
 
 /* A directive that has a statement. The function itself is NULL. */
@@ -15,7 +15,7 @@ typedef struct {
 } Placed;
 
 typedef struct {
-    Checker *checker;
+    Compiler *compiler;
     Map *faulty;
     Walker walker;
     const Region *region;
@@ -37,15 +37,15 @@ static bool is_loop_region(const Region *region) {
 
 static void mark_faulty(const Jumps *jumps, const Region *region) {
     for (; region; region = region->outer)
-        map_put(jumps->checker->arena, jumps->faulty, region->stmt, jumps->faulty);
+        map_put(jumps->compiler->arena, jumps->faulty, region->stmt, jumps->faulty);
 }
 
 static void report_leaving(const Jumps *jumps, const Stmt *jump, const char *keyword,
                            const Region *region) {
     const Directive *directive = directive_of(region);
-    diag_error(jumps->checker->diags, jump->place, "'%s' cannot leave a %s loop", keyword,
+    diag_error(jumps->compiler->diags, jump->place, "'%s' cannot leave a %s loop", keyword,
                directive_name(directive->kind));
-    diag_note(jumps->checker->diags, directive->place,
+    diag_note(jumps->compiler->diags, directive->place,
               "its iterations run at the same time; use 'continue' to skip one, and a reduction "
               "such as 'reduce(min:first)' or 'reduce(||:found)' for a search");
     mark_faulty(jumps, region);
@@ -54,9 +54,9 @@ static void report_leaving(const Jumps *jumps, const Stmt *jump, const char *key
 static void report_entering(const Jumps *jumps, Place place, const char *keyword,
                             const Region *region) {
     const Directive *directive = directive_of(region);
-    diag_error(jumps->checker->diags, place, "'%s' cannot jump into the statement of a %s", keyword,
-               directive_name(directive->kind));
-    diag_note(jumps->checker->diags, directive->place, "the jump would skip this directive");
+    diag_error(jumps->compiler->diags, place, "'%s' cannot jump into the statement of a %s",
+               keyword, directive_name(directive->kind));
+    diag_note(jumps->compiler->diags, directive->place, "the jump would skip this directive");
     mark_faulty(jumps, region);
 }
 
@@ -78,7 +78,7 @@ static void check_crossing(const Jumps *jumps, const Stmt *jump, const char *key
 }
 
 static void enter_directive(Jumps *jumps, Stmt *stmt) {
-    Region *region = ARENA_NEW(jumps->checker->arena, Region);
+    Region *region = ARENA_NEW(jumps->compiler->arena, Region);
     *region = (Region){stmt, jumps->region, depth_of(jumps->region) + 1};
     jumps->region = region;
     jumps->loops_to_claim = is_loop_region(region) ? stmt->directive.directive->depth : 0;
@@ -96,7 +96,7 @@ static void enter_switch(Jumps *jumps, Stmt *stmt) {
 
 static bool visit(Stmt *stmt, void *context) {
     Jumps *jumps = context;
-    Arena *arena = jumps->checker->arena;
+    Arena *arena = jumps->compiler->arena;
     switch (stmt->kind) {
     case STMT_DIRECTIVE: enter_directive(jumps, stmt); return false;
     case STMT_SWITCH: enter_switch(jumps, stmt); return false;
@@ -123,8 +123,8 @@ static bool visit(Stmt *stmt, void *context) {
     return true;
 }
 
-void check_jumps(Checker *checker, const Function *function, Map *faulty) {
-    Jumps jumps = {.checker = checker, .faulty = faulty};
+void check_jumps(Compiler *compiler, const Function *function, Map *faulty) {
+    Jumps jumps = {.compiler = compiler, .faulty = faulty};
     jumps.walker = (Walker){.stmt = visit, .context = &jumps};
     walk_stmt(&jumps.walker, function->body);
     VEC_EACH (jump, jumps.gotos)

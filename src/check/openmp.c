@@ -1,5 +1,5 @@
 /* A kernel drops OpenMP's pragmas. That is harmless unless one guards a write, or repeats code. */
-#include "check/checker.h"
+#include "check/lowered.h"
 #include "ir/expr.h"
 #include "ir/walk.h"
 
@@ -42,20 +42,20 @@ static bool look_for_plain_write(Expr *expr, void *context) {
     return !search->is_found;
 }
 
-static const char *problem_with(Checker *checker, Stmt *stmt) {
+static const char *problem_with(Compiler *compiler, Stmt *stmt) {
     const char *pragma = stmt->foreign_pragma;
     if (has_word(pragma, "parallel") && !has_word(pragma, "for") && !has_word(pragma, "loop") &&
         !has_word(pragma, "sections"))
-        return checker->unit->uses_openmp
+        return compiler->unit->uses_openmp
                    ? "a kernel cannot start an 'omp parallel' region; remove it"
                    : NULL;
     bool guards =
         has_word(pragma, "critical") || (has_word(pragma, "ordered") && !has_word(pragma, "for")) ||
         (has_word(pragma, "atomic") && !has_word(pragma, "read") && !has_word(pragma, "write"));
-    WriteSearch search = {.calls = checker->calls};
+    WriteSearch search = {.calls = compiler->calls};
     if (guards)
         walk_stmt(&(Walker){skip_atomic, look_for_plain_write, &search}, stmt);
-    return search.is_found ? arena_printf(checker->arena,
+    return search.is_found ? arena_printf(compiler->arena,
                                           "'%s' does not protect this in a kernel; add "
                                           "'#pragma gpu_atomic' to each update",
                                           pragma)
@@ -63,16 +63,16 @@ static const char *problem_with(Checker *checker, Stmt *stmt) {
 }
 
 static bool check_stmt(Stmt *stmt, void *context) {
-    Checker *checker = context;
+    Compiler *compiler = context;
     const char *pragma = stmt->foreign_pragma;
-    const char *problem = pragma && has_word(pragma, "omp") ? problem_with(checker, stmt) : NULL;
-    if (problem && checker->unit->uses_openmp)
-        diag_error(checker->diags, stmt->place, "%s", problem);
+    const char *problem = pragma && has_word(pragma, "omp") ? problem_with(compiler, stmt) : NULL;
+    if (problem && compiler->unit->uses_openmp)
+        diag_error(compiler->diags, stmt->place, "%s", problem);
     else if (problem)
-        diag_warning(checker->diags, stmt->place, "%s", problem);
+        diag_warning(compiler->diags, stmt->place, "%s", problem);
     return !problem;
 }
 
-void check_openmp_pragmas(Checker *checker, Stmt *code) {
-    walk_stmt(&(Walker){.stmt = check_stmt, .context = checker}, code);
+void check_openmp_pragmas(Compiler *compiler, Stmt *code) {
+    walk_stmt(&(Walker){.stmt = check_stmt, .context = compiler}, code);
 }

@@ -246,10 +246,3 @@ bool accesses_conflict(Algebra *algebra, const ParallelLoop *first, const Parall
             (a != b &&
              attempt_conflict((Attempt){algebra, first, carrier, b, a, .room = CARRIER_ROOM})));
 }
-
-bool accesses_are_apart(Algebra *algebra, const Access *inner, const Access *outer) {
-    return proves_order(algebra, inner->scope, poly_add(algebra, outer->offset, outer->size),
-                        inner->offset) ||
-           proves_order(algebra, inner->scope, poly_add(algebra, inner->offset, inner->size),
-                        outer->offset);
-}

@@ -11,6 +11,3 @@ bool accesses_conflict(Algebra *algebra, const ParallelLoop *first, const Parall
 /* Whether the offset goes by `i % n` or `i & mask`, which has a point only if it repeats. Unlike
  * that, `(i + 1) % n` may just turn the array round. */
 bool folds_counter(const Poly *offset, const ParallelLoop *loop);
-
-/* True only if they share no byte. `inner` is made within the scope of `outer`. */
-bool accesses_are_apart(Algebra *algebra, const Access *inner, const Access *outer);

@@ -1,13 +1,10 @@
 /* Reports iterations that are proved to depend on each other, and those that are likely to. */
+#include "dependence/dependences.h"
 #include "algebra/extremes.h"
 #include "algebra/prove.h"
 #include "dependence/conflict.h"
 #include "facts/trace/extents.h"
-#include "footprint/checks.h"
 #include "ir/expr.h"
-
-/* An access is compared with this many writes, the nearest in the code, to keep the cost linear. */
-enum { MAX_WRITES_COMPARED = 24 };
 
 /* The accesses that one nest makes to one object. */
 typedef struct {
@@ -117,15 +114,10 @@ static bool check_pair(const Group *group, size_t write_at, size_t other_at) {
 }
 
 static bool find_conflict(const Group *group) {
-    size_t next_write = 0;
-    for (size_t at = 0; at < group->accesses.count; at++) {
-        next_write += next_write < group->writes.count && group->writes.items[next_write] < at;
-        const size_t from =
-            next_write > MAX_WRITES_COMPARED / 2 ? next_write - MAX_WRITES_COMPARED / 2 : 0;
-        for (size_t i = from; i < group->writes.count && i < from + MAX_WRITES_COMPARED; i++)
-            if (check_pair(group, group->writes.items[i], at))
+    for (size_t at = 0; at < group->accesses.count; at++)
+        VEC_EACH (write_at, group->writes)
+            if (check_pair(group, *write_at, at))
                 return true;
-    }
     return false;
 }
 
@@ -182,7 +174,7 @@ static bool is_guarded_repeat(const Group *group, const Access *write) {
 /* As in `if (x[i] > *best) *best = x[i]`. */
 static bool is_read_first(const Group *group, size_t write_at) {
     const Access *write = group->accesses.items[write_at];
-    for (size_t back = 1; back <= write_at && back <= MAX_WRITES_COMPARED; back++) {
+    for (size_t back = 1; back <= write_at; back++) {
         const Access *earlier = group->accesses.items[write_at - back];
         if (earlier->offset == write->offset)
             return !earlier->is_write;
@@ -218,12 +210,11 @@ static void warn_about_collisions(const Group *group) {
 
 /* What stands between collapsed loops is evaluated again in each iteration of the inner ones. */
 static bool find_overwritten_header(const Group *group) {
-    size_t headers = 0;
+
     VEC_EACH (item, group->accesses) {
         const Access *read = *item;
         if (!read->is_in_header || read->loop->nest != group->first->nest ||
-            read->offset->outline.level < group->first->counter->id ||
-            headers++ > MAX_WRITES_COMPARED)
+            read->offset->outline.level < group->first->counter->id)
             continue;
         VEC_EACH (at, group->writes) {
             const Access *write = group->accesses.items[*at];
@@ -269,7 +260,9 @@ static void add_to_group(Group model, const Access *access, Map *by_key, Groups 
     VEC_PUSH(arena, group->accesses, access);
 }
 
-void check_dependences(Diags *diags, const Trace *trace) {
+void check_dependences(Compiler *compiler, Launch *launch) {
+    Diags *diags = compiler->diags;
+    const Trace *trace = launch->trace;
     Map by_key = {0};
     Groups groups = {0};
     VEC_EACH (item, trace->accesses) {

@@ -19,7 +19,7 @@ typedef struct {
 
 /* The first match counts. Names without a value are matched by is_one_of. */
 static const OptionGroup groups[] = {
-    {"--backend --with --gpu-arch --host-cc --host-flag", ARG_OWN, VALUE_EQUALS},
+    {"--backend --dump --with --gpu-arch --host-cc --host-flag", ARG_OWN, VALUE_EQUALS},
     {"--check --report --keep --line-markers --guards-only --help --version", ARG_OWN, VALUE_NONE},
     {"-c -S -E -M -MM -fsyntax-only -###", ARG_STAGE, VALUE_NONE},
     {"-MD -MMD -MP -MG -Wp,-M*", ARG_DEPENDENCY, VALUE_NONE},

@@ -4,6 +4,7 @@
 #include "driver/translate.h"
 #include "driver/words.h"
 #include "front/front.h"
+#include "pipeline/pipeline.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -19,6 +20,7 @@ static const char help[] =
     "  -o DIR          write to DIR, not to the current folder\n"
     "  --check         only look for errors\n"
     "  --report        print how each loop is mapped and what it copies\n"
+    "  --dump=STAGE    print each launch as C after a stage; --dump=help lists them\n"
     "  --backend=NAME  cuda (the default), emu (runs on the CPU), hip or sycl\n"
     "  --with OTHER.c  let kernels call the functions of OTHER.c\n"
     "  --line-markers  make debuggers show kernels at the lines of FILE.c\n"
@@ -45,7 +47,7 @@ static void check_input(const Invocation *run, const CommandArgument *input, Map
                    "'%s' is not named like a C file; if it is one, put '-x c' before it", path);
     const char *stem = path_stem(run->arena, path);
     const char *other = map_get_string(by_stem, stem);
-    if (other && !same_file(other, path) && !last_option(&run->arguments, "--check"))
+    if (other && !same_file(other, path) && !last_option(&run->arguments, "--check --dump"))
         diag_error(run->diags, NO_PLACE,
                    "'%s' and '%s' would both give '%s.host.c'; translate them one at a time, each "
                    "with its own -o folder",
@@ -53,7 +55,17 @@ static void check_input(const Invocation *run, const CommandArgument *input, Map
     map_put_string(run->arena, by_stem, stem, (void *)path);
 }
 
+static void check_stage(const Invocation *run, const char *given) {
+    StringVec names = {0};
+    for (size_t i = 0; stage_name(i); i++)
+        VEC_PUSH(run->arena, names, stage_name(i));
+    if (given && !is_one_of(given, string_join(run->arena, &names, " ")))
+        diag_error(run->diags, NO_PLACE, "--dump=%s names no stage; use one of %s", given,
+                   string_join(run->arena, &names, ", "));
+}
+
 static bool check_usage(const Invocation *run) {
+    check_stage(run, last_value(&run->arguments, "--dump"));
     Map by_stem = {0};
     VEC_EACH (argument, run->arguments) {
         if (argument->role == ARG_INPUT)
@@ -69,10 +81,14 @@ static bool check_usage(const Invocation *run) {
 static int dispatch(Arena *arena, int count, char **words) {
     Invocation run;
     bool is_understood = read_invocation(arena, PROGRAM_GPUPP, count, words, &run);
+    const char *stage = last_value(&run.arguments, "--dump");
     if (last_option(&run.arguments, "--help -h")) {
         fputs(help, stdout);
     } else if (last_option(&run.arguments, "--version")) {
         printf("gpupp %s\nparser: %s\n", GPUPP_VERSION, front_version(arena));
+    } else if (stage && strcmp(stage, "help") == 0) {
+        for (size_t i = 0; stage_name(i); i++)
+            puts(stage_name(i));
     } else if (is_understood && check_usage(&run)) {
         translate(&run);
     } else {

@@ -3,14 +3,17 @@
 #include "driver/files.h"
 #include "driver/sources.h"
 #include "driver/words.h"
-#include "emit/emit.h"
+#include "pipeline/pipeline.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
 typedef struct {
     const Invocation *run;
     Sources sources;
-    VEC(Outputs) outputs; /* one per translated source, unless there are errors or under --check */
+    Arena *parsed; /* holds what the front end makes */
+    VEC(Outputs)
+    outputs; /* one per translated source, unless there are errors or under --check or --dump */
 } Translation;
 
 static const char *output_path(const Invocation *run, const char *source, const char *suffix) {
@@ -18,8 +21,8 @@ static const char *output_path(const Invocation *run, const char *source, const 
     return path_join(run->arena, last_value(&run->arguments, "-o --output"), name);
 }
 
-static bool calls_a_launch_elsewhere(const UnitPlan *plan) {
-    VEC_EACH (guard, plan->residency.guards)
+static bool calls_a_launch_elsewhere(const Translated *unit) {
+    VEC_EACH (guard, unit->residency.guards)
         if (guard->kind == GUARD_FAR_CALL)
             return true;
     return false;
@@ -30,13 +33,15 @@ static bool calls_a_launch_elsewhere(const UnitPlan *plan) {
 static void *write_guarded_files(void *context) {
     const Translation *translation = context;
     const Invocation *run = translation->run;
-    UnitVec units = front_parse(run->arena, run->diags, &translation->sources.inputs);
+    UnitVec units = front_parse(translation->parsed, run->diags, &translation->sources.inputs);
     VEC_EACH (unit, units) {
-        const UnitPlan *plan =
-            *unit ? plan_unit(run->arena, run->diags, *unit, run->backend) : NULL;
-        if (!plan || !calls_a_launch_elsewhere(plan))
+        const Translated translated =
+            *unit ? translate_unit(run->arena, run->diags, *unit,
+                                   &(PipelineOptions){.backend = run->backend})
+                  : (Translated){0};
+        if (!calls_a_launch_elsewhere(&translated))
             continue;
-        const Outputs outputs = emit_outputs(run->arena, plan, false);
+        const Outputs outputs = emit_outputs(run->arena, &translated, false);
         write_file(run->arena, run->diags,
                    (NewFile){output_path(run, (*unit)->file->path, ".host.c"), outputs.host,
                              outputs.host_size});
@@ -44,25 +49,44 @@ static void *write_guarded_files(void *context) {
     return NULL;
 }
 
+typedef VEC(Translated) TranslatedVec;
+
+static TranslatedVec translate_units(const Translation *translation, Text *dump) {
+    const Invocation *run = translation->run;
+    const UnitVec units =
+        front_parse(translation->parsed, run->diags, &translation->sources.inputs);
+    const PipelineOptions options = {.backend = run->backend,
+                                     .may_lack_directives = diags_error_count(run->diags) > 0,
+                                     .verifies = getenv("GPUPP_VERIFY_STAGES") != NULL,
+                                     .dumped_stage = last_value(&run->arguments, "--dump"),
+                                     .dump = dump};
+    const uint64_t checksum = options.verifies ? arena_checksum(translation->parsed) : 0;
+    TranslatedVec translated = {0};
+    VEC_EACH (unit, units)
+        if (*unit)
+            VEC_PUSH(run->arena, translated,
+                     translate_unit(run->arena, run->diags, *unit, &options));
+    if (options.verifies && arena_checksum(translation->parsed) != checksum)
+        diag_error(run->diags, NO_PLACE, "a fault in gpupp: a stage changed the parsed program");
+    return translated;
+}
+
 static void *run_phases(void *context) {
     Translation *translation = context;
     const Invocation *run = translation->run;
     Arena *arena = run->arena;
-
-    UnitVec units = front_parse(arena, run->diags, &translation->sources.inputs);
-    VEC(UnitPlan *) plans = {0};
-    VEC_EACH (unit, units)
-        if (*unit)
-            VEC_PUSH(arena, plans, plan_unit(arena, run->diags, *unit, run->backend));
+    Text dump = text_new(arena);
+    const TranslatedVec units = translate_units(translation, &dump);
+    fputs(text_string(&dump), stdout);
     if (diags_error_count(run->diags))
         return NULL;
 
     bool line_markers = last_option(&run->arguments, "--line-markers");
-    VEC_EACH (plan, plans) {
+    VEC_EACH (unit, units) {
         if (last_option(&run->arguments, "--report"))
-            fputs(emit_report(arena, *plan), stdout);
-        if (!last_option(&run->arguments, "--check"))
-            VEC_PUSH(arena, translation->outputs, emit_outputs(arena, *plan, line_markers));
+            fputs(emit_report(arena, unit), stdout);
+        if (!last_option(&run->arguments, "--check --dump"))
+            VEC_PUSH(arena, translation->outputs, emit_outputs(arena, unit, line_markers));
     }
     return NULL;
 }
@@ -140,6 +164,7 @@ int translate(const Invocation *run) {
     Translation translation = {.run = run, .sources = gather_sources(run)};
     if (diags_error_count(run->diags))
         return exit_status(run);
+    translation.parsed = arena_new();
 
     run_on_large_stack(last_option(&run->arguments, "--guards-only") ? write_guarded_files
                                                                      : run_phases,
@@ -151,5 +176,6 @@ int translate(const Invocation *run) {
     }
     if (!diags_error_count(run->diags) && translation.outputs.count)
         write_outputs(&translation);
+    arena_free(translation.parsed);
     return exit_status(run);
 }

@@ -109,7 +109,8 @@ static StringVec calls_for(Emitter *emitter, const Root *root) {
     if (ranges->declared && !ranges->section)
         VEC_PUSH(arena, calls,
                  arena_printf(arena, ".declared(%s)", declared_elements(emitter, ranges)));
-    if (ranges->declared && !ranges->section && root->symbol->is_guarded_local)
+    if (ranges->declared && !ranges->section &&
+        map_get(emitter->scope->guarded_locals, root->symbol))
         VEC_PUSH(arena, calls, ".guarded_local()");
     if (ranges->moves_with)
         VEC_PUSH(arena, calls, arena_printf(arena, ".moves_with(%zu)", ranges->moves_with - 1));

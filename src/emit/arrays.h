@@ -22,6 +22,7 @@ typedef struct {
         loops; /* per collapsed loop, a gpupp::loop with trips above 0; NULL if it is ragged */
     VEC(SectionValue) sections; /* each data, private and reduce item that has bounds */
     Map addresses;
+    const Map *guarded_locals; /* see Residency */
 } StubScope;
 
 /* "pointer, bytes" for an lvalue. `variable_address`, if any, is that of the variable that holds

@@ -3,9 +3,9 @@
 #include "emit/device/file.h"
 #include "emit/host/file.h"
 
-Outputs emit_outputs(Arena *arena, const UnitPlan *plan, bool line_markers) {
-    KernelsFile kernels = emit_kernels_file(arena, plan, line_markers);
-    Text host = emit_host_file(arena, plan, &kernels);
+Outputs emit_outputs(Arena *arena, const Translated *unit, bool line_markers) {
+    KernelsFile kernels = emit_kernels_file(arena, unit->plan, &unit->residency, line_markers);
+    Text host = emit_host_file(arena, unit->plan, &unit->residency, &kernels);
     return (Outputs){
         .host = text_string(&host),
         .host_size = host.size,

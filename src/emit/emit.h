@@ -2,6 +2,13 @@
 #pragma once
 
 #include "plan/plan.h"
+#include "residency/residency.h"
+
+/* All that the stages have decided about one unit. */
+typedef struct {
+    const UnitPlan *plan;
+    Residency residency;
+} Translated;
 
 typedef struct {
     const char *host, *kernels;
@@ -9,5 +16,5 @@ typedef struct {
 } Outputs;
 
 /* `line_markers` puts #line before each statement of a kernel, for debuggers and sanitizers. */
-Outputs emit_outputs(Arena *arena, const UnitPlan *plan, bool line_markers);
-const char *emit_report(Arena *arena, const UnitPlan *plan);
+Outputs emit_outputs(Arena *arena, const Translated *unit, bool line_markers);
+const char *emit_report(Arena *arena, const Translated *unit);

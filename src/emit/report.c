@@ -51,7 +51,7 @@ static void report_variables(Text *out, const Nest *nest) {
 static void report_stay(Text *out, const Residency *residency, const LaunchPlan *launch) {
     const Function *function = launch->outer.nest->function;
     const char *why = map_get(&residency->unguarded, function);
-    if (launch->data_may_stay)
+    if (map_get(&residency->staying, launch->outer.nest->origin))
         text_line(out, "residency: heap and static data stays on the device");
     else if (why)
         text_line(out, "residency: none, since this is in '%s', which %s", function->name, why);
@@ -100,22 +100,22 @@ static int compare_trips(const void *first, const void *second) {
     return strcmp(a->text, b->text);
 }
 
-static void report_residency(Text *out, const UnitPlan *plan) {
+static void report_residency(Text *out, const Translated *unit) {
     Trips trips = {0};
-    VEC_EACH (guard, plan->residency.guards)
+    VEC_EACH (guard, unit->residency.guards)
         add_trips(out->arena, &trips, guard);
     if (trips.count == 0)
         return;
     qsort(trips.items, trips.count, sizeof(Trip), compare_trips);
     text_line(out, "%s: residency ends, and all data that gpu_data does not list goes back, at",
-              plan->unit->file->path);
+              unit->plan->unit->file->path);
     out->depth++;
     VEC_EACH (trip, trips)
         text_line(out, "%s: %s", place_text(out->arena, trip->place), trip->text);
     out->depth--;
 }
 
-static void report_launch(Text *out, const UnitPlan *plan, const LaunchPlan *launch) {
+static void report_launch(Text *out, const Residency *residency, const LaunchPlan *launch) {
     Arena *arena = out->arena;
     const Nest *nest = launch->outer.nest;
     text_line(out, "%s: gpu_launch in %s, kernel %s", place_text(arena, nest->directive->place),
@@ -130,7 +130,7 @@ static void report_launch(Text *out, const UnitPlan *plan, const LaunchPlan *lau
     report_names(out, "in shared memory", &shared);
     VEC_EACH (root, launch->footprint->roots)
         text_line(out, "array %s: %s", root->name, root_describe(arena, root));
-    report_stay(out, &plan->residency, launch);
+    report_stay(out, residency, launch);
     VEC_EACH (inner, launch->inner) {
         text_line(out, "%s: gpu_loop", place_text(arena, inner->nest->directive->place));
         out->depth++;
@@ -141,10 +141,10 @@ static void report_launch(Text *out, const UnitPlan *plan, const LaunchPlan *lau
     out->depth--;
 }
 
-const char *emit_report(Arena *arena, const UnitPlan *plan) {
+const char *emit_report(Arena *arena, const Translated *unit) {
     Text out = text_new(arena);
-    VEC_EACH (launch, plan->launches)
-        report_launch(&out, plan, *launch);
-    report_residency(&out, plan);
+    VEC_EACH (launch, unit->plan->launches)
+        report_launch(&out, &unit->residency, *launch);
+    report_residency(&out, unit);
     return text_string(&out);
 }

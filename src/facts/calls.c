@@ -1,17 +1,29 @@
 #include "facts/calls.h"
 
 #include "base/map.h"
-#include "ir/expr.h"
-#include "ir/library.h"
-#include "ir/walk.h"
+#include "facts/own_effects.h"
 
-enum { WEIGHT_LIMIT = 1 << 30, LARGEST_EMBEDDED_EXTERNAL = 16384 };
+#include <stdlib.h>
+
+/* Listing more globals for every function of a long chain would take quadratic memory. */
+enum { MOST_LISTED_GLOBALS = 32, WEIGHT_LIMIT = 1 << 30 };
+
+/* Functions are ranked as they are finished, callees first. So those that one of them leads to
+ * make few runs of ranks: in a tree of calls, one. */
+typedef struct {
+    size_t first, last;
+} Ranks;
+
+typedef VEC(Ranks) RanksVec;
 
 /* A function in the search for cycles of calls, which is Tarjan's. */
 typedef struct {
+    const Function *function;
     Effects effects; /* its own, until it is done */
-    size_t number, lowest_reached, next_callee;
+    size_t number, lowest_reached, next_call;
     bool is_done;
+    size_t rank;
+    RanksVec reach; /* rising, and apart */
 } Node;
 
 typedef VEC(Node *) NodeVec;
@@ -19,15 +31,9 @@ typedef VEC(Node *) NodeVec;
 struct Calls {
     Arena *arena;
     Map nodes;
+    Map namers; /* from a global to a NodeVec, by rising rank */
+    size_t next_rank;
 };
-
-typedef struct {
-    Arena *arena;
-    Effects effects;
-    Map listed; /* the callees and globals so far */
-    bool assigns;
-    Walker walker;
-} Collector;
 
 Calls *calls_new(Arena *arena) {
     Calls *calls = ARENA_NEW(arena, Calls);
@@ -35,173 +41,64 @@ Calls *calls_new(Arena *arena) {
     return calls;
 }
 
-static bool may_be_address(const Expr *expr, const void *unused) {
-    (void)unused;
-    if (expr->kind == EXPR_SYMBOL)
-        return expr->symbol->is_address_taken || !type_is_arithmetic(expr->type) ||
-               !expr->symbol->constant_initializer || expr->type->is_volatile;
-    return expr->kind == EXPR_FUNCTION || expr->kind == EXPR_COMPOUND_LITERAL ||
-           expr_is_address(expr);
-}
-
-bool symbol_is_embedded(const Symbol *symbol) {
-    const Type *type = symbol->type;
-    if (!symbol->constant_initializer || type_innermost(type)->is_volatile)
-        return false;
-    if (symbol->storage == STORAGE_EXTERNAL && type->size > LARGEST_EMBEDDED_EXTERNAL)
-        return false;
-    if (!type_is_scalar(type) && !type_holds_pointer(type))
-        return true;
-    return !expr_find(symbol->constant_initializer, may_be_address, NULL);
-}
-
-static bool list_once(Collector *collector, const void *item) {
-    return map_add(collector->arena, &collector->listed, item);
-}
-
-/* Evaluates what finding an lvalue takes, and returns whether it lies in memory. */
-static bool collect_address(Collector *collector, Expr *lvalue) {
-    for (Expr *outer = NULL; (outer = expr_enclosing_lvalue(lvalue)); lvalue = outer)
-        if (lvalue->kind == EXPR_INDEX)
-            walk_expr(&collector->walker, lvalue->index.offset);
-    if (lvalue->kind == EXPR_SYMBOL) {
-        Symbol *symbol = lvalue->symbol;
-        if (!symbol_is_static(symbol) || symbol_is_embedded(symbol))
-            return false;
-        if (list_once(collector, symbol))
-            VEC_PUSH(collector->arena, collector->effects.globals, symbol);
-        return true;
+static void list_globals(Arena *arena, Effects *effects, const SymbolVec *globals) {
+    for (size_t i = 0; i < globals->count && !effects->has_many_globals; i++) {
+        bool is_listed = false;
+        VEC_EACH (listed, effects->globals)
+            is_listed |= *listed == globals->items[i];
+        if (!is_listed)
+            VEC_PUSH(arena, effects->globals, globals->items[i]);
+        effects->has_many_globals = effects->globals.count > MOST_LISTED_GLOBALS;
     }
-    if (expr_is_indirect(lvalue)) {
-        walk_expr_children(&collector->walker, lvalue);
-        return true;
-    }
-    walk_expr(&collector->walker, lvalue);
-    return false;
+    if (effects->has_many_globals)
+        effects->globals = (SymbolVec){0};
 }
 
-static void collect_store(Collector *collector, Expr *lvalue, bool also_loads) {
-    bool is_memory = collect_address(collector, lvalue);
-    collector->assigns = true;
-    collector->effects.writes_memory |= is_memory;
-    collector->effects.reads_memory |= is_memory && also_loads;
-}
-
-static bool points_to_memory(const Expr *pointer) {
-    while (pointer->kind == EXPR_CONVERT && !expr_decayed_array(pointer))
-        pointer = pointer->convert.operand;
-    const Expr *object = expr_decayed_array(pointer);
-    if (expr_is_address(pointer))
-        object = pointer->unary.operand;
-    if (!object)
-        return pointer->type->kind == TYPE_POINTER;
-    const Symbol *variable = expr_variable(object);
-    return variable ? symbol_is_static(variable) : object->kind != EXPR_STRING;
-}
-
-static void collect_library_call(Collector *collector, const Expr *call,
-                                 const LibraryFunction *library) {
-    Effects *effects = &collector->effects;
-    effects->prints |= library->kind == LIBRARY_PRINT;
-    effects->stops |= library->kind == LIBRARY_STOP;
-    effects->uses_thread_id |= library->kind == LIBRARY_THREAD;
-    collector->assigns |= library->writes != 0;
-    for (size_t i = 0; i < call->call.arguments.count; i++) {
-        if (points_to_memory(call->call.arguments.items[i])) {
-            effects->reads_memory |= library_marks(library->reads, i);
-            effects->writes_memory |= library_marks(library->writes, i);
-        }
-    }
-}
-
-static void collect_call(Collector *collector, const Expr *call) {
-    Function *function = call->call.function;
-    const LibraryFunction *library = library_function(function);
-    if (library)
-        collect_library_call(collector, call, library);
-    else if (!function || !function->body)
-        collector->effects.reads_memory = collector->effects.writes_memory = true;
-    else if (list_once(collector, function))
-        VEC_PUSH(collector->arena, collector->effects.callees, function);
-}
-
-static bool collect_expr(Expr *expr, void *context) {
-    Collector *collector = context;
-    collector->effects.weight++;
-    Expr *written = expr_written_lvalue(expr);
-    if (written) {
-        bool is_assignment = expr->kind == EXPR_ASSIGN;
-        collect_store(collector, written, !is_assignment || expr->assign.op != BINARY_NONE);
-        walk_expr(&collector->walker, is_assignment ? expr->assign.value : NULL);
-    } else if (expr_is_address(expr)) {
-        collect_address(collector, expr->unary.operand);
-    } else if (expr_decayed_array(expr)) {
-        collect_address(collector, expr->convert.operand);
-    } else if (expr->kind == EXPR_SYMBOL || expr_enclosing_lvalue(expr) || expr_is_indirect(expr)) {
-        if (collect_address(collector, expr))
-            collector->effects.reads_memory = true;
-    } else {
-        if (expr->kind == EXPR_CALL)
-            collect_call(collector, expr);
-        if (expr->kind == EXPR_UNSUPPORTED)
-            collector->effects.reads_memory = collector->effects.writes_memory = true;
-        return true;
-    }
-    return false;
-}
-
-static bool collect_stmt(Stmt *stmt, void *context) {
-    Collector *collector = context;
-    Effects *effects = &collector->effects;
-    effects->weight++;
-    switch (stmt->kind) {
-    case STMT_FOR:
-    case STMT_WHILE:
-    case STMT_DO: effects->has_loop = true; break;
-    case STMT_GOTO:
-        effects->has_loop |= stmt->label.label->place.offset <= stmt->place.offset;
-        collector->assigns = true;
-        break;
-    case STMT_BREAK:
-    case STMT_CONTINUE:
-    case STMT_RETURN:
-    case STMT_CANDIDATE: collector->assigns = true; break;
-    case STMT_DIRECTIVE:
-        effects->uses_atomics |= stmt->directive.directive->kind == DIRECTIVE_ATOMIC;
-        break;
-    case STMT_ATOMIC:
-        effects->uses_atomics = true;
-        if (stmt->atomic.capture)
-            collect_store(collector, stmt->atomic.capture, false);
-        collect_store(collector, stmt->atomic.target, true);
-        walk_expr(&collector->walker, stmt->atomic.value);
-        return false;
-    case STMT_UNSUPPORTED: effects->reads_memory = effects->writes_memory = true; break;
-    default: break;
-    }
-    return true;
-}
-
-static void start_collecting(Collector *collector, Arena *arena) {
-    *collector = (Collector){.arena = arena, .walker = {collect_stmt, collect_expr, collector}};
-}
-
-static void absorb(Collector *collector, const Effects *other) {
-    Effects *effects = &collector->effects;
-    VEC_EACH (global, other->globals)
-        if (list_once(collector, *global))
-            VEC_PUSH(collector->arena, effects->globals, *global);
+static void absorb(Arena *arena, Effects *effects, const Effects *other) {
+    effects->has_many_globals |= other->has_many_globals;
+    list_globals(arena, effects, &other->own_globals);
+    list_globals(arena, effects, &other->globals);
     effects->reads_memory |= other->reads_memory;
     effects->writes_memory |= other->writes_memory;
     effects->prints |= other->prints;
     effects->stops |= other->stops;
     effects->recurses |= other->recurses;
     effects->uses_thread_id |= other->uses_thread_id;
-    effects->uses_atomics |= other->uses_atomics;
     effects->has_loop |= other->has_loop;
+    effects->uses_atomics |= other->uses_atomics;
+    effects->captures_atomically |= other->captures_atomically;
+    effects->rejects_nan |= other->rejects_nan;
     effects->weight += other->weight;
     if (effects->weight > WEIGHT_LIMIT)
         effects->weight = WEIGHT_LIMIT;
+}
+
+static int compare_ranks(const void *left, const void *right) {
+    const Ranks *a = left, *b = right;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+static void join_ranks(RanksVec *runs) {
+    qsort(runs->items, runs->count, sizeof(Ranks), compare_ranks);
+    Ranks *kept = runs->items;
+    VEC_EACH (run, *runs) {
+        if (run->first > kept->last + 1)
+            *++kept = *run;
+        else if (run->last > kept->last)
+            kept->last = run->last;
+    }
+    runs->count = (size_t)(kept - runs->items) + 1;
+}
+
+static void finish_node(Calls *calls, Node *node, Effects effects, RanksVec reach) {
+    effects.calls = node->effects.calls;
+    effects.own_globals = node->effects.own_globals;
+    *node = (Node){node->function, effects, .is_done = true, .rank = calls->next_rank++,
+                   .reach = reach};
+    VEC_EACH (global, effects.own_globals) {
+        NodeVec *namers = map_entry(calls->arena, &calls->namers, *global, sizeof *namers);
+        VEC_PUSH(calls->arena, *namers, node);
+    }
 }
 
 /* The functions from `first` up call each other, so they have the same effects. */
@@ -209,32 +106,31 @@ static void finish_cycle(Calls *calls, NodeVec *open, const Node *first) {
     size_t start = open->count - 1;
     while (open->items[start] != first)
         start--;
-    Collector all;
-    start_collecting(&all, calls->arena);
+    Effects all = {0};
+    RanksVec reach = {0};
+    VEC_PUSH(calls->arena, reach,
+             (Ranks){calls->next_rank, calls->next_rank + open->count - start - 1});
     for (size_t i = start; i < open->count; i++) {
-        absorb(&all, &open->items[i]->effects);
-        VEC_EACH (callee, open->items[i]->effects.callees) {
-            const Node *node = map_get(&calls->nodes, *callee);
-            if (node->is_done)
-                absorb(&all, &node->effects);
-            else
-                all.effects.recurses = true;
+        absorb(calls->arena, &all, &open->items[i]->effects);
+        VEC_EACH (call, open->items[i]->effects.calls) {
+            const Node *callee = map_get(&calls->nodes, (*call)->call.function);
+            all.recurses |= !callee->is_done;
+            if (callee->is_done)
+                absorb(calls->arena, &all, &callee->effects);
+            VEC_EACH (run, callee->reach)
+                VEC_PUSH(calls->arena, reach, *run);
         }
     }
-    for (size_t i = start; i < open->count; i++) {
-        all.effects.callees = open->items[i]->effects.callees;
-        open->items[i]->effects = all.effects;
-        open->items[i]->is_done = true;
-    }
+    join_ranks(&reach);
+    for (size_t i = start; i < open->count; i++)
+        finish_node(calls, open->items[i], all, reach);
     open->count = start;
 }
 
 static Node *open_node(Calls *calls, const Function *function, NodeVec *path, NodeVec *open) {
-    Collector own;
-    start_collecting(&own, calls->arena);
-    walk_stmt(&own.walker, function->body);
     Node *node = ARENA_NEW(calls->arena, Node);
-    node->effects = own.effects;
+    node->function = function;
+    node->effects = own_effects(calls->arena, function->body, NULL, &(bool){false});
     node->number = node->lowest_reached = calls->nodes.count;
     map_put(calls->arena, &calls->nodes, function, node);
     VEC_PUSH(calls->arena, *path, node);
@@ -243,7 +139,7 @@ static Node *open_node(Calls *calls, const Function *function, NodeVec *path, No
 }
 
 /* No recursion here: nothing limits the length of a chain of calls. */
-const Effects *function_effects(Calls *calls, const Function *function) {
+static const Node *node_of(Calls *calls, const Function *function) {
     const Node *root = map_get(&calls->nodes, function);
     NodeVec path = {0};
     NodeVec open = {0};
@@ -251,13 +147,13 @@ const Effects *function_effects(Calls *calls, const Function *function) {
         root = open_node(calls, function, &path, &open);
     while (path.count > 0) {
         Node *node = path.items[path.count - 1];
-        if (node->next_callee == node->effects.callees.count) {
+        if (node->next_call == node->effects.calls.count) {
             path.count--;
             if (node->lowest_reached == node->number)
                 finish_cycle(calls, &open, node);
             continue;
         }
-        const Function *next = node->effects.callees.items[node->next_callee];
+        const Function *next = node->effects.calls.items[node->next_call]->call.function;
         const Node *callee = map_get(&calls->nodes, next);
         if (!callee) {
             open_node(calls, next, &path, &open);
@@ -265,43 +161,119 @@ const Effects *function_effects(Calls *calls, const Function *function) {
         }
         if (!callee->is_done && callee->lowest_reached < node->lowest_reached)
             node->lowest_reached = callee->lowest_reached;
-        node->next_callee++;
+        node->next_call++;
     }
-    return &root->effects;
+    return root;
 }
 
-static void collect(Collector *collector, Calls *calls, Stmt *stmt, Expr *expr) {
-    start_collecting(collector, calls->arena);
-    walk_stmt(&collector->walker, stmt);
-    walk_expr(&collector->walker, expr);
-    VEC_EACH (callee, collector->effects.callees)
-        absorb(collector, function_effects(calls, *callee));
+const Effects *function_effects(Calls *calls, const Function *function) {
+    return &node_of(calls, function)->effects;
+}
+
+static Effects whole_effects(Calls *calls, Stmt *stmt, Expr *expr, bool *assigns) {
+    Effects effects = own_effects(calls->arena, stmt, expr, assigns);
+    list_globals(calls->arena, &effects, &effects.own_globals);
+    VEC_EACH (call, effects.calls)
+        absorb(calls->arena, &effects, function_effects(calls, (*call)->call.function));
+    return effects;
 }
 
 Effects stmt_effects(Calls *calls, Stmt *stmt) {
-    Collector collector;
-    collect(&collector, calls, stmt, NULL);
-    return collector.effects;
+    return whole_effects(calls, stmt, NULL, &(bool){false});
 }
 
 Effects expr_effects(Calls *calls, Expr *expr) {
-    Collector collector;
-    collect(&collector, calls, NULL, expr);
-    return collector.effects;
+    return whole_effects(calls, NULL, expr, &(bool){false});
 }
 
-static bool has_lasting_effect(const Collector *collector) {
-    return collector->assigns || collector->effects.writes_memory || collector->effects.prints;
+static bool leaves_no_trace(Calls *calls, Expr *expr, bool may_stop) {
+    bool assigns = false;
+    const Effects effects = whole_effects(calls, NULL, expr, &assigns);
+    return !assigns && !effects.writes_memory && !effects.prints && (may_stop || !effects.stops);
 }
 
-bool expr_is_pure(Calls *calls, Expr *expr) {
-    Collector collector;
-    collect(&collector, calls, NULL, expr);
-    return !has_lasting_effect(&collector) && !collector.effects.stops;
+bool expr_is_pure(Calls *calls, Expr *expr) { return leaves_no_trace(calls, expr, false); }
+
+bool expr_is_repeatable(Calls *calls, Expr *expr) { return leaves_no_trace(calls, expr, true); }
+
+ReachedVec functions_reached(Calls *calls, const ExprVec *first, FunctionTest *admits,
+                             void *context) {
+    ReachedVec all = {0};
+    Map seen = {0};
+    for (size_t i = 0; i <= all.count; i++) {
+        const Reached *caller = i ? all.items[i - 1] : NULL;
+        const ExprVec made = caller ? function_effects(calls, caller->function)->calls : *first;
+        VEC_EACH (call, made) {
+            Function *function = (*call)->call.function;
+            if (!map_add(calls->arena, &seen, function) || (admits && !admits(function, context)))
+                continue;
+            Reached *reached = ARENA_NEW(calls->arena, Reached);
+            *reached = (Reached){function, *call, caller};
+            VEC_PUSH(calls->arena, all, reached);
+        }
+    }
+    return all;
 }
 
-bool expr_is_repeatable(Calls *calls, Expr *expr) {
-    Collector collector;
-    collect(&collector, calls, NULL, expr);
-    return !has_lasting_effect(&collector);
+SymbolVec effects_globals(Calls *calls, const Effects *effects) {
+    if (!effects->has_many_globals)
+        return effects->globals;
+    const ReachedVec reached = functions_reached(calls, &effects->calls, NULL, NULL);
+    SymbolVec globals = {0};
+    Map listed = {0};
+    for (size_t i = 0; i <= reached.count; i++) {
+        const Effects *part = i ? function_effects(calls, reached.items[i - 1]->function) : effects;
+        VEC_EACH (global, part->own_globals)
+            if (map_add(calls->arena, &listed, *global))
+                VEC_PUSH(calls->arena, globals, *global);
+    }
+    return globals;
+}
+
+bool function_leads_to(Calls *calls, const Function *from, const Function *to) {
+    const size_t rank = node_of(calls, to)->rank;
+    const Node *node = node_of(calls, from);
+    VEC_EACH (run, node->reach)
+        if (run->first <= rank && rank <= run->last)
+            return true;
+    return false;
+}
+
+static size_t count_ranked_below(const NodeVec *nodes, size_t rank) {
+    size_t low = 0, high = nodes->count;
+    while (low < high) {
+        const size_t middle = low + ((high - low) / 2);
+        if (nodes->items[middle]->rank < rank)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Without `found`, it stops at the first. */
+static bool find_namers(Calls *calls, const Function *from, const Symbol *global,
+                        FunctionVec *found) {
+    const Node *node = node_of(calls, from);
+    const NodeVec *namers = map_get(&calls->namers, global);
+    for (size_t k = 0; namers && k < node->reach.count; k++) {
+        const Ranks run = node->reach.items[k];
+        for (size_t i = count_ranked_below(namers, run.first);
+             i < namers->count && namers->items[i]->rank <= run.last; i++) {
+            if (!found)
+                return true;
+            VEC_PUSH(calls->arena, *found, (Function *)namers->items[i]->function);
+        }
+    }
+    return found && found->count > 0;
+}
+
+FunctionVec functions_naming(Calls *calls, const Function *from, const Symbol *global) {
+    FunctionVec found = {0};
+    find_namers(calls, from, global, &found);
+    return found;
+}
+
+bool function_names(Calls *calls, const Function *from, const Symbol *global) {
+    return find_namers(calls, from, global, NULL);
 }

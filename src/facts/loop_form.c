@@ -1,5 +1,5 @@
-/* Reads the header of a `for` loop. */
-#include "facts/nest.h"
+
+#include "facts/loop_form.h"
 #include "ir/expr.h"
 
 typedef struct {
@@ -145,4 +145,46 @@ bool loop_form_read(Arena *arena, Stmt *loop, LoopForm *form, const char **why, 
     *form = (LoopForm){.stmt = loop};
     const Reader reader = {arena, form, why, where};
     return read_step(&reader) && read_test(&reader) && read_start(&reader);
+}
+
+/* The step's value if it is a constant that leads towards the bound; else 0. */
+static int64_t constant_stride(const LoopForm *loop) {
+    int64_t step;
+    if (!expr_constant(loop->step, &step) || step == INT64_MIN || loop->test == BINARY_NOT_EQUAL)
+        return 0;
+    bool is_upwards = loop->test == BINARY_LESS || loop->test == BINARY_LESS_EQUAL;
+    int64_t stride = is_upwards != loop->counts_down ? step : -step;
+    return stride > 0 ? stride : 0;
+}
+
+static bool test_is_strict(const LoopForm *loop) {
+    return loop->test == BINARY_LESS || loop->test == BINARY_GREATER;
+}
+
+bool loop_may_not_end(const LoopForm *loop) {
+    const Type *counter = loop->counter->type, *bound = loop->bound->type;
+    int64_t stride = constant_stride(loop);
+    if (stride == 0 || bound->kind == TYPE_FLOATING)
+        return true;
+    if (counter->kind == TYPE_POINTER)
+        return false;
+    if (counter->is_signed && counter->size >= type_int.size)
+        return !bound->is_signed && loop->test != BINARY_LESS;
+    return !(stride == 1 && test_is_strict(loop) && type_same(counter, bound));
+}
+
+bool loop_header_is_constant(const LoopForm *loop) {
+    int64_t value;
+    return !loop_may_not_end(loop) && expr_constant(loop->start, &value) &&
+           expr_constant(loop->bound, &value);
+}
+
+uint64_t loop_constant_trips(const LoopForm *loop) {
+    int64_t start, bound, stride = constant_stride(loop);
+    if (stride == 0 || loop_may_not_end(loop) || !expr_constant(loop->start, &start) ||
+        !expr_constant(loop->bound, &bound) || start < 0 || bound < 0)
+        return 0;
+    bool is_upwards = loop->test == BINARY_LESS || loop->test == BINARY_LESS_EQUAL;
+    int64_t distance = (is_upwards ? bound - start : start - bound) - test_is_strict(loop);
+    return distance < 0 ? 0 : (uint64_t)(distance / stride) + 1;
 }

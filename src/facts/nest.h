@@ -1,26 +1,12 @@
-/* Facts about an annotated loop nest: its form, its variables and its reductions. */
+/* An annotated loop nest: its own copy of the code, and what is known about it. A pass takes one
+ * and returns another. */
 #pragma once
 
-#include "base/diag.h"
 #include "base/map.h"
 #include "facts/calls.h"
-
-/* for (counter = start; counter TEST bound; counter += step) */
-typedef struct {
-    Stmt *stmt;
-    Symbol *counter;
-    Expr *start; /* of the counter's type; the counter itself if the loop does not set it */
-    BinaryOp test;
-    Expr *bound;      /* of the type that the comparison is made in */
-    Expr *step;       /* an integer, without the conversions that adding it would apply */
-    bool counts_down; /* the step is subtracted */
-    StmtVec prelude;  /* what stands between the enclosing collapsed loop and this one */
-    bool is_ragged;   /* start, bound or step depends on an outer counter or on a prelude */
-} LoopForm;
-
-/* Reads the header of any `for` loop, without judging its body. On failure *why says what is
- * wrong, and *where says where. */
-bool loop_form_read(Arena *arena, Stmt *loop, LoopForm *form, const char **why, Place *where);
+#include "facts/loop_form.h"
+#include "facts/uses.h"
+#include "ir/walk.h"
 
 typedef enum {
     ROLE_VALUE,           /* only read, so passed by value; pointers too */
@@ -61,27 +47,89 @@ typedef struct {
     Ties ties;
 } Reduction;
 
-/* A gpu_launch or a gpu_loop. */
+/* A new variable that has replaced a member which a clause names. */
+typedef struct {
+    Symbol *symbol;
+    Expr *member;
+    bool is_section, is_reduced;
+} StandIn;
+
+/* A loop-invariant member or stored pointer, such as `p->n`, `grid.cells` or `rows[k]`, that a new
+ * symbol has replaced in the launch's body and loop headers. The stub loads it once. For a member
+ * that is an array, the value is its address, which takes no load. What the outermost loop's start
+ * and step read from memory is hoisted too. */
+typedef struct {
+    Symbol *symbol;
+    Expr *value;     /* may mention earlier hoisted symbols */
+    bool is_certain; /* it can be read even if the loop has no iteration; else it may fault */
+} Hoisted;
+
+typedef VEC(Hoisted) HoistedVec;
+
+/* A gpu_launch or a gpu_loop. Each group of members is empty until the stage that it names. */
 typedef struct Nest {
-    Stmt *stmt; /* the STMT_DIRECTIVE */
+    Stmt *stmt; /* the STMT_DIRECTIVE; a launch's is the root of its tree */
     const Directive *directive;
+    const Stmt *origin; /* the launch in the parsed program */
     Function *function;
+    struct Nest *launch;      /* of a gpu_loop */
+    VEC(struct Nest *) inner; /* a launch's gpu_loops */
+
+    /* headers: these point into the tree. Headers and preludes are pure. */
     VEC(LoopForm) loops; /* outermost first */
     Stmt *body;          /* of the innermost loop */
+
+    /* sizes */
+    ExprVec array_sizes; /* of its variable-length arrays, in terms of outer variables */
+
+    /* targets */
+    VEC(Reduction) reductions;
+    VEC(StandIn) stand_ins;
+
+    /* roles */
     VEC(Variable) variables;
     Map variable_by_symbol;
-    VEC(Reduction) reductions;
-    VEC(struct Nest *) inner; /* a launch's gpu_loops */
     Effects effects;
+
+    /* hoist */
+    HoistedVec hoisted;
+    Map hoisted_values; /* by symbol */
+
+    /* blocks */
+    SymbolVec shared;        /* a launch's variables of which a block has one copy */
+    bool waits_after_header; /* all threads read there what the body may overwrite */
 } Nest;
 
-typedef VEC(Nest *) NestVec;
+/* A launch as it was parsed, with a tree of its own. */
+Nest *nest_of_launch(Arena *arena, Function *function, const Stmt *origin);
 
-/* Checks every directive of the unit, and returns the launches that have no error. Their bodies
- * and callees are rewritten as the comments above say, and gpu_atomic has become STMT_ATOMIC.
- *
- * Headers and preludes are pure, and a launch's headers have passed check_host_can_run(). */
-NestVec analyze_directives(Arena *arena, Diags *diags, Calls *calls, Unit *unit);
+/* A launch with the same facts and a new tree, which a pass may edit in place. */
+Nest *nest_clone(Arena *arena, const Nest *launch);
 
-const Variable *nest_variable(const Nest *nest, const Symbol *symbol); /* or NULL */
+/* Points `loops` and `body` into the tree again, after an edit that may have moved them. */
+void nest_read_loops(Arena *arena, Nest *nest);
+
+/* What stands in a collapsed loop's body. */
+typedef struct {
+    StmtVec prelude;
+    Stmt *loop;           /* NULL if there is none */
+    const Stmt *obstacle; /* the first statement that is neither, or that follows the loop */
+} Between;
+
+Between nest_between(Arena *arena, Stmt *body);
+
+/* Visits the launch's code as its kernel has it: without the bounds that only the host evaluates,
+ * unless `with_host_bounds`, and without the callees. */
+void nest_walk(const Walker *walker, const Nest *launch, bool with_host_bounds);
+Uses nest_kernel_uses(Arena *arena, Calls *calls, const Nest *launch);
+
+/* These give NULL where there is none. */
+const Variable *nest_variable(const Nest *nest, const Symbol *symbol);
+Reduction *nest_reduction(const Nest *nest, const Symbol *symbol); /* `nest` may be NULL */
+const Nest *nest_inner(const Nest *launch, const Stmt *stmt);
+
 bool nest_counts_with(const Nest *nest, const Symbol *symbol);
+
+static inline const char *nest_name(const Nest *nest) {
+    return directive_name(nest->directive->kind);
+}

@@ -1,30 +1,22 @@
-/* Traces a launch, and sorts what it touches by the variables that lead there. */
-#include "footprint/checks.h"
+/* Sorts what a launch touches by the variables that lead there. */
+#include "facts/trace/launch.h"
 #include "footprint/root_ranges.h"
 #include "ir/expr.h"
 #include "ir/walk.h"
-#include "outline/hoist.h"
-#include "outline/kernel_code.h"
 
 #include <string.h>
 
 typedef struct {
     Arena *arena;
     Diags *diags;
-    Calls *calls;
-    Nest *launch;
+    const Nest *launch;
     Footprint *footprint;
-    Hoister *hoister;
     const Trace *trace;
-    Map named;     /* the symbols that the kernel or its callees name */
+    Uses uses;     /* of the kernel */
     Map objects;   /* ObjectVec, the trace's roots by symbol */
     Map accesses;  /* AccessVec, by object */
     Map by_object; /* 1 + the number of a root */
 } Analysis;
-
-bool link_is_followed(const Object *link) {
-    return link->parent && link->kind != OBJECT_WILD && (link->is_read || link->is_written);
-}
 
 int64_t root_unit(const RootRanges *ranges) {
     const int64_t size = ranges->element->size > 0 ? ranges->element->size : 1;
@@ -33,36 +25,6 @@ int64_t root_unit(const RootRanges *ranges) {
             !(poly_is_multiple(extent->begin, size) && poly_is_multiple(extent->end, size)))
             return 1;
     return size;
-}
-
-static Entry entry_of(const Symbol *symbol, void *context) {
-    const Analysis *analysis = context;
-    const Variable *variable = nest_variable(analysis->launch, symbol);
-    if (!variable)
-        return is_hoisted(analysis->hoister, symbol) ? ENTRY_VALUE : ENTRY_UNSET;
-    const TypeKind kind = symbol->type->kind;
-    switch (variable->role) {
-    case ROLE_VALUE:
-    case ROLE_PRIVATE: return ENTRY_VALUE;
-    case ROLE_MEMORY: return ENTRY_MEMORY;
-    case ROLE_COUNTER:
-    case ROLE_TEMPORARY: return variable->is_read_on_entry ? ENTRY_VALUE : ENTRY_UNSET;
-    case ROLE_PRIVATE_SECTION:
-    case ROLE_REDUCED: break;
-    }
-    return kind == TYPE_ARRAY ? ENTRY_MEMORY : kind == TYPE_POINTER ? ENTRY_VALUE : ENTRY_UNSET;
-}
-
-static bool note_name(Expr *expr, void *context) {
-    Analysis *analysis = context;
-    if (expr->kind == EXPR_SYMBOL)
-        map_put(analysis->arena, &analysis->named, expr->symbol, expr->symbol);
-    Function *callee = expr->kind == EXPR_CALL ? expr->call.function : NULL;
-    if (callee && callee->body && map_add(analysis->arena, &analysis->named, callee)) {
-        VEC_EACH (global, function_effects(analysis->calls, callee)->globals)
-            map_put(analysis->arena, &analysis->named, *global, *global);
-    }
-    return true;
 }
 
 static ObjectVec *objects_of(Analysis *analysis, const Symbol *symbol) {
@@ -107,28 +69,23 @@ static void sort_trace(Analysis *analysis) {
     }
 }
 
-static bool is_used(const Object *object) { return object->is_read || object->is_written; }
-
-/* A stored pointer that meets one of the device's must become one too. Returns whether any did. */
-static bool follow_compared_links(Analysis *analysis) {
-    bool has_changed = false;
-    VEC_EACH (pair, analysis->trace->pointer_pairs) {
-        Object *sides[2] = {pair->left, pair->right};
-        for (int i = 0; i < 2; i++) {
-            Object *link = sides[i], *other = sides[1 - i];
-            const bool is_translated =
-                other->parent ? link_is_followed(other) : other->kind == OBJECT_ROOT;
-            if (link->parent && link->kind != OBJECT_WILD && !is_used(link) && is_translated)
-                has_changed = link->is_read = true;
-        }
-    }
-    return has_changed;
+/* The member array that a hoisted pointer leads to, if its size can be relied on; else NULL. */
+static const Type *hoisted_array(const Nest *launch, const Symbol *symbol) {
+    /* A shorter array at the end of a struct may stand for a flexible one. */
+    enum { SHORTEST_TRUE_ARRAY = 17 };
+    const Expr *value = map_get(&launch->hoisted_values, symbol);
+    const Expr *array = value ? expr_decayed_array(value) : NULL;
+    if (!array || array->type->length <= 0)
+        return NULL;
+    const Record *record = array->member.object->type->record;
+    const bool is_last = array->member.field == &record->fields.items[record->fields.count - 1];
+    return is_last && array->type->length < SHORTEST_TRUE_ARRAY ? NULL : array->type;
 }
 
 static const Type *declared_type(const Analysis *analysis, const Symbol *symbol) {
     const Type *type = symbol->type;
     if (type->kind == TYPE_POINTER)
-        return hoisted_array(analysis->hoister, symbol);
+        return hoisted_array(analysis->launch, symbol);
     return type->size >= 0 || type->extent ? type : NULL;
 }
 
@@ -146,8 +103,8 @@ static void find_section(const Analysis *analysis, const Symbol *symbol, RootRan
 }
 
 static void add_root(Analysis *analysis, Symbol *symbol, const Object *object) {
-    const bool is_member =
-        object && symbol->type->kind == TYPE_RECORD && entry_of(symbol, analysis) == ENTRY_VALUE;
+    const bool is_member = object && symbol->type->kind == TYPE_RECORD &&
+                           launch_entry(analysis->launch, symbol) == ENTRY_VALUE;
     Arena *arena = analysis->arena;
     const Type *type = symbol->type;
     RootRanges *ranges = ARENA_NEW(arena, RootRanges);
@@ -172,19 +129,20 @@ static void add_root(Analysis *analysis, Symbol *symbol, const Object *object) {
 }
 
 static void add_roots_of(Analysis *analysis, Symbol *symbol, const Map *compared) {
-    const Entry entry = entry_of(symbol, analysis);
+    const Entry entry = launch_entry(analysis->launch, symbol);
     const ObjectVec *objects = objects_of(analysis, symbol);
     const Variable *variable = nest_variable(analysis->launch, symbol);
     const bool is_section =
         variable && (variable->role == ROLE_PRIVATE_SECTION || variable->role == ROLE_REDUCED);
-    if (entry == ENTRY_UNSET || !(map_get(&analysis->named, symbol) || is_section))
+    if (entry == ENTRY_UNSET ||
+        !(uses_has(&analysis->uses, symbol, NAMED | NAMED_BY_CALLEE) || is_section))
         return;
     if (entry == ENTRY_MEMORY || symbol->type->kind == TYPE_POINTER) {
         add_root(analysis, symbol, objects->count ? objects->items[0] : NULL);
         return;
     }
     VEC_EACH (object, *objects)
-        if (is_used(*object) || map_get(compared, *object))
+        if (object_is_used(*object) || map_get(compared, *object))
             add_root(analysis, symbol, *object);
 }
 
@@ -194,14 +152,14 @@ static void add_roots(Analysis *analysis) {
         map_put(analysis->arena, &compared, pair->left, pair->left);
         map_put(analysis->arena, &compared, pair->right, pair->right);
     }
-    walk_kernel_code(analysis->arena, analysis->launch, false, note_name, analysis);
+
     VEC_EACH (variable, analysis->launch->variables)
         add_roots_of(analysis, variable->symbol, &compared);
     VEC_EACH (hoisted, analysis->footprint->hoisted)
         add_roots_of(analysis, hoisted->symbol, &compared);
     VEC_EACH (item, analysis->trace->roots) {
         const Object *object = *item;
-        if (object->stored && (is_used(object) || object->is_address_used))
+        if (object->stored && (object_is_used(object) || object->is_address_used))
             VEC_PUSH(analysis->arena, analysis->footprint->hoisted,
                      (Hoisted){object->symbol, object->stored, false});
         if (link_is_followed(object))
@@ -239,7 +197,7 @@ static void tie_pair(const Analysis *analysis, const PointerPair *pair) {
         return;
     }
     /* Two arrays that are in use may be far apart, which only the stub can tell. */
-    if (pair->is_equality && is_used(pair->left) && is_used(pair->right)) {
+    if (pair->is_equality && object_is_used(pair->left) && object_is_used(pair->right)) {
         add_possible_twin(analysis, left < right ? right : left, left < right ? left : right);
         return;
     }
@@ -258,7 +216,8 @@ static void check_unmatched_clause(const Analysis *analysis, const Operand *base
     /* The stub may have loaded all that the loop takes from it, or a callee may reach it by a link.
      */
     bool is_in_use = symbol && nest_variable(analysis->launch, symbol) &&
-                     (strcmp(symbol->name, name) == 0 || map_get(&analysis->named, symbol));
+                     (strcmp(symbol->name, name) == 0 ||
+                      uses_has(&analysis->uses, symbol, NAMED | NAMED_BY_CALLEE));
     VEC_EACH (hoisted, analysis->footprint->hoisted)
         is_in_use |= strcmp(hoisted->symbol->stands_for, name) == 0;
     if (!is_in_use)
@@ -349,31 +308,21 @@ static void summarize(const Analysis *analysis, Root *root) {
                          !crosses_barrier && !ranges->element->is_volatile;
 }
 
-Footprint *analyze_footprint(Arena *arena, Diags *diags, Calls *calls, Nest *launch) {
-    const size_t errors = diags_error_count(diags);
+void analyze_footprint(Compiler *compiler, Launch *launch) {
+    Arena *arena = compiler->arena;
+    const Nest *nest = launch->nest;
     Footprint *footprint = ARENA_NEW(arena, Footprint);
-    Analysis analysis = {arena, diags, calls, launch, .footprint = footprint};
-    analysis.hoister = hoist_members(arena, launch, footprint);
-    const TraceRequest request = {.launch = launch, .entry_of = entry_of, .context = &analysis};
-    const Trace *trace = analysis.trace = trace_accesses(arena, calls, &request);
-    if (trace->is_incomplete) {
-        diag_error(diags, launch->directive->place,
-                   "this loop hands its pointers on through too many variables to follow them; "
-                   "use subscripts on the arrays themselves");
-        return NULL;
-    }
-    while (follow_compared_links(&analysis))
-        continue;
+    Analysis analysis = {arena,         compiler->diags,
+                         nest,          footprint,
+                         launch->trace, .uses = nest_kernel_uses(arena, compiler->calls, nest)};
+    VEC_EACH (hoisted, nest->hoisted)
+        VEC_PUSH(arena, footprint->hoisted, *hoisted);
     sort_trace(&analysis);
     add_roots(&analysis);
-    VEC_EACH (pair, trace->pointer_pairs)
+    VEC_EACH (pair, launch->trace->pointer_pairs)
         tie_pair(&analysis, pair);
     match_clauses(&analysis);
     VEC_EACH (root, footprint->roots)
         summarize(&analysis, root);
-
-    check_pointers(diags, launch, trace);
-    check_dependences(diags, trace);
-    measure_strides(launch, trace, footprint);
-    return diags_error_count(diags) == errors ? footprint : NULL;
+    launch->footprint = footprint;
 }

@@ -17,7 +17,5 @@ typedef struct RootRanges {
     VEC(size_t) possible_twins; /* earlier roots whose pointers it is tested for equality with */
 } RootRanges;
 
-/* Whether the kernel needs the device's address in this link. */
-bool link_is_followed(const Object *link);
 /* The size in which a root's extents are whole numbers: its element's, or 1. */
 int64_t root_unit(const RootRanges *ranges);

@@ -50,6 +50,20 @@ static void describe_unit(Lowering *lower) {
     list_definitions(lower);
 }
 
+static int compare_paths(const void *left, const void *right) {
+    return strcmp(((const Input *)left)->path, ((const Input *)right)->path);
+}
+
+/* The first file to declare something gives it its names, so the user's order must not decide. */
+static const InputVec *sorted_by_path(Arena *arena, const InputVec *inputs) {
+    InputVec *sorted = ARENA_NEW(arena, InputVec);
+    VEC_EACH (input, *inputs)
+        VEC_PUSH(arena, *sorted, *input);
+    if (sorted->count > 0)
+        qsort(sorted->items, sorted->count, sizeof(Input), compare_paths);
+    return sorted;
+}
+
 /* Otherwise libclang parses on a thread of its own, whose stack deep code overflows. It reads the
  * variable at each parse; the compilers that we start must not inherit it. */
 #define NO_THREADS "LIBCLANG_NOTHREADS"
@@ -57,9 +71,10 @@ static void describe_unit(Lowering *lower) {
 UnitVec front_parse(Arena *arena, Diags *diags, const InputVec *inputs) {
     bool was_set = getenv(NO_THREADS) != NULL;
     setenv(NO_THREADS, "1", 0);
-    Program program = {arena, diags, clang_createIndex(0, 0), .inputs = inputs};
+    const InputVec *sorted = sorted_by_path(arena, inputs);
+    Program program = {arena, diags, clang_createIndex(0, 0), .inputs = sorted};
     VEC(Lowering *) translated = {0};
-    VEC_EACH (input, *inputs)
+    VEC_EACH (input, *sorted)
         if (input->is_translated)
             VEC_PUSH(arena, translated, program_open(&program, input, diags));
 
@@ -69,8 +84,13 @@ UnitVec front_parse(Arena *arena, Diags *diags, const InputVec *inputs) {
     program_finish(&program);
 
     UnitVec units = {0};
+    Map by_path = {0};
     VEC_EACH (lower, translated)
-        VEC_PUSH(arena, units, *lower && !(*lower)->has_failed ? (*lower)->unit : NULL);
+        if (*lower && !(*lower)->has_failed)
+            map_put_string(arena, &by_path, (*lower)->reader->input->path, (*lower)->unit);
+    VEC_EACH (input, *inputs)
+        if (input->is_translated)
+            VEC_PUSH(arena, units, map_get_string(&by_path, input->path));
     program_close(&program);
     if (!was_set)
         unsetenv(NO_THREADS);

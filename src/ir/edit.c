@@ -1,5 +1,6 @@
 #include "ir/edit.h"
 
+#include "ir/clone.h"
 #include "ir/expr.h"
 #include "ir/walk.h"
 

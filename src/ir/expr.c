@@ -59,65 +59,6 @@ Expr *expr_convert(Arena *arena, const Type *type, Expr *operand) {
     return expr;
 }
 
-static ExprVec clone_all(Arena *arena, const ExprVec *exprs) {
-    ExprVec clones = {0};
-    VEC_EACH (expr, *exprs)
-        VEC_PUSH(arena, clones, expr_clone(arena, *expr));
-    return clones;
-}
-
-Expr *expr_clone(Arena *arena, const Expr *expr) {
-    if (!expr)
-        return NULL;
-    Expr *clone = ARENA_NEW(arena, Expr);
-    *clone = *expr;
-    switch (expr->kind) {
-    case EXPR_INTEGER:
-    case EXPR_FLOATING:
-    case EXPR_STRING:
-    case EXPR_SYMBOL:
-    case EXPR_FUNCTION:
-    case EXPR_STATEMENTS: break;
-    case EXPR_UNARY: clone->unary.operand = expr_clone(arena, expr->unary.operand); break;
-    case EXPR_BINARY:
-        clone->binary.left = expr_clone(arena, expr->binary.left);
-        clone->binary.right = expr_clone(arena, expr->binary.right);
-        break;
-    case EXPR_ASSIGN:
-        clone->assign.target = expr_clone(arena, expr->assign.target);
-        clone->assign.value = expr_clone(arena, expr->assign.value);
-        break;
-    case EXPR_CONDITIONAL:
-        clone->conditional.condition = expr_clone(arena, expr->conditional.condition);
-        clone->conditional.then = expr_clone(arena, expr->conditional.then);
-        clone->conditional.otherwise = expr_clone(arena, expr->conditional.otherwise);
-        break;
-    case EXPR_CONVERT: clone->convert.operand = expr_clone(arena, expr->convert.operand); break;
-    case EXPR_CALL:
-        clone->call.pointer = expr_clone(arena, expr->call.pointer);
-        clone->call.arguments = clone_all(arena, &expr->call.arguments);
-        break;
-    case EXPR_MEMBER: clone->member.object = expr_clone(arena, expr->member.object); break;
-    case EXPR_INDEX:
-        clone->index.pointer = expr_clone(arena, expr->index.pointer);
-        clone->index.offset = expr_clone(arena, expr->index.offset);
-        break;
-    case EXPR_INITIALIZER:
-        memset(&clone->initializer, 0, sizeof clone->initializer);
-        VEC_EACH (item, expr->initializer)
-            VEC_PUSH(arena, clone->initializer,
-                     (InitializerItem){item->position, expr_clone(arena, item->value)});
-        break;
-    case EXPR_COMPOUND_LITERAL:
-        clone->compound_literal = expr_clone(arena, expr->compound_literal);
-        break;
-    case EXPR_UNSUPPORTED:
-        clone->unsupported.operands = clone_all(arena, &expr->unsupported.operands);
-        break;
-    }
-    return clone;
-}
-
 const char *unary_op_spelling(UnaryOp op) {
     static const char *const spellings[] = {
         [UNARY_PLUS] = "+",
@@ -206,6 +147,29 @@ static bool initializers_equal(const Expr *a, const Expr *b) {
     return true;
 }
 
+/* Only for what macros put in a statement expression; any other statement equals just itself. */
+static bool stmts_equal(const Stmt *a, const Stmt *b) {
+    if (a == b || !a || !b || a->kind != b->kind)
+        return a == b;
+    switch (a->kind) {
+    case STMT_EMPTY: return true;
+    case STMT_EXPRESSION: return expr_equal(a->expression, b->expression);
+    case STMT_DECLARE:
+        return a->declare.symbol == b->declare.symbol &&
+               expr_equal(a->declare.initializer, b->declare.initializer);
+    case STMT_IF:
+        return expr_equal(a->branch.condition, b->branch.condition) &&
+               stmts_equal(a->branch.then, b->branch.then) &&
+               stmts_equal(a->branch.otherwise, b->branch.otherwise);
+    case STMT_BLOCK:
+        for (size_t i = 0; i < a->block.count && i < b->block.count; i++)
+            if (!stmts_equal(a->block.items[i], b->block.items[i]))
+                return false;
+        return a->block.count == b->block.count;
+    default: return false;
+    }
+}
+
 static bool floats_equal(double a, double b) {
     return (a == b || (isnan(a) && isnan(b))) && !signbit(a) == !signbit(b);
 }
@@ -247,7 +211,7 @@ bool expr_equal(const Expr *a, const Expr *b) {
                expr_equal(a->index.offset, b->index.offset);
     case EXPR_INITIALIZER: return initializers_equal(a, b);
     case EXPR_COMPOUND_LITERAL: return expr_equal(a->compound_literal, b->compound_literal);
-    case EXPR_STATEMENTS: return a->statements == b->statements;
+    case EXPR_STATEMENTS: return stmts_equal(a->statements, b->statements);
     case EXPR_UNSUPPORTED: return false;
     }
     return false;

@@ -13,8 +13,6 @@ Expr *expr_unary(Arena *arena, UnaryOp op, const Type *type, Expr *operand);
 Expr *expr_binary(Arena *arena, BinaryOp op, const Type *type, Expr *left, Expr *right);
 Expr *expr_convert(Arena *arena, const Type *type,
                    Expr *operand); /* `operand` if it has the type */
-/* NULL for NULL. The copy of a statement expression shares its statements. */
-Expr *expr_clone(Arena *arena, const Expr *expr);
 
 /* From the loosest binding to the tightest. */
 typedef enum {

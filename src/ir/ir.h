@@ -2,7 +2,10 @@
  *
  * Every conversion is a node, array decay included; loads and parentheses are not. No node has two
  * parents. What the front end cannot express is an UNSUPPORTED node, which is an error only if a
- * kernel reaches it. */
+ * kernel reaches it.
+ *
+ * What the front end returns is never changed. A launch rewrites copies of its statements, which
+ * share the symbols, types and directives of the original. */
 #pragma once
 
 #include "directive/directive.h"
@@ -33,7 +36,6 @@ struct Symbol {
     const SourceFile *unit; /* the .c file whose parse first declared it */
     bool is_register, is_thread_local, has_cleanup;
     bool is_address_taken;      /* by & or by decay, anywhere in the visible code */
-    bool is_guarded_local;      /* an array on the stack that residency lets stay on the device */
     bool may_be_hidden;         /* a global that some code names where a local may have its name */
     Expr *constant_initializer; /* of a const object with static storage, if it is visible */
     /* For a symbol that holds a dimension of a variable-length array as it was at the array's
@@ -203,8 +205,9 @@ typedef enum {
     STMT_CONTINUE,
     STMT_RETURN,
     STMT_DIRECTIVE,
-    STMT_ATOMIC, /* made by the analysis, from gpu_atomic and from updates of a reduced section */
-    STMT_CANDIDATE, /* made by the analysis, from updates of a reduction where order breaks ties */
+    STMT_ATOMIC,    /* made by a pass, from gpu_atomic and from updates of a reduced section */
+    STMT_CANDIDATE, /* made by a pass, from updates of a reduction where order breaks ties */
+    STMT_BARRIER,   /* made by a pass, in a body that all threads of a block run */
     STMT_UNSUPPORTED,
 } StmtKind;
 
@@ -247,6 +250,7 @@ struct Stmt {
             StmtVec init; /* declarations, or one expression statement */
             Expr *condition, *step;
             Stmt *body;
+            bool has_fixed_limits; /* the test and the step use the values from before the loop */
         } loop; /* for, while and do; and switch, whose operand is the condition */
         struct {
             Expr *low, *high; /* low is NULL for default; high is NULL unless it is a range */
@@ -276,7 +280,12 @@ struct Stmt {
             Symbol *best, *best_index; /* the reduction's variables */
             Expr *value;               /* of the type that the comparison is made in */
             Expr *index;               /* minloc and maxloc: converted to the index's type */
+            BinaryOp test;             /* `value` wins where this holds between it and `best` */
         } candidate;
+        struct {
+            Stmt *for_leader;     /* a block that one thread runs before it, or NULL */
+            SymbolVec broadcasts; /* what that thread then hands to the others */
+        } barrier;
         struct {
             const char *what;
             ExprVec operands;

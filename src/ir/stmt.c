@@ -49,3 +49,7 @@ Stmt *sole_statement(Stmt *stmt) {
         stmt = stmt->block.items[0];
     return stmt;
 }
+
+bool stmt_is_directive(const Stmt *stmt, DirectiveKind kind) {
+    return stmt->kind == STMT_DIRECTIVE && stmt->directive.directive->kind == kind;
+}

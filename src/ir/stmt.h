@@ -11,3 +11,5 @@ Stmt *stmt_if(Arena *arena, Expr *condition, Stmt *then, Stmt *otherwise);
 Stmt *stmt_block(Arena *arena, Stmt *first, Stmt *second);
 
 Stmt *sole_statement(Stmt *stmt); /* without the braces that hold nothing else */
+
+bool stmt_is_directive(const Stmt *stmt, DirectiveKind kind);

@@ -198,8 +198,10 @@ static const char *base_name(Arena *arena, const Type *type) {
     return type->kind == TYPE_FUNCTION ? "function" : "void";
 }
 
-const char *type_describe(Arena *arena, const Type *type) {
-    const char *declarator = "";
+const char *type_describe(Arena *arena, const Type *type) { return type_declare(arena, type, ""); }
+
+const char *type_declare(Arena *arena, const Type *type, const char *name) {
+    const char *declarator = name;
     while (!type->alias && (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY)) {
         if (type->kind == TYPE_POINTER) {
             const char *qualifier = *declarator ? "const " : "const";

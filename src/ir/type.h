@@ -75,3 +75,5 @@ const Type *type_common(const Type *a, const Type *b); /* the usual arithmetic c
 
 /* As a C programmer would write it, for messages. */
 const char *type_describe(Arena *arena, const Type *type);
+
+const char *type_declare(Arena *arena, const Type *type, const char *name); /* "int (*name)[4]" */

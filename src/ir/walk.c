@@ -65,6 +65,7 @@ void walk_stmt_children(const Walker *walker, Stmt *stmt) {
         walk_expr(walker, stmt->candidate.value);
         walk_expr(walker, stmt->candidate.index);
         break;
+    case STMT_BARRIER: walk_stmt(walker, stmt->barrier.for_leader); break;
     case STMT_UNSUPPORTED: walk_exprs(walker, &stmt->unsupported.operands); break;
     }
 }

@@ -1,14 +1,16 @@
 /* Turns each gpu_atomic into a STMT_ATOMIC. */
-#include "check/checker.h"
 #include "facts/update.h"
+#include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/expr.h"
 #include "ir/values.h"
 #include "ir/walk.h"
+#include "outline/callees.h"
+#include "outline/outline.h"
 
 typedef struct {
-    Checker *checker;
-    const Draft *nest; /* the innermost around the code; NULL in a callee */
+    Compiler *compiler;
+    const Uses *nest; /* the variables of the innermost one around the code; NULL in a callee */
 } Lowering;
 
 /* The stores of a statement, and which of them happen whenever it runs. */
@@ -48,11 +50,11 @@ static Stores stores_in(Arena *arena, Expr *expr) {
 static bool belongs_to_one_thread(const Lowering *lowering, const Expr *target) {
     const Symbol *variable = expr_variable(target);
     return variable && !symbol_is_static(variable) &&
-           (!lowering->nest || map_get(&lowering->nest->declared, variable));
+           (!lowering->nest || uses_has(lowering->nest, variable, DECLARED));
 }
 
 static const char *problem_with(const Lowering *lowering, const Update *update) {
-    Arena *arena = lowering->checker->arena;
+    Arena *arena = lowering->compiler->arena;
     if (update->index)
         return "it sets two variables; use 'reduce(minloc:...)' or 'reduce(maxloc:...)'";
     if (expr_is_bit_field(update->target))
@@ -85,15 +87,15 @@ typedef struct {
 } Reading;
 
 /* `v = x++`, `int v = x += e`, `a[x++] = e` */
-static bool read_capture(Checker *checker, Stmt *stmt, Reading *reading) {
+static bool read_capture(Compiler *compiler, Stmt *stmt, Reading *reading) {
     Expr *whole = stmt->kind == STMT_DECLARE      ? stmt->declare.initializer
                   : stmt->kind == STMT_EXPRESSION ? stmt->expression
                                                   : NULL;
-    const Stores stores = stores_in(checker->arena, whole);
+    const Stores stores = stores_in(compiler->arena, whole);
     size_t allowed = stmt->kind == STMT_EXPRESSION && expr_is_plain_store(whole) ? 2 : 1;
     Expr *expr = stores.sure_store;
     if (!expr || stores.stores.count != allowed ||
-        !update_read_expr(checker->arena, checker->calls, expr_clone(checker->arena, expr),
+        !update_read_expr(compiler->arena, compiler->calls, expr_clone(compiler->arena, expr),
                           &reading->update))
         return false;
     reading->expr = expr;
@@ -103,19 +105,19 @@ static bool read_capture(Checker *checker, Stmt *stmt, Reading *reading) {
 }
 
 /* `{ v = x; x += e; }` and `{ x += e; v = x; }` */
-static bool read_capture_block(Checker *checker, const Stmt *block, Reading *reading) {
+static bool read_capture_block(Compiler *compiler, const Stmt *block, Reading *reading) {
     if (block->kind != STMT_BLOCK || block->block.count != 2)
         return false;
     for (size_t i = 0; i < 2; i++) {
         const Stmt *copy = block->block.items[i];
         Update *update = &reading->update;
         if (copy->kind != STMT_EXPRESSION || !expr_is_plain_store(copy->expression) ||
-            !update_read(checker->arena, checker->calls, block->block.items[1 - i], update))
+            !update_read(compiler->arena, compiler->calls, block->block.items[1 - i], update))
             continue;
         Expr *capture = copy->expression->assign.target;
         if (capture->kind == EXPR_SYMBOL && !update->guard &&
             expr_equal(copy->expression->assign.value, update->target) &&
-            expr_is_pure(checker->calls, update->target) &&
+            expr_is_pure(compiler->calls, update->target) &&
             !expr_contains(update->value, capture) && !expr_contains(update->target, capture)) {
             reading->capture = capture;
             reading->captures_new_value = i == 1;
@@ -137,7 +139,7 @@ static Symbol *direct_receiver(const Reading *reading) {
 }
 
 static StmtVec lowered(const Lowering *lowering, const Reading *reading) {
-    Arena *arena = lowering->checker->arena;
+    Arena *arena = lowering->compiler->arena;
     const Expr *target = reading->update.target;
     Stmt *atomic = update_as_atomic(arena, &reading->update);
     Symbol *receiver = reading->rest ? direct_receiver(reading) : NULL;
@@ -163,15 +165,15 @@ static StmtVec lowered(const Lowering *lowering, const Reading *reading) {
 
 /* What a gpu_atomic becomes: several statements if it captures. */
 static StmtVec lower_directive(const Lowering *lowering, Stmt *stmt) {
-    Checker *checker = lowering->checker;
+    Compiler *compiler = lowering->compiler;
     Stmt *body = sole_statement(stmt->directive.body);
     Reading reading = {0};
     StmtVec as_written = {0};
-    VEC_PUSH(checker->arena, as_written, stmt->directive.body);
-    if (!update_read(checker->arena, checker->calls, body, &reading.update) &&
-        !read_capture_block(checker, body, &reading) && !read_capture(checker, body, &reading)) {
-        diag_error(checker->diags, body->place, "gpu_atomic cannot make this statement atomic");
-        diag_note(checker->diags, stmt->directive.directive->place,
+    VEC_PUSH(compiler->arena, as_written, stmt->directive.body);
+    if (!update_read(compiler->arena, compiler->calls, body, &reading.update) &&
+        !read_capture_block(compiler, body, &reading) && !read_capture(compiler, body, &reading)) {
+        diag_error(compiler->diags, body->place, "gpu_atomic cannot make this statement atomic");
+        diag_note(compiler->diags, stmt->directive.directive->place,
                   "it takes 'x OP= e' or 'x = x OP e' for + - * & | ^, 'x++', 'x--', "
                   "'if (e < x) x = e' and 'v = x++', where x is a number and e does not use it");
         return as_written;
@@ -181,21 +183,17 @@ static StmtVec lower_directive(const Lowering *lowering, Stmt *stmt) {
         return as_written;
     if (!problem)
         return lowered(lowering, &reading);
-    diag_error(checker->diags, body->place, "this update of '%s' cannot be atomic: %s",
-               expr_describe(checker->arena, reading.update.target), problem);
+    diag_error(compiler->diags, body->place, "this update of '%s' cannot be atomic: %s",
+               expr_describe(compiler->arena, reading.update.target), problem);
     return as_written;
-}
-
-static bool is_atomic_directive(const Stmt *stmt) {
-    return stmt->kind == STMT_DIRECTIVE && stmt->directive.directive->kind == DIRECTIVE_ATOMIC;
 }
 
 /* The pieces go into the block itself, where a declaration among them stays in scope. */
 static void lower_block(const Lowering *lowering, Stmt *block) {
-    Arena *arena = lowering->checker->arena;
+    Arena *arena = lowering->compiler->arena;
     StmtVec stmts = {0};
     VEC_EACH (item, block->block) {
-        if (!is_atomic_directive(*item)) {
+        if (!stmt_is_directive(*item, DIRECTIVE_ATOMIC)) {
             VEC_PUSH(arena, stmts, *item);
             continue;
         }
@@ -215,7 +213,7 @@ static void lower_block(const Lowering *lowering, Stmt *block) {
 }
 
 static void lower_lone_directive(const Lowering *lowering, Stmt *stmt) {
-    Arena *arena = lowering->checker->arena;
+    Arena *arena = lowering->compiler->arena;
     Stmt *moved = ARENA_NEW(arena, Stmt);
     Stmt *block = stmt_new(arena, STMT_BLOCK, stmt->place);
     *moved = *stmt;
@@ -228,14 +226,35 @@ static bool lower_stmt(Stmt *stmt, void *context) {
     const Lowering *lowering = context;
     if (stmt->kind == STMT_BLOCK)
         lower_block(lowering, stmt);
-    else if (is_atomic_directive(stmt))
+    else if (stmt_is_directive(stmt, DIRECTIVE_ATOMIC))
         lower_lone_directive(lowering, stmt);
     else
         return stmt->kind != STMT_DIRECTIVE;
     return true;
 }
 
-void lower_atomics(Checker *checker, Stmt *code, const Draft *nest) {
-    Lowering lowering = {checker, nest};
-    walk_stmt(&(Walker){.stmt = lower_stmt, .context = &lowering}, code);
+static void lower_nest(Compiler *compiler, const Nest *nest) {
+    const Uses uses = uses_of(compiler->arena, NULL, nest->stmt, NULL);
+    walk_stmt(&(Walker){.stmt = lower_stmt, .context = &(Lowering){compiler, &uses}}, nest->body);
+}
+
+static bool has_atomics(const Function *function, void *context) {
+    const Compiler *compiler = context;
+    return function_effects(compiler->calls, function)->uses_atomics;
+}
+
+static void lower_callee(Function *copy, void *compiler) {
+    walk_stmt(&(Walker){.stmt = lower_stmt, .context = &(Lowering){compiler, NULL}}, copy->body);
+}
+
+const Nest *lower_atomics(Compiler *compiler, const Nest *given) {
+    if (!stmt_effects(compiler->calls, given->stmt).uses_atomics)
+        return given;
+    Nest *launch = nest_clone(compiler->arena, given);
+    VEC_EACH (inner, launch->inner)
+        lower_nest(compiler, *inner);
+    lower_nest(compiler, launch);
+    rewrite_callees(compiler, launch->stmt,
+                    &(CalleeRewrite){has_atomics, lower_callee, compiler, &compiler->lowered});
+    return launch;
 }

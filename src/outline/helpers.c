@@ -1,5 +1,6 @@
 #include "outline/helpers.h"
 
+#include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/expr.h"
 #include "ir/walk.h"
@@ -29,13 +30,6 @@ static Expr *returned_value(Arena *arena, Stmt *const *stmts, size_t count) {
     return choice;
 }
 
-static bool mark_globals(Expr *expr, void *unused) {
-    (void)unused;
-    if (expr->kind == EXPR_SYMBOL && symbol_is_static(expr->symbol))
-        expr->symbol->may_be_hidden = true;
-    return true;
-}
-
 Expr *helper_result(Arena *arena, Calls *calls, const Expr *call) {
     const Function *helper = call->kind == EXPR_CALL ? call->call.function : NULL;
     if (!helper || !helper->body || helper->parameters.count != call->call.arguments.count)
@@ -47,11 +41,9 @@ Expr *helper_result(Arena *arena, Calls *calls, const Expr *call) {
     Expr *result = effects->weight > LARGEST_HELPER || effects->recurses
                        ? NULL
                        : returned_value(arena, &helper->body, 1);
-    /* Copies share the statements of a statement expression, so nothing may be replaced in them. */
-    if (!result || !expr_is_pure(calls, result) || expr_find_kind(result, EXPR_STATEMENTS))
-        return NULL;
-    walk_expr(&(Walker){.expr = mark_globals}, result);
-    return result;
+    return result && expr_is_pure(calls, result) && !expr_find_kind(result, EXPR_STATEMENTS)
+               ? result
+               : NULL;
 }
 
 typedef struct {
@@ -80,14 +72,13 @@ static bool expand(Expr *expr, void *context) {
             replace_all(arena, NULL, result, expr_symbol(arena, parameters->items[i], expr->place),
                         expr->call.arguments.items[i]);
         *expr = *result;
+        /* The conversion to the result's type is no longer one that the context would make. */
+        if (expr->kind == EXPR_CONVERT && type_is_arithmetic(expr->type))
+            expr->convert.is_written = true;
     }
     return expr->kind != EXPR_STATEMENTS;
 }
 
-Expr *with_accessors_expanded(Arena *arena, Calls *calls, Expr *expr) {
-    if (!expr_find_kind(expr, EXPR_CALL))
-        return expr;
-    expr = expr_clone(arena, expr);
+void expand_accessors(Arena *arena, Calls *calls, Expr *expr) {
     walk_expr(&(Walker){.expr = expand, .context = &(Expander){arena, calls}}, expr);
-    return expr;
 }

@@ -7,5 +7,5 @@
  * and `call` is a call. */
 Expr *helper_result(Arena *arena, Calls *calls, const Expr *call);
 
-/* A copy of a pure expression that reads `grid->rows` for `rows_of(grid)`. */
-Expr *with_accessors_expanded(Arena *arena, Calls *calls, Expr *expr);
+/* Makes a pure expression read `grid->rows` for `rows_of(grid)`, in place. */
+void expand_accessors(Arena *arena, Calls *calls, Expr *expr);

@@ -1,42 +1,30 @@
-#include "outline/hoist.h"
+/* Replaces the members that a launch cannot change by variables that the stub loads once. */
+#include "outline/outline.h"
 
+#include "ir/clone.h"
 #include "ir/expr.h"
 #include "ir/stand_in.h"
 #include "ir/walk.h"
-#include "outline/kernel_code.h"
 #include "outline/written_members.h"
-
-/* A shorter array at the end of a struct may stand for a flexible one. */
-enum { SHORTEST_TRUE_ARRAY = 17 };
 
 typedef struct {
     Symbol *symbol;
     const Expr *value;
 } Replacement;
 
-struct Hoister {
+typedef struct {
     Arena *arena;
-    const Nest *launch;
-    Footprint *footprint;
+    Nest *launch;
     WrittenMembers written;
-    Map by_text, by_symbol; /* Replacement */
-    Map places;             /* the lvalues that are written, or whose address is taken */
-    Map changing;           /* variables of which a gpu_loop makes copies */
-    Map readable;           /* pointers that the first loop's header is certain to follow */
-};
+    Map by_text;  /* Replacement */
+    Map places;   /* the lvalues that are written, or whose address is taken */
+    Map changing; /* variables of which a gpu_loop makes copies */
+    Map readable; /* pointers that the first loop's header is certain to follow */
+} Hoister;
 
-bool is_hoisted(const Hoister *hoister, const Symbol *symbol) {
-    return map_get(&hoister->by_symbol, symbol) != NULL;
-}
-
-const Type *hoisted_array(const Hoister *hoister, const Symbol *symbol) {
-    const Replacement *replacement = map_get(&hoister->by_symbol, symbol);
-    const Expr *array = replacement ? expr_decayed_array(replacement->value) : NULL;
-    if (!array || array->type->length <= 0)
-        return NULL;
-    const Record *record = array->member.object->type->record;
-    const bool is_last = array->member.field == &record->fields.items[record->fields.count - 1];
-    return is_last && array->type->length < SHORTEST_TRUE_ARRAY ? NULL : array->type;
+static void add_hoisted(Hoister *hoister, Hoisted hoisted) {
+    VEC_PUSH(hoister->arena, hoister->launch->hoisted, hoisted);
+    map_put(hoister->arena, &hoister->launch->hoisted_values, hoisted.symbol, hoisted.value);
 }
 
 static bool has_role(const Hoister *hoister, const Symbol *symbol, Role role) {
@@ -93,7 +81,8 @@ static bool is_invariant(const Hoister *hoister, const Expr *expr) {
     switch (expr->kind) {
     case EXPR_INTEGER: return true;
     case EXPR_SYMBOL:
-        return is_hoisted(hoister, expr->symbol) || has_role(hoister, expr->symbol, ROLE_VALUE);
+        return map_get(&hoister->launch->hoisted_values, expr->symbol) ||
+               has_role(hoister, expr->symbol, ROLE_VALUE);
     case EXPR_CONVERT:
         if (expr_decayed_array(expr))
             return is_fixed(hoister, expr->convert.operand);
@@ -135,12 +124,11 @@ static Replacement *replacement_new(Hoister *hoister, const Expr *expr, const ch
     Replacement *replacement = ARENA_NEW(arena, Replacement);
     *replacement = (Replacement){stand_in_for(arena, value), value};
     map_put_string(arena, &hoister->by_text, text, replacement);
-    map_put(arena, &hoister->by_symbol, replacement->symbol, replacement);
     const Expr *place = expr_decayed_array(value) ? value->convert.operand : value;
     const Symbol *pointer = followed_pointer(place);
     const bool is_certain =
         is_part_of_variable(place) || (pointer && map_get(&hoister->readable, pointer));
-    VEC_PUSH(arena, hoister->footprint->hoisted, (Hoisted){replacement->symbol, value, is_certain});
+    add_hoisted(hoister, (Hoisted){replacement->symbol, value, is_certain});
     return replacement;
 }
 
@@ -192,12 +180,10 @@ static bool hoist_numbers(Expr *expr, void *context) {
     Hoister *hoister = part->hoister;
     Arena *arena = hoister->arena;
     Expr *value = expr_clone(arena, expr);
-    Replacement *replacement = ARENA_NEW(arena, Replacement);
-    *replacement = (Replacement){stand_in_for(arena, value), value};
-    replacement->symbol->name = part->name;
-    map_put(arena, &hoister->by_symbol, replacement->symbol, replacement);
-    VEC_PUSH(arena, hoister->footprint->hoisted, (Hoisted){replacement->symbol, value, true});
-    *expr = *expr_symbol(arena, replacement->symbol, expr->place);
+    Symbol *symbol = stand_in_for(arena, value);
+    symbol->name = part->name;
+    add_hoisted(hoister, (Hoisted){symbol, value, true});
+    *expr = *expr_symbol(arena, symbol, expr->place);
     return false;
 }
 
@@ -220,9 +206,11 @@ static bool note_readable(Expr *expr, void *context) {
            (expr->kind == EXPR_BINARY && expr->binary.op < BINARY_AND);
 }
 
-Hoister *hoist_members(Arena *arena, Nest *launch, Footprint *footprint) {
-    Hoister *hoister = ARENA_NEW(arena, Hoister);
-    *hoister = (Hoister){arena, launch, footprint, .written = written_members_of(arena, launch)};
+const Nest *hoist_members(Compiler *compiler, const Nest *given) {
+    Arena *arena = compiler->arena;
+    Nest *launch = nest_clone(arena, given);
+    Hoister *hoister =
+        &(Hoister){arena, launch, .written = written_members_of(arena, compiler->calls, launch)};
     VEC_EACH (inner, launch->inner)
         VEC_EACH (variable, (*inner)->variables)
             if (variable->role != ROLE_VALUE && variable->role != ROLE_MEMORY)
@@ -231,8 +219,8 @@ Hoister *hoist_members(Arena *arena, Nest *launch, Footprint *footprint) {
     const LoopForm *outermost = launch->loops.items;
     walk_expr(&header, outermost->start);
     walk_expr(&header, outermost->bound);
-    walk_kernel_code(arena, launch, true, rewrite, hoister);
+    nest_walk(&(Walker){.expr = rewrite, .context = hoister}, launch, true);
     hoist_from_header(hoister, outermost, outermost->start, "start");
     hoist_from_header(hoister, outermost, outermost->step, "step");
-    return hoister;
+    return launch;
 }

@@ -1,11 +1,13 @@
 /* Checks that the body uses each reduction's target only to update it, and rewrites the updates
  * that threads cannot simply run on their own copies. */
-#include "check/checker.h"
+#include "facts/flow/location.h"
 #include "facts/update.h"
+#include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/expr.h"
 #include "ir/values.h"
 #include "ir/walk.h"
+#include "outline/outline.h"
 #include "outline/unfold.h"
 
 enum { MOST_ERRORS_PER_TARGET = 2 };
@@ -16,8 +18,8 @@ typedef struct {
 } Progress;
 
 typedef struct {
-    Checker *checker;
-    Draft *draft;
+    Compiler *compiler;
+    Nest *nest;
     Progress *progress; /* one per reduction */
     Walker walker;
     const Symbol *expected; /* its next mention is the one that is being updated */
@@ -25,7 +27,7 @@ typedef struct {
 } Lowering;
 
 static Progress *progress_of(const Lowering *lowering, const Reduction *reduction) {
-    return &lowering->progress[reduction - lowering->draft->nest->reductions.items];
+    return &lowering->progress[reduction - lowering->nest->reductions.items];
 }
 
 static const char *name_of(const Reduction *reduction, const Symbol *symbol) {
@@ -56,21 +58,21 @@ static bool complain(const Lowering *lowering, const Reduction *reduction, Place
                      const char *message) {
     if (progress_of(lowering, reduction)->errors++ >= MOST_ERRORS_PER_TARGET)
         return false;
-    diag_error(lowering->checker->diags, place, "%s", message);
+    diag_error(lowering->compiler->diags, place, "%s", message);
     return true;
 }
 
 static void complain_of_form(const Lowering *lowering, const Reduction *reduction, Place place,
                              const char *message) {
     if (complain(lowering, reduction, place, message))
-        diag_note(lowering->checker->diags, reduction->clause->target.base.place,
+        diag_note(lowering->compiler->diags, reduction->clause->target.base.place,
                   "this reduction allows only updates such as '%s'",
-                  example_update(lowering->checker->arena, reduction));
+                  example_update(lowering->compiler->arena, reduction));
 }
 
 static Symbol *reduced_symbol(const Lowering *lowering, const Expr *lvalue) {
     const Subject subject = location_of(lvalue).subject;
-    const Reduction *reduction = draft_reduction(lowering->draft, subject.symbol);
+    const Reduction *reduction = nest_reduction(lowering->nest, subject.symbol);
     if (!reduction)
         return NULL;
     if (!reduction->is_section)
@@ -82,14 +84,14 @@ static Symbol *reduced_symbol(const Lowering *lowering, const Expr *lvalue) {
                : NULL;
 }
 
-static bool is_target(const Expr *expr, const void *draft) {
-    return expr->kind == EXPR_SYMBOL && draft_reduction(draft, expr->symbol);
+static bool is_target(const Expr *expr, const void *nest) {
+    return expr->kind == EXPR_SYMBOL && nest_reduction(nest, expr->symbol);
 }
 
 /* The first whose target the expression mentions, or NULL. */
 static const Reduction *reduction_in(const Lowering *lowering, const Expr *expr) {
-    const Expr *target = expr_find(expr, is_target, lowering->draft);
-    return target ? draft_reduction(lowering->draft, target->symbol) : NULL;
+    const Expr *target = expr_find(expr, is_target, lowering->nest);
+    return target ? nest_reduction(lowering->nest, target->symbol) : NULL;
 }
 
 static bool check_statement_value(Lowering *lowering, const Expr *expr) {
@@ -107,21 +109,21 @@ static bool check_statement_value(Lowering *lowering, const Expr *expr) {
 /* Whatever reaches this is not part of an update. */
 static bool check_use(Expr *expr, void *context) {
     Lowering *lowering = context;
-    Arena *arena = lowering->checker->arena;
+    Arena *arena = lowering->compiler->arena;
     if (expr->kind == EXPR_STATEMENTS)
         return check_statement_value(lowering, expr);
     const Expr *written = expr_written_lvalue(expr);
     const Symbol *symbol = written                     ? reduced_symbol(lowering, written)
                            : expr->kind == EXPR_SYMBOL ? expr->symbol
                                                        : NULL;
-    const Reduction *reduction = draft_reduction(lowering->draft, symbol);
+    const Reduction *reduction = nest_reduction(lowering->nest, symbol);
     if (!reduction)
         return true;
     const char *name = name_of(reduction, symbol);
     Update update;
     if (!written && symbol == lowering->expected)
         lowering->expected = NULL;
-    else if (written && !update_read_expr(arena, lowering->checker->calls, expr, &update))
+    else if (written && !update_read_expr(arena, lowering->compiler->calls, expr, &update))
         complain_of_form(lowering, reduction, written->place,
                          arena_printf(arena, "this assignment to '%s' is not a '%s' reduction",
                                       name, reduce_op_name(reduction->clause->op)));
@@ -166,7 +168,7 @@ static bool suits(const Update *update, const Reduction *reduction) {
 
 static bool check_operator(const Lowering *lowering, const Update *update,
                            const Reduction *reduction, Place place) {
-    Arena *arena = lowering->checker->arena;
+    Arena *arena = lowering->compiler->arena;
     const ReduceItem *clause = reduction->clause;
     const char *name = clause->target.base.text;
     const char *why = update->fault ? update->fault : update->obstacle;
@@ -212,11 +214,11 @@ static void settle_ties(const Lowering *lowering, const Stmt *stmt, const Update
     if (reduction->uses_fmin == uses_fmin && reduction->ties == update->ties)
         return;
     const char *message = arena_printf(
-        lowering->checker->arena,
+        lowering->compiler->arena,
         "the updates of '%s' settle %s differently; write the same comparison in all of them",
         reduction->clause->target.base.text, reduction->uses_fmin == uses_fmin ? "ties" : "NaNs");
     if (complain(lowering, reduction, stmt->place, message))
-        diag_note(lowering->checker->diags, progress->first_ordered->place, "the other is here");
+        diag_note(lowering->compiler->diags, progress->first_ordered->place, "the other is here");
 }
 
 static Stmt *candidate_of(Arena *arena, const Update *update, const Reduction *reduction) {
@@ -225,6 +227,8 @@ static Stmt *candidate_of(Arena *arena, const Update *update, const Reduction *r
     candidate->candidate.best_index = reduction->index;
     candidate->candidate.value = update->value;
     candidate->candidate.index = update->index;
+    const BinaryOp less = update->ties == TIES_FIRST ? BINARY_LESS : BINARY_LESS_EQUAL;
+    candidate->candidate.test = update->op == ATOMIC_MIN ? less : binary_op_mirrored(less);
     return update->guard ? stmt_if(arena, update->guard, candidate, NULL) : candidate;
 }
 
@@ -234,7 +238,7 @@ static bool read_flag(const Lowering *lowering, const Stmt *stmt, Update *update
     if (!store || !expr_is_plain_store(store))
         return false;
     const Reduction *reduction =
-        draft_reduction(lowering->draft, reduced_symbol(lowering, store->assign.target));
+        nest_reduction(lowering->nest, reduced_symbol(lowering, store->assign.target));
     const Expr *constant = value_core(store->assign.value);
     int64_t value = -1;
     if (!reduction || !expr_constant(constant, &value) || (value != 0 && value != 1))
@@ -242,19 +246,19 @@ static bool read_flag(const Lowering *lowering, const Stmt *stmt, Update *update
     *update =
         (Update){.op = value ? ATOMIC_OR : ATOMIC_AND,
                  .target = store->assign.target,
-                 .value = expr_integer(lowering->checker->arena, &type_bool, value, stmt->place)};
+                 .value = expr_integer(lowering->compiler->arena, &type_bool, value, stmt->place)};
     ReduceOp declared = reduction->clause->op;
     return suits(update, reduction) || declared == (value ? REDUCE_BIT_OR : REDUCE_BIT_AND);
 }
 
 static bool lower_update(Lowering *lowering, Stmt *stmt) {
-    Checker *checker = lowering->checker;
+    Compiler *compiler = lowering->compiler;
     Update update;
-    if (!update_read(checker->arena, checker->calls, stmt, &update) &&
+    if (!update_read(compiler->arena, compiler->calls, stmt, &update) &&
         !read_flag(lowering, stmt, &update))
         return false;
     const Symbol *symbol = reduced_symbol(lowering, update.target);
-    Reduction *reduction = draft_reduction(lowering->draft, symbol);
+    Reduction *reduction = nest_reduction(lowering->nest, symbol);
     if (!reduction || symbol != reduction->value)
         return false;
     check_operands(lowering, &update, symbol);
@@ -262,18 +266,18 @@ static bool lower_update(Lowering *lowering, Stmt *stmt) {
         return true;
     if (reduction->is_section) {
         reduction->uses_fmin |= update.op == ATOMIC_FMIN || update.op == ATOMIC_FMAX;
-        stmt_replace(checker->arena, stmt, update_as_atomic(checker->arena, &update));
+        stmt_replace(compiler->arena, stmt, update_as_atomic(compiler->arena, &update));
     } else if (shows_order(&update)) {
         settle_ties(lowering, stmt, &update, reduction);
         if (update.ties != TIES_UNORDERED)
-            stmt_replace(checker->arena, stmt, candidate_of(checker->arena, &update, reduction));
+            stmt_replace(compiler->arena, stmt, candidate_of(compiler->arena, &update, reduction));
     }
     return true;
 }
 
 /* Lets the updates among the operands of a step's commas be statements. */
 static void lower_step(Lowering *lowering, Expr *step) {
-    Arena *arena = lowering->checker->arena;
+    Arena *arena = lowering->compiler->arena;
     if (!step)
         return;
     if (expr_is_comma(step)) {
@@ -293,27 +297,28 @@ static void lower_step(Lowering *lowering, Expr *step) {
 }
 
 static void join_index_updates(Lowering *lowering, const StmtVec *block) {
-    Checker *checker = lowering->checker;
+    Compiler *compiler = lowering->compiler;
     for (size_t i = 0; i + 1 < block->count; i++) {
         Update second;
-        if (!update_read(checker->arena, checker->calls, block->items[i + 1], &second))
+        if (!update_read(compiler->arena, compiler->calls, block->items[i + 1], &second))
             continue;
         const Reduction *reduction =
-            draft_reduction(lowering->draft, reduced_symbol(lowering, second.target));
+            nest_reduction(lowering->nest, reduced_symbol(lowering, second.target));
         if (reduction && reduction->index && !second.index)
-            join_index_update(checker->arena, checker->calls, block->items[i], block->items[i + 1]);
+            join_index_update(compiler->arena, compiler->calls, block->items[i],
+                              block->items[i + 1]);
     }
 }
 
 /* A reduction needs no gpu_atomic, but one does no harm. */
 static void drop_needless_atomic(Lowering *lowering, Stmt *stmt) {
-    Checker *checker = lowering->checker;
+    Compiler *compiler = lowering->compiler;
     Stmt *body = stmt->directive.body;
     Update update;
     if (stmt->directive.directive->kind == DIRECTIVE_ATOMIC &&
-        update_read(checker->arena, checker->calls, sole_statement(body), &update) &&
+        update_read(compiler->arena, compiler->calls, sole_statement(body), &update) &&
         reduced_symbol(lowering, update.target))
-        stmt_replace(checker->arena, stmt, body);
+        stmt_replace(compiler->arena, stmt, body);
 }
 
 /* One error for an `if` that compares with a minimum or maximum, but does more than update it. */
@@ -326,7 +331,7 @@ static bool refuse_comparison(Lowering *lowering, const Stmt *stmt) {
         return false;
     complain_of_form(
         lowering, reduction, stmt->place,
-        arena_printf(lowering->checker->arena,
+        arena_printf(lowering->compiler->arena,
                      "only the update of '%s' may depend on a comparison with it, "
                      "since each thread sees just its own iterations%s",
                      reduction->clause->target.base.text,
@@ -336,17 +341,17 @@ static bool refuse_comparison(Lowering *lowering, const Stmt *stmt) {
 
 static bool lower_stmt(Stmt *stmt, void *context) {
     Lowering *lowering = context;
-    Checker *checker = lowering->checker;
+    Compiler *compiler = lowering->compiler;
     if (stmt->kind == STMT_DIRECTIVE)
         drop_needless_atomic(lowering, stmt);
     while (stmt->kind == STMT_EXPRESSION && reduction_in(lowering, stmt->expression)) {
         if (lower_update(lowering, stmt))
             return false;
-        if (!unfold_statement(checker->arena, checker->calls, stmt))
+        if (!unfold_statement(compiler->arena, compiler->calls, stmt))
             return true;
     }
     if (stmt->kind == STMT_IF && reduction_in(lowering, stmt->branch.condition))
-        unfold_condition(checker->arena, checker->calls, stmt);
+        unfold_condition(compiler->arena, compiler->calls, stmt);
     switch (stmt->kind) {
     case STMT_IF: return !lower_update(lowering, stmt) && !refuse_comparison(lowering, stmt);
     case STMT_BLOCK: join_index_updates(lowering, &stmt->block); return true;
@@ -361,13 +366,26 @@ static bool lower_stmt(Stmt *stmt, void *context) {
     }
 }
 
-void lower_reductions(Checker *checker, Draft *draft) {
-    size_t count = draft->nest->reductions.count;
+static void lower_nest(Compiler *compiler, Nest *nest) {
+    size_t count = nest->reductions.count;
     if (count == 0)
         return;
-    Lowering lowering = {.checker = checker,
-                         .draft = draft,
-                         .progress = arena_alloc(checker->arena, count * sizeof(Progress))};
+    Lowering lowering = {.compiler = compiler,
+                         .nest = nest,
+                         .progress = arena_alloc(compiler->arena, count * sizeof(Progress))};
     lowering.walker = (Walker){lower_stmt, check_use, &lowering};
-    walk_stmt(&lowering.walker, draft->nest->body);
+    walk_stmt(&lowering.walker, nest->body);
+}
+
+const Nest *lower_reductions(Compiler *compiler, const Nest *given) {
+    size_t count = given->reductions.count;
+    VEC_EACH (inner, given->inner)
+        count += (*inner)->reductions.count;
+    if (count == 0)
+        return given;
+    Nest *launch = nest_clone(compiler->arena, given);
+    lower_nest(compiler, launch);
+    VEC_EACH (inner, launch->inner)
+        lower_nest(compiler, *inner);
+    return launch;
 }

@@ -1,15 +1,17 @@
 /* Finds the variables that the `reduce` and `private` clauses stand for. */
 #include "base/text.h"
-#include "check/checker.h"
+#include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/expr.h"
 #include "ir/values.h"
+#include "outline/outline.h"
 
 #include <string.h>
 
 typedef struct {
-    Checker *checker;
-    Draft *draft;
+    Compiler *compiler;
+    Nest *nest;
+    Directive *directive; /* its own */
     ExprVec named;
     StmtVec before, after; /* around a gpu_loop */
 } Targets;
@@ -28,19 +30,19 @@ static void spell_out_section(Arena *arena, Section *section, const Type *array)
 }
 
 static Symbol *new_stand_in(Targets *targets, Operand *operand, Section *section, bool is_reduced) {
-    Arena *arena = targets->checker->arena;
-    Draft *draft = targets->draft;
+    Arena *arena = targets->compiler->arena;
+    Nest *nest = targets->nest;
     Expr *member = expr_without_conversions(operand->expr);
     Expr *value = expr_convert(arena, type_decayed(arena, member->type), member);
     Symbol *symbol = symbol_new(arena, expr_as_name(arena, member),
                                 type_with_const(arena, value->type, false), operand->place);
     Expr *name = expr_symbol(arena, symbol, operand->place);
-    symbol->owner = draft->nest->function;
+    symbol->owner = nest->function;
     if (section && !section->length.expr)
         spell_out_section(arena, section, member->type);
-    replace_all(arena, draft->nest->body, NULL, value, name);
-    VEC_PUSH(arena, draft->stand_ins, (StandIn){symbol, member, section != NULL, is_reduced});
-    if (draft->launch) {
+    replace_all(arena, nest->body, NULL, value, name);
+    VEC_PUSH(arena, nest->stand_ins, (StandIn){symbol, member, section != NULL, is_reduced});
+    if (nest->launch) {
         VEC_PUSH(arena, targets->before, stmt_declaring(arena, symbol, expr_clone(arena, value)));
         if (is_reduced && !section)
             VEC_PUSH(arena, targets->after,
@@ -70,12 +72,12 @@ static const char *problem_with_target(Targets *targets, Expr *target, bool is_w
         (target->kind != EXPR_SYMBOL || !target->type->extent))
         return "has no known length; give one, as in '[0:n]'";
     if (is_reduced && target->kind == EXPR_SYMBOL &&
-        nest_counts_with(targets->draft->nest, target->symbol))
+        nest_counts_with(targets->nest, target->symbol))
         return "is a counter of the loop";
     VEC_EACH (other, targets->named)
         if (expr_equal(*other, target))
             return "is already named in a 'reduce' or 'private' clause";
-    VEC_PUSH(targets->checker->arena, targets->named, target);
+    VEC_PUSH(targets->compiler->arena, targets->named, target);
     return NULL;
 }
 
@@ -85,7 +87,7 @@ static Symbol *resolve(Targets *targets, Operand *operand, Section *section, boo
     const char *problem =
         problem_with_target(targets, target, section && !section->length.expr, is_reduced);
     if (problem) {
-        diag_error(targets->checker->diags, operand->place, "'%s' %s", operand->text, problem);
+        diag_error(targets->compiler->diags, operand->place, "'%s' %s", operand->text, problem);
         return NULL;
     }
     return target->kind == EXPR_SYMBOL ? target->symbol
@@ -113,20 +115,20 @@ static const char *problem_with_type(ReduceOp op, const Type *type) {
     }
 }
 
-static bool check_type(const Checker *checker, ReduceOp op, const Operand *operand,
+static bool check_type(const Compiler *compiler, ReduceOp op, const Operand *operand,
                        bool is_section) {
     const Type *type = expr_without_conversions(operand->expr)->type;
     if (is_section && type->target)
         type = type_innermost(type->target);
     const char *problem = problem_with_type(op, type);
     if (is_section && (op == REDUCE_MINLOC || op == REDUCE_MAXLOC))
-        diag_error(checker->diags, operand->place, "'%s' cannot reduce a section or an array",
+        diag_error(compiler->diags, operand->place, "'%s' cannot reduce a section or an array",
                    reduce_op_name(op));
     else if (problem)
-        diag_error(checker->diags, operand->place,
+        diag_error(compiler->diags, operand->place,
                    "%s'%s' has type '%s', but reducing with '%s' %s",
                    is_section ? "each element of " : "", operand->text,
-                   type_describe(checker->arena, type), reduce_op_name(op), problem);
+                   type_describe(compiler->arena, type), reduce_op_name(op), problem);
     else
         return true;
     return false;
@@ -134,7 +136,7 @@ static bool check_type(const Checker *checker, ReduceOp op, const Operand *opera
 
 /* The launch's own reduction takes these updates, and has already replaced any member. */
 static bool launch_reduces(const Targets *targets, const ReduceItem *item) {
-    const Draft *launch = targets->draft->launch;
+    const Nest *launch = targets->nest->launch;
     if (!launch)
         return false;
     const Expr *target = expr_without_conversions(item->target.base.expr);
@@ -142,9 +144,9 @@ static bool launch_reduces(const Targets *targets, const ReduceItem *item) {
     VEC_EACH (stand_in, launch->stand_ins)
         if (expr_equal(stand_in->member, target))
             symbol = stand_in->symbol;
-    const Reduction *outer = draft_reduction(launch, symbol);
+    const Reduction *outer = nest_reduction(launch, symbol);
     if (outer && outer->clause->op != item->op) {
-        diag_error(targets->checker->diags, item->target.base.place,
+        diag_error(targets->compiler->diags, item->target.base.place,
                    "'%s' is reduced with '%s' here, but with '%s' by the launch",
                    item->target.base.text, reduce_op_name(item->op),
                    reduce_op_name(outer->clause->op));
@@ -153,32 +155,30 @@ static bool launch_reduces(const Targets *targets, const ReduceItem *item) {
 }
 
 static void read_reduction(Targets *targets, ReduceItem item) {
-    Checker *checker = targets->checker;
+    Compiler *compiler = targets->compiler;
     Reduction reduction = {.is_section = is_section(&item.target)};
-    if (!check_type(checker, item.op, &item.target.base, reduction.is_section) ||
-        (item.index.expr && !check_type(checker, item.op, &item.index, false)) ||
+    if (!check_type(compiler, item.op, &item.target.base, reduction.is_section) ||
+        (item.index.expr && !check_type(compiler, item.op, &item.index, false)) ||
         launch_reduces(targets, &item))
         return;
     reduction.value =
         resolve(targets, &item.target.base, reduction.is_section ? &item.target : NULL, true);
     reduction.index = item.index.expr ? resolve(targets, &item.index, NULL, true) : NULL;
     if (reduction.value && (reduction.index || !item.index.expr)) {
-        VEC_PUSH(checker->arena, targets->draft->directive->reductions, item);
-        VEC_PUSH(checker->arena, targets->draft->nest->reductions, reduction);
+        VEC_PUSH(compiler->arena, targets->directive->reductions, item);
+        VEC_PUSH(compiler->arena, targets->nest->reductions, reduction);
     }
 }
 
 /* A gpu_loop's stand-ins are ordinary variables of the block, set before it and stored after. */
 static void surround(const Targets *targets) {
-    Arena *arena = targets->checker->arena;
-    Nest *nest = targets->draft->nest;
+    Arena *arena = targets->compiler->arena;
+    Nest *nest = targets->nest;
     Stmt *block = stmt_new(arena, STMT_BLOCK, nest->stmt->place);
     Stmt *moved = stmt_new(arena, STMT_DIRECTIVE, nest->stmt->place);
     moved->directive = nest->stmt->directive;
     block->block = targets->before;
-    VEC_EACH (declaration, targets->before)
-        map_put(arena, &targets->draft->launch->declared, (*declaration)->declare.symbol,
-                *declaration);
+
     VEC_PUSH(arena, block->block, moved);
     VEC_EACH (store, targets->after)
         VEC_PUSH(arena, block->block, *store);
@@ -186,36 +186,41 @@ static void surround(const Targets *targets) {
     nest->stmt = moved;
 }
 
-/* The nest gets a directive of its own, because the host file still needs the user's. */
-static const Directive *adopt_directive(Arena *arena, Draft *draft) {
-    const Directive *written = draft->directive;
-    Directive *own = ARENA_NEW(arena, Directive);
+/* The nest gets a directive of its own, whose clauses name the stand-ins. */
+static void name_targets(Compiler *compiler, Nest *nest) {
+    const Directive *written = nest->directive;
+    Directive *own = ARENA_NEW(compiler->arena, Directive);
+    Targets targets = {.compiler = compiler, .nest = nest, .directive = own};
     *own = *written;
     memset(&own->reductions, 0, sizeof own->reductions);
     memset(&own->privates, 0, sizeof own->privates);
-    draft->nest->directive = draft->directive = own;
-    if (draft->launch)
-        draft->nest->stmt->directive.directive = own;
-    return written;
-}
-
-void read_clause_targets(Checker *checker, Draft *draft) {
-    Targets targets = {.checker = checker, .draft = draft};
-    const Directive *written = adopt_directive(checker->arena, draft);
+    nest->directive = nest->stmt->directive.directive = own;
     VEC_EACH (item, written->reductions)
         read_reduction(&targets, *item);
     VEC_EACH (item, written->privates) {
         Section section = *item;
         if (resolve(&targets, &section.base, is_section(&section) ? &section : NULL, false))
-            VEC_PUSH(checker->arena, draft->directive->privates, section);
+            VEC_PUSH(compiler->arena, own->privates, section);
     }
-    for (size_t i = 0; i < draft->nest->reductions.count; i++) {
-        Reduction *reduction = &draft->nest->reductions.items[i];
-        reduction->clause = &draft->directive->reductions.items[i];
-        map_put(checker->arena, &draft->reduced, reduction->value, reduction);
-        if (reduction->index)
-            map_put(checker->arena, &draft->reduced, reduction->index, reduction);
-    }
+    for (size_t i = 0; i < nest->reductions.count; i++)
+        nest->reductions.items[i].clause = &own->reductions.items[i];
     if (targets.before.count > 0)
         surround(&targets);
+}
+
+static bool has_targets(const Nest *nest) {
+    bool has_any = nest->directive->reductions.count > 0 || nest->directive->privates.count > 0;
+    VEC_EACH (inner, nest->inner)
+        has_any |= has_targets(*inner);
+    return has_any;
+}
+
+const Nest *name_clause_targets(Compiler *compiler, const Nest *given) {
+    if (!has_targets(given))
+        return given;
+    Nest *launch = nest_clone(compiler->arena, given);
+    name_targets(compiler, launch);
+    VEC_EACH (inner, launch->inner)
+        name_targets(compiler, *inner);
+    return launch;
 }

@@ -1,6 +1,7 @@
 #include "outline/unfold.h"
 
 #include "facts/update.h"
+#include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/expr.h"
 #include "ir/values.h"

@@ -7,8 +7,7 @@ typedef struct {
     Arena *arena;
     const Nest *launch;
     WrittenMembers written;
-    FunctionVec callees;
-    Map is_callee;
+
 } Search;
 
 static void note_record(Search *search, const Type *type) {
@@ -52,9 +51,7 @@ static bool search_expr(Expr *expr, void *context) {
         note_write(search, expr->unary.operand);
     if (expr->kind == EXPR_CONVERT)
         note_conversion(search, expr);
-    Function *callee = expr->kind == EXPR_CALL ? expr->call.function : NULL;
-    if (callee && callee->body && map_add(search->arena, &search->is_callee, callee))
-        VEC_PUSH(search->arena, search->callees, callee);
+
     return true;
 }
 
@@ -66,12 +63,13 @@ static bool search_stmt(Stmt *stmt, void *context) {
     return true;
 }
 
-WrittenMembers written_members_of(Arena *arena, const Nest *launch) {
+WrittenMembers written_members_of(Arena *arena, Calls *calls, const Nest *launch) {
     Search search = {.arena = arena, .launch = launch};
     const Walker walker = {search_stmt, search_expr, &search};
     walk_stmt(&walker, launch->body);
-    for (size_t i = 0; i < search.callees.count; i++)
-        walk_stmt(&walker, search.callees.items[i]->body);
+    const ReachedVec callees = functions_reached(calls, &launch->effects.calls, NULL, NULL);
+    VEC_EACH (callee, callees)
+        walk_stmt(&walker, (*callee)->function->body);
     return search.written;
 }
 

@@ -7,5 +7,5 @@ typedef struct {
     Map fields, records;
 } WrittenMembers;
 
-WrittenMembers written_members_of(Arena *arena, const Nest *launch);
+WrittenMembers written_members_of(Arena *arena, Calls *calls, const Nest *launch);
 bool member_may_be_written(const WrittenMembers *written, const Expr *lvalue);

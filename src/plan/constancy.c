@@ -8,8 +8,8 @@
 typedef struct {
     Arena *arena;
     LaunchPlan *launch;
-    Map hoisted; /* from a symbol to its value */
-    Map listed;  /* by text */
+
+    Map listed; /* by text */
     bool is_in_bound;
 } Search;
 
@@ -59,7 +59,9 @@ static bool is_number_in_memory(const Expr *expr) {
 static bool note_load(Expr *expr, void *context) {
     Search *search = context;
     LaunchPlan *launch = search->launch;
-    Expr *hoisted = expr->kind == EXPR_SYMBOL ? map_get(&search->hoisted, expr->symbol) : NULL;
+    Expr *hoisted = expr->kind == EXPR_SYMBOL
+                        ? map_get(&launch->outer.nest->hoisted_values, expr->symbol)
+                        : NULL;
     Expr *lvalue = hoisted ? hoisted : expr;
     if (is_number_in_memory(lvalue) && may_have_alias(lvalue) &&
         is_loaded_by_stub(search, lvalue, hoisted != NULL) &&
@@ -78,10 +80,9 @@ static bool note_load(Expr *expr, void *context) {
 void plan_constancy_checks(Arena *arena, LaunchPlan *launch) {
     Search search = {arena, launch, .is_in_bound = true};
     const Walker walker = {.expr = note_load, .context = &search};
-    VEC_EACH (hoisted, launch->footprint->hoisted)
-        map_put(arena, &search.hoisted, hoisted->symbol, hoisted->value);
+
     VEC_EACH (loop, launch->outer.nest->loops)
-        if (!loop->is_ragged && !loop_declares_limits(loop))
+        if (!loop->is_ragged && !loop->stmt->loop.has_fixed_limits)
             walk_expr(&walker, loop->bound);
     search.is_in_bound = false;
     walk_stmt(&walker, launch->outer.nest->body);

@@ -1,6 +1,5 @@
 /* What travels from the host file to the stub, from there to the kernel, and back. */
 #include "ir/expr.h"
-#include "ir/walk.h"
 #include "plan/steps.h"
 
 #include <gpupp/abi/launch.h>
@@ -9,50 +8,6 @@ enum {
     WIDEST_VALUE = 16,
     RANKED_PARTIAL = 48, /* room for a gpupp::best: a value, an index and a rank */
 };
-
-/* The variables that a kernel names, itself or through its callees. */
-typedef struct {
-    Arena *arena;
-    Calls *calls;
-    const LaunchPlan *launch;
-    Map named, named_by_callee;
-} Names;
-
-static bool note_name(Expr *expr, void *context) {
-    Names *names = context;
-    if (expr->kind == EXPR_SYMBOL)
-        map_put(names->arena, &names->named, expr->symbol, expr->symbol);
-    if (expr->kind == EXPR_CALL && expr->call.function && expr->call.function->body)
-        VEC_EACH (global, function_effects(names->calls, expr->call.function)->globals)
-            map_put(names->arena, &names->named_by_callee, *global, *global);
-    return true;
-}
-
-static void note_nest(Names *names, const Nest *nest);
-
-static bool note_inner_nest(Stmt *stmt, void *context) {
-    Names *names = context;
-    const NestPlan *inner = map_get(&names->launch->inner_plans, stmt);
-    if (inner)
-        note_nest(names, inner->nest);
-    return !inner;
-}
-
-static void note_nest(Names *names, const Nest *nest) {
-    Walker walker = {note_inner_nest, note_name, names};
-    bool is_inner = nest->directive->kind == DIRECTIVE_LOOP;
-    VEC_EACH (loop, nest->loops) {
-        VEC_EACH (stmt, loop->prelude)
-            walk_stmt(&walker, *stmt);
-        walk_expr(&walker, loop->start);
-        walk_expr(&walker, loop->step);
-        walk_expr(&walker, is_inner || loop->is_ragged ? loop->bound : NULL);
-    }
-    walk_stmt(&walker, nest->body);
-    VEC_EACH (variable, nest->variables)
-        if (is_inner && variable->role != ROLE_VALUE && variable->role != ROLE_MEMORY)
-            map_put(names->arena, &names->named, variable->symbol, variable->symbol);
-}
 
 static void add_argument(Arena *arena, LaunchPlan *launch, Argument argument) {
     VEC_PUSH(arena, launch->arguments, argument);
@@ -109,7 +64,7 @@ static void add_variable_arguments(Arena *arena, LaunchPlan *launch, const Varia
     }
 }
 
-static void plan_arguments(Arena *arena, LaunchPlan *launch, const Names *names) {
+static void plan_arguments(Arena *arena, LaunchPlan *launch, const Uses *kernel) {
     const Nest *nest = launch->outer.nest;
     Map restricted = {0};
     /* __restrict__ would let a thread keep a value across a barrier while another changes it. */
@@ -122,11 +77,10 @@ static void plan_arguments(Arena *arena, LaunchPlan *launch, const Names *names)
     if (launch->outer.last_values.count)
         add_argument(arena, launch, (Argument){.kind = ARGUMENT_LAST_RANK});
     VEC_EACH (variable, nest->variables)
-        if (map_get(&names->named, variable->symbol) ||
-            map_get(&names->named_by_callee, variable->symbol))
+        if (uses_has(kernel, variable->symbol, NAMED | NAMED_BY_CALLEE))
             add_variable_arguments(arena, launch, variable, &restricted);
     VEC_EACH (hoisted, launch->footprint->hoisted)
-        if (map_get(&names->named, hoisted->symbol))
+        if (uses_has(kernel, hoisted->symbol, NAMED))
             add_argument(arena, launch,
                          (Argument){ARGUMENT_VALUE, hoisted->symbol,
                                     map_get(&restricted, hoisted->symbol) != NULL});
@@ -190,17 +144,17 @@ static void pass_variable(Arena *arena, LaunchPlan *launch, const Variable *vari
 
 void plan_interface(Arena *arena, Calls *calls, LaunchPlan *launch, const Map *resident) {
     const Nest *nest = launch->outer.nest;
-    Names names = {.arena = arena, .calls = calls, .launch = launch};
-    note_nest(&names, nest);
-    plan_arguments(arena, launch, &names);
+    Uses kernel = nest_kernel_uses(arena, calls, nest);
+    VEC_EACH (inner, nest->inner)
+        VEC_EACH (variable, (*inner)->variables)
+            if (variable->role != ROLE_VALUE && variable->role != ROLE_MEMORY)
+                uses_add_symbol(&kernel, variable->symbol, NAMED);
+    plan_arguments(arena, launch, &kernel);
 
-    Walker walker = {.expr = note_name, .context = &names};
-    VEC_EACH (loop, nest->loops)
-        walk_expr(&walker, loop->bound);
-    VEC_EACH (hoisted, launch->footprint->hoisted)
-        walk_expr(&walker, hoisted->value);
+    const Uses written = uses_of(arena, NULL, (Stmt *)nest->origin, NULL);
     VEC_EACH (variable, nest->variables)
-        pass_variable(arena, launch, variable, resident, map_get(&names.named, variable->symbol));
+        pass_variable(arena, launch, variable, resident,
+                      uses_has(&written, variable->symbol, NAMED));
     VEC_EACH (reduction, nest->reductions) {
         const ReduceItem *clause = reduction->clause;
         pass_target(arena, launch, reduction->value, &clause->target.base, reduction->is_section);

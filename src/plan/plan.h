@@ -1,23 +1,13 @@
-/* Every decision about a file, made from the facts and the clauses. */
+/* What a unit's kernels and stubs hold, worked out from the final trees. It changes no code. */
 #pragma once
 
 #include "base/backend.h"
 #include "base/map.h"
 #include "footprint/footprint.h"
-#include "residency/residency.h"
-
-/* How a nest's iterations are dealt out; see gpupp_mapping. */
-typedef struct {
-    Level level;
-    Fit fit;
-    char axes[4]; /* empty for the order of thread numbers */
-    int dimensions;
-    size_t fastest_loop; /* the one that takes the first dimension */
-    const char *reason;
-} Spread;
+#include "schedule/schedule.h"
 
 typedef struct {
-    Nest *nest;
+    const Nest *nest;
     Spread spread;
     bool is_ragged;
     bool needs_rank;       /* for ties, or to recognise the last iteration */
@@ -25,9 +15,9 @@ typedef struct {
     SymbolVec finals;      /* counters and prelude temporaries that are read after the loop */
     Map replayed;          /* the prelude statements that ragged bounds or finals depend on */
     SymbolVec replayed_temporaries; /* those that they assign, declared outside the nest */
-    uint64_t constant_extent[3];    /* per dimension; 0 where it is not a constant */
-    bool checks_fit;                /* a gpu_loop whose fit only the kernel can check */
-    bool waits_after_header;        /* all threads read there what the body may overwrite */
+
+    bool checks_fit; /* a gpu_loop whose fit only the kernel can check */
+
 } NestPlan;
 
 typedef enum { HOME_STATIC_SHARED, HOME_DYNAMIC_SHARED, HOME_SCRATCH } Home;
@@ -43,12 +33,6 @@ typedef struct {
 typedef struct {
     int64_t start, length;
 } FixedSection;
-
-/* In a block's body, what follows a statement that not every thread may run ahead of. */
-typedef struct {
-    bool is_leaders; /* the statement is a block that only the leader runs; else it is empty */
-    SymbolVec broadcasts;
-} BlockStep;
 
 /* What the host file passes to the stub. */
 typedef struct {
@@ -89,12 +73,13 @@ typedef struct LaunchPlan {
     NestPlan outer;
     VEC(NestPlan) inner;
     Map inner_plans; /* from the statement of a gpu_loop */
-    Footprint *footprint;
+    const Footprint *footprint;
+    const Strides *strides;
     const char *name; /* the kernel's */
 
     VEC(Placed) placed;
     Map placed_symbols; /* a set */
-    Map block_steps;    /* from a statement to its BlockStep */
+
     size_t static_shared_bytes;
 
     VEC(Passed) passed;
@@ -111,26 +96,22 @@ typedef struct LaunchPlan {
     bool is_one_pass;            /* see GPUPP_ONE_PASS */
     int64_t constant_block[3];   /* zeros unless block_size is a constant that a device can run */
     bool may_stop, order_shows;
-    bool data_may_stay;
+
 } LaunchPlan;
 
 typedef struct {
-    Unit *unit;
+    const Unit *unit;
     Backend backend;
     Calls *calls;
     VEC(LaunchPlan *) launches;
     StmtVec host_directives; /* gpu_data, gpu_update and gpu_defaults */
-    Residency residency;
+
     bool needs_allocation_sizes;
 } UnitPlan;
 
-/* Analyses and plans the unit. The plan is whole only if no error was reported. */
-UnitPlan *plan_unit(Arena *arena, Diags *diags, Unit *unit, Backend backend);
-
-/* Whether a gpu_loop's counter could wrap or miss its bound without undefined behaviour. */
-bool loop_may_not_end(const LoopForm *loop);
-
-bool loop_header_is_constant(const LoopForm *loop);
+/* For launches that have been through every stage. The plan is whole only if no error was reported.
+ */
+UnitPlan *plan_unit(Compiler *compiler, const LaunchVec *launches);
 
 /* False if the section's size is not a small constant. */
 bool private_section_is_fixed(const Variable *variable, FixedSection *fixed);

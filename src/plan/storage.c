@@ -1,4 +1,5 @@
 /* Where the variables live that are not simply a thread's own. */
+#include "ir/clone.h"
 #include "ir/expr.h"
 #include "ir/walk.h"
 #include "plan/steps.h"
@@ -30,40 +31,23 @@ bool private_section_needs_scratch(const LaunchPlan *launch, const Variable *var
            fixed.length * variable->symbol->type->target->size > LOCAL_SECTION_BYTES;
 }
 
-typedef struct {
-    Arena *arena;
-    Map initializers; /* of the variables that the body declares */
-    SymbolVec variable_arrays;
-} Declarations;
-
-static bool note_declaration(Stmt *stmt, void *context) {
-    Declarations *declarations = context;
-    if (stmt->kind != STMT_DECLARE)
-        return true;
-    Symbol *symbol = stmt->declare.symbol;
-    map_put(declarations->arena, &declarations->initializers, symbol, stmt->declare.initializer);
-    if (symbol->type->kind == TYPE_ARRAY && symbol->type->extent)
-        VEC_PUSH(declarations->arena, declarations->variable_arrays, symbol);
-    return true;
-}
-
+/* Replaces the launch's own variables by what they start as. */
 static bool substitute(Expr *expr, void *context) {
-    const Declarations *declarations = context;
-    const Expr *value;
-    while (expr->kind == EXPR_SYMBOL &&
-           (value = map_get(&declarations->initializers, expr->symbol)))
-        *expr = *expr_clone(declarations->arena, value);
+    const Uses *uses = context;
+    const Stmt *declaration;
+    while (expr->kind == EXPR_SYMBOL && (declaration = uses_declaration(uses, expr->symbol)) &&
+           declaration->declare.initializer)
+        *expr = *expr_clone(uses->arena, declaration->declare.initializer);
     return true;
 }
 
-static void place(Arena *arena, LaunchPlan *launch, Declarations *declarations, Symbol *symbol,
-                  Home home) {
+static void place(Arena *arena, LaunchPlan *launch, Uses *uses, Symbol *symbol, Home home) {
     Placed placed = {
         .symbol = symbol,
         .home = home,
         .length = expr_clone(arena, symbol->type->extent),
     };
-    walk_expr(&(Walker){.expr = substitute, .context = declarations}, placed.length);
+    walk_expr(&(Walker){.expr = substitute, .context = uses}, placed.length);
     VEC_PUSH(arena, launch->placed, placed);
     map_put(arena, &launch->placed_symbols, symbol, symbol);
 }
@@ -78,24 +62,19 @@ static void check_inner_sections(Diags *diags, const Nest *inner) {
                        FIXED_SECTION_BYTES, variable->symbol->name);
 }
 
-void plan_storage(Arena *arena, Diags *diags, LaunchPlan *launch, const SymbolVec *shared) {
-    Declarations declarations = {.arena = arena};
-    Walker walker = {.stmt = note_declaration, .context = &declarations};
-    VEC_EACH (loop, launch->outer.nest->loops)
-        VEC_EACH (stmt, loop->prelude)
-            walk_stmt(&walker, *stmt);
-    walk_stmt(&walker, launch->outer.nest->body);
+void plan_storage(Arena *arena, Diags *diags, LaunchPlan *launch) {
+    Uses uses = uses_of(arena, NULL, launch->outer.nest->stmt, NULL);
 
-    VEC_EACH (symbol, *shared) {
+    VEC_EACH (symbol, launch->outer.nest->shared) {
         int64_t size = (*symbol)->type->size;
         bool is_static = size > 0 && launch->static_shared_bytes + size <= STATIC_SHARED_BYTES;
         launch->static_shared_bytes += is_static ? (size_t)size : 0;
-        place(arena, launch, &declarations, *symbol,
-              is_static ? HOME_STATIC_SHARED : HOME_DYNAMIC_SHARED);
+        place(arena, launch, &uses, *symbol, is_static ? HOME_STATIC_SHARED : HOME_DYNAMIC_SHARED);
     }
-    VEC_EACH (symbol, declarations.variable_arrays)
-        if (!map_get(&launch->placed_symbols, *symbol))
-            place(arena, launch, &declarations, *symbol, HOME_SCRATCH);
+    VEC_EACH (symbol, uses.symbols)
+        if (uses_has(&uses, *symbol, DECLARED) && (*symbol)->type->kind == TYPE_ARRAY &&
+            (*symbol)->type->extent && !map_get(&launch->placed_symbols, *symbol))
+            place(arena, launch, &uses, *symbol, HOME_SCRATCH);
     VEC_EACH (inner, launch->inner)
         check_inner_sections(diags, inner->nest);
 }

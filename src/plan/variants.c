@@ -4,7 +4,7 @@
 #include "plan/steps.h"
 
 enum {
-    MOST_THREADS_PER_BLOCK = 1024,
+
     /* In IR nodes. A heavier body hides the latency of its loads without being repeated. */
     LIGHT_BODY = 200,
     TINY_BODY = 60,
@@ -73,7 +73,7 @@ static unsigned choose_pack(const LaunchPlan *launch) {
     const Nest *nest = launch->outer.nest;
     const LoopForm *loop = &nest->loops.items[0];
     const Footprint *footprint = launch->footprint;
-    int64_t step, widest = footprint->widest_element;
+    int64_t step, widest = launch->strides->widest_element;
     const bool has_atomics = nest->effects.uses_atomics || has_reduced_section(nest);
     if (launch->unroll == 1 || (has_atomics && !deferrable_atomic(nest)) || nest->loops.count > 1 ||
         !type_is_integer(loop->counter->type) || loop->counts_down ||
@@ -82,26 +82,13 @@ static unsigned choose_pack(const LaunchPlan *launch) {
         return 0;
     if (widest == 4 && nest->reductions.count && !writes_memory(footprint))
         return launch->unroll;
-    return footprint->narrowest_element < 4 ? (unsigned)(PACK_BYTES / widest) : 0;
-}
-
-void plan_constant_block(LaunchPlan *launch) {
-    const Sizes *sizes = &launch->outer.nest->directive->block_size;
-    int64_t block[3] = {1, 1, 1}, threads = 1;
-    for (int axis = 0; axis < sizes->count; axis++) {
-        if (!expr_constant(sizes->axis[axis].expr, &block[axis]) || block[axis] < 1 ||
-            block[axis] > MOST_THREADS_PER_BLOCK)
-            return;
-        threads *= block[axis];
-    }
-    for (int axis = 0; axis < 3 && sizes->count && threads <= MOST_THREADS_PER_BLOCK; axis++)
-        launch->constant_block[axis] = block[axis];
+    return launch->strides->narrowest_element < 4 ? (unsigned)(PACK_BYTES / widest) : 0;
 }
 
 /* Few threads cannot hide the latency of a heavy body. */
 static bool walks_light_rows(Calls *calls, const LaunchPlan *launch) {
     const Spread *spread = &launch->outer.spread;
-    return launch->footprint->walks_rows && spread->level == LEVEL_GLOBAL &&
+    return launch->strides->walks_rows && spread->level == LEVEL_GLOBAL &&
            spread->fit == FIT_LOOP && launch->outer.nest->loops.count == 1 &&
            stmt_effects(calls, launch->outer.nest->body).weight <= LIGHT_BODY;
 }

@@ -59,7 +59,7 @@ static bool may_change(const Speller *speller, const Object *object, const Type 
 }
 
 static bool is_in_scope(const Speller *speller, const Symbol *symbol) {
-    return map_get(&speller->mentioned, symbol) && !map_get(&speller->declared, symbol);
+    return uses_has(&speller->uses, symbol, NAMED) && !uses_has(&speller->uses, symbol, DECLARED);
 }
 
 /* A variable that only a callee names may be hidden here, or not yet declared. */

@@ -10,8 +10,8 @@
 typedef struct {
     Placer *placer;
     const Trace *trace;
-    Map mentioned, declared; /* by the code's own text */
-    bool calls_writer;       /* it calls something that the trace has not followed */
+    Uses uses;         /* of the code's own text */
+    bool calls_writer; /* it calls something that the trace has not followed */
     unsigned written_by_name, written_by_pointer; /* kinds of scalar */
     bool has_failed;
 } Speller;

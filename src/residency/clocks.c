@@ -35,7 +35,7 @@ static bool visit_expr(Expr *expr, void *context) {
 
 static bool visit_stmt(Stmt *stmt, void *context) {
     Timer *timer = context;
-    if (stmt_is_launch(stmt))
+    if (stmt_is_launch(&timer->placer->functions, stmt))
         return false;
     const bool was_unplaced = timer->is_unplaced;
     timer->is_unplaced = false;

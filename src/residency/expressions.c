@@ -84,7 +84,8 @@ static bool can_take_address(Expr *lvalue) {
 }
 
 static bool needs_guard(const Placer *placer, const Expr *lvalue) {
-    return !placer->is_covered && expr_is_load(lvalue) && lvalue_may_be_resident(lvalue);
+    return !placer->is_covered && expr_is_load(lvalue) &&
+           lvalue_may_be_resident(&placer->functions.guarded_locals, lvalue);
 }
 
 static unsigned place_in_lvalue(Placer *placer, Expr *lvalue, Use use) {
@@ -238,9 +239,7 @@ static bool is_plain_store(const Placer *placer, Expr *expr) {
     if (expr->kind != EXPR_ASSIGN || expr->assign.op != BINARY_NONE ||
         !needs_guard(placer, expr->assign.target))
         return false;
-    bool has_access = false;
-    walk_expr(&(Walker){.expr = find_host_access, .context = &has_access}, expr->assign.value);
-    return !has_access;
+    return !may_access_resident(&placer->functions.guarded_locals, NULL, expr->assign.value);
 }
 
 /* Only in a launching function, since it voids the guards that a caller may have hoisted. */
@@ -248,7 +247,8 @@ static bool runs_on_device(Placer *placer, const Expr *expr) {
     const HostFunction *known = expr->kind == EXPR_CALL ? host_function(expr->call.function) : NULL;
     if (!known || known->kind != HOST_BULK || placer->is_covered || span_is_empty(expr->span) ||
         !(function_facts(&placer->functions, placer->function)->traits & LAUNCHES) ||
-        expr->call.arguments.count != 3 || !pointee_may_be_resident(expr->call.arguments.items[0]))
+        expr->call.arguments.count != 3 ||
+        !pointee_may_be_resident(&placer->functions.guarded_locals, expr->call.arguments.items[0]))
         return false;
     const char *name = expr->call.function->name;
     const char *text = placer->functions.unit->file->text + expr->span.begin;
@@ -280,11 +280,10 @@ static bool place_in_initializer(Placer *placer, Expr *initializer, bool launche
             if (!place_in_initializer(placer, value, launches))
                 return false;
         } else if (launches) {
-            bool has_access = false;
-            walk_expr(&(Walker){.expr = find_host_access, .context = &has_access}, value);
-            if (has_access && place_flush(placer, value, "a launching call among initialisers",
-                                          "call it in a statement of its own") &
-                                  FAILED)
+            if (may_access_resident(&placer->functions.guarded_locals, NULL, value) &&
+                place_flush(placer, value, "a launching call among initialisers",
+                            "call it in a statement of its own") &
+                    FAILED)
                 return false;
         } else if (!place_in_full_expr(placer, value)) {
             return false;

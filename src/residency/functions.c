@@ -1,6 +1,7 @@
 #include "residency/functions.h"
 
 #include "ir/expr.h"
+#include "ir/stmt.h"
 #include "ir/walk.h"
 #include "residency/lvalues.h"
 
@@ -25,8 +26,10 @@ static FunctionFacts *facts_for(Functions *functions, Function *function) {
     return facts;
 }
 
-bool stmt_is_launch(const Stmt *stmt) {
-    return stmt->kind == STMT_DIRECTIVE && stmt->directive.directive->kind == DIRECTIVE_LAUNCH;
+/* Another file's directive is that file's to decide. */
+bool stmt_is_launch(const Functions *functions, const Stmt *stmt) {
+    return map_get(&functions->launched, stmt) ||
+           (stmt_is_directive(stmt, DIRECTIVE_LAUNCH) && stmt->place.file != functions->unit->file);
 }
 
 bool stmt_is_do_once(const Stmt *stmt) {
@@ -63,7 +66,8 @@ static void note_callee(Surveyor *surveyor, Function *callee) {
 
 static void survey_call(Surveyor *surveyor, const Expr *call) {
     HostCall library;
-    if (!host_call_read(surveyor->functions->arena, call, &library)) {
+    if (!host_call_read(surveyor->functions->arena, &surveyor->functions->guarded_locals, call,
+                        &library)) {
         note_callee(surveyor, call->call.function);
         return;
     }
@@ -80,7 +84,7 @@ static void survey_call(Surveyor *surveyor, const Expr *call) {
 static bool survey_expr(Expr *expr, void *context) {
     Surveyor *surveyor = context;
     unsigned *traits = &surveyor->facts->traits;
-    if (expr_is_load(expr) && lvalue_may_be_resident(expr))
+    if (expr_is_load(expr) && lvalue_may_be_resident(&surveyor->functions->guarded_locals, expr))
         *traits |= TOUCHES;
     if (expr->kind == EXPR_UNSUPPORTED || (expr_is_load(expr) && lvalue_synchronises(expr)))
         *traits |= TOUCHES | NEEDS_EDITS;
@@ -124,10 +128,10 @@ static bool survey_stmt(Stmt *stmt, void *context) {
         break;
     case STMT_DIRECTIVE:
         if (stmt->directive.directive->kind != DIRECTIVE_ATOMIC)
-            facts->traits |= TOUCHES | NEEDS_EDITS | (stmt_is_launch(stmt) ? LAUNCHES : 0);
-        return !stmt_is_launch(stmt);
-    case STMT_ATOMIC:
-    case STMT_CANDIDATE: facts->why_unseen = "has an atomic update"; break;
+            facts->traits |=
+                TOUCHES | NEEDS_EDITS | (stmt_is_launch(surveyor->functions, stmt) ? LAUNCHES : 0);
+        return !stmt_is_launch(surveyor->functions, stmt);
+
     case STMT_UNSUPPORTED: facts->traits |= TOUCHES | NEEDS_EDITS; break;
     default: break;
     }
@@ -166,8 +170,10 @@ static void pass_traits_up(Functions *functions) {
     }
 }
 
-Functions functions_survey(Arena *arena, const Unit *unit) {
+Functions functions_survey(Arena *arena, const Unit *unit, const LaunchVec *launches) {
     Functions functions = {.arena = arena, .unit = unit};
+    VEC_EACH (launch, *launches)
+        map_add(arena, &functions.launched, launch->nest->origin);
     VEC_EACH (function, unit->functions)
         if ((*function)->body)
             facts_for(&functions, *function);
@@ -193,7 +199,7 @@ static Call unseen(const Functions *functions, const Function *callee, const cha
 static Call library_call(const Functions *functions, const Expr *expr) {
     const Function *function = expr->call.function;
     Call call = {.kind = CALL_LIBRARY};
-    if (!host_call_read(functions->arena, expr, &call.library)) {
+    if (!host_call_read(functions->arena, &functions->guarded_locals, expr, &call.library)) {
         if (host_function(function))
             return unseen(functions, function, "has a format that gpupp cannot read",
                           "write the format as a literal");

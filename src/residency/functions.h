@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "facts/compiler.h"
 #include "residency/host_library.h"
 
 enum {
@@ -24,12 +25,14 @@ typedef struct FunctionFacts {
 typedef struct {
     Arena *arena;
     const Unit *unit;
+    Map launched;       /* the unit's statements that became launches */
+    Map guarded_locals; /* so far */
     Map by_function;
     VEC(FunctionFacts *) all;
 } Functions;
 
 /* For the unit's functions and all that they can reach. */
-Functions functions_survey(Arena *arena, const Unit *unit);
+Functions functions_survey(Arena *arena, const Unit *unit, const LaunchVec *launches);
 const FunctionFacts *function_facts(const Functions *functions, const Function *function);
 
 typedef enum {
@@ -49,5 +52,5 @@ typedef struct {
 Call call_read(const Functions *functions, const Expr *call);
 
 bool stmt_is_openmp(const Functions *functions, const Stmt *stmt);
-bool stmt_is_launch(const Stmt *stmt);
+bool stmt_is_launch(const Functions *functions, const Stmt *stmt);
 bool stmt_is_do_once(const Stmt *stmt); /* do ... while (0) */

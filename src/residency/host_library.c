@@ -119,6 +119,7 @@ typedef struct {
     Arena *arena;
     const ExprVec *arguments;
     HostCall *read;
+    const Map *locals;
 } Reader;
 
 static void add_use(const Reader *reader, ArgumentUse use) {
@@ -131,7 +132,7 @@ static void add_use(const Reader *reader, ArgumentUse use) {
         if (known->argument == use.argument)
             return;
     reader->read->writes_memory |= use.is_write;
-    if (pointee_may_be_resident(argument))
+    if (pointee_may_be_resident(reader->locals, argument))
         VEC_PUSH(reader->arena, reader->read->uses, use);
 }
 
@@ -227,12 +228,12 @@ static void read_argument(const Reader *reader, const char *signature, size_t in
     }
 }
 
-bool host_call_read(Arena *arena, const Expr *call, HostCall *read) {
+bool host_call_read(Arena *arena, const Map *locals, const Expr *call, HostCall *read) {
     const HostFunction *function = host_function(call->call.function);
     if (!function)
         return false;
     *read = (HostCall){.kind = function->kind};
-    const Reader reader = {arena, &call->call.arguments, read};
+    const Reader reader = {arena, &call->call.arguments, read, locals};
     const char *signature = function->signature;
     if (size_arguments(signature) >> (reader.arguments->count < 8 ? reader.arguments->count : 8))
         return false;

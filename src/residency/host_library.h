@@ -32,4 +32,4 @@ typedef struct {
 } HostCall;
 
 /* False if the function is not listed, or if its format is not a literal that is understood. */
-bool host_call_read(Arena *arena, const Expr *call, HostCall *read);
+bool host_call_read(Arena *arena, const Map *locals, const Expr *call, HostCall *read);

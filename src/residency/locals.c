@@ -13,17 +13,11 @@ typedef struct {
 typedef struct {
     Placer *placer;
     Walker walker;
-    Map launched, escaping; /* variables */
+    Uses launched;
+    Map escaping; /* variables */
     bool has_hidden_uses;
     VEC(Candidate) candidates; /* in blocks that no jump can enter */
 } Survey;
-
-static bool note_launched(Expr *expr, void *context) {
-    Survey *survey = context;
-    if (expr->kind == EXPR_SYMBOL)
-        map_put(survey->placer->arena, &survey->launched, expr->symbol, expr);
-    return true;
-}
 
 static bool survey_expr(Expr *expr, void *context) {
     Survey *survey = context;
@@ -70,21 +64,22 @@ static bool survey_stmt(Stmt *stmt, void *context) {
         note_declarations(survey, &stmt->block);
     if (stmt->kind == STMT_DIRECTIVE)
         walk_stmt(&survey->walker, clause_statements(placer->arena, stmt->directive.directive));
-    if (stmt_is_launch(stmt))
-        walk_stmt(&(Walker){.expr = note_launched, .context = survey}, stmt);
-    return !stmt_is_launch(stmt);
+    if (stmt_is_launch(&placer->functions, stmt))
+        uses_add(&survey->launched, stmt, NULL);
+    return !stmt_is_launch(&placer->functions, stmt);
 }
 
 void place_local_arrays(Placer *placer) {
-    Survey survey = {.placer = placer};
+    Survey survey = {placer, .launched = uses_of(placer->arena, NULL, NULL, NULL)};
     survey.walker = (Walker){survey_stmt, survey_expr, &survey};
     walk_stmt(&survey.walker, placer->function->body);
     VEC_EACH (candidate, survey.candidates) {
         Symbol *array = candidate->array;
-        array->is_guarded_local = !survey.has_hidden_uses && map_get(&survey.launched, array) &&
-                                  !map_get(&survey.escaping, array);
-        if (array->is_guarded_local)
-            placer_add(placer,
-                       (Guard){GUARD_LOCAL, candidate->next->span, array->place, .local = array});
+        if (survey.has_hidden_uses || !uses_has(&survey.launched, array, NAMED) ||
+            map_get(&survey.escaping, array))
+            continue;
+        map_add(placer->arena, &placer->functions.guarded_locals, array);
+        placer_add(placer,
+                   (Guard){GUARD_LOCAL, candidate->next->span, array->place, .local = array});
     }
 }

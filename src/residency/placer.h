@@ -67,7 +67,7 @@ void place_in_function(Placer *placer, const FunctionFacts *facts);
 void place_local_arrays(Placer *placer);
 
 /* walks.c */
-bool launches_walk_in(Arena *arena, Stmt *loop);
+bool launches_walk_in(const Functions *functions, Stmt *loop);
 
 /* clocks.c: a function of this file has a wait of its own, and so does not count. */
 bool call_reads_clock(const Placer *placer, const Function *function);

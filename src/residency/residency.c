@@ -12,8 +12,12 @@ int placer_slot(Placer *placer, const char *text) {
     return *slot;
 }
 
-Residency plan_residency(Arena *arena, Calls *calls, const Unit *unit) {
-    Placer placer = {.arena = arena, .calls = calls, .functions = functions_survey(arena, unit)};
+Residency plan_residency(const Compiler *compiler, const LaunchVec *launches) {
+    Arena *arena = compiler->arena;
+    const Unit *unit = compiler->unit;
+    Placer placer = {.arena = arena,
+                     .calls = compiler->calls,
+                     .functions = functions_survey(arena, unit, launches)};
     VEC_EACH (global, unit->globals)
         map_put(arena, &placer.own_globals, *global, *global);
     VEC_EACH (item, placer.functions.all) {
@@ -29,5 +33,9 @@ Residency plan_residency(Arena *arena, Calls *calls, const Unit *unit) {
     VEC_EACH (facts, placer.functions.all)
         if ((*facts)->is_editable && (*facts)->traits & READS_CLOCK)
             place_clock_waits(&placer, (*facts)->function);
+    VEC_EACH (guard, placer.result.guards)
+        if (guard->kind == GUARD_STAY)
+            map_add(arena, &placer.result.staying, guard->launch);
+    placer.result.guarded_locals = placer.functions.guarded_locals;
     return placer.result;
 }

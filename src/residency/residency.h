@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "facts/calls.h"
+#include "facts/compiler.h"
 
 typedef enum { USE_READ, USE_WRITE, USE_OVERWRITE } Use;
 
@@ -68,11 +68,13 @@ typedef struct {
 
 typedef struct {
     VEC(Guard) guards;   /* of two with the same span, the earlier is outside */
+    Map staying;         /* the parsed launches whose data may stay */
+    Map guarded_locals;  /* the arrays on the stack that may stay */
     Map unguarded;       /* from a function that cannot have guards to why: "has ..." */
     FunctionVec offered; /* launching functions that other files may call without a flush */
     SymbolVec globals;   /* each is `gpupp_global_NAME` in the demands, for its address */
     bool needs_allocation_sizes;
 } Residency;
 
-/* Call it before the analysis rewrites the unit's launches. */
-Residency plan_residency(Arena *arena, Calls *calls, const Unit *unit);
+/* It reads the parsed program, in which the loops that were not launched are host code. */
+Residency plan_residency(const Compiler *compiler, const LaunchVec *launches);

@@ -31,7 +31,7 @@ static bool mark_stmt(Stmt *stmt, void *context) {
     Marker *marker = context;
     Placer *placer = marker->placer;
     const Marker before = *marker;
-    if (stmt_is_launch(stmt))
+    if (stmt_is_launch(&placer->functions, stmt))
         marker->launches++;
     else
         walk_stmt_children(&marker->walker, stmt);
@@ -108,10 +108,10 @@ static bool picks_few_elements(Stmt *loop, const Demands *demands) {
 
 static bool place_in_loop(Placer *placer, Stmt *loop) {
     if (placer_launches(placer, loop) && !placer->result.needs_allocation_sizes)
-        placer->result.needs_allocation_sizes = launches_walk_in(placer->arena, loop);
-    bool has_access = false;
-    if (placer->may_hold_data && !placer->is_covered && !placer_launches(placer, loop))
-        walk_stmt(&(Walker){.expr = find_host_access, .context = &has_access}, loop);
+        placer->result.needs_allocation_sizes = launches_walk_in(&placer->functions, loop);
+    const bool has_access = placer->may_hold_data && !placer->is_covered &&
+                            !placer_launches(placer, loop) &&
+                            may_access_resident(&placer->functions.guarded_locals, loop, NULL);
     if (!has_access || !placer_can_go_before(placer, loop))
         return place_in_loop_parts(placer, loop);
     Demands demands;
@@ -144,7 +144,7 @@ static bool place_in_directive(Placer *placer, Stmt *stmt) {
         !add_before(placer, stmt,
                     summarize_all(placer, clause_statements(placer->arena, directive))))
         return false;
-    if (!stmt_is_launch(stmt))
+    if (!stmt_is_launch(&placer->functions, stmt))
         return place_in_stmt(placer, stmt->directive.body);
     placer_add(placer, (Guard){GUARD_STAY, .place = directive->place, .launch = stmt});
     return true;
@@ -172,6 +172,7 @@ static bool place_inside(Placer *placer, Stmt *stmt) {
     case STMT_DIRECTIVE: return place_in_directive(placer, stmt);
     case STMT_ATOMIC:
     case STMT_CANDIDATE:
+    case STMT_BARRIER:
     case STMT_UNSUPPORTED: break;
     }
     return false;

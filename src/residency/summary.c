@@ -22,27 +22,13 @@ typedef struct {
     const Access *lost; /* one that cannot be described; a write if there is such a one */
 } Summary;
 
-static bool note_declared(Stmt *stmt, void *context) {
-    Speller *speller = context;
-    if (stmt->kind == STMT_DECLARE)
-        map_put(speller->placer->arena, &speller->declared, stmt->declare.symbol, stmt);
-    return true;
-}
-
-static bool note_mentioned(Expr *expr, void *context) {
-    Speller *speller = context;
-    if (expr->kind == EXPR_SYMBOL)
-        map_put(speller->placer->arena, &speller->mentioned, expr->symbol, expr);
-    return true;
-}
-
 /* The trace follows the values only of variables that nothing else can change. */
 static Entry entry_of(const Symbol *symbol, void *context) {
     const Speller *speller = &((const Summary *)context)->speller;
     if (symbol_is_static(symbol) || symbol->is_address_taken || symbol->type->kind == TYPE_ARRAY)
         return ENTRY_MEMORY;
     const bool is_outer =
-        symbol->owner == speller->placer->function && !map_get(&speller->declared, symbol);
+        symbol->owner == speller->placer->function && !uses_has(&speller->uses, symbol, DECLARED);
     return is_outer ? ENTRY_VALUE : ENTRY_UNSET;
 }
 
@@ -98,7 +84,9 @@ static void add_to_target(Summary *summary, const char *base, const Access *acce
 static void add_access(Summary *summary, const Access *traced) {
     Speller *speller = &summary->speller;
     const Symbol *variable = object_variable(traced->object);
-    if (traced->is_merged || (variable && !variable_may_be_resident(variable)))
+    if (traced->is_merged ||
+        (variable &&
+         !variable_may_be_resident(&speller->placer->functions.guarded_locals, variable)))
         return;
     Access *access = ARENA_NEW(speller->placer->arena, Access);
     *access = *traced;
@@ -121,7 +109,8 @@ static void add_access(Summary *summary, const Access *traced) {
 static Demand demand_whole(Summary *summary, const Target *target, Use use) {
     Arena *arena = summary->speller.placer->arena;
     const Symbol *variable = target->variable;
-    if (!variable || (variable->type->size <= 0 && !variable->is_guarded_local))
+    if (!variable || (variable->type->size <= 0 &&
+                      !map_get(&summary->speller.placer->functions.guarded_locals, variable)))
         return (Demand){DEMAND_OBJECT, use, .pointer = target->base};
     const char *size = variable->type->size > 0
                            ? arena_printf(arena, "%lld", (long long)variable->type->size)
@@ -234,8 +223,7 @@ static Demands demand_for_lost(Summary *summary) {
 }
 
 bool summarize_accesses(Placer *placer, Stmt *stmt, Demands *demands) {
-    Summary summary = {.speller = {.placer = placer}};
-    walk_stmt(&(Walker){note_declared, note_mentioned, &summary.speller}, stmt);
+    Summary summary = {.speller = {placer, .uses = uses_of(placer->arena, NULL, stmt, NULL)}};
     const TraceRequest request = {
         .stmt = stmt, .entry_of = entry_of, .skip_call = skip_call, .context = &summary};
     const Trace *trace = summary.speller.trace =

@@ -5,47 +5,32 @@
 #include "residency/placer.h"
 
 typedef struct {
-    Arena *arena;
-    Map moving; /* the integers that the host's part of the loop sets */
-    Map own;    /* and those that the launch in hand sets */
+    const Functions *functions;
+    Uses host, own; /* of the host's part of the loop, and of the launch in hand */
     StmtVec launches;
     bool walks;
 } Search;
 
-static void note_integer(Search *search, Map *set, const Symbol *symbol) {
-    if (symbol && type_is_integer(symbol->type))
-        map_put(search->arena, set, symbol, search);
-}
-
-static const Symbol *assigned_by(const Expr *expr) {
-    return expr_written_lvalue(expr) ? expr_variable(expr_written_lvalue(expr)) : NULL;
-}
-
-static bool note_moving(Expr *expr, void *context) {
+static bool note_host_expr(Expr *expr, void *context) {
     Search *search = context;
-    note_integer(search, &search->moving, assigned_by(expr));
-    return true;
-}
-
-static bool note_own(Expr *expr, void *context) {
-    Search *search = context;
-    note_integer(search, &search->own, assigned_by(expr));
-    return true;
+    uses_add(&search->host, NULL, expr);
+    return false;
 }
 
 static bool note_host_stmt(Stmt *stmt, void *context) {
     Search *search = context;
     if (stmt->kind == STMT_DECLARE)
-        note_integer(search, &search->moving, stmt->declare.symbol);
-    if (stmt_is_launch(stmt))
-        VEC_PUSH(search->arena, search->launches, stmt);
-    return !stmt_is_launch(stmt);
+        uses_add_symbol(&search->host, stmt->declare.symbol, DECLARED);
+    if (stmt_is_launch(search->functions, stmt))
+        VEC_PUSH(search->functions->arena, search->launches, stmt);
+    return !stmt_is_launch(search->functions, stmt);
 }
 
 static bool find_moving(Expr *expr, void *context) {
     Search *search = context;
-    search->walks |= expr->kind == EXPR_SYMBOL && map_get(&search->moving, expr->symbol) &&
-                     !map_get(&search->own, expr->symbol);
+    search->walks |= expr->kind == EXPR_SYMBOL && type_is_integer(expr->symbol->type) &&
+                     uses_has(&search->host, expr->symbol, ASSIGNED | DECLARED) &&
+                     !uses_has(&search->own, expr->symbol, ASSIGNED);
     return true;
 }
 
@@ -65,12 +50,11 @@ static bool look_in_header(Stmt *stmt, void *context) {
     return true;
 }
 
-bool launches_walk_in(Arena *arena, Stmt *loop) {
-    Search search = {.arena = arena};
-    walk_stmt(&(Walker){note_host_stmt, note_moving, &search}, loop);
+bool launches_walk_in(const Functions *functions, Stmt *loop) {
+    Search search = {functions, .host = uses_of(functions->arena, NULL, NULL, NULL)};
+    walk_stmt(&(Walker){note_host_stmt, note_host_expr, &search}, loop);
     VEC_EACH (launch, search.launches) {
-        search.own = (Map){0};
-        walk_stmt(&(Walker){.expr = note_own, .context = &search}, *launch);
+        search.own = uses_of(functions->arena, NULL, *launch, NULL);
         walk_stmt(&(Walker){look_in_header, look_in_subscript, &search}, *launch);
     }
     return search.walks;

@@ -8,154 +8,145 @@
 #include "ir/library.h"
 #include "ir/stmt.h"
 #include "ir/walk.h"
-#include "plan/steps.h"
+#include "schedule/schedule.h"
 
 typedef struct {
     Arena *arena;
     Diags *diags;
     Calls *calls;
-    LaunchPlan *launch;
-    SymbolVec shared;
+    Nest *launch;
     Map in_memory; /* variables of which the block has one copy */
-    Map reduced;
+
 } Block;
 
-/* What one statement or expression does. */
-typedef struct {
-    Block *block;
-    Map inside; /* the variables, loops and switches that it holds */
-    int open_switches;
-    SymbolVec changed; /* variables of which each thread has a copy */
-    bool steers;       /* it holds a gpu_loop, or a jump that all threads must take */
-    bool has_effect, reads_memory;
-    const Expr *literal;
-} Survey;
-
 static void share(Block *block, Symbol *symbol) {
-    VEC_PUSH(block->arena, block->shared, symbol);
+    VEC_PUSH(block->arena, block->launch->shared, symbol);
     map_put(block->arena, &block->in_memory, symbol, symbol);
 }
 
 /* Copies would drift apart if anything but a plain assignment could change one. */
 static bool must_be_shared(const Block *block, const Symbol *symbol) {
     VEC_EACH (inner, block->launch->inner) {
-        const Variable *variable = nest_variable(inner->nest, symbol);
+        const Variable *variable = nest_variable(*inner, symbol);
         if (variable && variable->role == ROLE_MEMORY)
             return true;
     }
     return symbol->type->kind == TYPE_ARRAY || symbol->is_address_taken || symbol_is_static(symbol);
 }
 
-static void note_write(Survey *survey, const Expr *lvalue) {
-    Symbol *symbol = expr_variable(lvalue);
-    if (symbol && map_get(&survey->inside, symbol))
-        return;
-    if (!symbol || map_get(&survey->block->in_memory, symbol) ||
-        map_get(&survey->block->reduced, symbol)) {
-        survey->has_effect = true;
-        return;
-    }
-    VEC_PUSH(survey->block->arena, survey->changed, symbol);
-}
+/* What one statement or expression means for the block. */
+typedef struct {
+    SymbolVec changed; /* variables of which each thread has a copy */
+    bool has_effect, reads_memory;
+    const Expr *literal;
+} Survey;
 
+/* A call that stores through a pointer may change what the block shares, whatever it points at. */
 static bool survey_expr(Expr *expr, void *context) {
     Survey *survey = context;
-    if (expr_written_lvalue(expr))
-        note_write(survey, expr_written_lvalue(expr));
     if (expr->kind == EXPR_CALL) {
-        Effects effects = expr_effects(survey->block->calls, expr);
         const LibraryFunction *library = library_function(expr->call.function);
-        survey->has_effect |= effects.writes_memory || effects.prints || effects.stops ||
-                              effects.uses_atomics || effects.uses_thread_id ||
-                              (library && library->writes);
+        survey->has_effect |= library && library->writes;
         survey->reads_memory |= !library || library->kind != LIBRARY_PURE;
     }
     if (expr->kind == EXPR_COMPOUND_LITERAL)
         survey->literal = expr;
-    survey->reads_memory |=
-        expr->kind == EXPR_INDEX ||
-        (expr->kind == EXPR_UNARY && expr->unary.op == UNARY_DEREFERENCE) ||
-        (expr->kind == EXPR_SYMBOL && map_get(&survey->block->in_memory, expr->symbol));
+    survey->reads_memory |= expr_is_indirect(expr);
     return true;
 }
 
-static bool survey_stmt(Stmt *stmt, void *context) {
-    Survey *survey = context;
-    Arena *arena = survey->block->arena;
-    switch (stmt->kind) {
-    case STMT_DECLARE: map_put(arena, &survey->inside, stmt->declare.symbol, stmt); break;
-    case STMT_FOR:
-    case STMT_WHILE:
-    case STMT_DO: map_put(arena, &survey->inside, stmt, stmt); break;
-    case STMT_SWITCH:
-        map_put(arena, &survey->inside, stmt, stmt);
-        survey->open_switches++;
-        walk_stmt_children(&(Walker){survey_stmt, survey_expr, survey}, stmt);
-        survey->open_switches--;
-        return false;
-    case STMT_CASE: survey->steers |= survey->open_switches == 0; break;
-    case STMT_BREAK:
-    case STMT_CONTINUE: survey->steers |= !map_get(&survey->inside, stmt->target); break;
-    case STMT_LABEL:
-    case STMT_GOTO:
-    case STMT_DIRECTIVE: survey->steers = true; break;
-    case STMT_ATOMIC:
-    case STMT_CANDIDATE:
-        survey->has_effect = true;
-        if (stmt->kind == STMT_ATOMIC && stmt->atomic.capture)
-            note_write(survey, stmt->atomic.capture);
-        break;
-    default: break;
-    }
-    return !survey->steers;
-}
-
 static Survey survey_of(Block *block, Stmt *stmt, Expr *expr) {
-    Survey survey = {.block = block};
-    Walker walker = {survey_stmt, survey_expr, &survey};
+    const Effects effects =
+        stmt ? stmt_effects(block->calls, stmt) : expr_effects(block->calls, expr);
+    Survey survey = {.has_effect = effects.writes_memory || effects.prints || effects.stops ||
+                                   effects.uses_atomics || effects.uses_thread_id};
+    const Walker walker = {.expr = survey_expr, .context = &survey};
     walk_stmt(&walker, stmt);
     walk_expr(&walker, expr);
+    const Uses uses = uses_of(block->arena, NULL, stmt, expr);
+    VEC_EACH (symbol, uses.symbols) {
+        const bool is_shared = map_get(&block->in_memory, *symbol);
+        survey.reads_memory |= is_shared && uses_has(&uses, *symbol, NAMED);
+        if (!uses_has(&uses, *symbol, ASSIGNED) || uses_has(&uses, *symbol, DECLARED))
+            continue;
+        if (is_shared || nest_reduction(block->launch, *symbol))
+            survey.has_effect = true;
+        else
+            VEC_PUSH(block->arena, survey.changed, *symbol);
+    }
     return survey;
 }
 
-static BlockStep *last_step(const Block *block, const StmtVec *out) {
-    return out->count ? map_get(&block->launch->block_steps, out->items[out->count - 1]) : NULL;
+typedef struct {
+    Arena *arena;
+    Map inside; /* loops and switches */
+    int open_switches;
+    bool steers;
+} Steering;
+
+static bool look_for_steering(Stmt *stmt, void *context) {
+    Steering *steering = context;
+    switch (stmt->kind) {
+    case STMT_FOR:
+    case STMT_WHILE:
+    case STMT_DO: map_add(steering->arena, &steering->inside, stmt); break;
+    case STMT_SWITCH:
+        map_add(steering->arena, &steering->inside, stmt);
+        steering->open_switches++;
+        walk_stmt_children(&(Walker){.stmt = look_for_steering, .context = steering}, stmt);
+        steering->open_switches--;
+        return false;
+    case STMT_CASE: steering->steers |= steering->open_switches == 0; break;
+    case STMT_BREAK:
+    case STMT_CONTINUE: steering->steers |= !map_get(&steering->inside, stmt->target); break;
+    case STMT_LABEL:
+    case STMT_GOTO:
+    case STMT_DIRECTIVE: steering->steers = true; break;
+    default: break;
+    }
+    return !steering->steers;
 }
 
-static BlockStep *add_step(Block *block, StmtVec *out, Place place, bool is_leaders) {
-    Stmt *stmt = stmt_new(block->arena, is_leaders ? STMT_BLOCK : STMT_EMPTY, place);
-    BlockStep *step = ARENA_NEW(block->arena, BlockStep);
-    step->is_leaders = is_leaders;
-    map_put(block->arena, &block->launch->block_steps, stmt, step);
-    VEC_PUSH(block->arena, *out, stmt);
-    return step;
+/* Whether it holds a gpu_loop, or a jump that all threads must take. */
+static bool steers(const Block *block, Stmt *stmt) {
+    Steering steering = {.arena = block->arena};
+    walk_stmt(&(Walker){.stmt = look_for_steering, .context = &steering}, stmt);
+    return steering.steers;
+}
+
+static Stmt *last_barrier(const StmtVec *out) {
+    Stmt *last = out->count ? out->items[out->count - 1] : NULL;
+    return last && last->kind == STMT_BARRIER ? last : NULL;
 }
 
 static void add_for_leader(Block *block, StmtVec *out, Stmt *stmt, const SymbolVec *changed) {
-    BlockStep *step = last_step(block, out);
-    if (!step || !step->is_leaders)
-        step = add_step(block, out, stmt->place, true);
-    VEC_PUSH(block->arena, out->items[out->count - 1]->block, stmt);
+    Stmt *step = last_barrier(out);
+    if (!step || !step->barrier.for_leader) {
+        step = stmt_new(block->arena, STMT_BARRIER, stmt->place);
+        step->barrier.for_leader = stmt_new(block->arena, STMT_BLOCK, stmt->place);
+        VEC_PUSH(block->arena, *out, step);
+    }
+    VEC_PUSH(block->arena, step->barrier.for_leader->block, stmt);
     VEC_EACH (symbol, *changed) {
         bool is_listed = false;
-        VEC_EACH (listed, step->broadcasts)
+        VEC_EACH (listed, step->barrier.broadcasts)
             is_listed |= *listed == *symbol;
         if (!is_listed)
-            VEC_PUSH(block->arena, step->broadcasts, *symbol);
+            VEC_PUSH(block->arena, step->barrier.broadcasts, *symbol);
     }
 }
 
 /* No thread may overwrite what a slower one has yet to read, so reads end in a barrier. One serves
  * a whole run of such statements. */
 static void add_for_all(Block *block, StmtVec *out, Stmt *stmt, bool reads_memory) {
-    const BlockStep *step = last_step(block, out);
-    if (step && !step->is_leaders) {
+    const Stmt *step = last_barrier(out);
+    if (step && !step->barrier.for_leader) {
         out->count--;
         reads_memory = true;
     }
     VEC_PUSH(block->arena, *out, stmt);
     if (reads_memory)
-        add_step(block, out, stmt->place, false);
+        VEC_PUSH(block->arena, *out, stmt_new(block->arena, STMT_BARRIER, stmt->place));
 }
 
 static void refuse_pointer_to_literal(Block *block, const Survey *survey, const Symbol *symbol) {
@@ -165,13 +156,14 @@ static void refuse_pointer_to_literal(Block *block, const Survey *survey, const 
                    "for it");
 }
 
-static void add_simple(Block *block, StmtVec *out, Stmt *stmt, const Survey *survey) {
-    VEC_EACH (symbol, survey->changed)
-        refuse_pointer_to_literal(block, survey, *symbol);
-    if (survey->has_effect)
-        add_for_leader(block, out, stmt, &survey->changed);
+static void add_simple(Block *block, StmtVec *out, Stmt *stmt) {
+    const Survey survey = survey_of(block, stmt, NULL);
+    VEC_EACH (symbol, survey.changed)
+        refuse_pointer_to_literal(block, &survey, *symbol);
+    if (survey.has_effect)
+        add_for_leader(block, out, stmt, &survey.changed);
     else
-        add_for_all(block, out, stmt, survey->reads_memory);
+        add_for_all(block, out, stmt, survey.reads_memory);
 }
 
 static void add_declaration(Block *block, StmtVec *out, Stmt *stmt) {
@@ -183,14 +175,13 @@ static void add_declaration(Block *block, StmtVec *out, Stmt *stmt) {
     if (symbol_is_static(symbol) || (is_copied && !survey.has_effect)) {
         add_for_all(block, out, stmt, survey.reads_memory);
     } else if (is_copied && value->kind != EXPR_INITIALIZER) {
-        symbol->type = type_with_const(block->arena, symbol->type, false);
+
         stmt->declare.initializer = NULL;
         add_for_all(block, out, stmt, false);
-        Expr *assign = expr_new(block->arena, EXPR_ASSIGN, symbol->type, value->place);
-        assign->assign.target = expr_symbol(block->arena, symbol, value->place);
-        assign->assign.value = value;
+        Expr *target = expr_symbol(block->arena, symbol, value->place);
+        target->type = type_with_const(block->arena, symbol->type, false);
         VEC_PUSH(block->arena, survey.changed, symbol);
-        add_for_leader(block, out, stmt_of_expr(block->arena, assign), &survey.changed);
+        add_for_leader(block, out, stmt_assigning(block->arena, target, value), &survey.changed);
     } else {
         share(block, symbol);
         if (value)
@@ -292,25 +283,29 @@ static void add_steering(Block *block, StmtVec *out, Stmt *stmt) {
 }
 
 static void add_statement(Block *block, StmtVec *out, Stmt *stmt) {
-    Survey survey = survey_of(block, stmt, NULL);
-    if (survey.steers)
+    if (steers(block, stmt))
         add_steering(block, out, stmt);
     else if (stmt->kind == STMT_DECLARE)
         add_declaration(block, out, stmt);
     else
-        add_simple(block, out, stmt, &survey);
+        add_simple(block, out, stmt);
 }
 
 /* What a header evaluates only once, the body may overwrite. */
 static bool first_values_read_memory(Block *block, const LoopForm *loop) {
     return survey_of(block, NULL, loop->start).reads_memory ||
-           (loop_declares_limits(loop) && (survey_of(block, NULL, loop->bound).reads_memory ||
-                                           survey_of(block, NULL, loop->step).reads_memory));
+           (loop->stmt->loop.has_fixed_limits &&
+            (survey_of(block, NULL, loop->bound).reads_memory ||
+             survey_of(block, NULL, loop->step).reads_memory));
 }
 
-SymbolVec plan_block_body(Arena *arena, Diags *diags, Calls *calls, LaunchPlan *launch) {
-    Block block = {.arena = arena, .diags = diags, .calls = calls, .launch = launch};
-    Nest *nest = launch->outer.nest;
+const Nest *sort_block_body(Compiler *compiler, const Nest *given) {
+    if (given->inner.count == 0)
+        return given;
+    Arena *arena = compiler->arena;
+    Nest *nest = nest_clone(arena, given);
+    Block block = {
+        .arena = arena, .diags = compiler->diags, .calls = compiler->calls, .launch = nest};
     VEC_EACH (variable, nest->variables) {
         bool is_own = variable->role == ROLE_TEMPORARY || variable->role == ROLE_PRIVATE;
         if (variable->role == ROLE_MEMORY)
@@ -318,14 +313,14 @@ SymbolVec plan_block_body(Arena *arena, Diags *diags, Calls *calls, LaunchPlan *
         else if (is_own && must_be_shared(&block, variable->symbol))
             share(&block, variable->symbol);
     }
-    VEC_EACH (reduction, nest->reductions)
-        map_put(arena, &block.reduced, reduction->value, reduction->value);
+
     VEC_EACH (loop, nest->loops)
         VEC_EACH (stmt, loop->prelude)
-            launch->outer.waits_after_header |= survey_of(&block, *stmt, NULL).reads_memory;
-    VEC_EACH (inner, launch->inner)
-        VEC_EACH (loop, inner->nest->loops)
-            inner->waits_after_header |= first_values_read_memory(&block, loop);
+            nest->waits_after_header |= survey_of(&block, *stmt, NULL).reads_memory;
+    VEC_EACH (inner, nest->inner)
+        VEC_EACH (loop, (*inner)->loops)
+            (*inner)->waits_after_header |= first_values_read_memory(&block, loop);
     sort_body(&block, &nest->body);
-    return block.shared;
+    nest->loops.items[nest->loops.count - 1].stmt->loop.body = nest->body;
+    return nest;
 }

@@ -3,52 +3,55 @@
  * array, and in a kernel they belong in registers. */
 #include "ir/expr.h"
 #include "ir/walk.h"
-#include "plan/steps.h"
+#include "schedule/schedule.h"
 
 #include <string.h>
 
 typedef struct {
     Stmt *declaration;
-    const NestPlan *first_user;
+    const Nest *first_user;
     ExprVec uses;
     bool is_ruled_out;
 } Candidate;
 
 typedef struct {
     Arena *arena;
-    const LaunchPlan *launch;
-    const NestPlan *loop; /* the gpu_loop being searched, or NULL */
-    Map candidates;       /* by symbol */
+    const Nest *launch;
+    const Nest *loop; /* the gpu_loop being searched, or NULL */
+    Map candidates;   /* by symbol */
     VEC(Candidate *) in_order;
 } Search;
 
 /* Whether the gpu_loop gives each thread at most one iteration, and the same one every time. */
-static bool has_fixed_owners(const LaunchPlan *launch, const NestPlan *plan) {
-    const int64_t *block = launch->constant_block;
-    const char *axes = plan->spread.axes[0] ? plan->spread.axes : "xyz";
-    VEC_EACH (loop, plan->nest->loops) {
+static bool has_fixed_owners(const Nest *launch, const Nest *nest) {
+    const Spread spread = spread_of(nest, NULL);
+    int64_t block[3];
+    constant_block(launch, block);
+    const char *axes = spread.axes[0] ? spread.axes : "xyz";
+    VEC_EACH (loop, nest->loops) {
         int64_t start, step;
         if (!expr_constant(loop->start, &start) || start != 0 || loop->counts_down ||
             !expr_constant(loop->step, &step) || step != 1)
             return false;
     }
-    for (int dimension = 0; dimension < plan->spread.dimensions; dimension++) {
+    for (int dimension = 0; dimension < spread.dimensions; dimension++) {
         int64_t threads = block[*axes++ - 'x'];
-        while (dimension == plan->spread.dimensions - 1 && *axes)
+        while (dimension == spread.dimensions - 1 && *axes)
             threads *= block[*axes++ - 'x'];
-        uint64_t extent = plan->constant_extent[dimension];
+        uint64_t extent = spread.constant_extent[dimension];
         if (extent == 0 || extent > (uint64_t)threads)
             return false;
     }
     return true;
 }
 
-static bool have_same_owners(const NestPlan *a, const NestPlan *b) {
-    if (a->nest->loops.count != b->nest->loops.count || strcmp(a->spread.axes, b->spread.axes) != 0)
+static bool have_same_owners(const Nest *a, const Nest *b) {
+    if (a->loops.count != b->loops.count ||
+        strcmp(spread_of(a, NULL).axes, spread_of(b, NULL).axes) != 0)
         return false;
-    for (size_t level = 0; level < a->nest->loops.count; level++)
-        if (loop_constant_trips(&a->nest->loops.items[level]) !=
-            loop_constant_trips(&b->nest->loops.items[level]))
+    for (size_t level = 0; level < a->loops.count; level++)
+        if (loop_constant_trips(&a->loops.items[level]) !=
+            loop_constant_trips(&b->loops.items[level]))
             return false;
     return true;
 }
@@ -81,7 +84,7 @@ static bool note_use(Expr *expr, void *context) {
         walk_expr(&(Walker){.expr = rule_out, .context = search}, expr);
         return false;
     }
-    const Symbol *array = search->loop ? array_by_counters(expr, search->loop->nest) : NULL;
+    const Symbol *array = search->loop ? array_by_counters(expr, search->loop) : NULL;
     Candidate *candidate = array ? map_get(&search->candidates, array) : NULL;
     if (!candidate || !type_is_arithmetic(expr->type))
         return rule_out(expr, search);
@@ -89,14 +92,14 @@ static bool note_use(Expr *expr, void *context) {
         candidate->first_user = search->loop;
     candidate->is_ruled_out |= !has_fixed_owners(search->launch, search->loop) ||
                                !have_same_owners(candidate->first_user, search->loop) ||
-                               nest_variable(search->loop->nest, array)->role != ROLE_MEMORY;
+                               nest_variable(search->loop, array)->role != ROLE_MEMORY;
     VEC_PUSH(search->arena, candidate->uses, expr);
     return false;
 }
 
 static bool note_stmt(Stmt *stmt, void *context) {
     Search *search = context;
-    const NestPlan *inner = map_get(&search->launch->inner_plans, stmt);
+    const Nest *inner = nest_inner(search->launch, stmt);
     if (inner) {
         search->loop = inner;
         walk_stmt_children(&(Walker){note_stmt, note_use, search}, stmt);
@@ -116,9 +119,13 @@ static bool note_stmt(Stmt *stmt, void *context) {
     return true;
 }
 
-void promote_own_elements(Arena *arena, const LaunchPlan *launch) {
+const Nest *promote_own_elements(Compiler *compiler, const Nest *given) {
+    if (given->inner.count == 0)
+        return given;
+    Arena *arena = compiler->arena;
+    const Nest *launch = nest_clone(arena, given);
     Search search = {.arena = arena, .launch = launch};
-    walk_stmt(&(Walker){note_stmt, note_use, &search}, launch->outer.nest->body);
+    walk_stmt(&(Walker){note_stmt, note_use, &search}, launch->body);
     VEC_EACH (each, search.in_order) {
         const Candidate *candidate = *each;
         if (candidate->is_ruled_out || !candidate->uses.count)
@@ -131,4 +138,5 @@ void promote_own_elements(Arena *arena, const LaunchPlan *launch) {
         VEC_EACH (use, candidate->uses)
             **use = *expr_symbol(arena, *symbol, (*use)->place);
     }
+    return launch;
 }

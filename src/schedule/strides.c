@@ -1,7 +1,8 @@
 /* How far apart in memory the accesses of neighbouring iterations are. */
-#include "footprint/checks.h"
+#include "facts/trace/trace.h"
 #include "ir/expr.h"
 #include "ir/stmt.h"
+#include "schedule/schedule.h"
 
 /* Neighbours that are closer than this still share a memory transaction. */
 enum { WIDE_STRIDE = 128 };
@@ -38,7 +39,7 @@ static size_t merit_of(const Trace *trace, const ParallelLoop *loop) {
     return merit;
 }
 
-static void measure_elements(const Trace *trace, const ParallelLoop *loop, Footprint *footprint) {
+static void measure_elements(const Trace *trace, const ParallelLoop *loop, Strides *strides) {
     int64_t narrowest = INT64_MAX, widest = 0;
     VEC_EACH (item, trace->accesses) {
         const Access *access = *item;
@@ -51,8 +52,8 @@ static void measure_elements(const Trace *trace, const ParallelLoop *loop, Footp
         narrowest = size < narrowest ? size : narrowest;
         widest = size > widest ? size : widest;
     }
-    footprint->narrowest_element = widest ? narrowest : 0;
-    footprint->widest_element = widest;
+    strides->narrowest_element = widest ? narrowest : 0;
+    strides->widest_element = widest;
 }
 
 static bool is_serial_counter(const Access *access, const Atom *atom) {
@@ -72,21 +73,21 @@ static bool walks_row(const Trace *trace, const Access *access) {
     return false;
 }
 
-void measure_strides(const Nest *launch, const Trace *trace, Footprint *footprint) {
+static void measure(const Nest *launch, const Trace *trace, Strides *strides) {
     size_t best = 0;
-    footprint->trace = trace;
+
     VEC_EACH (access, trace->accesses)
-        footprint->walks_rows |= walks_row(trace, *access);
+        strides->walks_rows |= walks_row(trace, *access);
     VEC_EACH (loop, trace->loops) {
         if ((*loop)->nest != launch)
             continue;
         const size_t merit = merit_of(trace, *loop);
         if (merit >= best) {
             best = merit;
-            footprint->fastest_loop = (*loop)->depth;
+            strides->fastest_loop = (*loop)->depth;
         }
         if (launch->loops.count == 1)
-            measure_elements(trace, *loop, footprint);
+            measure_elements(trace, *loop, strides);
     }
 }
 
@@ -134,9 +135,8 @@ static const Access *strided_write(const Trace *trace, const ParallelLoop *loop)
     return found;
 }
 
-void warn_about_strides(Diags *diags, const Nest *launch, const Footprint *footprint,
-                        size_t depth) {
-    const Trace *trace = footprint->trace;
+static void warn_about_strides(Diags *diags, const Nest *launch, const Trace *trace,
+                               const Strides *strides, size_t depth) {
     const ParallelLoop *loop = NULL;
     VEC_EACH (candidate, trace->loops)
         if ((*candidate)->nest == launch && (*candidate)->depth == depth)
@@ -144,7 +144,7 @@ void warn_about_strides(Diags *diags, const Nest *launch, const Footprint *footp
     const Access *write = loop ? strided_write(trace, loop) : NULL;
     if (!write || !write->loop)
         return;
-    const bool is_collapsed_already = footprint->fastest_loop != depth;
+    const bool is_collapsed_already = strides->fastest_loop != depth;
     if (!is_collapsed_already && !(only_inner_loop(launch) && inner_loop_is_better(trace, write)))
         return;
     diag_warning(diags, write->expr->place,
@@ -152,9 +152,19 @@ void warn_about_strides(Diags *diags, const Nest *launch, const Footprint *footp
                  expr_describe(trace->algebra->arena, write->expr));
     if (is_collapsed_already)
         diag_note(diags, launch->directive->place, "make the loop over '%s' the innermost one",
-                  launch->loops.items[footprint->fastest_loop].counter->name);
+                  launch->loops.items[strides->fastest_loop].counter->name);
     else
         diag_note(diags, launch->directive->place,
                   "if the inner loop's iterations are independent too, add 'collapse=%zu'",
                   launch->loops.count + 1);
+}
+
+void measure_strides(Compiler *compiler, Launch *launch) {
+    const Nest *nest = launch->nest;
+    Strides *strides = ARENA_NEW(compiler->arena, Strides);
+    measure(nest, launch->trace, strides);
+    launch->strides = strides;
+    const Spread spread = spread_of(nest, strides);
+    if (spread.level == LEVEL_GLOBAL && !nest->directive->mapping.axes[0])
+        warn_about_strides(compiler->diags, nest, launch->trace, strides, spread.fastest_loop);
 }

@@ -5,14 +5,12 @@
 static int is_odd(int n);
 
 static int is_even(int n) {
-    return n == 0 || is_odd(n - 1); // expected-note {{'is_odd' is called here}}
-}
-
-static int is_odd(int n) {
     // expected-error@+2 {{the sycl back end does not support recursion}}
     // expected-note@+1 {{with a loop}}
-    return n != 0 && is_even(n - 1);
+    return n == 0 || is_odd(n - 1);
 }
+
+static int is_odd(int n) { return n != 0 && is_even(n - 1); }
 
 static int twice(int n) { return 2 * n; }
 static int four_times(int n) { return twice(twice(n)); }

@@ -25,7 +25,7 @@ def environment(**settings):
     """This process's environment without the caller's own GPUPP_ settings, plus `settings`."""
     kept = {name: value for name, value in os.environ.items()
             if not name.startswith("GPUPP_") or name in KEPT_SETTINGS}
-    return {**kept, **settings}
+    return {**kept, "GPUPP_VERIFY_STAGES": "1", **settings}
 
 
 def run(command, folder=None, **settings):

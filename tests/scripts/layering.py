@@ -1,50 +1,114 @@
-"""Dependencies point one way: each folder may include only from those listed for it."""
+"""Dependencies point one way: each folder may include only from those listed for it, and no
+includes run in a circle."""
 
+import graphlib
 import re
 import sys
+from pathlib import PurePath
 
 from common import ROOT
+
+TREE = "base directive ir"
+FACTS = f"{TREE} algebra facts facts/flow facts/trace"
+PLANNED = f"{FACTS} footprint schedule plan"
+MEMORY = "memory/blocks memory/coherence"
 
 MAY_INCLUDE = {
     "src": {
         "base": "",
         "directive": "base",
         "ir": "base directive",
-        "front": "base directive ir",
-        "analysis": "base directive ir",
-        "residency": "base directive ir analysis",
-        "plan": "base directive ir analysis residency",
-        "emit": "base directive ir analysis residency plan",
-        "driver": "base front plan emit",
+        "front/source": TREE,
+        "front/lower": f"{TREE} front/source",
+        "front": f"{TREE} front/source front/lower",
+        "algebra": TREE,
+        "facts": TREE,
+        "facts/flow": f"{TREE} facts",
+        "facts/trace": f"{TREE} algebra facts",
+        "check": FACTS,
+        "outline": f"{FACTS} check",
+        "roles": f"{FACTS} outline",
+        "dependence": FACTS,
+        "footprint": FACTS,
+        "schedule": FACTS,
+        "plan": f"{FACTS} check footprint schedule",
+        "residency": FACTS,
+        "emit/cxx": f"{TREE} facts",
+        "emit/device": f"{PLANNED} residency emit/cxx",
+        "emit/host": f"{PLANNED} residency emit/cxx emit/device",
+        "emit": f"{PLANNED} residency emit/cxx emit/device emit/host",
+        "pipeline": f"{PLANNED} check outline roles dependence residency emit",
+        "driver": "base front pipeline",
+        "driver/cc": "base driver",
     },
     "runtime": {
         "base": "",
+        "backend": "base",
+        **{f"backend/{name}": "base backend" for name in ("cuda", "emu", "hip", "sycl")},
         "shape": "base",
         "track": "base",
-        "backend": "base",
-        "memory": "base shape track",
-        "launch": "base shape track memory",
-        "library": "base track memory launch",
+        "profile": "base",
+        "memory/transfer": "base",
+        "memory/blocks": "base",
+        "memory/coherence": "base track profile memory/transfer memory/blocks",
+        "memory/host": f"base track {MEMORY}",
+        "memory/mapping": f"base track {MEMORY} memory/host",
+        "verify": "base memory/mapping",
+        "launch": "base shape profile memory/coherence memory/host memory/mapping verify",
+        "library": "",
+    },
+    "include": {
+        "gpupp/abi": "",
+        "gpupp/api": "",
+        ".": "gpupp/abi gpupp/api",
+        "gpupp/emu": "gpupp/abi",
+        "gpupp/dialect": "gpupp/abi gpupp/emu",
+        "gpupp/device": "gpupp/abi gpupp/dialect",
+        "gpupp/stub": "gpupp/abi gpupp/dialect gpupp/device",
+        "gpupp": ". gpupp/abi gpupp/dialect gpupp/device gpupp/stub",
     },
 }
 
 
-def violations(tree, path):
-    layer = path.relative_to(ROOT / tree).parts[0]
-    if layer not in MAY_INCLUDE[tree]:
+def includes(tree, path):
+    """The names of the files of the same tree that it includes, and of libclang's."""
+    for name in re.findall(r'^\s*#\s*include\s*[<"](.*?)[>"]', path.read_text(), re.M):
+        found = [file.resolve() for file in (ROOT / tree / name, path.parent / name) if file.is_file()]
+        if found:
+            yield str(found[0].relative_to(ROOT / tree))
+        elif name.startswith("clang-c/"):
+            yield name
+
+
+def breaches(layers, name, included):
+    folder = str(PurePath(name).parent)
+    if folder not in layers:
         yield "its folder has no place among the layers"
         return
-    allowed = {layer, *MAY_INCLUDE[tree][layer].split()}
-    for bracket, name in re.findall(r'^\s*#\s*include\s*([<"])(.*?)[>"]', path.read_text(), re.M):
-        folder = name.removeprefix("../").partition("/")[0]
-        if folder == "clang-c" and layer != "front":
-            yield f"only src/front may include {name}"
-        elif bracket == '"' and folder in {"..", *MAY_INCLUDE[tree]} - allowed:
-            yield f"{layer} may not include {name}"
+    allowed = {folder, *layers[folder].split(), *(["clang-c"] if name.startswith("front/") else [])}
+    yield from (f"{folder} may not include {other}" for other in included
+                if str(PurePath(other).parent) not in allowed)
 
 
-files = [(tree, path) for tree in MAY_INCLUDE for path in sorted((ROOT / tree).rglob("*"))
-         if path.suffix in (".c", ".h", ".cpp")]
-found = [f"{path.relative_to(ROOT)}: {problem}"
-         for tree, path in files for problem in violations(tree, path)]
-sys.exit("\n".join(found) if found or not files else 0)
+def circle(graph):
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        yield "a circle: " + " <- ".join(error.args[1])
+
+
+def problems(tree, layers):
+    graph = {str(path.relative_to(ROOT / tree)): list(includes(tree, path))
+             for path in sorted((ROOT / tree).rglob("*"))
+             if path.suffix in (".c", ".h", ".cpp", ".hpp", ".cuh")}
+    if not graph:
+        yield "it has no sources"
+    for name, included in graph.items():
+        yield from (f"{name}: {breach}" for breach in breaches(layers, name, included))
+    yield from circle(graph)
+    yield from circle({folder: allowed.split() for folder, allowed in layers.items()})
+
+
+found = [f"{tree}/{problem}" for tree, layers in MAY_INCLUDE.items()
+         for problem in problems(tree, layers)]
+sys.exit("\n".join(found) or 0)

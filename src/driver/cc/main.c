@@ -154,10 +154,11 @@ static int dispatch(Arena *arena, int count, char **words) {
         fputs(help, stdout);
         return EXIT_SUCCESS;
     }
-    if (count == 1 || last_option(&run.arguments, "--check --host-flag --guards-only")) {
+    if (count == 1 || last_option(&run.arguments, "--check --dump --host-flag --guards-only")) {
         diag_error(run.diags, NO_PLACE, "%s; 'gpupp-cc --help' lists the options",
-                   count == 1 ? "no input file"
-                              : "--check, --host-flag and --guards-only are options of gpupp");
+                   count == 1
+                       ? "no input file"
+                       : "--check, --dump, --host-flag and --guards-only are options of gpupp");
         return EXIT_USAGE;
     }
     if (!is_outermost(&run) || !require_host_compiler(&run))

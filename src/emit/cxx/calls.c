@@ -12,14 +12,6 @@ static void next_argument(Text *out) {
         text_append(out, ", ");
 }
 
-static void write_global_argument(Printer *printer, Text *out, const Symbol *global) {
-    /* A kernel's pointer parameter may be __restrict__, which no plain reference binds to. */
-    if (global->type->kind == TYPE_POINTER && is_passed_by_reference(printer, global) &&
-        !printer->scope.current)
-        text_printf(out, "(%s)", print_declaration(printer, global->type, "&"));
-    text_append(out, print_name(printer, global));
-}
-
 static Precedence write_user_call(Printer *printer, Text *out, const Expr *call) {
     const Function *function = call->call.function;
     text_printf(out, "%s(", use_function(printer, function)->name);
@@ -29,9 +21,10 @@ static Precedence write_user_call(Printer *printer, Text *out, const Expr *call)
                        function->parameters.items[i]->type);
     }
     const Effects *effects = function_effects(printer->calls, function);
-    VEC_EACH (global, effects->globals) {
+    const StringVec globals = global_arguments(printer, effects);
+    VEC_EACH (global, globals) {
         next_argument(out);
-        write_global_argument(printer, out, *global);
+        text_append(out, *global);
     }
     if (effects->stops) {
         next_argument(out);

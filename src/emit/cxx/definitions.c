@@ -1,41 +1,6 @@
 /* The functions and tables that kernels and stubs use, each before its first use. */
 #include "emit/cxx/layout.h"
 #include "emit/cxx/state.h"
-#include "ir/walk.h"
-
-static void note_change(Printer *printer, const Expr *lvalue) {
-    Symbol *symbol = expr_variable(lvalue);
-    if (symbol && symbol_is_static(symbol))
-        map_add(printer->arena, &printer->changed_globals, symbol);
-}
-
-static bool note_changes_of_expr(Expr *expr, void *context) {
-    Printer *printer = context;
-    const Function *callee = expr->kind == EXPR_CALL ? expr->call.function : NULL;
-    note_change(printer, expr_written_lvalue(expr));
-    if (callee && map_add(printer->arena, &printer->scanned_functions, callee))
-        printer_expect(printer, callee->body);
-    return true;
-}
-
-static bool note_changes_of_stmt(Stmt *stmt, void *printer) {
-    if (stmt->kind == STMT_ATOMIC) {
-        note_change(printer, stmt->atomic.target);
-        note_change(printer, stmt->atomic.capture);
-    }
-    return true;
-}
-
-void printer_expect(Printer *printer, Stmt *code) {
-    walk_stmt(&(Walker){note_changes_of_stmt, note_changes_of_expr, printer}, code);
-}
-
-/* Even a callee that only reads a global may have it changed by another of its arguments. */
-bool is_passed_by_reference(const Printer *printer, const Symbol *global) {
-    return global->type->kind != TYPE_ARRAY &&
-           (!type_is_scalar(global->type) || global->type->is_volatile ||
-            global->is_address_taken || map_get(&printer->changed_globals, global));
-}
 
 static Definition *new_definition(Printer *printer, const void *key, const char *wish) {
     Definition *definition = ARENA_NEW(printer->arena, Definition);
@@ -73,14 +38,6 @@ const char *use_embedded(Printer *printer, const Symbol *symbol) {
     return use(printer, definition)->name;
 }
 
-static const char *global_parameter(Printer *printer, const Symbol *global) {
-    printer_import(printer, global);
-    const char *name = print_name(printer, global);
-    if (is_passed_by_reference(printer, global))
-        name = arena_printf(printer->arena, "&%s", name);
-    return print_declaration(printer, type_decayed(printer->arena, global->type), name);
-}
-
 static const char *signature_of(Printer *printer, const Definition *definition) {
     Arena *arena = printer->arena;
     const Function *function = definition->function;
@@ -89,8 +46,7 @@ static const char *signature_of(Printer *printer, const Definition *definition) 
     VEC_EACH (parameter, function->parameters)
         VEC_PUSH(arena, parameters,
                  print_declaration(printer, (*parameter)->type, print_name(printer, *parameter)));
-    VEC_EACH (global, effects->globals)
-        VEC_PUSH(arena, parameters, global_parameter(printer, *global));
+    add_global_parameters(printer, &parameters, effects);
     if (effects->stops)
         VEC_PUSH(arena, parameters, "gpupp_stop_channel gpupp_stop");
     return print_declaration(
@@ -103,6 +59,7 @@ static void translate_function(Printer *printer, Definition *definition) {
     definition->signature = signature_of(printer, definition);
     Text body = text_new(printer->arena);
     body.depth = 1;
+    print_global_bindings(printer, &body, function);
     print_statements(printer, &body, function->body);
     /* In C a function may run off its end if the caller ignores the result; in C++ it may not. */
     if (function->result->kind != TYPE_VOID && stmt_may_complete(function->body))
@@ -176,6 +133,7 @@ void print_definitions(Printer *printer, Text *out) {
     VEC_EACH (root, printer->roots)
         translate(printer, *root, NULL, &order);
     printer->scope = (Scope){0};
+    define_globals_record(printer);
     VEC_EACH (definition, order)
         if ((*definition)->runs_on_host)
             share_with_host(*definition);
@@ -187,6 +145,7 @@ void print_definitions(Printer *printer, Text *out) {
     }
     print_section(out, &printer->types);
     print_section(out, &printer->constant_lines);
+    print_section(out, &printer->globals.definition);
     text_gap(out);
     VEC_EACH (definition, order)
         if ((*definition)->needs_prototype && (*definition)->function)

@@ -7,6 +7,8 @@ Printer *printer_new(Arena *arena, Calls *calls, Backend backend, StmtHook *hook
                          .backend = backend,
                          .hook = hook,
                          .hook_context = context,
+                         .globals.definition = text_new(arena),
+                         .expected = uses_of(arena, NULL, NULL, NULL),
                          .undefines = text_new(arena),
                          .types = text_new(arena),
                          .constant_lines = text_new(arena)};

@@ -8,7 +8,7 @@
 typedef struct Printer Printer;
 
 /* Asked first about every statement, in callees too; returns whether it has printed it. It must
- * print STMT_DIRECTIVE, STMT_ATOMIC and STMT_CANDIDATE. Comments are printed around it. */
+ * print STMT_DIRECTIVE and the statements that passes make. Comments are printed around it. */
 typedef bool StmtHook(void *context, Text *out, Stmt *stmt);
 
 Printer *printer_new(Arena *arena, Calls *calls, Backend backend, StmtHook *hook, void *context);

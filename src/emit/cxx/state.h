@@ -4,6 +4,7 @@
 #include "base/map.h"
 
 #include "emit/cxx/printer.h"
+#include "facts/uses.h"
 #include "ir/expr.h"
 
 /* A function or a table of the generated file. It is named at its first use and printed last. */
@@ -34,6 +35,14 @@ typedef struct {
     bool is_stub;
 } Scope;
 
+/* The struct in which functions with many globals receive them. */
+typedef struct {
+    const char *type, *parameter;
+    SymbolVec members;
+    Map member_of, member_names; /* by symbol; the names that are taken */
+    Text definition;
+} GlobalsRecord;
+
 struct Printer {
     Arena *arena;
     Calls *calls;
@@ -45,7 +54,9 @@ struct Printer {
 
     Map global_names, tags, library_calls, undefined_macros, suffixes;
     Map aliases, records, constants, definitions;
-    Map scanned_functions, changed_globals;
+    GlobalsRecord globals;
+    Uses expected; /* of all kernels, and of the functions that they reach */
+    Map scanned_functions;
     VEC(Definition *) roots; /* what kernels and stubs use directly */
     RecordVec asserted;
     Text undefines, types, constant_lines;
@@ -162,4 +173,9 @@ bool stmt_may_complete(const Stmt *stmt);
 /* definitions.c */
 const Definition *use_function(Printer *printer, const Function *function);
 const char *use_embedded(Printer *printer, const Symbol *symbol);
-bool is_passed_by_reference(const Printer *printer, const Symbol *global);
+
+/* globals.c */
+void add_global_parameters(Printer *printer, StringVec *parameters, const Effects *callee);
+StringVec global_arguments(Printer *printer, const Effects *callee);
+void print_global_bindings(Printer *printer, Text *out, const Function *function);
+void define_globals_record(Printer *printer);

@@ -357,6 +357,7 @@ static void print_by_kind(Printer *printer, Text *out, Stmt *stmt, StmtRole role
     case STMT_DIRECTIVE:
     case STMT_ATOMIC:
     case STMT_CANDIDATE:
+    case STMT_BARRIER:
     case STMT_UNSUPPORTED: break;
     }
     assert(!"the hook prints this, or the analysis refuses it");

@@ -4,15 +4,15 @@
 #include "emit/device/reductions.h"
 #include "emit/device/storage.h"
 
-void emit_block_step(Generator *generator, Text *out, Stmt *stmt, const BlockStep *step) {
-    if (step->is_leaders) {
+void emit_barrier(Generator *generator, Text *out, const Stmt *stmt) {
+    if (stmt->barrier.for_leader) {
         text_open(out, "if (gpupp::is_leader())");
-        print_body(generator->printer, out, stmt);
+        print_body(generator->printer, out, stmt->barrier.for_leader);
         text_close(out, "");
     }
-    VEC_EACH (symbol, step->broadcasts)
+    VEC_EACH (symbol, stmt->barrier.broadcasts)
         text_line(out, "gpupp::broadcast(%s);", print_name(generator->printer, *symbol));
-    if (!step->broadcasts.count)
+    if (!stmt->barrier.broadcasts.count)
         text_line(out, "gpupp::barrier();");
 }
 
@@ -168,7 +168,7 @@ void emit_gpu_loop(Generator *generator, Text *out, const Stmt *directive) {
     emit_pragma_comment(generator, out, plan->nest->directive);
     text_open(out, "%s", "");
     emit_counting(generator, out);
-    if (plan->waits_after_header)
+    if (plan->nest->waits_after_header)
         text_line(out, "gpupp::barrier();");
 
     Ending ending = {0};

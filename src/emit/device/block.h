@@ -4,4 +4,4 @@
 #include "emit/device/generator.h"
 
 void emit_gpu_loop(Generator *generator, Text *out, const Stmt *directive);
-void emit_block_step(Generator *generator, Text *out, Stmt *stmt, const BlockStep *step);
+void emit_barrier(Generator *generator, Text *out, const Stmt *stmt);

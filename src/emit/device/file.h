@@ -3,6 +3,7 @@
 
 #include "emit/cxx/printer.h"
 #include "plan/plan.h"
+#include "residency/residency.h"
 
 typedef struct {
     Text text;
@@ -10,4 +11,5 @@ typedef struct {
     RecordVec records; /* those whose layout it relies on */
 } KernelsFile;
 
-KernelsFile emit_kernels_file(Arena *arena, const UnitPlan *plan, bool line_markers);
+KernelsFile emit_kernels_file(Arena *arena, const UnitPlan *plan, const Residency *residency,
+                              bool line_markers);

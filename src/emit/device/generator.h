@@ -3,11 +3,13 @@
 
 #include "emit/cxx/printer.h"
 #include "emit/spelling.h"
+#include "residency/residency.h"
 
 typedef struct {
     Arena *arena;
     Printer *printer;
     bool line_markers;
+    const Residency *residency;
     const LaunchPlan *launch;
     const NestPlan *nest; /* the launch's, or that of the gpu_loop being printed */
     PrintSide side;

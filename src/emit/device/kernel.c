@@ -10,11 +10,11 @@
 bool emit_special_stmt(void *context, Text *out, Stmt *stmt) {
     Generator *generator = context;
     const LaunchPlan *launch = generator->launch;
-    const BlockStep *step = map_get(&launch->block_steps, stmt);
-    if (stmt->kind != STMT_BLOCK)
+
+    if (stmt->kind != STMT_BLOCK && stmt->kind != STMT_BARRIER)
         emit_line_marker(generator, out, stmt->place);
-    if (step)
-        emit_block_step(generator, out, stmt, step);
+    if (stmt->kind == STMT_BARRIER)
+        emit_barrier(generator, out, stmt);
     else if (stmt->kind == STMT_DIRECTIVE)
         emit_gpu_loop(generator, out, stmt);
     else if (stmt->kind == STMT_ATOMIC)

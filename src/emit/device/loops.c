@@ -270,7 +270,7 @@ void emit_iterations(Generator *generator, Text *out, const char *call, const St
         if (loop->is_ragged)
             emit_ragged_counter(generator, out, loop);
     }
-    if (plan->waits_after_header && !is_inner(generator))
+    if (nest->waits_after_header && !is_inner(generator))
         text_line(out, "gpupp::barrier();");
     if (at_last->count)
         emit_last_iteration(generator, out, at_last);

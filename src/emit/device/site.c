@@ -15,9 +15,9 @@ static void emit_inner_loops(Arena *arena, Text *out, const LaunchPlan *launch, 
         text_line(out, "{%s, %s, {%llu, %llu, %llu}},",
                   place_literal(arena, inner->nest->directive->place),
                   mapping_value(arena, &inner->spread),
-                  (unsigned long long)inner->constant_extent[0],
-                  (unsigned long long)inner->constant_extent[1],
-                  (unsigned long long)inner->constant_extent[2]);
+                  (unsigned long long)inner->spread.constant_extent[0],
+                  (unsigned long long)inner->spread.constant_extent[1],
+                  (unsigned long long)inner->spread.constant_extent[2]);
     text_close(out, ";");
 }
 

@@ -116,7 +116,9 @@ static void emit_cover(Generator *generator, Text *out) {
 static void emit_memory(Generator *generator, Text *out) {
     Arena *arena = generator->arena;
     const LaunchPlan *launch = generator->launch;
-    StubScope scope = {.nest = launch->outer.nest, .footprint = launch->footprint};
+    StubScope scope = {.nest = launch->outer.nest,
+                       .footprint = launch->footprint,
+                       .guarded_locals = &generator->residency->guarded_locals};
     VEC_EACH (loop, scope.nest->loops)
         VEC_PUSH(arena, scope.loops,
                  loop->is_ragged ? NULL : companion(generator, loop->counter, "loop"));

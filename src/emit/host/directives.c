@@ -193,10 +193,10 @@ static void add_stand_ins(Lines *before, Lines *after_loop, Lines *after,
     }
 }
 
-void wrap_launch(Edits *edits, const LaunchPlan *launch, const char *stub,
+void wrap_launch(Edits *edits, const LaunchPlan *launch, const char *stub, bool data_may_stay,
                  GlobalAddress *address_of, void *context) {
     Arena *arena = edits->arena;
-    const Stmt *stmt = launch->outer.nest->stmt;
+    const Stmt *stmt = launch->outer.nest->origin;
     const Directive *directive = stmt->directive.directive;
     Lines before = lines_for(edits, stmt), after_loop = lines_for(edits, stmt),
           after = lines_for(edits, stmt);
@@ -208,7 +208,7 @@ void wrap_launch(Edits *edits, const LaunchPlan *launch, const char *stub,
                  directive->config.text);
     add_stand_ins(&before, &after_loop, &after, launch);
     add_clauses(&before, handle, directive);
-    if (launch->data_may_stay)
+    if (data_may_stay)
         add_line(&before, "%s.data_may_stay = 1;", handle);
 
     StringVec arguments = {0};

@@ -9,7 +9,7 @@ void wrap_host_directive(Edits *edits, const Stmt *stmt);
 
 /* `address_of` gives the address of a global that the launch cannot name. */
 typedef const char *GlobalAddress(void *context, const Symbol *symbol);
-void wrap_launch(Edits *edits, const LaunchPlan *launch, const char *stub,
+void wrap_launch(Edits *edits, const LaunchPlan *launch, const char *stub, bool data_may_stay,
                  GlobalAddress *address_of, void *context);
 
 void emit_stub_prototype(Text *out, const LaunchPlan *launch, const char *stub);

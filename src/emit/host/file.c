@@ -59,7 +59,8 @@ static void emit_layout_checks(Frame *frame, const Unit *unit, const RecordVec *
             emit_layout_check(frame, *record);
 }
 
-Text emit_host_file(Arena *arena, const UnitPlan *plan, const KernelsFile *kernels) {
+Text emit_host_file(Arena *arena, const UnitPlan *plan, const Residency *residency,
+                    const KernelsFile *kernels) {
     const Unit *unit = plan->unit;
     Frame frame = {.arena = arena, .head = text_new(arena), .tail = text_new(arena)};
     VEC_EACH (global, unit->globals)
@@ -71,18 +72,20 @@ Text emit_host_file(Arena *arena, const UnitPlan *plan, const KernelsFile *kerne
     text_line(out, "#include <gpupp/abi/host.h>");
     text_line(out, "#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"");
     text_line(out, "#pragma GCC diagnostic ignored \"-Wdeclaration-after-statement\"");
-    if (plan->needs_allocation_sizes)
+    if (plan->needs_allocation_sizes || residency->needs_allocation_sizes)
         text_line(out, "GPUPP_TRACK_ALLOCATIONS;");
 
     Edits edits = {.arena = arena, .file = unit->file};
     declare_statics(&edits, &frame.tail, unit);
-    wrap_guards(&edits, out, &plan->residency, global_address, &frame);
+    wrap_guards(&edits, out, residency, global_address, &frame);
     VEC_EACH (stmt, plan->host_directives)
         wrap_host_directive(&edits, *stmt);
     VEC_EACH (launch, plan->launches) {
         const char *stub = stub_name(arena, *launch, kernels->tag);
         emit_stub_prototype(out, *launch, stub);
-        wrap_launch(&edits, *launch, stub, global_address, &frame);
+        wrap_launch(&edits, *launch, stub,
+                    map_get(&residency->staying, (*launch)->outer.nest->origin), global_address,
+                    &frame);
     }
     emit_layout_checks(&frame, unit, &kernels->records);
 

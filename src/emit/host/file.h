@@ -2,5 +2,7 @@
 #pragma once
 
 #include "emit/device/file.h"
+#include "residency/residency.h"
 
-Text emit_host_file(Arena *arena, const UnitPlan *plan, const KernelsFile *kernels);
+Text emit_host_file(Arena *arena, const UnitPlan *plan, const Residency *residency,
+                    const KernelsFile *kernels);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emit/host/directives.h"
+#include "residency/residency.h"
 
 /* Call it before the directives are wrapped, so that their guards come first. Declarations go to
  * `head`, before the user's first line. */

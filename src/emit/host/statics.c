@@ -1,6 +1,7 @@
 #include "emit/host/statics.h"
 
 #include "ir/expr.h"
+#include "ir/stmt.h"
 #include "ir/type.h"
 #include "ir/walk.h"
 
@@ -20,8 +21,8 @@ static bool declares_static(const Stmt *stmt) {
 /* A declaration may be one of several, so this goes before the next statement that has room. */
 static bool declare_in_block(Stmt *stmt, void *context) {
     Edits *edits = context;
-    if (stmt->kind == STMT_DIRECTIVE)
-        return stmt->directive.directive->kind != DIRECTIVE_LAUNCH;
+    if (stmt_is_directive(stmt, DIRECTIVE_LAUNCH))
+        return false;
     const Stmt *next = NULL;
     for (size_t i = stmt->kind == STMT_BLOCK ? stmt->block.count : 0; i-- > 0;) {
         const Stmt *item = stmt->block.items[i];

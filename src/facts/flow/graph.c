@@ -1,5 +1,5 @@
 #include "facts/flow/builder.h"
-#include "facts/nest.h"
+#include "facts/loop_form.h"
 #include "ir/expr.h"
 
 typedef struct Jumps {
@@ -33,9 +33,13 @@ Event *add_event(Builder *builder, EventKind kind, Location location, Place plac
                      .block = builder->current,
                      .order = ++builder->order,
                      .region = builder->region};
-    if (location.subject.symbol)
-        event_map_add(builder->arena, &builder->graph->events[location.subject.is_pointee],
-                      location.subject.symbol, event);
+    Symbol *symbol = location.subject.symbol;
+    if (symbol && symbol_is_static(symbol) && !location.subject.is_pointee &&
+        !map_get(&builder->graph->events[0], symbol))
+        VEC_PUSH(builder->arena, builder->graph->globals, symbol);
+    if (symbol)
+        event_map_add(builder->arena, &builder->graph->events[location.subject.is_pointee], symbol,
+                      event);
     return event;
 }
 
@@ -183,7 +187,7 @@ static void build_clauses(Builder *builder, const Directive *directive) {
     VEC_EACH (section, directive->privates)
         if (section->length.expr)
             build_section(builder, section);
-    /* The body may no longer name these: see Reduction.value. */
+    /* A reduction starts from the value before the loop, even if its updates only store. */
     if (directive->kind == DIRECTIVE_LAUNCH) {
         VEC_EACH (item, directive->reductions) {
             build_section(builder, &item->target);
@@ -268,6 +272,7 @@ void build_stmt(Builder *builder, Stmt *stmt) {
         build_access(builder, EVENT_ASSIGN, stmt->atomic.capture);
         break;
     case STMT_CANDIDATE: build_candidate(builder, stmt); break;
+    case STMT_BARRIER: build_stmt(builder, stmt->barrier.for_leader); break;
     case STMT_UNSUPPORTED:
         build_unknown_use(builder, &stmt->unsupported.operands);
         add_edge(builder, builder->current, builder->any_label);

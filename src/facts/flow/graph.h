@@ -56,6 +56,7 @@ struct Event {
 typedef struct {
     Block *entry, *exit; /* jumps out of the code lead to the exit */
     Map events[2];       /* by Subject.is_pointee, then by symbol */
+    SymbolVec globals;   /* the variables with static storage that have events */
     EventVec calls;
     Map directive_exits; /* statement to Block */
     size_t searches;     /* so far, which stamps the latest */

@@ -20,11 +20,13 @@ struct Liveness {
     /* The rest serves variables with static storage, and is filled in for the first of them. */
     bool is_surveyed;
     bool is_whole_program; /* the unit has `main`, and calls only what is visible or the system's */
-    FunctionVec functions; /* the unit's, and all that they call */
+    FunctionVec entries;   /* the functions that can be called from outside */
+    Map namers;            /* a variable to the FunctionVec whose own text names it */
     Map aliases;           /* a variable to its Aliases */
     Map call_sites;        /* by callee */
-    Map entry_users;       /* a variable to the functions, callable from outside, that use it */
-    Map outside_reads;     /* a variable to its LaterUse */
+
+    Map outliving;     /* a variable to a bool */
+    Map outside_reads; /* a variable to its LaterUse */
 };
 
 Liveness *liveness_new(Arena *arena, Calls *calls, Flow *flow, const Unit *unit) {
@@ -52,36 +54,65 @@ static void survey_function(Liveness *liveness, Function *function) {
             map_entry(arena, &liveness->call_sites, (*call)->callee, sizeof *sites);
         VEC_PUSH(arena, *sites, (CallSite){function, *call});
     }
-    bool is_exported = !function->is_static && !liveness->is_whole_program && !is_main(function);
-    if (!is_exported && !function->is_address_taken)
-        return;
-    const Effects *effects = function_effects(liveness->calls, function);
-    VEC_EACH (global, effects->globals) {
-        FunctionVec *users = map_entry(arena, &liveness->entry_users, *global, sizeof *users);
-        VEC_PUSH(arena, *users, function);
+    VEC_EACH (global, function_graph(liveness->flow, function)->globals) {
+        FunctionVec *namers = map_entry(arena, &liveness->namers, *global, sizeof *namers);
+        VEC_PUSH(arena, *namers, function);
     }
+    bool is_exported = !function->is_static && !liveness->is_whole_program && !is_main(function);
+    if (is_exported || function->is_address_taken)
+        VEC_PUSH(arena, liveness->entries, function);
 }
 
+static bool is_elsewhere(const Function *function, void *own) { return !map_get(own, function); }
+
 static void survey(Liveness *liveness) {
+    Arena *arena = liveness->arena;
     FunctionVec functions = {0};
-    Map listed = {0};
+    ExprVec calls = {0};
+    Map own = {0};
     liveness->is_surveyed = true;
     VEC_EACH (function, liveness->unit->functions) {
         liveness->is_whole_program |= is_main(*function);
-        map_put(liveness->arena, &listed, *function, *function);
-        VEC_PUSH(liveness->arena, functions, *function);
+        map_add(arena, &own, *function);
+        VEC_PUSH(arena, functions, *function);
+        VEC_EACH (call, function_effects(liveness->calls, *function)->calls)
+            VEC_PUSH(arena, calls, *call);
     }
-    for (size_t i = 0; i < functions.count; i++) {
+    const ReachedVec others = functions_reached(liveness->calls, &calls, is_elsewhere, &own);
+    VEC_EACH (other, others)
+        VEC_PUSH(arena, functions, (*other)->function);
+    VEC_EACH (function, functions)
         walk_stmt(&(Walker){.expr = look_for_unseen_function, .context = liveness},
-                  functions.items[i]->body);
-        const Effects *effects = function_effects(liveness->calls, functions.items[i]);
-        VEC_EACH (callee, effects->callees)
-            if (map_add(liveness->arena, &listed, *callee))
-                VEC_PUSH(liveness->arena, functions, *callee);
-    }
+                  (*function)->body);
     VEC_EACH (function, functions)
         survey_function(liveness, *function);
-    liveness->functions = functions;
+}
+
+static const FunctionVec *namers_of(Liveness *liveness, const Symbol *variable) {
+    return map_entry(liveness->arena, &liveness->namers, variable, sizeof(FunctionVec));
+}
+
+static void *live_at(Liveness *liveness, const Function *function, const Block *block,
+                     Symbol *variable, bool to_exit) {
+    Graph *graph = function_graph(liveness->flow, function);
+    return map_get(live_blocks(liveness->flow, graph, variable, to_exit), block);
+}
+
+/* Whether any function reads a value that it has not assigned since it began or last made a call.
+ * If none does, there is no need to search the callers. */
+static bool outlives_calls(Liveness *liveness, Symbol *variable) {
+    bool *outlives = map_get(&liveness->outliving, variable);
+    if (outlives)
+        return *outlives;
+    outlives = map_entry(liveness->arena, &liveness->outliving, variable, sizeof *outlives);
+    VEC_EACH (namer, *namers_of(liveness, variable)) {
+        Graph *graph = function_graph(liveness->flow, *namer);
+        *outlives |=
+            usage_exposed(usage_of(liveness->flow, graph, variable_subject(variable))) != NULL;
+        VEC_EACH (call, graph->calls)
+            *outlives |= live_at(liveness, *namer, (*call)->after, variable, false) != NULL;
+    }
+    return *outlives;
 }
 
 static LaterUse find_outside_read(Liveness *liveness, Symbol *variable) {
@@ -89,9 +120,11 @@ static LaterUse find_outside_read(Liveness *liveness, Symbol *variable) {
         return (LaterUse){LATER_POINTER, NULL};
     if (variable->storage == STORAGE_EXTERNAL && !liveness->is_whole_program)
         return (LaterUse){LATER_ELSEWHERE, NULL};
-    const FunctionVec *users = map_get(&liveness->entry_users, variable);
-    for (size_t i = 0; users && i < users->count; i++) {
-        Graph *graph = function_graph(liveness->flow, users->items[i]);
+    const size_t entries = outlives_calls(liveness, variable) ? liveness->entries.count : 0;
+    for (size_t i = 0; i < entries; i++) {
+        if (!function_names(liveness->calls, liveness->entries.items[i], variable))
+            continue;
+        Graph *graph = function_graph(liveness->flow, liveness->entries.items[i]);
         const Event *read =
             usage_exposed(usage_of(liveness->flow, graph, variable_subject(variable)));
         if (read)
@@ -107,12 +140,6 @@ static LaterUse outside_read(Liveness *liveness, Symbol *variable) {
         *use = find_outside_read(liveness, variable);
     }
     return *use;
-}
-
-static void *live_at(Liveness *liveness, const Function *function, const Block *block,
-                     Symbol *variable, bool to_exit) {
-    Graph *graph = function_graph(liveness->flow, function);
-    return map_get(live_blocks(liveness->flow, graph, variable, to_exit), block);
 }
 
 static const Event *read_after_return(Liveness *liveness, const Function *function,
@@ -135,10 +162,10 @@ static const Event *read_after_return(Liveness *liveness, const Function *functi
     return NULL;
 }
 
-LaterUse later_use(Liveness *liveness, const Function *function, const Stmt *directive,
-                   Symbol *variable) {
+/* `after` is NULL if the value is replaced before it could be read by name. */
+static LaterUse use_from(Liveness *liveness, const Function *function, const Block *after,
+                         Symbol *variable) {
     Graph *graph = function_graph(liveness->flow, function);
-    const Block *after = map_get(&graph->directive_exits, directive);
     const Event *read = live_at(liveness, function, after, variable, false);
     if (read)
         return (LaterUse){LATER_READ, read};
@@ -151,9 +178,26 @@ LaterUse later_use(Liveness *liveness, const Function *function, const Stmt *dir
         return (LaterUse){variable->is_address_taken ? LATER_UNLIKELY : LATER_NEVER, NULL};
     if (!liveness->is_surveyed)
         survey(liveness);
-    if (live_at(liveness, function, after, variable, true))
+    if (live_at(liveness, function, after, variable, true) && outlives_calls(liveness, variable))
         read = read_after_return(liveness, function, variable);
     return read ? (LaterUse){LATER_READ, read} : outside_read(liveness, variable);
+}
+
+LaterUse later_use(Liveness *liveness, const Function *function, const Stmt *directive,
+                   Symbol *variable) {
+    const Graph *graph = function_graph(liveness->flow, function);
+    return use_from(liveness, function, map_get(&graph->directive_exits, directive), variable);
+}
+
+LaterUse later_use_within(Liveness *liveness, const Function *function, const Stmt *launch,
+                          Graph *copy, const Stmt *inner, Symbol *variable) {
+    const Block *after = map_get(&copy->directive_exits, inner);
+    const Event *read = map_get(live_blocks(liveness->flow, copy, variable, false), after);
+    if (read)
+        return (LaterUse){LATER_READ, read};
+    if (map_get(live_blocks(liveness->flow, copy, variable, true), after))
+        return later_use(liveness, function, launch, variable);
+    return use_from(liveness, function, NULL, variable);
 }
 
 Aliases aliases_of(Liveness *liveness, const Function *function, Symbol *variable) {
@@ -167,7 +211,7 @@ Aliases aliases_of(Liveness *liveness, const Function *function, Symbol *variabl
     Aliases *aliases = map_get(&liveness->aliases, variable);
     if (!aliases) {
         aliases = map_entry(liveness->arena, &liveness->aliases, variable, sizeof *aliases);
-        *aliases = aliases_in(liveness->flow, &liveness->functions, variable);
+        *aliases = aliases_in(liveness->flow, namers_of(liveness, variable), variable);
     }
     return *aliases;
 }

@@ -1,4 +1,5 @@
-/* Whether the program may still read the value that a variable has after an annotated loop. */
+/* Whether the program may still read the value that a variable has after an annotated loop.
+ * It errs towards a read. */
 #pragma once
 
 #include "facts/flow/usage.h"
@@ -22,6 +23,11 @@ typedef struct Liveness Liveness;
 Liveness *liveness_new(Arena *arena, Calls *calls, Flow *flow, const Unit *unit);
 LaterUse later_use(Liveness *liveness, const Function *function, const Stmt *directive,
                    Symbol *variable);
+
+/* The same after `inner`, a directive in a rewritten copy of `launch`, which has the graph `copy`.
+ */
+LaterUse later_use_within(Liveness *liveness, const Function *function, const Stmt *launch,
+                          Graph *copy, const Stmt *inner, Symbol *variable);
 
 /* The pointers that may lead to a variable of `function`, or to a global from anywhere in sight. */
 Aliases aliases_of(Liveness *liveness, const Function *function, Symbol *variable);

@@ -4,7 +4,7 @@
 #include "ir/expr.h"
 
 /* Past these, a callee is known only by the kinds of access that it makes. */
-enum { DEEPEST_CALL = 64, MOST_PIECES = 256 };
+enum { DEEPEST_CALL = 64, MOST_PIECES = 256, MOST_NAMERS = 16 };
 
 struct Flow {
     Arena *arena;
@@ -15,9 +15,10 @@ struct Flow {
 };
 
 typedef struct {
-    Map usages[2];   /* by Subject.is_pointee, then by symbol */
-    Map live[2];     /* by `to_exit`, then by symbol */
-    Map calls_using; /* a variable with static storage to an EventVec */
+    Map usages[2];       /* by Subject.is_pointee, then by symbol */
+    Map live[2];         /* by `to_exit`, then by symbol */
+    Map calls_using;     /* a variable with static storage to an EventVec */
+    EventVec wide_calls; /* to functions with too many globals to list; not among those */
 } Answers;
 
 static const Usage in_progress;
@@ -46,6 +47,8 @@ static Answers *answers_about(Flow *flow, const Graph *graph) {
     map_put(flow->arena, &flow->answers, graph, answers);
     VEC_EACH (call, graph->calls) {
         const Effects *effects = function_effects(flow->calls, (*call)->callee);
+        if (effects->has_many_globals)
+            VEC_PUSH(flow->arena, answers->wide_calls, *call);
         VEC_EACH (global, effects->globals)
             event_map_add(flow->arena, &answers->calls_using, *global, *call);
     }
@@ -53,8 +56,15 @@ static Answers *answers_about(Flow *flow, const Graph *graph) {
 }
 
 static EventVec calls_using(Flow *flow, const Graph *graph, const Symbol *symbol) {
-    const EventVec *calls = map_get(&answers_about(flow, graph)->calls_using, symbol);
-    return calls ? *calls : (EventVec){0};
+    const Answers *answers = answers_about(flow, graph);
+    const EventVec *listed = map_get(&answers->calls_using, symbol);
+    EventVec calls =
+        listed ? (EventVec){listed->items, listed->count, listed->count} : (EventVec){0};
+    if (symbol_is_static(symbol))
+        VEC_EACH (call, answers->wide_calls)
+            if (function_names(flow->calls, (*call)->callee, symbol))
+                VEC_PUSH(flow->arena, calls, *call);
+    return calls;
 }
 
 /* Of two writes, the one that says most about a scalar: outside any array, then exact. */
@@ -81,6 +91,7 @@ static void note_access(Piece *piece, const Event *access) {
 typedef struct {
     Graph *graph;
     Subject subject;
+    bool is_among_namers;
 } Lead;
 
 typedef struct {
@@ -93,11 +104,11 @@ typedef struct {
     bool is_captured;
 } Trail;
 
-static void add_lead(Trail *trail, Graph *graph, Subject subject) {
+static void add_lead(Trail *trail, Lead lead) {
     Arena *arena = trail->flow->arena;
-    Map *seen = map_entry(arena, &trail->seen[subject.is_pointee], graph, sizeof *seen);
-    if (map_add(arena, seen, subject.symbol))
-        VEC_PUSH(arena, trail->leads, (Lead){graph, subject});
+    Map *seen = map_entry(arena, &trail->seen[lead.subject.is_pointee], lead.graph, sizeof *seen);
+    if (map_add(arena, seen, lead.subject.symbol))
+        VEC_PUSH(arena, trail->leads, lead);
 }
 
 static void follow_escape(Trail *trail, Graph *graph, const Event *escape) {
@@ -106,7 +117,7 @@ static void follow_escape(Trail *trail, Graph *graph, const Event *escape) {
         VEC_PUSH(trail->flow->arena, trail->holders, holder);
     if (holder && holder->type->kind == TYPE_POINTER && !symbol_is_static(holder) &&
         !holder->is_address_taken) {
-        add_lead(trail, graph, pointee_subject(holder));
+        add_lead(trail, (Lead){graph, pointee_subject(holder), false});
         return;
     }
     trail->is_captured = true;
@@ -126,24 +137,28 @@ static void follow_leads(Trail *trail) {
             if (event->kind == EVENT_ESCAPE)
                 follow_escape(trail, lead.graph, event);
             else if (event->kind == EVENT_PASS)
-                add_lead(trail, function_graph(flow, event->callee),
-                         pointee_subject(event->holder));
+                add_lead(trail, (Lead){function_graph(flow, event->callee),
+                                       pointee_subject(event->holder), false});
             else
                 note_access(&trail->accesses, event);
         }
-        const EventVec calls = calls_using(flow, lead.graph, lead.subject.symbol);
-        VEC_EACH (call, calls)
-            add_lead(trail, function_graph(flow, (*call)->callee), lead.subject);
+        /* A lead that came from a call has brought along all that it calls. */
+        const EventVec calls = lead.is_among_namers
+                                   ? (EventVec){0}
+                                   : calls_using(flow, lead.graph, lead.subject.symbol);
+        VEC_EACH (call, calls) {
+            const FunctionVec namers =
+                functions_naming(flow->calls, (*call)->callee, lead.subject.symbol);
+            VEC_EACH (namer, namers)
+                add_lead(trail, (Lead){function_graph(flow, *namer), lead.subject, true});
+        }
     }
 }
 
-Aliases aliases_in(Flow *flow, const FunctionVec *functions, Symbol *variable) {
+Aliases aliases_in(Flow *flow, const FunctionVec *namers, Symbol *variable) {
     Trail trail = {.flow = flow};
-    VEC_EACH (function, *functions) {
-        Graph *graph = function_graph(flow, *function);
-        if (graph_events(graph, variable_subject(variable)).count > 0)
-            add_lead(&trail, graph, variable_subject(variable));
-    }
+    VEC_EACH (namer, *namers)
+        add_lead(&trail, (Lead){function_graph(flow, *namer), variable_subject(variable), true});
     follow_leads(&trail);
     VEC_EACH (lead, trail.leads)
         if (lead->subject.is_pointee)
@@ -221,14 +236,42 @@ static void add_trail(const Gatherer *gatherer, const Event *site, Location base
         usage->escape = site;
 }
 
+static bool is_summarised(const Usage *usage) {
+    return usage != &in_progress && usage->pieces.count <= MOST_PIECES && !usage->is_captured;
+}
+
+/* Skips the functions between a call and those that name a global. Any of those may be called, in
+ * any order. False if one has no summary. */
+static bool add_namers(const Gatherer *gatherer, const Event *site, Location base) {
+    Flow *flow = gatherer->flow;
+    const Subject global = gatherer->subject;
+    const FunctionVec namers = functions_naming(flow->calls, site->callee, global.symbol);
+    const int depth = flow->depth;
+    bool are_known = namers.count <= MOST_NAMERS;
+    flow->depth = 0;
+    VEC_EACH (namer, namers)
+        are_known =
+            are_known && is_summarised(usage_of(flow, function_graph(flow, *namer), global));
+    flow->depth = depth;
+    for (size_t i = 0; are_known && i < namers.count; i++)
+        VEC_EACH (known, usage_of(flow, function_graph(flow, namers.items[i]), global)->pieces) {
+            Piece piece = *known;
+            piece.is_assigned = false;
+            add_piece(gatherer, site, location_part(base, piece.bits), &piece);
+        }
+    return are_known;
+}
+
 /* What a callee does to `inner`, which starts at `base`. */
 static void add_callee(const Gatherer *gatherer, const Event *site, Location base, Subject inner) {
     Flow *flow = gatherer->flow;
     Graph *graph = function_graph(flow, site->callee);
     const Usage *usage = flow->depth < DEEPEST_CALL ? usage_of(flow, graph, inner) : &in_progress;
-    if (usage == &in_progress || usage->pieces.count > MOST_PIECES || usage->is_captured) {
+    if (flow->depth >= DEEPEST_CALL && !inner.is_pointee && add_namers(gatherer, site, base))
+        return;
+    if (!is_summarised(usage)) {
         Trail trail = {.flow = flow};
-        add_lead(&trail, graph, inner);
+        add_lead(&trail, (Lead){graph, inner, false});
         add_trail(gatherer, site, base, &trail);
         return;
     }

@@ -1,5 +1,7 @@
 /* How some code uses a variable, with what its callees do to it: what it reads before assigning,
- * what it may write, and what it assigns on every path. */
+ * what it may write, and what it assigns on every path.
+ *
+ * Past its limits it errs towards more reads and writes, and fewer sure assignments. */
 #pragma once
 
 #include "facts/calls.h"
@@ -24,7 +26,8 @@ typedef struct {
     bool is_captured;    /* its address may outlive the code */
 } Usage;
 
-/* Where a variable's address goes, in some functions and in those that it is passed to. */
+/* Where a variable's address goes, in the functions that name it and in those that it is passed to.
+ */
 typedef struct {
     SymbolVec holders;
     bool is_captured; /* it may also go where it cannot be followed */
@@ -34,7 +37,7 @@ Flow *flow_new(Arena *arena, Calls *calls);
 Graph *function_graph(Flow *flow, const Function *function);
 
 const Usage *usage_of(Flow *flow, Graph *graph, Subject subject);
-Aliases aliases_in(Flow *flow, const FunctionVec *functions, Symbol *variable);
+Aliases aliases_in(Flow *flow, const FunctionVec *namers, Symbol *variable);
 const Event *usage_write(const Usage *usage); /* the first, atomic ones too; or NULL */
 const Event *usage_exposed(const Usage *usage);
 

@@ -1,4 +1,5 @@
-/* The bytes that accesses cover, as few ranges that can be evaluated before the code runs. */
+/* The bytes that accesses cover, as few ranges that can be evaluated before the code runs.
+ * It errs towards more ranges, wider ones, and a weaker reach. */
 #pragma once
 
 #include "facts/trace/trace.h"

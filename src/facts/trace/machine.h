@@ -102,7 +102,7 @@ typedef struct {
     /* Kept from one run to the next. */
     Map objects; /* by Symbol, or by the Expr of a temporary */
     Map roots;   /* the pointer that a Cell holds on entry */
-    Map regions, callees, nests;
+    Map regions, callees;
     Object *literal;
     Region detached; /* what the functions that are run apart from their calls change */
     VEC(History *) used_histories;

@@ -1,5 +1,6 @@
 /* Variables and other objects, and what their cells hold. */
 #include "facts/trace/machine.h"
+#include "ir/clone.h"
 #include "ir/expr.h"
 #include "ir/stand_in.h"
 

@@ -207,7 +207,7 @@ static void execute_return(Machine *machine, const Stmt *stmt) {
 }
 
 static void execute_directive(Machine *machine, Stmt *stmt) {
-    const Nest *nest = map_get(&machine->nests, stmt);
+    const Nest *nest = machine->request->launch ? nest_inner(machine->request->launch, stmt) : NULL;
     if (nest)
         execute_nest(machine, nest);
     else
@@ -265,6 +265,7 @@ static void execute_node(Machine *machine, Stmt *stmt) {
     case STMT_DIRECTIVE: execute_directive(machine, stmt); break;
     case STMT_ATOMIC: execute_atomic(machine, stmt); break;
     case STMT_CANDIDATE: execute_candidate(machine, stmt); break;
+    case STMT_BARRIER: execute(machine, stmt->barrier.for_leader); break;
     case STMT_UNSUPPORTED: machine->trace->is_incomplete = true; break;
     }
 }

@@ -1,3 +1,4 @@
+#include "algebra/prove.h"
 #include "facts/trace/machine.h"
 #include "ir/stmt.h"
 
@@ -50,9 +51,6 @@ Trace *trace_accesses(Arena *arena, Calls *calls, const TraceRequest *request) {
     Machine machine = {arena, calls, request, trace, .algebra = trace->algebra};
     machine.literal = object_wild(&machine, &machine, NULL);
     machine.literal->kind = OBJECT_LITERAL;
-    if (request->launch)
-        VEC_EACH (inner, request->launch->inner)
-            map_put(arena, &machine.nests, (*inner)->stmt, *inner);
 
     Stmt *block = traced_block(arena, request);
     int runs = 0;
@@ -61,4 +59,15 @@ Trace *trace_accesses(Arena *arena, Calls *calls, const TraceRequest *request) {
     while (machine.must_repeat && ++runs < MAX_RUNS);
     trace->is_incomplete |= machine.must_repeat;
     return trace;
+}
+
+bool accesses_are_apart(Algebra *algebra, const Access *inner, const Access *outer) {
+    return proves_order(algebra, inner->scope, poly_add(algebra, outer->offset, outer->size),
+                        inner->offset) ||
+           proves_order(algebra, inner->scope, poly_add(algebra, inner->offset, inner->size),
+                        outer->offset);
+}
+
+bool link_is_followed(const Object *link) {
+    return link->parent && link->kind != OBJECT_WILD && (link->is_read || link->is_written);
 }

@@ -1,8 +1,10 @@
-/* Every access to memory that a statement or an expression may make, with all that it calls.
+/* Symbolic execution: every access to memory that a statement or an expression may make, with all
+ * that it calls.
  *
  * The code is run on symbols: numbers are polynomials over loop counters and over values that are
  * known beforehand, and a pointer is an object with such an offset. Whatever cannot be expressed
- * becomes an ATOM_UNKNOWN, so the result always covers what really happens. */
+ * becomes an ATOM_UNKNOWN, so the result always covers what really happens. So does what is
+ * left when a budget runs out, unless `is_incomplete` is set. */
 #pragma once
 
 #include "algebra/scope.h"
@@ -130,3 +132,13 @@ typedef struct Trace {
 } Trace;
 
 Trace *trace_accesses(Arena *arena, Calls *calls, const TraceRequest *request);
+
+/* True only if they share no byte. `inner` is made within the scope of `outer`. */
+bool accesses_are_apart(Algebra *algebra, const Access *inner, const Access *outer);
+
+/* Whether the kernel needs the device's address in this link. */
+bool link_is_followed(const Object *link);
+
+static inline bool object_is_used(const Object *object) {
+    return object->is_read || object->is_written;
+}

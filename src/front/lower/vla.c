@@ -1,6 +1,7 @@
 /* Variable-length arrays become flat. libclang's types do not hold their lengths, so those are
  * read from the declarations and casts that spell them, and followed through expressions. */
 #include "front/lower/lower.h"
+#include "ir/clone.h"
 
 static bool is_array(CXType type) {
     return type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray ||

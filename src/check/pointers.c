@@ -1,6 +1,6 @@
 /* The device has addresses of its own, so none of its pointers may reach the host. */
-#include "footprint/checks.h"
-#include "footprint/root_ranges.h"
+#include "check/checks.h"
+#include "facts/trace/trace.h"
 #include "ir/expr.h"
 
 static void note_launch(Diags *diags, const Nest *launch, Place place) {
@@ -70,7 +70,7 @@ static void check_stores(Diags *diags, const Nest *launch, const Trace *trace) {
     }
 }
 
-void check_pointers(Diags *diags, const Nest *launch, const Trace *trace) {
-    check_wild_accesses(diags, launch, trace);
-    check_stores(diags, launch, trace);
+void check_pointers(Compiler *compiler, Launch *launch) {
+    check_wild_accesses(compiler->diags, launch->nest, launch->trace);
+    check_stores(compiler->diags, launch->nest, launch->trace);
 }

@@ -1,0 +1,23 @@
+/* What a launch may not hold. These report errors, and change no code. None has a budget. */
+#pragma once
+
+#include "facts/compiler.h"
+
+/* The unit's launches, but for those with a misplaced directive or a jump in or out. */
+LaunchVec find_launches(Compiler *compiler);
+
+/* Any jump into or out of a directive's statement. Adds the directives that have one to `faulty`.
+ */
+void check_jumps(Compiler *compiler, const Function *function, Map *faulty);
+
+/* Whatever the launch or its callees hold that no kernel can. */
+void check_reachable_code(Compiler *compiler, Launch *launch);
+
+/* In the launch and its callees, once updates are lowered. */
+void check_lowered_code(Compiler *compiler, Launch *launch);
+
+/* Each kind of thing that the launch or its callees need and the back end lacks. */
+void check_backend_support(Compiler *compiler, Launch *launch);
+
+/* Pointers that cannot be followed, and pointers that are stored where they outlive the kernel. */
+void check_pointers(Compiler *compiler, Launch *launch);

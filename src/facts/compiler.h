@@ -1,0 +1,32 @@
+/* What the stages share while they translate one unit, and what they make of each launch. */
+#pragma once
+
+#include "base/backend.h"
+#include "base/diag.h"
+#include "facts/nest.h"
+
+typedef struct {
+    Arena *arena;
+    Diags *diags;
+    const Unit *unit;
+    Backend backend;
+    bool may_lack_directives; /* the front end drops those that it reports */
+
+    /* Facts about code that does not change, worked out when they are first asked for. */
+    Calls *calls;
+    struct Flow *flow;
+    struct Liveness *liveness;
+
+    /* By function, so that a callee is looked at once however many launches reach it. */
+    Map inspected, lowered, checked;
+} Compiler;
+
+typedef struct {
+    const Nest *nest;
+    /* Of the code as it was when they were made; later passes leave its accesses as they are. */
+    const struct Trace *trace;
+    const struct Footprint *footprint;
+    const struct Strides *strides;
+} Launch;
+
+typedef VEC(Launch) LaunchVec;

@@ -1,0 +1,30 @@
+/* The header of a `for` loop that counts. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* for (counter = start; counter TEST bound; counter += step) */
+typedef struct {
+    Stmt *stmt;
+    Symbol *counter;
+    Expr *start; /* of the counter's type; the counter itself if the loop does not set it */
+    BinaryOp test;
+    Expr *bound;      /* of the type that the comparison is made in */
+    Expr *step;       /* an integer, without the conversions that adding it would apply */
+    bool counts_down; /* the step is subtracted */
+    StmtVec prelude;  /* what stands between the enclosing collapsed loop and this one */
+    bool is_ragged;   /* start, bound or step depends on an outer counter or on a prelude */
+} LoopForm;
+
+/* Reads the header of any `for` loop, without judging its body. On failure *why says what is
+ * wrong, and *where says where. */
+bool loop_form_read(Arena *arena, Stmt *loop, LoopForm *form, const char **why, Place *where);
+
+/* These err towards a loop that may not end, and whose trips are not known. */
+
+/* Whether the counter could wrap or miss its bound without undefined behaviour. */
+bool loop_may_not_end(const LoopForm *loop);
+bool loop_header_is_constant(const LoopForm *loop);
+
+/* 0 unless it is a constant that no conversion can disturb. */
+uint64_t loop_constant_trips(const LoopForm *loop);

@@ -1,0 +1,48 @@
+#include "facts/trace/launch.h"
+
+Entry launch_entry(const Nest *launch, const Symbol *symbol) {
+    const Variable *variable = nest_variable(launch, symbol);
+    if (!variable)
+        return map_get(&launch->hoisted_values, symbol) ? ENTRY_VALUE : ENTRY_UNSET;
+    const TypeKind kind = symbol->type->kind;
+    switch (variable->role) {
+    case ROLE_VALUE:
+    case ROLE_PRIVATE: return ENTRY_VALUE;
+    case ROLE_MEMORY: return ENTRY_MEMORY;
+    case ROLE_COUNTER:
+    case ROLE_TEMPORARY: return variable->is_read_on_entry ? ENTRY_VALUE : ENTRY_UNSET;
+    case ROLE_PRIVATE_SECTION:
+    case ROLE_REDUCED: break;
+    }
+    return kind == TYPE_ARRAY ? ENTRY_MEMORY : kind == TYPE_POINTER ? ENTRY_VALUE : ENTRY_UNSET;
+}
+
+static Entry entry_of(const Symbol *symbol, void *launch) { return launch_entry(launch, symbol); }
+
+/* A stored pointer that meets one of the device's must become one too. Returns whether any did. */
+static bool follow_compared_links(const Trace *trace) {
+    bool has_changed = false;
+    VEC_EACH (pair, trace->pointer_pairs) {
+        Object *sides[2] = {pair->left, pair->right};
+        for (int i = 0; i < 2; i++) {
+            Object *link = sides[i], *other = sides[1 - i];
+            const bool is_translated =
+                other->parent ? link_is_followed(other) : other->kind == OBJECT_ROOT;
+            if (link->parent && link->kind != OBJECT_WILD && !object_is_used(link) && is_translated)
+                has_changed = link->is_read = true;
+        }
+    }
+    return has_changed;
+}
+
+void trace_launch(Compiler *compiler, Launch *launch) {
+    const Nest *nest = launch->nest;
+    const TraceRequest request = {.launch = nest, .entry_of = entry_of, .context = (void *)nest};
+    const Trace *trace = launch->trace = trace_accesses(compiler->arena, compiler->calls, &request);
+    if (trace->is_incomplete)
+        diag_error(compiler->diags, nest->directive->place,
+                   "this loop hands its pointers on through too many variables to follow them; "
+                   "use subscripts on the arrays themselves");
+    while (follow_compared_links(trace))
+        continue;
+}

@@ -1,0 +1,34 @@
+/* The variables that some code mentions, and how. It goes by the text, so an assignment through a
+ * pointer is not one to the variable; flow/usage.h knows those. */
+#pragma once
+
+#include "base/map.h"
+#include "facts/calls.h"
+
+enum {
+    NAMED = 1,
+    ASSIGNED = 2, /* by name, in whole or in part; an initialiser does not count */
+    DECLARED = 4,
+    NAMED_BY_CALLEE = 8,
+    NAMED_ASIDE = 16, /* in the size of an array, or in a `reduce` or `private` clause */
+    MENTIONED = 31,
+};
+
+typedef struct {
+    Arena *arena;
+    Calls *calls;      /* NULL to leave callees out */
+    SymbolVec symbols; /* in order of first mention */
+    Map mentions, callees;
+} Uses;
+
+/* Either tree may be NULL. */
+Uses uses_of(Arena *arena, Calls *calls, Stmt *stmt, Expr *expr);
+void uses_add(Uses *uses, Stmt *stmt, Expr *expr);
+void uses_add_symbol(Uses *uses, Symbol *symbol, unsigned ways);
+void uses_add_clauses(Uses *uses, const Directive *directive);
+
+/* In any of these ways. */
+bool uses_has(const Uses *uses, const Symbol *symbol, unsigned ways);
+SymbolVec uses_list(const Uses *uses, unsigned ways);
+
+Stmt *uses_declaration(const Uses *uses, const Symbol *symbol); /* or NULL */

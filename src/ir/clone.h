@@ -1,0 +1,11 @@
+/* Deep copies. A jump within the copy leads within the copy. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* These name the same variables as the original. NULL gives NULL. */
+Expr *expr_clone(Arena *arena, const Expr *expr);
+Stmt *stmt_clone(Arena *arena, const Stmt *stmt);
+
+/* With parameters, automatic variables and labels of its own. */
+Function *function_clone(Arena *arena, const Function *function);

@@ -1,0 +1,14 @@
+/* A launch shares its callees with the parsed program, until a pass has to change one. */
+#pragma once
+
+#include "facts/compiler.h"
+
+typedef struct {
+    FunctionTest *needs_copy; /* must hold for each caller of a function that it holds for */
+    void (*edit)(Function *copy, void *context); /* the copy still calls the originals */
+    void *context;
+    Map *copies; /* by original; those that are there already are used as they are */
+} CalleeRewrite;
+
+/* Makes `code`, which the caller owns, call edited copies of the functions that need one. */
+void rewrite_callees(Compiler *compiler, Stmt *code, const CalleeRewrite *rewrite);

@@ -1,0 +1,44 @@
+/* Which threads run which iterations, and the rewrites that follow from that. A guess here costs
+ * only speed. */
+#pragma once
+
+#include "facts/compiler.h"
+
+/* How far apart in memory the accesses of neighbouring iterations are. */
+typedef struct Strides {
+    size_t fastest_loop; /* the collapsed loop along which most accesses have unit stride */
+    /* If every plain access that moves with a single loop's counter is to element `counter` itself,
+     * the smallest and largest sizes of those elements; else 0. */
+    int64_t narrowest_element, widest_element;
+    /* Iterations that are far apart in some array each walk along it in a serial loop. */
+    bool walks_rows;
+} Strides;
+
+/* How a nest's iterations are dealt out; see gpupp_mapping. */
+typedef struct {
+    Level level;
+    Fit fit;
+    char axes[4]; /* empty for the order of thread numbers */
+    int dimensions;
+    size_t fastest_loop; /* the one that takes the first dimension */
+    const char *reason;
+    uint64_t constant_extent[3]; /* of a gpu_loop, per dimension; 0 where it is not a constant */
+} Spread;
+
+/* `strides` is NULL for a gpu_loop. */
+Spread spread_of(const Nest *nest, const Strides *strides);
+
+/* Reports the mappings that cannot be, in the launch and its gpu_loops. */
+void check_mappings(Compiler *compiler, Launch *launch);
+
+/* Zeros unless block_size is a constant that a device can run. */
+void constant_block(const Nest *launch, int64_t block[3]);
+
+/* Fills in launch->strides, from the trace, and warns if neighbouring threads would stride. */
+void measure_strides(Compiler *compiler, Launch *launch);
+
+/* Turns a block's arrays into variables of its threads where it can. */
+const Nest *promote_own_elements(Compiler *compiler, const Nest *given);
+
+/* Sorts a block's body into what every thread does and what the leader does. */
+const Nest *sort_block_body(Compiler *compiler, const Nest *given);
