@@ -3,6 +3,7 @@
 #include "base/profile.h"
 #include "base/settings.h"
 #include "launch/stop.h"
+#include "memory/loans.h"
 #include "shape/arithmetic.h"
 #include "shape/tuning.h"
 

@@ -4,6 +4,9 @@
 #include "launch/aliases.h"
 #include "launch/kernel.h"
 #include "launch/verify.h"
+#include "memory/host_loop.h"
+#include "memory/listed.h"
+#include "memory/values.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,8 +1,9 @@
 /* gpupp_sum and its kin: picks the loop for a type, and where it runs. */
-#include "../memory/launch_data.h"
 #include "whole_array_loops.h"
 
 #include <gpupp.h>
+#include <gpupp/abi/host.h>
+#include <gpupp/abi/library.h>
 
 typedef struct {
     const void *elements;

@@ -1,4 +1,5 @@
-/* Keeps the device's data coherent around a loop that runs on the host. */
+#include "memory/host_loop.h"
+
 #include "base/device.h"
 #include "base/error.h"
 #include "memory/automatic.h"

@@ -1,4 +1,3 @@
-/* Moves a launch's data to the device, and deals with what its kernel has written. */
 #include "memory/launch_data.h"
 
 #include "base/device.h"
@@ -7,6 +6,7 @@
 #include "memory/automatic.h"
 #include "memory/launch_state.h"
 #include "memory/listed.h"
+#include "memory/values.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,9 @@
 #include "memory/automatic.h"
 #include "memory/layout.h"
 #include "memory/listed.h"
+#include "memory/on_device.h"
 #include "track/address_space.h"
+#include "track/allocations.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "memory/copies.h"
-#include "memory/launch_data.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -40,6 +39,15 @@ void gpupp_listed_unlock_all(void) {
 const Table *gpupp_listed(void) {
     static const Table empty;
     return lock_depth > 0 ? &table : &empty;
+}
+
+Block *gpupp_section_of_pointer(uintptr_t pointer) {
+    const Table *listed = gpupp_listed();
+    Block *above = table_first(listed, (Range){pointer, ADDRESS_LIMIT});
+    if (above && (above->host.begin <= pointer || above->listing->origin == pointer))
+        return above;
+    Block *below = gpupp_table_below(listed, pointer);
+    return below && below->listing->origin == pointer ? below : NULL;
 }
 
 void gpupp_listed_add(Slab *slab, uintptr_t origin) {

@@ -18,8 +18,12 @@ void gpupp_listed_unlock(void);
 void gpupp_listed_unlock_all(void);
 
 const Table *gpupp_listed(void);
+bool gpupp_has_listed_data(void);
 
 /* The rest need the lock. */
+
+/* The listed section that holds the pointer, or else one that was listed through it; or null. */
+Block *gpupp_section_of_pointer(uintptr_t pointer);
 
 /* Takes a slab of one block, which is not placed if GPUPP_RESIDENT=0. */
 void gpupp_listed_add(Slab *slab, uintptr_t origin);

@@ -1,4 +1,5 @@
-/* Device memory that has no copy on the host: a kernel's scratch space, and the user's own. */
+#include "memory/loans.h"
+
 #include "base/device.h"
 #include "base/error.h"
 #include "memory/launch_state.h"

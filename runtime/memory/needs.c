@@ -4,7 +4,9 @@
 #include "base/error.h"
 #include "memory/automatic.h"
 #include "memory/listed.h"
+#include "memory/on_device.h"
 #include "track/address_space.h"
+#include "track/allocations.h"
 
 enum {
     ANYWHERE = GPUPP_READS_ANYWHERE | GPUPP_WRITES_ANYWHERE,
@@ -13,22 +15,6 @@ enum {
     SMALL_OVERREACH = 256 << 10,
     LARGE_OVERREACH = 64 << 20,
 };
-
-bool gpupp_is_device_pointer(uintptr_t address) {
-    Range byte = {address, address + 1};
-    if (!address || gpupp_table_holding(gpupp_automatic(), byte) || gpupp_is_on_stack(address))
-        return false;
-    return gpupp_device_if_started() && gpupp_backend.is_device_memory((void *)address);
-}
-
-Block *gpupp_section_of_pointer(uintptr_t pointer) {
-    const Table *listed = gpupp_listed();
-    Block *above = table_first(listed, (Range){pointer, ADDRESS_LIMIT});
-    if (above && (above->host.begin <= pointer || above->listing->origin == pointer))
-        return above;
-    Block *below = gpupp_table_below(listed, pointer);
-    return below && below->listing->origin == pointer ? below : NULL;
-}
 
 /* Confines the ranges to the object, all of which they become where the subscripts do not tell. */
 static void confine(Need *need, unsigned access, Range object) {
@@ -112,16 +98,6 @@ static void leave_out_inaccessible(Need *need, const HostAllocation *allocation)
     confine(need, 0, accessible.hull);
     need->is_uncertain |=
         !accessible.is_unbroken || ranges_overlap(accessible.unwritable, need->written);
-}
-
-/* An emulated device's memory is on the heap too, but always aligned. */
-bool gpupp_is_device_allocation(const HostAllocation *allocation, uintptr_t address) {
-    if (allocation->is_heap && allocation->range.begin % DEVICE_ALIGNMENT != 0)
-        return false;
-    const Device *device = gpupp_device_if_started();
-    if (!device || (allocation->is_heap && device->limits.is_never_on_heap))
-        return false;
-    return gpupp_is_device_pointer(address);
 }
 
 static void use_allocation(Need *need, unsigned access, const HostAllocation *allocation) {
@@ -360,13 +336,6 @@ Problem gpupp_find_need(const gpupp_array *array, uintptr_t pointer, Need *need)
     if (need->is_local)
         need->extent = declared;
     return problem;
-}
-
-const char *gpupp_why_unknown(void) {
-    return gpupp_heap_is_tracked()
-               ? "it does not point into a heap block, a mapping or a static array"
-               : "it does not point into a static array, and heap blocks cannot be tracked "
-                 "under -static, or from a library that dlopen loaded";
 }
 
 void gpupp_fail_for_problem(const char *place, const Need *need, Problem problem) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "memory/table.h"
-#include "track/allocations.h"
 
 #include <gpupp/abi/array.h>
 
@@ -46,22 +45,6 @@ Problem gpupp_find_need(const gpupp_array *array, uintptr_t pointer, Need *need)
 
 void gpupp_fail_for_problem(const char *place, const Need *need, Problem problem)
     __attribute__((noreturn));
-
-/* Completes "since ...", for a pointer that no known allocation holds. */
-const char *gpupp_why_unknown(void);
-
-/* The listed section that holds the pointer, or else one that was listed through it; or null. */
-Block *gpupp_section_of_pointer(uintptr_t pointer);
-
-/* Asks the driver only if the memory is not known to be the host's. */
-bool gpupp_is_device_pointer(uintptr_t address);
-bool gpupp_is_device_allocation(const HostAllocation *allocation, uintptr_t address);
-
-static inline Range range_from(uintptr_t pointer, gpupp_bytes bytes) {
-    if (bytes.end <= bytes.begin)
-        return (Range){0};
-    return (Range){address_plus(pointer, bytes.begin), address_plus(pointer, bytes.end)};
-}
 
 static inline Range need_touched(const Need *need) { return range_hull(need->read, need->written); }
 

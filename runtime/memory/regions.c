@@ -5,7 +5,7 @@
 #include "memory/automatic.h"
 #include "memory/copies.h"
 #include "memory/listed.h"
-#include "memory/needs.h"
+#include "memory/on_device.h"
 #include "memory/pool.h"
 #include "track/address_space.h"
 #include "track/allocations.h"

@@ -1,13 +1,14 @@
-/* Single values that a stub takes from memory, or that a launch stores there. */
+#include "memory/values.h"
+
 #include "base/device.h"
 #include "memory/automatic.h"
-#include "memory/copies.h"
 #include "memory/guards.h"
-#include "memory/launch_data.h"
 #include "memory/listed.h"
-#include "memory/needs.h"
+#include "memory/on_device.h"
 #include "track/address_space.h"
 #include "track/allocations.h"
+
+#include <gpupp/abi/array.h>
 
 #include <string.h>
 
@@ -148,28 +149,4 @@ void gpupp_store(void *to, const void *from, size_t size) {
         gpupp_listed_settle(range, NULL);
     }
     gpupp_listed_unlock();
-}
-
-static size_t bytes_held(const Table *table, Range range) {
-    size_t bytes = 0;
-    while (!range_is_empty(range)) {
-        Span span = gpupp_table_span_at(table, range.begin);
-        if (span.state != HOST_NEWER)
-            bytes += range_size(range_common(span.range, range));
-        range.begin = span.range.end;
-    }
-    return bytes;
-}
-
-bool gpupp_is_on_device(const void *pointer, size_t bytes) {
-    Range range = range_at(pointer, bytes);
-    if (range_is_empty(range))
-        return false;
-    gpupp_listed_lock();
-    const Block *section = gpupp_table_holding(gpupp_listed(), range);
-    bool is_listed = section && block_is_placed(section);
-    bool is_partly_listed = !section && table_first(gpupp_listed(), range);
-    gpupp_listed_unlock();
-    return is_listed || (!is_partly_listed && (bytes_held(gpupp_automatic(), range) > bytes / 2 ||
-                                               gpupp_is_device_pointer(range.begin)));
 }

@@ -55,6 +55,13 @@ Range gpupp_unnamed_statics_at(uintptr_t address) {
 
 bool gpupp_heap_is_tracked(void) { return gpupp_tracker_works && gpupp_tracker_works(); }
 
+const char *gpupp_why_unknown(void) {
+    return gpupp_heap_is_tracked()
+               ? "it does not point into a heap block, a mapping or a static array"
+               : "it does not point into a static array, and heap blocks cannot be tracked "
+                 "under -static, or from a library that dlopen loaded";
+}
+
 bool gpupp_allocation_holding(uintptr_t address, HostAllocation *found) {
     if (!gpupp_heap_is_tracked())
         return find_array(address, found);

@@ -27,6 +27,9 @@ bool gpupp_heap_block_at(void *start, Range *found);
  * or from a library that dlopen loaded. */
 bool gpupp_heap_is_tracked(void);
 
+/* Completes "since ...", for a pointer that no known allocation holds. */
+const char *gpupp_why_unknown(void);
+
 /* Whether it can be read without a fault and without a report from a sanitizer. */
 bool gpupp_is_surely_readable(Range range);
 

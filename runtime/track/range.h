@@ -1,6 +1,8 @@
 /* Half-open ranges of addresses. */
 #pragma once
 
+#include <gpupp/abi/host.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -71,6 +73,12 @@ static inline uintptr_t address_plus(uintptr_t address, long offset) {
 static inline Range range_at(const volatile void *start, size_t bytes) {
     uintptr_t begin = lesser((uintptr_t)start, ADDRESS_LIMIT);
     return (Range){begin, begin + lesser(bytes, ADDRESS_LIMIT - begin)};
+}
+
+static inline Range range_from(uintptr_t pointer, gpupp_bytes bytes) {
+    if (bytes.end <= bytes.begin)
+        return (Range){0};
+    return (Range){address_plus(pointer, bytes.begin), address_plus(pointer, bytes.end)};
 }
 
 /* The index of the first item that ends above `address`, or `count`. Each item begins with a Range,
