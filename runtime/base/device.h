@@ -3,6 +3,8 @@
 
 #include "base/backend.h"
 
+typedef enum { COPY_UPLOAD, COPY_DOWNLOAD } CopyDirection;
+
 typedef struct {
     int number;
     DeviceLimits limits;

@@ -1,10 +1,10 @@
 /* What GPUPP_TRACE prints and GPUPP_PROFILE adds up. None of these fails, so a lock may be held. */
 #pragma once
 
+#include "base/device.h"
+
 #include <stddef.h>
 #include <stdint.h>
-
-typedef enum { COPY_UPLOAD, COPY_DOWNLOAD } CopyDirection;
 
 /* Why data moved, which decides the profile's advice. */
 typedef enum {

@@ -82,12 +82,20 @@ static void run_on_device(KernelRun *run, const Shapes *shapes) {
     }
 }
 
+static bool can_verify(gpupp_site *site, const gpupp_request *request) {
+    const char *why = gpupp_verify_obstacle(site, request);
+    if (why && !atomic_exchange(&gpupp_site_state(site)->has_said_unverified, true))
+        gpupp_say("GPUPP_VERIFY skips the loop at %s, since %s", site->place, why);
+    return !why;
+}
+
 /* The host's copy is refreshed first, since the kernel may overwrite the only other one. */
 static void run_on_both(KernelRun *run, const Shapes *shapes, gpupp_launch *launch) {
     prepare_host_run(run->site, launch, run->request);
     run->must_end = true;
     gpupp_kernel_start(run, shapes);
-    launch->host_run->verification = gpupp_verify_keep_outcome(run);
+    launch->host_run->verification = gpupp_verify_keep_outcome(
+        run->site->place, run->request, run->data, gpupp_kernel_results(run));
     results_to_host(run->site, run->request); /* they may have gone up with their neighbours */
 }
 
@@ -108,7 +116,7 @@ static void run_loop(gpupp_site *site, gpupp_launch *launch, const gpupp_request
         .device = device, .site = site, .request = request, .data_may_stay = launch->data_may_stay};
     if (gpupp_backend.range_push)
         gpupp_backend.range_push(site->name);
-    if (gpupp_settings()->verify && gpupp_can_verify(site, request))
+    if (gpupp_settings()->verify && can_verify(site, request))
         run_on_both(&run, &shapes, launch);
     else
         run_on_device(&run, &shapes);

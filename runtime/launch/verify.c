@@ -1,5 +1,7 @@
 #include "launch/verify.h"
 
+#include "base/backend.h"
+#include "base/error.h"
 #include "launch/compare.h"
 
 #include <stdlib.h>
@@ -32,19 +34,12 @@ static bool touches_device_memory(const gpupp_request *request) {
     return false;
 }
 
-static const char *obstacle(const gpupp_site *site, const gpupp_request *request) {
+const char *gpupp_verify_obstacle(const gpupp_site *site, const gpupp_request *request) {
     if (site->traits & GPUPP_ORDER_SHOWS)
         return "its result may depend on which thread runs an iteration, or when";
     if (site->traits & GPUPP_PRINTS)
         return "it prints";
     return touches_device_memory(request) ? "it uses device memory, which the host cannot" : NULL;
-}
-
-bool gpupp_can_verify(gpupp_site *site, const gpupp_request *request) {
-    const char *why = obstacle(site, request);
-    if (why && !atomic_exchange(&gpupp_site_state(site)->has_said_unverified, true))
-        gpupp_say("GPUPP_VERIFY skips the loop at %s, since %s", site->place, why);
-    return !why;
 }
 
 static void keep(Verification *verification, Comparison comparison) {
@@ -98,15 +93,14 @@ static void keep_result(Verification *verification, const gpupp_result *result, 
                                     .terms = result->is_reduction ? iterations : 0});
 }
 
-Verification *gpupp_verify_keep_outcome(const KernelRun *run) {
-    const gpupp_request *request = run->request;
-    Verification *verification = gpupp_need(run->site->place, malloc(sizeof *verification));
+Verification *gpupp_verify_keep_outcome(const char *place, const gpupp_request *request,
+                                        LaunchData *data, const char *results) {
+    Verification *verification = gpupp_need(place, malloc(sizeof *verification));
     *verification =
-        (Verification){.place = run->site->place,
+        (Verification){.place = place,
                        .section_terms = request->section_bytes ? request->iterations : 0,
                        .end = &verification->first};
-    gpupp_data_kernel_shown(run->data, keep_range, verification);
-    const char *results = gpupp_kernel_results(run);
+    gpupp_data_kernel_shown(data, keep_range, verification);
     for (size_t i = 0; i < request->result_count; i++)
         keep_result(verification, &request->results[i], results, request->iterations);
     return verification;

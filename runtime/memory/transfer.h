@@ -1,8 +1,7 @@
 /* Moves bytes between ordinary host memory and one stretch of device memory. */
 #pragma once
 
-#include "base/backend.h"
-#include "base/events.h"
+#include "base/device.h"
 
 typedef struct {
     char *host, *device;
