@@ -1,7 +1,7 @@
 #include "launch/aliases.h"
 
 #include "base/error.h"
-#include "memory/needs.h"
+#include "memory/mapping/needs.h"
 
 static Range target_of(const gpupp_result *result) {
     return range_at(result->target, result->size);

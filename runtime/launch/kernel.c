@@ -1,9 +1,9 @@
 #include "launch/kernel.h"
 
-#include "base/profile.h"
 #include "base/settings.h"
 #include "launch/stop.h"
-#include "memory/loans.h"
+#include "memory/mapping/loans.h"
+#include "profile/profile.h"
 #include "shape/arithmetic.h"
 #include "shape/tuning.h"
 

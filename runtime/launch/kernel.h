@@ -3,7 +3,7 @@
 
 #include "launch/mailbox.h"
 #include "launch/site.h"
-#include "memory/launch_data.h"
+#include "memory/mapping/launch_data.h"
 
 typedef struct {
     const Device *device;

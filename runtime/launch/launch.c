@@ -1,12 +1,12 @@
 /* The launch sequence: whether a loop runs on the device, on the host or on both. */
-#include "base/profile.h"
 #include "base/settings.h"
 #include "launch/aliases.h"
 #include "launch/kernel.h"
-#include "launch/verify.h"
-#include "memory/host_loop.h"
-#include "memory/listed.h"
-#include "memory/values.h"
+#include "memory/coherence/listed.h"
+#include "memory/host/values.h"
+#include "memory/mapping/host_loop.h"
+#include "profile/profile.h"
+#include "verify/verify.h"
 
 #include <errno.h>
 #include <stdlib.h>

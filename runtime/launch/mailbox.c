@@ -1,7 +1,7 @@
 #include "launch/mailbox.h"
 
 #include "base/error.h"
-#include "memory/loans.h"
+#include "memory/mapping/loans.h"
 
 #include <pthread.h>
 #include <stdlib.h>

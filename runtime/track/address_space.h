@@ -1,7 +1,7 @@
 /* What kind of memory lies at an address. Nothing here faults or changes errno. */
 #pragma once
 
-#include "track/range.h"
+#include "base/range.h"
 
 /* Whether the address is in a live frame of the calling thread. */
 bool gpupp_is_on_stack(uintptr_t address);

@@ -2,7 +2,7 @@
  * heap block or a mapping. */
 #pragma once
 
-#include "track/range.h"
+#include "base/range.h"
 
 /* Between neighbouring heap blocks lie fewer bytes than this, of padding and header. */
 enum { HEAP_GAP_LIMIT = 32 };

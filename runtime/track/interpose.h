@@ -1,7 +1,7 @@
 /* What the tracker's files share. */
 #pragma once
 
-#include "track/range.h"
+#include "base/range.h"
 
 #include <malloc.h>
 #include <stdlib.h>

@@ -6,7 +6,7 @@
  * counts only while the block's mark names that tier, so removing any block is one store. */
 #pragma once
 
-#include "track/range.h"
+#include "base/range.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
 /* Separate ranges, in order. A set never allocates, so that it can serve inside mmap. */
 #pragma once
 
-#include "track/range.h"
+#include "base/range.h"
 
 #include <string.h>
 

@@ -14,8 +14,8 @@ run_suites() {
     sanitize="-fsanitize=$1"
     shift
     compile "$sanitize" -fno-sanitize-recover=all -c "$root"/runtime/base/*.c \
-        "$root"/runtime/memory/*.c "$root"/runtime/track/a*.c "$units/memory_support.c" \
-        "$root/tests/harness/check_main.c"
+        "$root"/runtime/profile/*.c "$root"/runtime/memory/*/*.c "$root"/runtime/track/a*.c \
+        "$units/memory_support.c" "$root/tests/harness/check_main.c"
     for suite; do
         # shellcheck disable=SC2046
         compile "$sanitize" "$units/${suite}_test.c" ./*.o emulator/*.o \

@@ -1,7 +1,7 @@
 /* Random launches, guards and regions on one array, against a plain copy of it. */
-#include "memory/host_loop.h"
-#include "memory/spans.h"
-#include "memory/values.h"
+#include "memory/blocks/spans.h"
+#include "memory/host/values.h"
+#include "memory/mapping/host_loop.h"
 #include "memory_support.h"
 
 #include <gpupp.h>

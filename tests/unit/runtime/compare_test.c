@@ -1,4 +1,4 @@
-#include "launch/compare.h"
+#include "verify/compare.h"
 
 #include <check.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* What one launch copies, by the rules for each kind of pointer and range. */
 #include "base/device.h"
-#include "memory/host_loop.h"
-#include "memory/listed.h"
+#include "memory/coherence/listed.h"
+#include "memory/mapping/host_loop.h"
 #include "memory_support.h"
 
 #include <gpupp.h>

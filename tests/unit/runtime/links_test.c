@@ -1,5 +1,5 @@
 /* Pointers inside data. */
-#include "memory/values.h"
+#include "memory/host/values.h"
 #include "memory_support.h"
 
 #include <gpupp.h>

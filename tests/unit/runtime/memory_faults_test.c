@@ -1,5 +1,5 @@
 /* Memory that runs out, copies and launches that fail, and what must not pile up. */
-#include "memory/loans.h"
+#include "memory/mapping/loans.h"
 #include "memory_support.h"
 
 #include <gpupp.h>

@@ -2,7 +2,7 @@
  * of its own, so each may set the environment first. */
 #pragma once
 
-#include "memory/launch_data.h"
+#include "memory/mapping/launch_data.h"
 
 #include <check.h>
 #include <setjmp.h>

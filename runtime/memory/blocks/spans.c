@@ -1,0 +1,93 @@
+#include "memory/blocks/spans.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const StateChange *changes_of(const Spans *spans) {
+    return spans->capacity ? spans->many : spans->few;
+}
+
+static size_t count_up_to(const Spans *spans, uintptr_t address) {
+    const StateChange *changes = changes_of(spans);
+    size_t low = 0;
+    for (size_t high = spans->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (changes[middle].begin <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static Coherence state_after(const Spans *spans, size_t count) {
+    return count ? (Coherence)changes_of(spans)[count - 1].state : HOST_NEWER;
+}
+
+Span gpupp_span_at(const Spans *spans, uintptr_t address) {
+    const StateChange *changes = changes_of(spans);
+    size_t next = count_up_to(spans, address);
+    Range range = {next > 0 ? (uintptr_t)changes[next - 1].begin : 0,
+                   next < spans->count ? (uintptr_t)changes[next].begin : ADDRESS_LIMIT};
+    return (Span){range, state_after(spans, next)};
+}
+
+bool gpupp_spans_next(const Spans *spans, Range *rest, Coherence state, Range *found) {
+    const StateChange *changes = changes_of(spans);
+    for (size_t next = count_up_to(spans, rest->begin); !range_is_empty(*rest); next++) {
+        uintptr_t end = next < spans->count ? (uintptr_t)changes[next].begin : ADDRESS_LIMIT;
+        *found = (Range){rest->begin, lesser(end, rest->end)};
+        rest->begin = end;
+        if (state_after(spans, next) == state)
+            return true;
+    }
+    return false;
+}
+
+bool gpupp_spans_all(const Spans *spans, Range range, Coherence state) {
+    if (range_is_empty(range))
+        return true;
+    Span span = gpupp_span_at(spans, range.begin);
+    return span.state == state && range.end <= span.range.end;
+}
+
+static StateChange *reserve(Spans *spans, size_t count) {
+    size_t capacity = spans->capacity ? spans->capacity : sizeof spans->few / sizeof *spans->few;
+    if (count > capacity) {
+        StateChange *grown = gpupp_need(NULL, malloc(2 * count * sizeof *grown));
+        memcpy(grown, changes_of(spans), spans->count * sizeof *grown);
+        if (spans->capacity)
+            free(spans->many);
+        spans->many = grown;
+        spans->capacity = (uint32_t)(2 * count);
+    }
+    return spans->capacity ? spans->many : spans->few;
+}
+
+void gpupp_spans_set(Spans *spans, Range range, Coherence state) {
+    if (gpupp_spans_all(spans, range, state))
+        return;
+    size_t first = range.begin ? count_up_to(spans, range.begin - 1) : 0;
+    size_t last = count_up_to(spans, range.end);
+
+    StateChange added[2];
+    size_t count = 0;
+    if (state_after(spans, first) != state)
+        added[count++] = (StateChange){range.begin, state};
+    if (state_after(spans, last) != state)
+        added[count++] = (StateChange){range.end, state_after(spans, last)};
+
+    size_t total = spans->count - (last - first) + count;
+    StateChange *changes = reserve(spans, total);
+    memmove(changes + first + count, changes + last, (spans->count - last) * sizeof *changes);
+    memcpy(changes + first, added, count * sizeof *changes);
+    spans->count = (uint32_t)total;
+}
+
+void gpupp_spans_free(Spans *spans) {
+    if (spans->capacity)
+        free(spans->many);
+    *spans = (Spans){0};
+}

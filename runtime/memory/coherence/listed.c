@@ -1,0 +1,91 @@
+#include "memory/coherence/listed.h"
+
+#include "base/error.h"
+#include "memory/coherence/copies.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Table table;
+static atomic_bool has_sections;
+static _Thread_local int lock_depth;
+
+bool gpupp_has_listed_data(void) { return has_sections; }
+
+void gpupp_listed_lock_to_add(void) {
+    if (lock_depth++ == 0)
+        pthread_mutex_lock(&lock);
+}
+
+void gpupp_listed_lock(void) {
+    if (lock_depth > 0 || has_sections)
+        gpupp_listed_lock_to_add();
+}
+
+void gpupp_listed_unlock(void) {
+    if (lock_depth == 0)
+        return;
+    if (--lock_depth == 0)
+        pthread_mutex_unlock(&lock);
+}
+
+void gpupp_listed_unlock_all(void) {
+    while (lock_depth > 0)
+        gpupp_listed_unlock();
+}
+
+const Table *gpupp_listed(void) {
+    static const Table empty;
+    return lock_depth > 0 ? &table : &empty;
+}
+
+Block *gpupp_section_of_pointer(uintptr_t pointer) {
+    const Table *listed = gpupp_listed();
+    Block *above = table_first(listed, (Range){pointer, ADDRESS_LIMIT});
+    if (above && (above->host.begin <= pointer || above->listing->origin == pointer))
+        return above;
+    Block *below = gpupp_table_below(listed, pointer);
+    return below && below->listing->origin == pointer ? below : NULL;
+}
+
+void gpupp_listed_add(Slab *slab, uintptr_t origin) {
+    Block *block = slab->blocks;
+    block->listing = gpupp_need(NULL, malloc(sizeof *block->listing));
+    *block->listing = (Listing){.origin = origin};
+    gpupp_table_add(&table, block, 1);
+    has_sections = true;
+}
+
+/* Another thread's launch may outlast the region. */
+static void drop_if_unused(Block *block) {
+    if (block->listing->regions > 0 || block->listing->launches > 0)
+        return;
+    free(block->listing);
+    gpupp_block_drop(block);
+}
+
+void gpupp_listed_region_ends(Block *block) {
+    if (--block->listing->regions == 0) {
+        gpupp_table_remove(&table, block);
+        has_sections = table.block_count > 0;
+    }
+    drop_if_unused(block);
+}
+
+void gpupp_listed_launch_ends(Block *block) {
+    block->listing->launches--;
+    drop_if_unused(block);
+}
+
+void gpupp_listed_settle(Range range, const char *place) {
+    for (Block *block; (block = gpupp_table_next(gpupp_listed(), &range));) {
+        if (!block->listing->is_exposed)
+            continue;
+        Copies copies = {.direction = COPY_UPLOAD, .cause = COPY_FOR_UPDATE, .place = place};
+        gpupp_copies_refresh(&copies, block->name, block, block->host);
+        gpupp_copies_run(&copies);
+        gpupp_block_device_wrote(block, block->host);
+    }
+}

@@ -1,0 +1,37 @@
+/* The sections that regions list. All threads share them, under one lock. */
+#pragma once
+
+#include "memory/blocks/table.h"
+
+typedef struct Listing {
+    uintptr_t origin;         /* the pointer through which it was listed */
+    size_t regions, launches; /* that list it, and that are using it */
+    bool is_exposed;          /* the user has its device address, and may write there at any time */
+    struct OpenCall *calls;   /* those of its regions that gpupp_data_begin opened */
+} Listing;
+
+/* These nest. While nothing is listed the first takes no lock, and the table stays empty for this
+ * thread until it unlocks. A failure unlocks. */
+void gpupp_listed_lock(void);
+void gpupp_listed_lock_to_add(void);
+void gpupp_listed_unlock(void);
+void gpupp_listed_unlock_all(void);
+
+const Table *gpupp_listed(void);
+bool gpupp_has_listed_data(void);
+
+/* The rest need the lock. */
+
+/* The listed section that holds the pointer, or else one that was listed through it; or null. */
+Block *gpupp_section_of_pointer(uintptr_t pointer);
+
+/* Takes a slab of one block, which is not placed if GPUPP_RESIDENT=0. */
+void gpupp_listed_add(Slab *slab, uintptr_t origin);
+
+void gpupp_listed_region_ends(Block *block);
+void gpupp_listed_launch_ends(Block *block);
+
+/* Makes the device's copy of each exposed section in the range complete, and the newest. */
+void gpupp_listed_settle(Range range, const char *place);
+
+static inline bool block_is_placed(const Block *block) { return block->slab->device != NULL; }

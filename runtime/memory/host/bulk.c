@@ -1,0 +1,93 @@
+/* memset and memmove, each part of which runs where its data is. */
+#include "base/device.h"
+#include "memory/coherence/automatic.h"
+
+#include <gpupp/abi/host.h>
+
+#include <errno.h>
+#include <string.h>
+
+/* Less than this is likely to be the host's own business, such as one struct. */
+enum { LEAST_BYTES_ON_DEVICE = 1024 };
+
+static Block *block_holding(uintptr_t address) {
+    return gpupp_table_holding(gpupp_automatic(), (Range){address, address + 1});
+}
+
+/* The start of the range, as far as it lies in one block or in none. */
+static Range first_part(Range range) {
+    const Block *block = table_first(gpupp_automatic(), range);
+    if (block)
+        range.end = block->host.begin > range.begin ? block->host.begin
+                                                    : lesser(range.end, block->host.end);
+    return range;
+}
+
+static void note_device_write(Block *block, Range range, BackendStatus status, const char *place) {
+    gpupp_check(status, place, "write '%s' on the GPU", block->name);
+    gpupp_block_device_wrote(block, range);
+    gpupp_automatic_wake_guards();
+}
+
+static void fill_part(const char *place, Range part, int byte) {
+    Block *block = block_holding(part.begin);
+    if (block && range_size(part) >= LEAST_BYTES_ON_DEVICE) {
+        BackendStatus status =
+            gpupp_backend.fill(gpupp_device_if_started()->stream,
+                               block_device_address(block, part.begin), byte, range_size(part));
+        note_device_write(block, part, status, place);
+    } else {
+        gpupp_will_overwrite(place, (void *)part.begin, (long)range_size(part));
+        memset((void *)part.begin, byte, range_size(part));
+    }
+}
+
+void *gpupp_memset(const char *place, void *to, int byte, unsigned long size) {
+    if (!gpupp_watched.holds_data)
+        return memset(to, byte, size);
+    int saved_errno = errno;
+    for (Range rest = range_at(to, size); !range_is_empty(rest);) {
+        Range part = first_part(rest);
+        fill_part(place, part, byte);
+        rest.begin = part.end;
+    }
+    errno = saved_errno;
+    return to;
+}
+
+static void move_on_host(const char *place, void *to, const void *from, size_t size) {
+    gpupp_will_read(place, from, (long)size);
+    gpupp_will_overwrite(place, to, (long)size);
+    memmove(to, from, size);
+}
+
+/* Moves the start of the range, and returns how much that was. */
+static size_t move_part(const char *place, Range to, uintptr_t from) {
+    Span source = gpupp_table_span_at(gpupp_automatic(), from);
+    to = first_part(to);
+    to.end = lesser(to.end, to.begin + (source.range.end - from));
+    Block *target = block_holding(to.begin);
+    if (target && source.state != HOST_NEWER &&
+        (source.state == DEVICE_NEWER || range_size(to) >= LEAST_BYTES_ON_DEVICE)) {
+        BackendStatus status = gpupp_backend.copy(
+            gpupp_device_if_started()->stream, block_device_address(target, to.begin),
+            block_device_address(block_holding(from), from), range_size(to));
+        note_device_write(target, to, status, place);
+    } else {
+        move_on_host(place, (void *)to.begin, (void *)from, range_size(to));
+    }
+    return range_size(to);
+}
+
+void *gpupp_memmove(const char *place, void *to, const void *from, unsigned long size) {
+    if (!gpupp_watched.holds_data || size < LEAST_BYTES_ON_DEVICE ||
+        ranges_overlap(range_at(to, size), range_at(from, size))) {
+        move_on_host(place, to, from, size);
+        return to;
+    }
+    int saved_errno = errno;
+    for (size_t done = 0; done < size;)
+        done += move_part(place, range_at((char *)to + done, size - done), (uintptr_t)from + done);
+    errno = saved_errno;
+    return to;
+}

@@ -1,0 +1,55 @@
+#include "memory/mapping/host_loop.h"
+
+#include "base/device.h"
+#include "base/error.h"
+#include "memory/coherence/automatic.h"
+#include "memory/coherence/listed.h"
+#include "memory/mapping/launch_state.h"
+
+/* Returns whether all that the loop may touch is known. */
+static bool find_needs(Layout *layout, const gpupp_array *arrays, size_t count) {
+    bool is_all_known = true;
+    LIST_RESERVE(layout->needs, count);
+    for (size_t i = 0; i < count; i++) {
+        Need *need = &layout->needs.items[layout->needs.count++];
+        is_all_known &=
+            gpupp_find_need(&arrays[i], array_pointer(&arrays[i]), need) == PROBLEM_NONE;
+        if (need->home == HOME_DEVICE)
+            gpupp_fail(layout->place,
+                       "'%s' is device memory, so this loop cannot run on the host, as a false "
+                       "if() or GPUPP_VERIFY=1 would have it",
+                       need->name);
+    }
+    bool has_data = gpupp_automatic()->block_count > 0 || gpupp_listed()->block_count > 0;
+    return (!has_data || gpupp_follow_links(layout) == PROBLEM_NONE) && is_all_known;
+}
+
+static void hand_over(const Layout *layout, const Table *table) {
+    Copies copies = {.direction = COPY_DOWNLOAD, .cause = COPY_FOR_LAUNCH, .place = layout->place};
+    for (size_t i = 0; i < layout->needs.count; i++) {
+        gpupp_copies_refresh_table(&copies, table, layout->needs.items[i].read);
+        gpupp_copies_refresh_table(&copies, table, layout->needs.items[i].written);
+    }
+    gpupp_copies_run(&copies);
+    for (size_t i = 0; i < layout->needs.count; i++)
+        gpupp_table_host_writes(table, layout->needs.items[i].written);
+}
+
+void gpupp_data_to_host(const char *place, const gpupp_array *arrays, size_t count) {
+    if (!gpupp_device_if_started())
+        return;
+    LaunchData *data = gpupp_launch_data_begin(place);
+    gpupp_listed_lock();
+    if (!find_needs(&data->layout, arrays, count))
+        gpupp_automatic_evict(EVERYTHING, place, COPY_FOR_UNSEEN_CODE);
+    hand_over(&data->layout, gpupp_automatic());
+    hand_over(&data->layout, gpupp_listed());
+    gpupp_listed_unlock();
+    gpupp_launch_data_end(data, false);
+}
+
+void gpupp_data_host_done(const char *place) {
+    gpupp_listed_lock();
+    gpupp_listed_settle(EVERYTHING, place);
+    gpupp_listed_unlock();
+}

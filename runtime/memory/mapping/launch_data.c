@@ -1,0 +1,276 @@
+#include "memory/mapping/launch_data.h"
+
+#include "base/device.h"
+#include "base/error.h"
+#include "base/settings.h"
+#include "memory/coherence/automatic.h"
+#include "memory/coherence/listed.h"
+#include "memory/host/values.h"
+#include "memory/mapping/launch_state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* As a float, a double or an integer this is an unlikely result. */
+enum { POISON_BYTE = 0xF7 };
+
+static void find_needs(Layout *layout, const gpupp_array *arrays, size_t count) {
+    LIST_RESERVE(layout->needs, count);
+    Problem problem = PROBLEM_NONE;
+    for (size_t i = 0; i < count && problem == PROBLEM_NONE; i++)
+        problem = gpupp_find_need(&arrays[i], array_pointer(&arrays[i]),
+                                  &layout->needs.items[layout->needs.count++]);
+    if (problem == PROBLEM_NONE)
+        problem = gpupp_follow_links(layout);
+    if (problem != PROBLEM_NONE)
+        gpupp_fail_for_problem(layout->place, &layout->needs.items[layout->needs.count - 1],
+                               problem);
+}
+
+/* Returns whether something must come back as soon as the kernel ends. */
+static bool take_groups(LaunchData *data) {
+    bool must_wait = false;
+    for (size_t i = 0; i < data->layout.groups.count; i++) {
+        const Group *group = &data->layout.groups.items[i];
+        bool has_image = group_has_image(group);
+        group->block->misses = 0;
+        data->has_images |= has_image;
+        must_wait |= group->is_written && (has_image || !(group->stays || group->is_listed));
+        if (!group->is_listed)
+            continue;
+        group->block->listing->launches++;
+        data->uses_sections = true;
+        data->holds_lock |= has_image;
+    }
+    return must_wait;
+}
+
+/* To the rest of the device's data, a copy made for one launch is an access by the host. */
+static void borrow_from_tables(const Layout *layout) {
+    const Table *tables[] = {gpupp_automatic(), gpupp_listed()};
+    for (size_t t = 0; t < 2; t++) {
+        if (tables[t]->block_count == 0)
+            continue;
+        for (size_t i = 0; i < layout->needs.count; i++) {
+            const Need *need = &layout->needs.items[i];
+            if (need->home != HOME_HOST || group_of(layout, need)->stays)
+                continue;
+            gpupp_fetch(tables[t], need_touched(need), layout->place, COPY_FOR_LAUNCH);
+            gpupp_table_host_writes(tables[t], need->written);
+        }
+    }
+}
+
+static void send_ahead(const Layout *layout, Copies *uploads) {
+    for (size_t i = 0; i < layout->needs.count; i++) {
+        const Need *need = &layout->needs.items[i];
+        if (!need->block || range_is_empty(need->block->walk.to_send))
+            continue;
+        bool goes_up = (need->uploads_read && !range_is_empty(need->read)) || need->uploads_written;
+        if (goes_up)
+            gpupp_copies_refresh(uploads, need->name, need->block, need->block->walk.to_send);
+        need->block->walk.to_send = (Range){0};
+    }
+}
+
+static void upload(LaunchData *data) {
+    Layout *layout = &data->layout;
+    Copies uploads = {.direction = COPY_UPLOAD, .cause = COPY_FOR_LAUNCH, .place = layout->place};
+    /* First, so that the rest has the last word on which copy is newest. */
+    if (!data->has_images)
+        send_ahead(layout, &uploads);
+    if (layout->temporaries.count > 0)
+        borrow_from_tables(layout);
+    if (data->has_images)
+        gpupp_send_images(layout, &uploads);
+    for (size_t i = 0; i < layout->needs.count; i++) {
+        const Need *need = &layout->needs.items[i];
+        const Group *group = group_of(layout, need);
+        if (!group || group_has_image(group))
+            continue;
+        if (need->uploads_read)
+            gpupp_copies_refresh(&uploads, need->name, need->block, need->read);
+        if (need->uploads_written)
+            gpupp_copies_refresh(&uploads, need->name, need->block, need->written);
+    }
+    gpupp_copies_run(&uploads);
+}
+
+/* So that a false `out` clause shows, even if the memory still holds an earlier launch's results.
+ */
+static void poison_what_was_not_sent(const Layout *layout) {
+    BackendStream *stream = gpupp_device_if_started()->stream;
+    for (size_t i = 0; i < layout->needs.count; i++) {
+        const Need *need = &layout->needs.items[i];
+        const Group *group = group_of(layout, need);
+        Range rest = need->written, found;
+        while (group && !group_has_image(group) &&
+               gpupp_spans_next(&need->block->spans, &rest, HOST_NEWER, &found))
+            gpupp_check(gpupp_backend.fill(stream, block_device_address(need->block, found.begin),
+                                           POISON_BYTE, range_size(found)),
+                        layout->place, "fill '%s' on the GPU", need->name);
+    }
+}
+
+/* Returns whether all that are used are multiples of 16. */
+static bool store_device_pointers(LaunchData *data, gpupp_array *arrays, size_t count) {
+    uintptr_t bits = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Need *need = &data->layout.needs.items[i];
+        uintptr_t device = need->pointer + (need->block ? need->block->shift : 0);
+        memcpy(arrays[i].slot, &device, sizeof device);
+        bits |= device;
+    }
+    data->arrays = arrays;
+    data->array_count = count;
+    return bits % 16 == 0;
+}
+
+LaunchData *gpupp_data_to_device(const char *place, gpupp_array *arrays, size_t count,
+                                 bool may_stay, DataFacts *facts) {
+    const Settings *settings = gpupp_settings();
+    LaunchData *data = gpupp_launch_data_begin(place);
+    Layout *layout = &data->layout;
+    gpupp_listed_lock();
+    find_needs(layout, arrays, count);
+    gpupp_form_groups(layout, arrays, count);
+    gpupp_place_groups(layout, may_stay && settings->resident);
+    facts->must_wait = take_groups(data);
+    upload(data);
+    if (settings->verify)
+        poison_what_was_not_sent(layout);
+    if (!data->holds_lock)
+        gpupp_listed_unlock();
+    for (size_t i = 0; i < layout->needs.count; i++)
+        facts->bytes += range_size(need_touched(&layout->needs.items[i]));
+    facts->are_disjoint = layout->are_disjoint;
+    facts->are_aligned = store_device_pointers(data, arrays, count);
+    return data;
+}
+
+/* The device's copy of these bytes is no longer of use. */
+static void discard_written(const Need *need) {
+    gpupp_spans_set(&need->block->spans, need->written, HOST_NEWER);
+    if (!range_is_empty(need->written))
+        gpupp_block_forget_image(need->block);
+}
+
+static void note_writes(const Layout *layout, Copies *downloads) {
+    const Need *needs = layout->needs.items, *end = needs + layout->needs.count;
+    for (const Need *need = needs; need < end; need++)
+        if (!need->comes_back && group_of(layout, need))
+            discard_written(need);
+    for (const Need *need = needs; need < end; need++) {
+        const Group *group = group_of(layout, need);
+        if (group && !group_has_image(group) && need->comes_back &&
+            !range_is_empty(need->written)) {
+            gpupp_block_device_wrote(need->block, need->written);
+            if (group->stays)
+                need->block->name = need->name;
+        }
+    }
+    for (const Need *need = needs; need < end && layout->temporaries.count > 0; need++)
+        if (need->home == HOME_HOST && !group_of(layout, need)->stays)
+            gpupp_copies_refresh(downloads, need->name, need->block, need->written);
+}
+
+static void store_changes(const Layout *layout) {
+    for (size_t i = 0; i < layout->needs.count; i++) {
+        const Need *need = &layout->needs.items[i];
+        const Group *group = group_of(layout, need);
+        Range rest = need->written, found;
+        while (group && group->received && need->comes_back &&
+               gpupp_next_change(group, &rest, &found))
+            memcpy((void *)found.begin, image_at(group->received, found.begin), range_size(found));
+    }
+}
+
+static void finish(LaunchData *data) {
+    if (data->has_images) {
+        gpupp_listed_lock();
+        gpupp_listed_settle(EVERYTHING, data->layout.place);
+        gpupp_listed_unlock();
+    }
+    gpupp_launch_data_end(data, true);
+    gpupp_automatic_wake_guards();
+    gpupp_loads_begin();
+}
+
+void gpupp_data_kernel_done(LaunchData *data) {
+    Layout *layout = &data->layout;
+    Copies downloads = {
+        .direction = COPY_DOWNLOAD, .cause = COPY_FOR_LAUNCH, .place = layout->place};
+    if (data->uses_sections)
+        gpupp_listed_lock_to_add();
+    note_writes(layout, &downloads);
+    if (data->has_images)
+        gpupp_receive_images(layout, &downloads);
+    if (data->uses_sections)
+        gpupp_listed_unlock();
+    gpupp_copies_run(&downloads);
+    if (data->has_images) {
+        gpupp_unpatch_images(layout);
+        store_changes(layout);
+    }
+    finish(data);
+}
+
+typedef struct {
+    void (*show)(void *context, const WrittenRange *);
+    void *context;
+} Viewer;
+
+static void show_range(Viewer viewer, const Need *need, Range range, const void *from_device) {
+    viewer.show(viewer.context,
+                &(WrittenRange){need->name, need->element, (const char *)need->pointer,
+                                (const char *)range.begin, range_size(range), from_device});
+}
+
+/* The rest of an uncertain range may not be the array's, so only changed elements are shown. */
+static void show_changed_elements(Viewer viewer, const Need *need, const Group *group) {
+    Range rest = need->written, found;
+    while (gpupp_next_change(group, &rest, &found)) {
+        found = range_common(need_whole_elements(need, found), need->written);
+        rest.begin = found.end;
+        show_range(viewer, need, found, image_at(group->received, found.begin));
+    }
+}
+
+static void show_downloaded(Viewer viewer, const Need *need, const char *place) {
+    char *buffer = gpupp_need(place, malloc(range_size(need->written)));
+    Copies download = {.direction = COPY_DOWNLOAD, .cause = COPY_FOR_LAUNCH, .place = place};
+    gpupp_copies_add_buffer(&download, need->name, need->block, need->written, buffer);
+    gpupp_copies_run(&download);
+    show_range(viewer, need, need->written, buffer);
+    free(buffer);
+}
+
+void gpupp_data_kernel_shown(LaunchData *data, void (*show)(void *context, const WrittenRange *),
+                             void *context) {
+    Viewer viewer = {show, context};
+    Layout *layout = &data->layout;
+    Copies downloads = {
+        .direction = COPY_DOWNLOAD, .cause = COPY_FOR_LAUNCH, .place = layout->place};
+    gpupp_listed_lock();
+    gpupp_receive_images(layout, &downloads);
+    gpupp_copies_run(&downloads);
+    gpupp_unpatch_images(layout);
+    for (size_t i = 0; i < layout->needs.count; i++) {
+        const Need *need = &layout->needs.items[i];
+        const Group *group = group_of(layout, need);
+        if (!group || range_is_empty(need->written))
+            continue;
+        discard_written(need);
+        if (!need->comes_back)
+            continue;
+        if (need->is_uncertain)
+            show_changed_elements(viewer, need, group);
+        else if (group->received)
+            show_range(viewer, need, need->written, image_at(group->received, need->written.begin));
+        else
+            show_downloaded(viewer, need, layout->place);
+    }
+    gpupp_listed_unlock();
+    gpupp_launch_data_end(data, true);
+    gpupp_automatic_wake_guards();
+}

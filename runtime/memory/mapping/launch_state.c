@@ -1,0 +1,90 @@
+#include "memory/mapping/launch_state.h"
+
+#include "base/error.h"
+#include "memory/coherence/automatic.h"
+#include "memory/coherence/listed.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static _Thread_local LaunchData current;
+static _Thread_local bool is_registered;
+
+/* C++'s hook for thread-local destructors. Unlike a key's, these also run in exit, and before any
+ * atexit function, which could otherwise see old values. */
+int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *library);
+extern void *__dso_handle;
+
+static void end_thread(void *unused) {
+    (void)unused;
+    gpupp_automatic_thread_ends();
+    Layout *layout = &current.layout;
+    free(layout->needs.items);
+    free(layout->patches.items);
+    free(layout->order.items);
+    free(layout->groups.items);
+    free(layout->temporaries.items);
+    current = (LaunchData){0};
+    is_registered = false;
+}
+
+static void hold_blocks(bool is_held) {
+    for (size_t i = 0; current.arrays && i < current.layout.groups.count; i++)
+        if (current.layout.groups.items[i].stays)
+            current.layout.groups.items[i].block->is_held = is_held;
+}
+
+void gpupp_make_room_beside_launch(const char *place) {
+    hold_blocks(true);
+    gpupp_automatic_evict(EVERYTHING, place, COPY_FOR_ROOM);
+    hold_blocks(false);
+}
+
+/* The error handler and the atexit functions are host code that gpupp cannot see. */
+static void recover(const char *place) {
+    static _Thread_local bool is_recovering;
+    if (is_recovering)
+        return;
+    is_recovering = true;
+    hold_blocks(false);
+    gpupp_launch_data_end(&current, false);
+    gpupp_listed_unlock_all();
+    gpupp_automatic_rescue(place);
+    is_recovering = false;
+}
+
+__attribute__((constructor(101))) static void set_up(void) { gpupp_before_failure(recover); }
+
+LaunchData *gpupp_launch_data_begin(const char *place) {
+    if (!is_registered) {
+        __cxa_thread_atexit_impl(end_thread, NULL, (void *)&__dso_handle);
+        is_registered = true;
+    }
+    current.layout.place = place;
+    return &current;
+}
+
+static void release_sections(const Layout *layout) {
+    gpupp_listed_lock_to_add();
+    for (size_t i = 0; i < layout->groups.count; i++)
+        if (layout->groups.items[i].is_listed)
+            gpupp_listed_launch_ends(layout->groups.items[i].block);
+    gpupp_listed_unlock();
+}
+
+void gpupp_launch_data_end(LaunchData *data, bool has_run) {
+    Layout *layout = &data->layout;
+    for (size_t i = 0; data->arrays && i < data->array_count; i++)
+        memcpy(data->arrays[i].slot, &layout->needs.items[i].pointer, sizeof(void *));
+    if (data->has_images)
+        gpupp_drop_images(layout, has_run);
+    gpupp_drop_temporaries(layout);
+    if (data->uses_sections)
+        release_sections(layout);
+    if (data->holds_lock)
+        gpupp_listed_unlock();
+
+    layout->needs.count = layout->patches.count = layout->order.count = layout->groups.count = 0;
+    data->arrays = NULL;
+    data->uses_sections = data->has_images = data->holds_lock = false;
+}

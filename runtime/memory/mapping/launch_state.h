@@ -1,0 +1,23 @@
+/* The calling thread's launch, between gpupp_data_to_device and its end. */
+#pragma once
+
+#include "memory/mapping/launch_data.h"
+#include "memory/mapping/layout.h"
+
+struct LaunchData {
+    Layout layout;
+    gpupp_array *arrays; /* null until their slots hold device pointers */
+    size_t array_count;
+    bool uses_sections; /* it keeps them from ending */
+    bool has_images;
+    bool holds_lock; /* a listed table has this launch's pointers in it */
+};
+
+/* Empty, and the same one for each of a thread's launches. */
+LaunchData *gpupp_launch_data_begin(const char *place);
+
+/* Restores the slots and gives back all that the launch holds. It copies nothing. */
+void gpupp_launch_data_end(LaunchData *data, bool has_run);
+
+/* Writes back and drops the automatic data that the launch under way, if any, does not use. */
+void gpupp_make_room_beside_launch(const char *place);

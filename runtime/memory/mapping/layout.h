@@ -1,0 +1,72 @@
+/* Where the data of one launch lies. The steps are in the order in which they are taken. */
+#pragma once
+
+#include "memory/coherence/copies.h"
+#include "memory/mapping/needs.h"
+
+/* A pointer inside data, which the kernel must find translated. */
+typedef struct {
+    uintptr_t slot, value;
+    size_t target; /* the index of a need */
+} Patch;
+
+/* Needs that overlap, and so share a block. */
+typedef struct {
+    Range extent;
+    const char *name;
+    Block *block;
+    uintptr_t origin;   /* the pointer of its first need */
+    uint16_t alignment; /* that its elements may need */
+    bool is_listed, is_heap, is_local, is_written;
+    bool is_row; /* only pointers inside data lead to it */
+    bool is_uncertain, has_patches;
+    bool stays; /* as automatic data */
+    /* A group that is uncertain or has patches travels as an image, not straight from and to the
+     * host's memory; only bytes that the kernel has changed are stored. */
+    Image *sent, *received;
+} Group;
+
+/* The lists keep their memory from one launch to the next. */
+typedef struct {
+    const char *place;
+    LIST(Need) needs; /* one per array, then what their pointers lead to */
+    LIST(Patch) patches;
+    LIST(Keyed) order;
+    LIST(Group) groups; /* by address, the listed ones last */
+    LIST(Slab *) temporaries;
+    bool are_disjoint;
+} Layout;
+
+/* Adds a need for each allocation that pointers inside the needed data lead to, and a patch for
+ * each pointer. Stops at the first problem, whose need is then the last. */
+Problem gpupp_follow_links(Layout *layout);
+
+void gpupp_form_groups(Layout *layout, const gpupp_array *arrays, size_t count);
+
+/* Gives each group and need its block. */
+void gpupp_place_groups(Layout *layout, bool may_stay);
+void gpupp_drop_temporaries(Layout *layout);
+
+void gpupp_send_images(Layout *layout, Copies *uploads);
+void gpupp_receive_images(Layout *layout, Copies *downloads);
+/* Once those have arrived: puts the host's pointers back in both images. */
+void gpupp_unpatch_images(Layout *layout);
+/* Finds the first bytes of `*rest` that the kernel changed, and takes all up to their end off it.
+ */
+bool gpupp_next_change(const Group *group, Range *rest, Range *found);
+/* With `were_sent`, an image that the kernel has left alone is kept for the next launch. */
+void gpupp_drop_images(Layout *layout, bool were_sent);
+
+static inline bool group_has_image(const Group *group) {
+    return group->is_uncertain || group->has_patches;
+}
+
+static inline char *image_at(Image *image, uintptr_t address) {
+    return image->bytes + (address - image->range.begin);
+}
+
+/* Null for a need that has no block. */
+static inline Group *group_of(const Layout *layout, const Need *need) {
+    bool has_block = need->home == HOME_HOST || need->home == HOME_LISTED;
+    return has_block ? &layout->groups.items[need->group] : NULL;
+}
