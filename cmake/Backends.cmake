@@ -50,9 +50,9 @@ if(root)
     set(source "${gpupp_runtime_dir}/backend/sycl/sycl.cpp")
     set(object "${PROJECT_BINARY_DIR}/sycl.o")
     add_custom_command(OUTPUT "${object}" DEPENDS "${source}" DEPFILE "${object}.d"
-        COMMAND "${GPUPP_SYCLCXX}" -fsycl -std=c++20 -O2 -fPIC -no-intel-lib -D__GPUPP__
-                "-I${gpupp_runtime_dir}" "-I${PROJECT_SOURCE_DIR}/include" -MMD -MF "${object}.d"
-                -c "${source}" -o "${object}" VERBATIM)
+        COMMAND "${GPUPP_SYCLCXX}" -fsycl -std=c++20 -O2 -fPIC -fvisibility=hidden -no-intel-lib
+                -D__GPUPP__ "-I${gpupp_runtime_dir}" "-I${PROJECT_SOURCE_DIR}/include"
+                -MMD -MF "${object}.d" -c "${source}" -o "${object}" VERBATIM)
     gpupp_add_backend(sycl COMPILER "GPUPP_SYCLCXX=${GPUPP_SYCLCXX}" OBJECTS "${object}"
                       LIBS "-L${root}/lib" "-Wl,-rpath,${root}/lib" -lsycl -lstdc++)
 endif()

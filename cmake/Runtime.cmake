@@ -6,6 +6,9 @@
 
 set(gpupp_runtime_dir "${PROJECT_SOURCE_DIR}/runtime")
 configure_file(cmake/exports.list "${gpupp_lib_dir}/exports.list" COPYONLY)
+# The compiler hides gpupp's internals, but not the C++ library's templates in a back end.
+set(gpupp_version_script "${PROJECT_BINARY_DIR}/shared-runtime.map")
+file(CONFIGURE OUTPUT "${gpupp_version_script}" CONTENT "{ global: gpupp_*; local: *; };\n")
 
 function(gpupp_add_runtime_code name kind)
     add_library(${name} ${kind} ${ARGN})
@@ -13,11 +16,13 @@ function(gpupp_add_runtime_code name kind)
                                "${gpupp_runtime_dir}" "${PROJECT_SOURCE_DIR}/include")
     target_compile_definitions(${name} PUBLIC __GPUPP__)
     target_link_libraries(${name} PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
-    # A program's copy of the runtime stands in for a library's file by file, so a file may inline its own.
+    # A program's copy of the runtime stands in for all of a library's, so each may inline its own.
     target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>)
     # Users link it with any compiler, so it holds machine code, whatever this build's settings.
     set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON LINKER_LANGUAGE C
-                          C_VISIBILITY_PRESET default INTERPROCEDURAL_OPTIMIZATION OFF)
+                          INTERPROCEDURAL_OPTIMIZATION OFF)
+    # Only what include/ declares is visible outside it.
+    set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET hidden)
 endfunction()
 
 # A library that is part of the product, as lib/gpupp/libFILE.a or .so.
@@ -36,6 +41,7 @@ gpupp_add_runtime_code(gpupp_core OBJECT ${core_sources})
 # Apart from the rest, because it defines malloc.
 file(GLOB tracker_sources CONFIGURE_DEPENDS "${gpupp_runtime_dir}/track/interpose*.c")
 gpupp_add_shipped_library(gpupp_tracker STATIC gpupp-tracker ${tracker_sources})
+set_target_properties(gpupp_tracker PROPERTIES C_VISIBILITY_PRESET default)
 # It runs inside every malloc, even before a sanitizer has started, and is part of its stack traces.
 target_compile_options(gpupp_tracker PRIVATE
     -O2 -fno-builtin -fno-sanitize=all -fno-omit-frame-pointer)
@@ -97,6 +103,8 @@ function(gpupp_add_backend backend)
     target_link_libraries(gpupp_shared_${backend} PRIVATE ${given_LIBS})
     # Its exit handlers and threads must outlive a dlclose.
     target_link_options(gpupp_shared_${backend} PRIVATE LINKER:--as-needed,-z,nodelete)
+    target_link_options(gpupp_shared_${backend} PRIVATE
+                        "LINKER:--version-script=${gpupp_version_script}")
 
     list(JOIN given_LIBS " " flags)
     file(CONFIGURE OUTPUT "${gpupp_lib_dir}/libgpupp-${backend}.libs"

@@ -9,7 +9,7 @@
 
 #if defined(__GPUPP__) || defined(__CUDACC__) || defined(__HIPCC__) ||                             \
     defined(SYCL_LANGUAGE_VERSION)
-#define GPUPP_API extern
+#define GPUPP_API extern __attribute__((__visibility__("default")))
 #else
 #define GPUPP_API static __inline__ __attribute__((__unused__))
 #define GPUPP_IS_SERIAL_

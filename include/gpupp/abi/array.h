@@ -9,6 +9,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 enum gpupp_number_kind { GPUPP_BYTES, GPUPP_SIGNED, GPUPP_UNSIGNED, GPUPP_FLOATING };
 
@@ -75,6 +76,7 @@ typedef struct gpupp_array {
  * cannot be read gives zeros. */
 void gpupp_load(void *to, const volatile void *from, size_t size, int may_fault);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

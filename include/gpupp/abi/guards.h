@@ -66,6 +66,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 GPUPP_SLOW unsigned long gpupp_peek_slowly(int slot, long address, int size);
 
@@ -129,6 +130,7 @@ GPUPP_GUARD void gpupp_guard_bytes(const char *gpupp_place, int gpupp_slot, long
                           gpupp_offset(gpupp_address, gpupp_until), gpupp_how);
 }
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -8,6 +8,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /* <gpupp.h> must declare the runtime's functions, whichever compiler builds this file. */
 #ifndef __GPUPP__
@@ -87,6 +88,7 @@ typedef struct gpupp_defaults_scope {
 void gpupp_defaults_enter(gpupp_defaults_scope *scope, const char *place);
 void gpupp_defaults_leave(gpupp_defaults_scope *scope);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

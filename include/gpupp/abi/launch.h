@@ -10,6 +10,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 enum gpupp_level { GPUPP_LEVEL_GLOBAL, GPUPP_LEVEL_BLOCK, GPUPP_LEVEL_THREAD };
 enum gpupp_fit { GPUPP_FIT_LOOP, GPUPP_FIT_DIRECT, GPUPP_FIT_EXACT };
@@ -156,6 +157,7 @@ void gpupp_check_constant(const gpupp_site *site, const gpupp_request *request, 
 void gpupp_site_error(const gpupp_site *site, const char *format, ...)
     __attribute__((format(printf, 2, 3), noreturn));
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -9,10 +9,12 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /* Whether the range is device memory, listed, or mostly newer or as new on the device. */
 bool gpupp_is_on_device(const void *pointer, size_t bytes);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

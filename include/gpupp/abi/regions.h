@@ -5,6 +5,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /* Bits of a data clause: create is GPUPP_LISTED alone. gpu_update has one of the last two. */
 enum gpupp_motion { GPUPP_LISTED = 1, GPUPP_TO_DEVICE = 2, GPUPP_TO_HOST = 4 };
@@ -50,6 +51,7 @@ extern const int gpupp_allocation_tracker;
 #define GPUPP_TRACK_ALLOCATIONS                                                                    \
     __attribute__((__used__)) static const int *const gpupp_tracker = &gpupp_allocation_tracker
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -13,6 +13,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /* Not static, which a function that is merely inline may not call. */
 #define GPUPP_GUARD extern __inline__ __attribute__((__always_inline__, __gnu_inline__))
@@ -185,6 +186,7 @@ GPUPP_GUARD void gpupp_local_ends(const gpupp_bytes *gpupp_local) {
 #define GPUPP_FAR_CALL(place, name)                                                                \
     (&gpupp_guards_##name ? gpupp_guarded_call() : gpupp_flush(place))
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif
