@@ -39,6 +39,8 @@ target_link_libraries(gpupp_test_runtime PUBLIC gpupp_core $<TARGET_NAME_IF_EXIS
 add_unit_tests(unit "" gpupp_compiler)
 add_unit_tests(unit/runtime runtime_ gpupp_test_runtime c $<TARGET_NAME_IF_EXISTS:gpupp_tracker>)
 
+option(GPUPP_TEST_REQUIRE_CUDA "Fail the tests scripts/cuda_* where they would be skipped" OFF)
+
 # Runs harness/RUNNER on each file that matches `pattern`.
 function(add_file_tests pattern runner)
     file(GLOB files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${pattern})
@@ -46,7 +48,10 @@ function(add_file_tests pattern runner)
         string(REGEX REPLACE "\\.[a-z]+$" "" name "${file}")
         add_test(NAME ${name} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
                  COMMAND Python3::Interpreter -B harness/${runner} ${ARGN} ${file})
-        set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+        set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+        if(NOT (GPUPP_TEST_REQUIRE_CUDA AND name MATCHES "^scripts/cuda_"))
+            set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+        endif()
     endforeach()
 endfunction()
 
