@@ -13,8 +13,8 @@ defined() {
 }
 
 # A struct's tag may be the name of an internal function too.
-printf '#include "%s"\n' "$include/gpupp.h" "$include"/gpupp/abi/*.h \
-    "$include/gpupp/emu/machine.h" | cc -E -P -D__GPUPP__ -x c - |
+printf '#include "%s"\n' "$include/gpupp.h" "$include"/gpupp/abi/*.h |
+    cc -E -P -D__GPUPP__ -x c - |
     sed -E 's/(struct|enum) +\w+//g' | grep -Eow 'gpupp_\w+' | sort -u >public
 
 for shared in "$libraries"/libgpupp-*.so; do

@@ -1,7 +1,7 @@
 // The primitives of dialect.cuh for a host C++ compiler and the emulator.
 #pragma once
 
-#include "../emu/machine.h"
+#include "../abi/emulator.h"
 #include "arguments.cuh"
 
 #define __global__

@@ -4,7 +4,7 @@
 #ifndef GPUPP_EMU_CUDA_RUNTIME_H
 #define GPUPP_EMU_CUDA_RUNTIME_H
 
-#include "machine.h"
+#include "../abi/emulator.h"
 
 #include <stddef.h>
 

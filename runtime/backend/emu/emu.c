@@ -7,7 +7,7 @@
 #include "backend/emu/signals.h"
 #include "backend/error_text.h"
 
-#include <gpupp/emu/machine.h>
+#include <gpupp/abi/emulator.h>
 
 #include <pthread.h>
 #include <stdatomic.h>

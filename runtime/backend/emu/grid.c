@@ -4,7 +4,7 @@
 #include "backend/emu/heap.h"
 #include "backend/emu/order.h"
 
-#include <gpupp/emu/machine.h>
+#include <gpupp/abi/emulator.h>
 
 #include <stdarg.h>
 #include <stdio.h>

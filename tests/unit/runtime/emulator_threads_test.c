@@ -3,7 +3,7 @@
 #include "backend/emu/sanitizers.h"
 #include "base/backend.h"
 
-#include <gpupp/emu/machine.h>
+#include <gpupp/abi/emulator.h>
 
 #include <check.h>
 #include <signal.h>

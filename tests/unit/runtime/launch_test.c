@@ -1,7 +1,7 @@
 /* The launch sequence, with kernels written in C that note what they were given. */
 #include <gpupp.h>
+#include <gpupp/abi/emulator.h>
 #include <gpupp/abi/launch.h>
-#include <gpupp/emu/machine.h>
 
 #include <check.h>
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* What code compiled for the emulator calls. Not for users, who include <cuda_runtime.h>. */
-#ifndef GPUPP_EMU_MACHINE_H
-#define GPUPP_EMU_MACHINE_H
+#ifndef GPUPP_ABI_EMULATOR_H
+#define GPUPP_ABI_EMULATOR_H
 
-#include "../abi/kernel.h"
+#include "kernel.h"
 
 #ifdef __cplusplus
 extern "C" {
