@@ -2,7 +2,7 @@
  * heap block or a mapping. */
 #pragma once
 
-#include "track/range.h"
+#include "base/range.h"
 
 /* Between neighbouring heap blocks lie fewer bytes than this, of padding and header. */
 enum { HEAP_GAP_LIMIT = 32 };
@@ -26,6 +26,9 @@ bool gpupp_heap_block_at(void *start, Range *found);
 /* Whether the tracker is linked and sees every allocation. It does not under -static,
  * or from a library that dlopen loaded. */
 bool gpupp_heap_is_tracked(void);
+
+/* Completes "since ...", for a pointer that no known allocation holds. */
+const char *gpupp_why_unknown(void);
 
 /* Whether it can be read without a fault and without a report from a sanitizer. */
 bool gpupp_is_surely_readable(Range range);

@@ -1,4 +1,5 @@
 /* Pointers inside data. */
+#include "memory/host/values.h"
 #include "memory_support.h"
 
 #include <gpupp.h>

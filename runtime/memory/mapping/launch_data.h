@@ -1,0 +1,38 @@
+/* Moves a launch's data to the device, which must have started, and deals with what its kernel has
+ * written. Failures go to the error handler. */
+#pragma once
+
+#include <gpupp/abi/array.h>
+
+#include <stdbool.h>
+
+/* The arrays of one launch, from before its kernel until after it. */
+typedef struct LaunchData LaunchData;
+
+typedef struct {
+    bool are_disjoint; /* no range that may be written overlaps another array's */
+    bool are_aligned;  /* every device pointer is a multiple of 16 */
+    bool must_wait;    /* something comes back as soon as the kernel ends */
+    size_t bytes;      /* that it may touch, as far as that is known */
+} DataFacts;
+
+/* Puts the arrays on the device and stores their device pointers in their slots. A thread has one
+ * such launch at a time. */
+LaunchData *gpupp_data_to_device(const char *place, gpupp_array *arrays, size_t count,
+                                 bool may_stay, DataFacts *facts);
+/* After the kernel was queued: restores the slots, and copies back or notes what it may write. */
+void gpupp_data_kernel_done(LaunchData *data);
+
+typedef struct {
+    const char *name;
+    const gpupp_element *element;
+    const char *origin; /* the host address of element 0 */
+    const char *host;
+    size_t bytes;
+    const void *from_device; /* valid during the call */
+} WrittenRange;
+
+/* Instead of gpupp_data_kernel_done, when the loop will run on the host as well: shows each range
+ * that the kernel may have written, and leaves the host's memory as the newest. */
+void gpupp_data_kernel_shown(LaunchData *data, void (*show)(void *context, const WrittenRange *),
+                             void *context);
