@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(gpupp VERSION 0.1.0 LANGUAGES C
+project(gpupp VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Runs annotated C loops on the GPU")
 
 option(GPUPP_WERROR "Treat warnings in gpupp's own code as errors" OFF)

@@ -1,6 +1,6 @@
 /* --report: what was decided for each loop. */
+#include "emit/common/spelling.h"
 #include "emit/emit.h"
-#include "emit/spelling.h"
 
 #include <stdlib.h>
 #include <string.h>

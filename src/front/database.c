@@ -1,5 +1,6 @@
 /* compile_commands.json. */
-#include "front/reader.h"
+#include "front/front.h"
+#include "front/source/reader.h"
 
 #include <clang-c/CXCompilationDatabase.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "front/front.h"
 
-#include "front/arguments.h"
 #include "front/lower/program.h"
+#include "front/source/arguments.h"
 
 #include <stdlib.h>
 #include <string.h>

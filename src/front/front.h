@@ -2,18 +2,9 @@
 #pragma once
 
 #include "base/diag.h"
+#include "front/source/request.h"
 #include "ir/ir.h"
 
-typedef struct {
-    const char *path;
-    StringVec flags;    /* those that change what the preprocessor or the parser sees */
-    bool is_translated; /* false for --with: it only lends its functions */
-    /* The host compiler's -E output for this file, or NULL. Where that compiler reads a loop
-     * differently from libclang, translating the loop would change the program. */
-    const char *host_view;
-} Input;
-
-typedef VEC(Input) InputVec;
 typedef VEC(Unit *) UnitVec;
 
 /* Refuses macros that would expand for ever, before a preprocessor meets them. Without a host view

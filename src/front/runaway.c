@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "front/front.h"
-#include "front/input.h"
+#include "front/source/input.h"
 
 #include <string.h>
 

@@ -1,4 +1,5 @@
 /* The IR's arithmetic, checked against what this compiler does with the same types. */
+#include "ir/clone.h"
 #include "ir/expr.h"
 
 #include <check.h>

@@ -1,8 +1,8 @@
 /* What the parts that write FILE.kernels.cu share. */
 #pragma once
 
+#include "emit/common/spelling.h"
 #include "emit/cxx/printer.h"
-#include "emit/spelling.h"
 #include "residency/residency.h"
 
 typedef struct {

@@ -1,9 +1,9 @@
 #include "emit/device/stub.h"
 
-#include "emit/arrays.h"
+#include "emit/common/spelling.h"
+#include "emit/device/arrays.h"
 #include "emit/device/loops.h"
 #include "emit/device/site.h"
-#include "emit/spelling.h"
 #include "ir/expr.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "emit/host/directives.h"
 
-#include "emit/spelling.h"
+#include "emit/common/spelling.h"
 #include "ir/expr.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 #include "emit/host/edits.h"
 
-#include "emit/spelling.h"
+#include "emit/common/spelling.h"
 
 #include <stdlib.h>
 #include <string.h>

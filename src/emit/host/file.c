@@ -1,8 +1,8 @@
 #include "emit/host/file.h"
 
+#include "emit/common/spelling.h"
 #include "emit/host/guards.h"
 #include "emit/host/statics.h"
-#include "emit/spelling.h"
 
 #include <gpupp/abi/host.h>
 

@@ -1,6 +1,6 @@
 #include "emit/host/guards.h"
 
-#include "emit/spelling.h"
+#include "emit/common/spelling.h"
 
 #include <ctype.h>
 #include <stdlib.h>

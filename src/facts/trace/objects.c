@@ -344,6 +344,11 @@ void region_note_change(Machine *machine, Object *object) {
         return;
     for (const Enclosure *enclosure = machine->enclosure; enclosure; enclosure = enclosure->outer) {
         Region *region = enclosure->region;
+        /* Forgetting very many variables at very many calls would take quadratic time. */
+        if (region->changed.count > MANY_VARIABLES && !map_get(&region->is_changed, object)) {
+            object->state->is_summary = machine->must_repeat = true;
+            return;
+        }
         if (!map_add(machine->arena, &region->is_changed, object))
             continue;
         VEC_PUSH(machine->arena, region->changed, object);

@@ -1,7 +1,7 @@
 /* From a probe back to its directive: typing the operands, and checking where it stands. */
-#include "front/input.h"
 #include "front/lower/lower.h"
-#include "front/probe.h"
+#include "front/source/input.h"
+#include "front/source/probe.h"
 #include "ir/expr.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Numbers and strings, with the spellings and the macro names that the user gave them. */
-#include "front/disguise.h"
 #include "front/lower/lower.h"
+#include "front/source/disguise.h"
 
 #include <string.h>
 

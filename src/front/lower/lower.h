@@ -1,8 +1,8 @@
 /* From clang's tree to the IR: what the files of this folder share. */
 #pragma once
 
-#include "front/differences.h"
-#include "front/tree.h"
+#include "front/source/differences.h"
+#include "front/source/tree.h"
 #include "ir/expr.h"
 #include "ir/stmt.h"
 

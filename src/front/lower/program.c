@@ -1,7 +1,7 @@
 #include "front/lower/program.h"
 
-#include "front/input.h"
-#include "front/parse.h"
+#include "front/source/input.h"
+#include "front/source/parse.h"
 #include "ir/walk.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Variables. One with external linkage is a single Symbol for all inputs. */
 #include "base/text.h"
 #include "front/lower/program.h"
-#include "front/pragmas.h"
+#include "front/source/pragmas.h"
 
 #include <string.h>
 

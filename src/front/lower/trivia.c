@@ -1,6 +1,6 @@
 /* Comments, blank lines and other compilers' pragmas, each given to the statement beside it. */
 #include "front/lower/lower.h"
-#include "front/pragmas.h"
+#include "front/source/pragmas.h"
 
 #include <string.h>
 

@@ -1,0 +1,229 @@
+#include "emit/device/arrays.h"
+
+#include "algebra/notation.h"
+#include "emit/common/spelling.h"
+#include "emit/device/elements.h"
+#include "footprint/root_ranges.h"
+#include "ir/expr.h"
+
+#include <string.h>
+
+typedef struct {
+    Arena *arena;
+    Printer *printer;
+    Text *out;
+    const StubScope *scope;
+    Notation notation;
+    Map loaded; /* the variable that holds an atom's value */
+} Emitter;
+
+static const char *spell_load(Emitter *emitter, const Atom *atom) {
+    const char *name = map_get(&emitter->loaded, atom);
+    if (name)
+        return name;
+    const char *pointer = print_expr(emitter->printer, atom->expr);
+    const char *offset = notate(&emitter->notation, atom->operands[0]);
+    if (atom->kind == ATOM_LOAD) {
+        name = print_fresh_name(emitter->printer, "setting");
+        text_line(emitter->out, "const auto %s = gpupp::value_at<%s>(%s, %s);", name,
+                  print_type(emitter->printer, type_with_const(emitter->arena, atom->type, false)),
+                  pointer, offset);
+    } else {
+        name = print_fresh_name(emitter->printer, "text_size");
+        text_line(emitter->out, "const long %s = gpupp::string_size(%s, %s);", name, pointer,
+                  offset);
+    }
+    map_put(emitter->arena, &emitter->loaded, atom, (void *)name);
+    return name;
+}
+
+static const char *spell_input(const Atom *atom, void *context) {
+    Emitter *emitter = context;
+    if (atom->kind == ATOM_TRIPS)
+        return arena_printf(emitter->arena, "%s.trips",
+                            emitter->scope->loops.items[poly_constant_term(atom->operands[0])]);
+    if (atom->kind != ATOM_INPUT)
+        return spell_load(emitter, atom);
+    const char *text = print_expr(emitter->printer, atom->expr);
+    const bool is_primary = atom->expr->kind == EXPR_SYMBOL || atom->expr->kind == EXPR_MEMBER;
+    return is_primary ? text : arena_printf(emitter->arena, "(%s)", text);
+}
+
+static const char *section_bytes(const Emitter *emitter, const Section *section) {
+    VEC_EACH (value, emitter->scope->sections)
+        if (value->section == section)
+            return value->bytes;
+    return NULL;
+}
+
+static const char *extent_call(Emitter *emitter, const RootRanges *ranges, int64_t unit,
+                               const Extent *extent) {
+    static const char *const methods[][2] = {
+        [REACH_FILLED] = {NULL, "fills"},
+        [REACH_CERTAIN] = {"reads", "writes"},
+        [REACH_POSSIBLE] = {"may_read", "may_write"},
+        [REACH_ANYWHERE] = {"may_read_anywhere", "may_write_anywhere"}};
+    Arena *arena = emitter->arena;
+    StringVec arguments = {0};
+    if (extent->reach != REACH_ANYWHERE) {
+        VEC_PUSH(arena, arguments,
+                 notate(&emitter->notation, poly_divided(ranges->algebra, extent->begin, unit)));
+        VEC_PUSH(arena, arguments,
+                 notate(&emitter->notation, poly_divided(ranges->algebra, extent->end, unit)));
+    }
+    if (extent->conditions.count)
+        VEC_PUSH(arena, arguments, notate_facts(&emitter->notation, &extent->conditions));
+    return arena_printf(arena, ".%s(%s)", methods[extent->reach][extent->is_write],
+                        string_join(arena, &arguments, ", "));
+}
+
+/* Several clauses become one that spans them, and copies both ways unless none copies down. */
+static const char *motion_of(const RootRanges *ranges) {
+    static const char *const motions[] = {[DATA_IN] = "GPUPP_LISTED | GPUPP_TO_DEVICE",
+                                          [DATA_OUT] = "GPUPP_LISTED | GPUPP_TO_HOST",
+                                          [DATA_INOUT] =
+                                              "GPUPP_LISTED | GPUPP_TO_DEVICE | GPUPP_TO_HOST",
+                                          [DATA_CREATE] = "GPUPP_LISTED"};
+    VEC_EACH (clause, ranges->clauses)
+        if ((*clause)->motion != DATA_IN && ranges->clauses.count > 1)
+            return motions[DATA_INOUT];
+    return motions[ranges->clauses.items[0]->motion];
+}
+
+static const char *declared_elements(const Emitter *emitter, const RootRanges *ranges) {
+    const Type *type = ranges->declared;
+    const int64_t size = ranges->element->size > 0 ? ranges->element->size : 1;
+    if (!type->extent)
+        return arena_printf(emitter->arena, "%lld", (long long)(type->size / size));
+    const char *extent = print_expr(emitter->printer, type->extent);
+    if (type->target->size == size)
+        return extent;
+    return arena_printf(emitter->arena, "gpupp::wide(%s) * %lld", extent,
+                        (long long)(type->target->size / size));
+}
+
+static StringVec calls_for(Emitter *emitter, const Root *root) {
+    const RootRanges *ranges = root->ranges;
+    Arena *arena = emitter->arena;
+    StringVec calls = {0};
+    if (ranges->declared && !ranges->section)
+        VEC_PUSH(arena, calls,
+                 arena_printf(arena, ".declared(%s)", declared_elements(emitter, ranges)));
+    if (ranges->declared && !ranges->section &&
+        map_get(emitter->scope->guarded_locals, root->symbol))
+        VEC_PUSH(arena, calls, ".guarded_local()");
+    if (ranges->moves_with)
+        VEC_PUSH(arena, calls, arena_printf(arena, ".moves_with(%zu)", ranges->moves_with - 1));
+    VEC_EACH (clause, ranges->clauses) {
+        const char *bytes = section_bytes(emitter, &(*clause)->section);
+        VEC_PUSH(arena, calls,
+                 arena_printf(arena, ".listed(%s%s%s)", motion_of(ranges), bytes ? ", " : "",
+                              bytes ? bytes : ""));
+    }
+    const int64_t unit = ranges->section ? 1 : root_unit(ranges);
+    if (unit < ranges->element->size)
+        VEC_PUSH(arena, calls, ".in_bytes()");
+    if (ranges->section) {
+        const char *bytes = section_bytes(emitter, ranges->section);
+        VEC_PUSH(arena, calls, arena_printf(arena, ".reads(%s.begin, %s.end)", bytes, bytes));
+        if (ranges->is_reduced)
+            VEC_PUSH(arena, calls, arena_printf(arena, ".writes(%s.begin, %s.end)", bytes, bytes));
+    }
+    VEC_EACH (extent, ranges->extents)
+        VEC_PUSH(arena, calls, extent_call(emitter, ranges, unit, extent));
+    VEC_EACH (twin, ranges->possible_twins)
+        VEC_PUSH(arena, calls, arena_printf(arena, ".may_equal(gpupp_arrays, %zu)", *twin));
+    return calls;
+}
+
+static void emit_chain(const Emitter *emitter, const char *head, const StringVec *calls) {
+    Text *out = emitter->out;
+    const char *line =
+        arena_printf(emitter->arena, "%s%s;", head, string_join(emitter->arena, calls, ""));
+    if (calls->count == 0 || (size_t)out->depth * INDENT_WIDTH + strlen(line) <= LINE_WIDTH) {
+        text_line(out, "%s", line);
+        return;
+    }
+    text_line(out, "%s", head);
+    out->depth++;
+    for (size_t i = 0; i < calls->count; i++)
+        text_line(out, "%s%s", calls->items[i], i + 1 == calls->count ? ";" : "");
+    out->depth--;
+}
+
+static void emit_root(Emitter *emitter, ElementTables *tables, const Root *root, size_t number) {
+    Arena *arena = emitter->arena;
+    const RootRanges *ranges = root->ranges;
+    const char *pointer = map_get(&emitter->scope->addresses, root->symbol);
+    if (root->pointer)
+        pointer = print_lvalue(emitter->printer, root->pointer);
+    else if (!pointer)
+        pointer = print_name(emitter->printer, root->symbol);
+    const bool is_deduced =
+        type_is_integer(ranges->element) || ranges->element->kind == TYPE_FLOATING;
+    const char *element = is_deduced ? "" : emit_element(tables, ranges->element, ranges->object);
+    const StringVec calls = calls_for(emitter, root);
+    emit_chain(emitter,
+               arena_printf(arena, "gpupp::describe(gpupp_arrays[%zu], %s, %s%s%s)", number,
+                            quoted(arena, root->name), pointer, is_deduced ? "" : ", ", element),
+               &calls);
+}
+
+void emit_arrays(Arena *arena, Printer *printer, Text *out, const StubScope *scope) {
+    const size_t count = scope->footprint->roots.count;
+    if (count == 0)
+        return;
+    Emitter emitter = {arena, printer, out, scope,
+                       .notation = {arena, spell_input, &emitter, "gpupp::", "gpupp::wide", false}};
+    ElementTables tables = {arena, printer, .out = out};
+    for (size_t i = 0; i < count; i++)
+        if (scope->footprint->roots.items[i].ranges->object)
+            map_put(arena, &tables.arrays, scope->footprint->roots.items[i].ranges->object,
+                    (void *)(uintptr_t)(i + 1));
+    text_line(out, "gpupp_array gpupp_arrays[%zu];", count);
+    for (size_t i = 0; i < count; i++)
+        emit_root(&emitter, &tables, &scope->footprint->roots.items[i], i);
+}
+
+static const char *print_origin(Arena *arena, Printer *printer, const Expr *outermost) {
+    if (outermost->kind == EXPR_INDEX)
+        return print_expr(printer, outermost->index.pointer);
+    if (outermost->kind == EXPR_UNARY)
+        return print_expr(printer, outermost->unary.operand);
+    return arena_printf(arena, "%s%s", outermost->type->kind == TYPE_ARRAY ? "" : "&",
+                        print_lvalue(printer, outermost));
+}
+
+const char *print_location(Arena *arena, Printer *printer, const Expr *place,
+                           const char *variable_address) {
+    StringVec terms = {0};
+    int64_t bytes = 0, index;
+    for (;; place = expr_enclosing_lvalue(place)) {
+        if (place->kind == EXPR_MEMBER)
+            bytes += place->member.field->bit_offset / 8;
+        else if (place->kind == EXPR_INDEX && expr_constant(place->index.offset, &index) &&
+                 index == (int32_t)index && place->type->size <= INT32_MAX)
+            bytes += index * place->type->size;
+        else if (place->kind == EXPR_INDEX)
+            VEC_PUSH(arena, terms,
+                     arena_printf(arena, "gpupp::wide(%s) * %lld",
+                                  print_expr(printer, place->index.offset),
+                                  (long long)place->type->size));
+        if (!expr_enclosing_lvalue(place))
+            break;
+    }
+    if (bytes != 0 || terms.count == 0)
+        VEC_PUSH(arena, terms, arena_printf(arena, "%lld", (long long)bytes));
+    return arena_printf(arena, "%s, %s",
+                        variable_address ? variable_address : print_origin(arena, printer, place),
+                        string_join(arena, &terms, " + "));
+}
+
+const char *print_hoisted(Arena *arena, Printer *printer, const Hoisted *hoisted) {
+    if (hoisted->is_certain)
+        return print_expr(printer, hoisted->value);
+    const Expr *array = expr_decayed_array(hoisted->value);
+    const char *location = print_location(arena, printer, array ? array : hoisted->value, NULL);
+    return arena_printf(arena, "gpupp::%s<%s>(%s)", array ? "address_at" : "value_at",
+                        print_type(printer, hoisted->symbol->type), location);
+}
