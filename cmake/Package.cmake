@@ -18,7 +18,7 @@ configure_file(cmake/gpupp.mk include/gpupp.mk COPYONLY)
 include(CMakePackageConfigHelpers)
 configure_file(cmake/gpuppConfig.cmake lib/cmake/gpupp/gpuppConfig.cmake COPYONLY)
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/lib/cmake/gpupp/gpuppConfigVersion.cmake"
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY SameMajorVersion)
 include("${PROJECT_BINARY_DIR}/lib/cmake/gpupp/gpuppConfig.cmake")
 
 if(NOT GPUPP_INSTALL)

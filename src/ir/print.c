@@ -1,5 +1,7 @@
 #include "ir/print.h"
 
+#include <string.h>
+
 static const char *whole(const Text *out, const Expr *expr) {
     return expr_print(out, expr, PRECEDENCE_COMMA);
 }
@@ -38,24 +40,24 @@ static void print_braced(Text *out, const char *head, const Stmt *body, const ch
     text_close(out, tail);
 }
 
+/* The declarations share their specifiers, so all but the first lose them. */
 static void print_for(Text *out, const Stmt *stmt) {
-    const StmtVec *init = &stmt->loop.init;
-    const char *first = "";
-    if (init->count == 1) {
-        const Stmt *only = init->items[0];
-        first = only->kind == STMT_DECLARE ? declaration(out, only) : whole(out, only->expression);
-    } else if (init->count > 1) {
-        /* They need not share a type. */
-        text_open(out, "%s", "");
-        VEC_EACH (item, *init)
-            stmt_print(out, *item);
+    StringVec init = {0};
+    VEC_EACH (item, stmt->loop.init) {
+        const bool declares = (*item)->kind == STMT_DECLARE;
+        const char *text = declares ? declaration(out, *item) : whole(out, (*item)->expression);
+        if (declares && init.count > 0) {
+            const Type *base = (*item)->declare.symbol->type;
+            while (!base->alias && (base->kind == TYPE_POINTER || base->kind == TYPE_ARRAY))
+                base = base->target;
+            text += strlen(type_describe(out->arena, base)) + 1;
+        }
+        VEC_PUSH(out->arena, init, text);
     }
     print_braced(out,
-                 arena_printf(out->arena, "for (%s; %s; %s)", first,
+                 arena_printf(out->arena, "for (%s; %s; %s)", string_join(out->arena, &init, ", "),
                               whole(out, stmt->loop.condition), whole(out, stmt->loop.step)),
                  stmt->loop.body, "");
-    if (init->count > 1)
-        text_close(out, "");
 }
 
 static void print_case(Text *out, const Stmt *stmt) {

@@ -26,6 +26,23 @@ static void print_roles(Text *out, const Nest *launch) {
     }
 }
 
+/* The launch's clauses keep the members that the host passes; the body has their stand-ins. */
+static void print_launch(Text *out, const Nest *launch) {
+    Directive directive = *launch->directive;
+    Stmt stmt = *launch->stmt;
+    stmt.directive.directive = &directive;
+    if (launch->reductions.count > 0)
+        memset(&directive.reductions, 0, sizeof directive.reductions);
+    VEC_EACH (reduction, launch->reductions) {
+        ReduceItem item = *reduction->clause;
+        item.target.base.expr = expr_symbol(out->arena, reduction->value, NO_PLACE);
+        if (reduction->index)
+            item.index.expr = expr_symbol(out->arena, reduction->index, NO_PLACE);
+        VEC_PUSH(out->arena, directive.reductions, item);
+    }
+    stmt_print(out, &stmt);
+}
+
 static ReachedVec callees_of(Compiler *compiler, const Nest *launch) {
     const Effects effects = stmt_effects(compiler->calls, launch->stmt);
     return functions_reached(compiler->calls, &effects.calls, NULL, NULL);
@@ -45,7 +62,7 @@ const char *launch_text(Compiler *compiler, const Nest *launch) {
         print_binding(&out, hoisted->symbol, hoisted->value);
     VEC_EACH (symbol, launch->shared)
         text_line(&out, "// shared by the block: %s", (*symbol)->name);
-    stmt_print(&out, launch->stmt);
+    print_launch(&out, launch);
     VEC_EACH (stand_in, launch->stand_ins)
         if (stand_in->is_reduced && !stand_in->is_section)
             text_line(&out, "%s = %s;", expr_print(&out, stand_in->member, PRECEDENCE_PREFIX),

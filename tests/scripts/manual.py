@@ -1,4 +1,4 @@
-"""Follows the README and the tutorial as a reader would. A fenced block says what to do:
+"""Follows the README, the tutorial and the tour of the stages as a reader would. A fenced block says what to do:
 
     c FILE       save it as FILE
     diff FILE    make that change to FILE
@@ -78,5 +78,6 @@ shutil.copytree(ROOT / "samples/dot", "samples/dot", ignore=shutil.ignore_patter
 try:
     follow("README.md", {"c", "cuda", "console"})
     follow("docs/tutorial.md", {"c", "diff", "console"})
+    follow("docs/architecture.md", {"c", "console"})
 except Failure as failure:
     sys.exit(str(failure))
