@@ -178,7 +178,7 @@ static void note_access(void *context, Mapping mapping) {
                                               range_distance(found->nearest, search->address))
         found->nearest = search->stretch;
     found->hull = range_hull(found->hull, mapping.range);
-    if (!mapping.is_writable)
+    if (!mapping.is_writable || mapping.is_shared)
         found->unwritable = range_hull(found->unwritable, mapping.range);
 }
 

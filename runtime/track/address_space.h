@@ -21,7 +21,9 @@ typedef struct {
     Range hull;       /* from the first readable page to the last */
     Range nearest;    /* the unbroken readable stretch at, or else closest to, the given address */
     bool is_unbroken; /* all of the hull can be read */
-    Range unwritable; /* the hull of the readable pages that cannot be written */
+    /* The hull of the readable pages that cannot be written back whole: read-only ones, and shared
+     * ones, which a device or another process may be changing. */
+    Range unwritable;
 } Accessible;
 
 /* Which parts of `range` are accessible. False if the system does not tell. */

@@ -53,13 +53,24 @@ Range gpupp_unnamed_statics_at(uintptr_t address) {
     return gap;
 }
 
-bool gpupp_heap_is_tracked(void) { return gpupp_tracker_works && gpupp_tracker_works(); }
+static Tracking tracking(void) {
+    return gpupp_tracker_works ? gpupp_tracker_works() : TRACKS_NOTHING;
+}
+
+bool gpupp_heap_is_tracked(void) { return tracking() != TRACKS_NOTHING; }
+
+size_t gpupp_heap_gap_limit(void) {
+    return tracking() == TRACKS_ALL ? HEAP_GAP_LIMIT : sizeof(void *);
+}
 
 const char *gpupp_why_unknown(void) {
-    return gpupp_heap_is_tracked()
+    if (tracking() == TRACKS_NOTHING)
+        return "it does not point into a static array, and gpupp cannot stand in for malloc under "
+               "-static, in a library that dlopen loaded, or behind another allocator";
+    return tracking() == TRACKS_ALL
                ? "it does not point into a heap block, a mapping or a static array"
-               : "it does not point into a static array, and heap blocks cannot be tracked "
-                 "under -static, or from a library that dlopen loaded";
+               : "it does not point into a mapping, a static array or a block from the malloc "
+                 "family, and gpupp does not see this allocator's other functions";
 }
 
 bool gpupp_allocation_holding(uintptr_t address, HostAllocation *found) {
@@ -110,5 +121,5 @@ bool gpupp_is_dangling(uintptr_t address) {
     if (gpupp_is_on_stack(address) || gpupp_image_part_at(address) != IMAGE_NONE)
         return false;
     char byte;
-    return gpupp_heap_is_tracked() || !gpupp_read_safely(&byte, (Range){address, address + 1});
+    return tracking() == TRACKS_ALL || !gpupp_read_safely(&byte, (Range){address, address + 1});
 }

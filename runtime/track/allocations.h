@@ -4,8 +4,11 @@
 
 #include "base/range.h"
 
-/* Between neighbouring heap blocks lie fewer bytes than this, of padding and header. */
+/* Between the C library's neighbouring blocks lie fewer bytes than this, of padding and header. */
 enum { HEAP_GAP_LIMIT = 32 };
+
+/* A gap between two blocks that is shorter than this cannot hold a third. */
+size_t gpupp_heap_gap_limit(void);
 
 typedef struct {
     Range range;
@@ -23,7 +26,7 @@ Range gpupp_unnamed_statics_at(uintptr_t address);
 /* The block that free would end, perhaps with its padding. This needs no tracker. */
 bool gpupp_heap_block_at(void *start, Range *found);
 
-/* Whether the tracker is linked and sees every allocation. It does not under -static,
+/* Whether the tracker is linked and sees all calls of the malloc family. It does not under -static,
  * or from a library that dlopen loaded. */
 bool gpupp_heap_is_tracked(void);
 

@@ -27,6 +27,9 @@ typedef struct {
 /* The first call comes while the program has one thread, at the latest from a constructor. */
 const NextFunctions *gpupp_next_functions(void);
 
+/* Whether this code is part of an allocator that stands in for the C library's. */
+bool gpupp_is_in_other_allocator(const void *code);
+
 bool gpupp_find_mapping(uintptr_t address, Range *found);
 
 #pragma GCC visibility pop

@@ -33,22 +33,23 @@ static void note_mapping(Range pages, bool exists) {
     drop_lock();
 }
 
-static void *recorded(void *start, size_t bytes) {
+/* What the allocator maps is not one object, but all the blocks that it cuts from it. */
+static void *recorded(void *start, size_t bytes, const void *caller) {
     if (start != MAP_FAILED)
-        note_mapping(pages_at(start, bytes), true);
+        note_mapping(pages_at(start, bytes), !gpupp_is_in_other_allocator(caller));
     return start;
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 INTERPOSED void *mmap(void *hint, size_t bytes, int protection, int flags, int file, off_t offset) {
     return recorded(gpupp_next_functions()->mmap(hint, bytes, protection, flags, file, offset),
-                    bytes);
+                    bytes, __builtin_return_address(0));
 }
 
 INTERPOSED void *mmap64(void *hint, size_t bytes, int protection, int flags, int file,
                         off64_t offset) {
     return recorded(gpupp_next_functions()->mmap64(hint, bytes, protection, flags, file, offset),
-                    bytes);
+                    bytes, __builtin_return_address(0));
 }
 
 /* Forgotten first, since another thread may be given the pages before this call returns. */
@@ -74,7 +75,8 @@ INTERPOSED void *mremap(void *start, size_t old_bytes, size_t bytes, int flags, 
             pages = range_hull(
                 pages, range_common(range_set_find(&mappings, old), (Range){0, pages.begin}));
         range_set_replace(&mappings, old, false);
-        range_set_replace(&mappings, pages, true);
+        range_set_replace(&mappings, pages,
+                          !gpupp_is_in_other_allocator(__builtin_return_address(0)));
     }
     drop_lock();
     return moved;

@@ -1,4 +1,4 @@
-/* A map of the live heap blocks that takes no lock: a mark for every 16 bytes of address space says
+/* A map of the live heap blocks that takes no lock: a mark for every 8 bytes of address space says
  * whether a block starts there, and how large it is. Only pages that hold a mark take memory.
  *
  * A block too large for a mark also has an entry in a tier: a coarser map, whose cells are so small
@@ -13,7 +13,7 @@
 enum {
     ADDRESS_BITS = 48,
     ZONE_BITS = 28,
-    MARK_BITS = 4,
+    MARK_BITS = 3,
     /* A mark is 0, or 1 + the size of a small block, or FIRST_TIER_MARK + a larger one's tier. */
     LARGEST_SMALL_BLOCK = 248,
     FIRST_TIER_MARK = 250,
@@ -24,7 +24,7 @@ enum {
 };
 
 typedef struct {
-    _Atomic unsigned char marks[1 << (ZONE_BITS - MARK_BITS)];
+    _Atomic unsigned char marks[2][1 << (ZONE_BITS - MARK_BITS - 1)];
     _Atomic uint64_t entries[TIER_COUNT][1 << (ZONE_BITS - FIRST_CELL_BITS)];
 } Zone;
 
@@ -49,17 +49,22 @@ static inline int cell_bits(int tier) { return FIRST_CELL_BITS + TIER_STEP_BITS 
 
 static inline size_t mark_index(uintptr_t start) { return start % (1 << ZONE_BITS) >> MARK_BITS; }
 
+/* Odd marks lie apart, so that an allocator which aligns to 16 touches half as many pages. */
+static inline _Atomic unsigned char *mark_of(Zone *zone, uintptr_t start) {
+    return &zone->marks[mark_index(start) % 2][mark_index(start) / 2];
+}
+
 static inline _Atomic uint64_t *entry_of(Zone *zone, int tier, uintptr_t address) {
     return &zone->entries[tier][address % (1 << ZONE_BITS) >> cell_bits(tier)];
 }
 
 static inline void set_mark(Zone *zone, uintptr_t start, size_t mark) {
-    atomic_store_explicit(&zone->marks[mark_index(start)], mark, memory_order_release);
+    atomic_store_explicit(mark_of(zone, start), mark, memory_order_release);
 }
 
 static inline unsigned mark_at(uintptr_t start) {
     Zone *zone = zone_of(start);
-    return zone ? atomic_load_explicit(&zone->marks[mark_index(start)], memory_order_acquire) : 0;
+    return zone ? atomic_load_explicit(mark_of(zone, start), memory_order_acquire) : 0;
 }
 
 static inline void add_to_tier(Zone *zone, int tier, uintptr_t start, size_t size) {

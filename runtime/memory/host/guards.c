@@ -100,8 +100,6 @@ static Range objects_at(uintptr_t address) {
     enum { HEAP_HEADER_BYTES = 16 };
     HostAllocation found;
     Range objects = gpupp_allocation_holding(address, &found) ? found.range : (Range){0};
-    if (objects.begin == address && found.is_heap)
-        return objects;
     if ((range_is_empty(objects) || objects.begin == address) &&
         gpupp_allocation_holding(address - 1, &found))
         objects = range_hull(objects, found.range);

@@ -80,7 +80,7 @@ static bool joins_last_row(Need *rows, uintptr_t pointer) {
     if (pointer >= rows->extent.begin && pointer + need_element_size(rows) < rows->extent.end)
         return true;
     HostAllocation row;
-    if (pointer < rows->extent.end || pointer - rows->extent.end >= HEAP_GAP_LIMIT ||
+    if (pointer < rows->extent.end || pointer - rows->extent.end >= gpupp_heap_gap_limit() ||
         !gpupp_allocation_holding(pointer, &row) || row.range.begin != pointer)
         return false;
     Range gap = {rows->extent.end, pointer};
