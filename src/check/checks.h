@@ -13,6 +13,9 @@ void check_jumps(Compiler *compiler, const Function *function, Map *faulty);
 /* Whatever the launch or its callees hold that no kernel can. */
 void check_reachable_code(Compiler *compiler, Launch *launch);
 
+/* Code that reads the errno or the exception flags which the serial loop would have left. */
+void check_side_effects(Compiler *compiler, Launch *launch);
+
 /* In the launch and its callees, once updates are lowered. */
 void check_lowered_code(Compiler *compiler, Launch *launch);
 

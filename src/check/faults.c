@@ -203,6 +203,14 @@ static void inspect_width(Inspector *inspector, const Expr *operation) {
                   type_describe(arena, field->member.field->type));
 }
 
+static void inspect_member(Inspector *inspector, const Expr *member) {
+    if (member->member.field->has_doubtful_sign)
+        add_fault(inspector, member->place,
+                  "under -funsigned-bitfields, compilers disagree on the sign of the bit-field "
+                  "'%s'; declare it 'unsigned' or 'signed'",
+                  member->member.field->name);
+}
+
 /* C++ would bind a reference to it. */
 static void inspect_update(Inspector *inspector, const Expr *expr) {
     const Expr *target = expr_is_plain_store(expr) ? NULL : expr_written_lvalue(expr);
@@ -229,6 +237,7 @@ static bool inspect_expr(Expr *expr, void *context) {
                   "a kernel cannot take the address of the function '%s'; call it by name",
                   expr->function->name);
         break;
+    case EXPR_MEMBER: inspect_member(inspector, expr); break;
     case EXPR_CALL: return inspect_call(inspector, expr);
     case EXPR_ASSIGN: inspector->cut = value_cut_to_bit_field(expr); break;
     case EXPR_UNARY:

@@ -30,16 +30,20 @@ typedef VEC(Node *) NodeVec;
 
 struct Calls {
     Arena *arena;
+    Dialect dialect;
     Map nodes;
     Map namers; /* from a global to a NodeVec, by rising rank */
     size_t next_rank;
 };
 
-Calls *calls_new(Arena *arena) {
+Calls *calls_new(Arena *arena, Dialect dialect) {
     Calls *calls = ARENA_NEW(arena, Calls);
     calls->arena = arena;
+    calls->dialect = dialect;
     return calls;
 }
+
+Dialect calls_dialect(const Calls *calls) { return calls->dialect; }
 
 static void list_globals(Arena *arena, Effects *effects, const SymbolVec *globals) {
     for (size_t i = 0; i < globals->count && !effects->has_many_globals; i++) {
@@ -64,6 +68,7 @@ static void absorb(Arena *arena, Effects *effects, const Effects *other) {
     effects->stops |= other->stops;
     effects->recurses |= other->recurses;
     effects->uses_thread_id |= other->uses_thread_id;
+    effects->rounds |= other->rounds;
     effects->has_loop |= other->has_loop;
     effects->uses_atomics |= other->uses_atomics;
     effects->captures_atomically |= other->captures_atomically;

@@ -15,6 +15,7 @@ typedef struct {
     bool has_many_globals;
     bool reads_memory, writes_memory; /* other than a function's own variables */
     bool prints, stops, recurses, uses_thread_id, has_loop;
+    bool rounds; /* computes in floating point */
     bool uses_atomics, captures_atomically, rejects_nan;
     size_t weight; /* nodes, saturating: a rough measure of its size */
 } Effects;
@@ -22,7 +23,8 @@ typedef struct {
 /* Remembers the effects of each function, whose body must not change afterwards. */
 typedef struct Calls Calls;
 
-Calls *calls_new(Arena *arena);
+Calls *calls_new(Arena *arena, Dialect dialect);
+Dialect calls_dialect(const Calls *calls); /* that all the code is in */
 
 const Effects *function_effects(Calls *calls, const Function *function);
 Effects stmt_effects(Calls *calls, Stmt *stmt);

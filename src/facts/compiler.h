@@ -16,6 +16,7 @@ typedef struct {
     Calls *calls;
     struct Flow *flow;
     struct Liveness *liveness;
+    bool *reads_library_state; /* by LibraryState */
 
     /* By function, so that a callee is looked at once however many launches reach it. */
     Map inspected, lowered, checked;

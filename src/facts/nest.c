@@ -90,7 +90,7 @@ void nest_read_loops(Arena *arena, Nest *nest) {
         LoopForm form;
         const bool is_read =
             loop_form_read(arena, between.loop, &form, &(const char *){NULL}, &(Place){0});
-        assert(is_read && !between.obstacle);
+        assert(is_read && between.loop && !between.obstacle);
         (void)is_read;
         form.prelude = between.prelude;
         form.is_ragged = depth < known_count && known[depth].is_ragged;

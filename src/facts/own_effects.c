@@ -105,9 +105,26 @@ static void collect_call(Collector *collector, Expr *call) {
         VEC_PUSH(collector->arena, collector->effects.calls, call);
 }
 
+static bool is_floating(const Type *type) {
+    return type->kind == TYPE_FLOATING || type->kind == TYPE_COMPLEX;
+}
+
+static bool may_round(const Expr *expr) {
+    bool takes_floating = false;
+    for (size_t i = 0; expr->kind == EXPR_CALL && i < expr->call.arguments.count; i++)
+        takes_floating |= is_floating(expr->call.arguments.items[i]->type);
+    if (expr_written_lvalue(expr))
+        return !expr_is_plain_store(expr) &&
+               (is_floating(expr->type) ||
+                (expr->kind == EXPR_ASSIGN && is_floating(expr->assign.value->type)));
+    return takes_floating ||
+           (is_floating(expr->type) && (expr->kind == EXPR_BINARY || expr->kind == EXPR_CONVERT));
+}
+
 static bool collect_expr(Expr *expr, void *context) {
     Collector *collector = context;
     collector->effects.weight++;
+    collector->effects.rounds |= may_round(expr);
     Expr *written = expr_written_lvalue(expr);
     if (written) {
         bool is_assignment = expr->kind == EXPR_ASSIGN;
@@ -151,6 +168,7 @@ static bool collect_stmt(Stmt *stmt, void *context) {
         break;
     case STMT_ATOMIC:
         effects->uses_atomics = true;
+        effects->rounds |= is_floating(stmt->atomic.value->type);
         effects->captures_atomically |= stmt->atomic.capture != NULL;
         effects->rejects_nan |= stmt->atomic.rejects_nan;
         if (stmt->atomic.capture)

@@ -46,6 +46,10 @@ static void describe_unit(Lowering *lower) {
     const Input *input = lower->reader->input;
     lower->unit->fingerprint = fingerprint(input, lower->unit->file);
     lower->unit->uses_openmp = input_uses_openmp(input);
+    lower->unit->dialect = input->dialect;
+    /* A callee may come from a file with other flags, and wrapping is never wrong. */
+    VEC_EACH (other, *lower->program->inputs)
+        lower->unit->dialect.wraps |= other->dialect.wraps;
     report_included_directives(lower);
     list_definitions(lower);
 }

@@ -8,6 +8,7 @@
  * share the symbols, types and directives of the original. */
 #pragma once
 
+#include "base/dialect.h"
 #include "directive/directive.h"
 #include "ir/type.h"
 
@@ -300,5 +301,6 @@ typedef struct {
     SymbolVec globals;         /* file-scope variables that it defines or declares for its code */
     uint64_t fingerprint;      /* of its path, its text, and the -D and -U flags */
     bool uses_openmp;
+    Dialect dialect;
     VEC(const Record *) records; /* lowered ones that have a tag or a name at its file scope */
 } Unit;

@@ -25,14 +25,14 @@ static const LibraryFunction functions[] = {
     NATIVE_REAL(erf), NATIVE_REAL(erfc), NATIVE_REAL(exp), NATIVE_REAL(expm1),
     NATIVE_REAL(fabs), NATIVE_REAL(fdim), NATIVE_REAL(floor), NATIVE_REAL(fma),
     NATIVE_REAL(fmax), NATIVE_REAL(fmin), NATIVE_REAL(fmod), NATIVE_REAL(hypot),
-    NATIVE_REAL(ilogb), NATIVE_REAL(j0), NATIVE_REAL(j1), NATIVE_REAL(jn),
+    NATIVE_REAL(ilogb), NATIVE_REAL(j0), NATIVE_REAL(j1), PROVIDED_REAL(jn),
     NATIVE_REAL(ldexp), NATIVE_REAL(lgamma), NATIVE_REAL(llrint), NATIVE_REAL(llround),
     NATIVE_REAL(log), NATIVE_REAL(log1p), NATIVE_REAL(logb), NATIVE_REAL(lrint),
     NATIVE_REAL(lround), NATIVE_REAL(nearbyint), NATIVE_REAL(nextafter), NATIVE_REAL(remainder),
     NATIVE_REAL(rint), NATIVE_REAL(round), NATIVE_REAL(scalbln), NATIVE_REAL(scalbn),
     NATIVE_REAL(sin), NATIVE_REAL(sinh), NATIVE_REAL(sqrt), NATIVE_REAL(tan),
     NATIVE_REAL(tanh), NATIVE_REAL(tgamma), NATIVE_REAL(trunc), NATIVE_REAL(y0),
-    NATIVE_REAL(y1), NATIVE_REAL(yn),
+    NATIVE_REAL(y1), PROVIDED_REAL(yn),
 
     /* Programs truncate these results, so whole ones must be exact. */
     PROVIDED_REAL(pow), PROVIDED_REAL(exp2), PROVIDED_REAL(exp10), PROVIDED_REAL(log2),
@@ -40,6 +40,8 @@ static const LibraryFunction functions[] = {
 
     WITH_RESULTS(frexp, ARGUMENT(1)), WITH_RESULTS(modf, ARGUMENT(1)),
     WITH_RESULTS(remquo, ARGUMENT(2)), WITH_RESULTS(sincos, ARGUMENT(1) | ARGUMENT(2)),
+    {"lgamma_r", LIBRARY_RESULTS, 0, ARGUMENT(1), "gpupp::lgamma_r"},
+    {"lgammaf_r", LIBRARY_RESULTS, 0, ARGUMENT(1), "gpupp::lgamma_r"},
 
     /* What the macros of <math.h> expand to. */
     GENERIC_REAL(isnan, is_nan), GENERIC_REAL(isinf, is_infinite),

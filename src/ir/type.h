@@ -16,6 +16,7 @@ typedef struct {
     const Type *type;
     int64_t bit_offset;
     bool is_bit_field;
+    bool has_doubtful_sign; /* a bit-field that the host compiler may take as unsigned */
     int bit_width;
 } Field;
 

@@ -9,6 +9,9 @@
 /* Each covered loop has one counter, and a header that a stub can evaluate. Fills in `loops`. */
 const Nest *normalise_headers(Compiler *compiler, const Nest *given);
 
+/* Where signgam is read, each call of lgamma is one of lgamma_r that stores to it. */
+const Nest *store_signs(Compiler *compiler, const Nest *given);
+
 /* The size of each variable-length array is in terms of variables from outside the launch. */
 const Nest *resolve_array_sizes(Compiler *compiler, const Nest *given);
 

@@ -20,6 +20,7 @@ typedef struct {
 static const Stage stages[] = {
     {"parse", NULL, {NULL}},
     {"headers", normalise_headers, {check_reachable_code}},
+    {"libm", store_signs, {check_side_effects}},
     {"sizes", resolve_array_sizes, {NULL}},
     {"targets", name_clause_targets, {NULL}},
     {"reductions", lower_reductions, {NULL}},
@@ -72,7 +73,7 @@ Translated translate_unit(Arena *arena, Diags *diags, const Unit *unit,
                          unit,
                          options->backend,
                          options->may_lack_directives,
-                         .calls = calls_new(arena)};
+                         .calls = calls_new(arena, unit->dialect)};
     compiler.flow = flow_new(arena, compiler.calls);
     compiler.liveness = liveness_new(arena, compiler.calls, compiler.flow, unit);
 

@@ -115,6 +115,26 @@ GPUPP_ANYWHERE constexpr complex<double> quotient(complex<double> x, complex<dou
     return z.re != z.re && z.im != z.im ? recovered_quotient(x, y, z) : z;
 }
 
+// The right operand of * or / under -fcx-limited-range, or under -fcx-fortran-rules, which scales.
+template <class T> struct ranged {
+    complex<T> z;
+    bool scales;
+};
+
+template <class T>
+GPUPP_ANYWHERE constexpr complex<T> ranged_quotient(complex<T> x, complex<T> y, bool scales) {
+    if (!scales) {
+        const T norm = y.re * y.re + y.im * y.im;
+        return {(x.re * y.re + x.im * y.im) / norm, (x.im * y.re - x.re * y.im) / norm};
+    }
+    if (magnitude(y.re) < magnitude(y.im)) {
+        const T ratio = y.re / y.im, divisor = y.re * ratio + y.im;
+        return {(x.re * ratio + x.im) / divisor, (x.im * ratio - x.re) / divisor};
+    }
+    const T ratio = y.im / y.re, divisor = y.im * ratio + y.re;
+    return {(x.im * ratio + x.re) / divisor, (x.im - x.re * ratio) / divisor};
+}
+
 template <class A, class B, bool = __is_class(A) || __is_class(B)> struct common_real {
     using type = decltype(A() + B());
 };
@@ -145,6 +165,26 @@ GPUPP_MIXED(complex<T>) operator/(complex<A> x, complex<B> y) {
 }
 GPUPP_MIXED(complex<T>) operator/(complex<A> x, B y) { return {x.re / y, x.im / y}; }
 GPUPP_MIXED(complex<T>) operator/(A x, complex<B> y) { return to_complex<T>(x) / y; }
+
+template <class T> GPUPP_ANYWHERE constexpr detail::ranged<T> limited_range(complex<T> z) {
+    return {z, false};
+}
+template <class T> GPUPP_ANYWHERE constexpr detail::ranged<T> fortran_range(complex<T> z) {
+    return {z, true};
+}
+
+namespace detail {
+GPUPP_MIXED(complex<T>) operator*(complex<A> x, ranged<B> y) { return plain_product<T>(x, y.z); }
+GPUPP_MIXED(complex<T>) operator*(A x, ranged<B> y) { return {x * y.z.re, x * y.z.im}; }
+GPUPP_MIXED(complex<T>) operator/(complex<A> x, ranged<B> y) {
+    return ranged_quotient<T>(x, y.z, y.scales);
+}
+GPUPP_MIXED(complex<T>) operator/(A x, ranged<B> y) { return to_complex<T>(x) / y; }
+GPUPP_MIXED(A &) operator*=(A & x, ranged<B> y) { return x *= y.z; }
+GPUPP_MIXED(A &) operator/=(A & x, ranged<B> y) {
+    return x = traits::same<A, bool> ? A(bool(x / y)) : A((x / y).re);
+}
+} // namespace detail
 
 GPUPP_MIXED(bool) operator==(complex<A> x, complex<B> y) { return x.re == y.re && x.im == y.im; }
 GPUPP_MIXED(bool) operator==(complex<A> x, B y) { return x.re == y && x.im == 0; }

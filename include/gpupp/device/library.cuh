@@ -41,17 +41,23 @@ template <class T> GPUPP_ANYWHERE T case_range(T value, T low, T high) {
     return value >= low && value <= high ? low : value;
 }
 
-// -x >> bits. CUDA 13.0's assembler can fold that into a sum as -(x >> bits), which rounds the
-// other way, so it is not shown a negation.
-GPUPP_ANYWHERE int negate_and_shift(int x, int bits) {
-    int below = x - 1;
-#ifdef __CUDA_ARCH__
-    GPUPP_HIDE_ORIGIN(below);
+// The count of a signed right shift. Where it sees a constant there, CUDA's assembler can fold
+// y + (-x >> k) into y - (x >> k), which rounds the other way. It cannot see into constant memory.
+#if defined(__CUDACC__) && !defined(__HIPCC__)
+static __constant__ int hidden_zero;
 #endif
-    return ~(below >> bits);
+template <class T> GPUPP_ANYWHERE int bits(T count) {
+#ifdef __CUDA_ARCH__
+    return int(count) + hidden_zero;
+#else
+    return int(count);
+#endif
 }
 
-template <class T> GPUPP_ANYWHERE constexpr T abs(T x) { return x < 0 ? -x : x; }
+// Under -fwrapv the smallest value is its own magnitude.
+template <class T> GPUPP_ANYWHERE constexpr T abs(T x) {
+    return x < 0 ? T(-traits::word<T>(x)) : x;
+}
 
 #ifdef __CUDA_ARCH__
 #define GPUPP_BITS(on_cuda, elsewhere) on_cuda
@@ -81,28 +87,65 @@ template <class T> GPUPP_ANYWHERE T swap_bytes(T x) {
     return swapped;
 }
 
-// nvcc and SYCL lack these built-in functions on the device.
-#if defined(__CUDACC__) || defined(__SYCL_DEVICE_ONLY__)
 #ifndef __SYCL_DEVICE_ONLY__
 using unsigned_128 = unsigned __int128;
-#endif
-#define GPUPP_CHECKED(name, op)                                                                    \
-    template <class A, class B, class T> GPUPP_ANYWHERE bool name(A a, B b, T *result) {           \
-        using wide = unsigned_128;                                                                 \
-        const wide whole = wide(a) op wide(b);                                                     \
-        *result = T(whole);                                                                        \
-        return wide(*result) != whole;                                                             \
+
+// Any integer's value, and any sum or product's as far as it can fit in an integer.
+struct exact_integer {
+    unsigned_128 magnitude;
+    bool is_negative, is_too_large;
+
+    template <class T> static GPUPP_ANYWHERE exact_integer of(T x) {
+        const bool is_below = traits::is_signed<T> && x < T(1) && x != T(0);
+        return {is_below ? -unsigned_128(x) : unsigned_128(x), is_below, false};
     }
+    GPUPP_ANYWHERE exact_integer operator+(exact_integer b) const {
+        if (is_negative == b.is_negative)
+            return {magnitude + b.magnitude, is_negative, magnitude + b.magnitude < magnitude};
+        return magnitude >= b.magnitude
+                   ? exact_integer{magnitude - b.magnitude, is_negative, false}
+                   : exact_integer{b.magnitude - magnitude, b.is_negative, false};
+    }
+    GPUPP_ANYWHERE exact_integer operator-(exact_integer b) const {
+        return *this + exact_integer{b.magnitude, !b.is_negative, false};
+    }
+    GPUPP_ANYWHERE exact_integer operator*(exact_integer b) const {
+        const unsigned_128 larger = magnitude > b.magnitude ? magnitude : b.magnitude;
+        const unsigned_128 smaller = magnitude > b.magnitude ? b.magnitude : magnitude;
+        const unsigned_128 high = (larger >> 64) * smaller + (uint64_t(larger) * smaller >> 64);
+        return {larger * smaller, is_negative != b.is_negative, smaller >> 64 || high >> 64};
+    }
+    // Returns whether it had to be cut.
+    template <class T> GPUPP_ANYWHERE bool store(T *result) const {
+        const T cut = T(is_negative ? -magnitude : magnitude);
+        const exact_integer kept = of(cut);
+        *result = cut;
+        return is_too_large || kept.magnitude != magnitude ||
+               (magnitude != 0 && kept.is_negative != is_negative);
+    }
+};
+#endif
+
+// Devices lack these built-in functions. Twice the width is enough, where there is such a type.
+#ifdef __SYCL_DEVICE_ONLY__
+#define GPUPP_IF_WIDEST(op)
 #else
+#define GPUPP_IF_WIDEST(op)                                                                        \
+    if constexpr (sizeof a > 8 || sizeof b > 8 || sizeof(T) > 8)                                   \
+        return (exact_integer::of(a) op exact_integer::of(b)).store(result);
+#endif
 #define GPUPP_CHECKED(name, op)                                                                    \
     template <class A, class B, class T> GPUPP_ANYWHERE bool name(A a, B b, T *result) {           \
-        return __builtin_##name(a, b, result);                                                     \
+        GPUPP_IF_WIDEST(op)                                                                        \
+        const unsigned_128 whole = unsigned_128(a) op unsigned_128(b);                             \
+        *result = T(whole);                                                                        \
+        return unsigned_128(*result) != whole;                                                     \
     }
-#endif
 GPUPP_CHECKED(add_overflow, +)
 GPUPP_CHECKED(sub_overflow, -)
 GPUPP_CHECKED(mul_overflow, *)
 #undef GPUPP_CHECKED
+#undef GPUPP_IF_WIDEST
 
 // <ctype.h> in the "C" locale. For "true" each gives the number that glibc's macro gives.
 GPUPP_ANYWHERE int is_upper(int c) { return c >= 'A' && c <= 'Z' ? 256 : 0; }

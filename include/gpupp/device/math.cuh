@@ -4,6 +4,7 @@
 #include "basics.cuh"
 
 #include <float.h>
+#include <limits.h>
 #include <math.h>
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
@@ -126,5 +127,29 @@ GPUPP_DEFINE_EXACT(double, )
 GPUPP_DEFINE_EXACT(float, f)
 #undef GPUPP_DEFINE_EXACT
 #undef GPUPP_EXACT
+
+// A device gives NaN for a negative order. J(-n) and Y(-n) are those of n, negated if n is odd.
+#define GPUPP_DEFINE_BESSEL(T, name)                                                               \
+    GPUPP_ANYWHERE T name(int order, T x) {                                                        \
+        const T value = ::name(order >= 0 ? order : order < -INT_MAX ? INT_MAX - 1 : -order, x);   \
+        return order < 0 && order % 2 ? -value : value;                                            \
+    }
+GPUPP_DEFINE_BESSEL(double, jn)
+GPUPP_DEFINE_BESSEL(double, yn)
+GPUPP_DEFINE_BESSEL(float, jnf)
+GPUPP_DEFINE_BESSEL(float, ynf)
+#undef GPUPP_DEFINE_BESSEL
+
+// The gamma function is negative at -0, and between -1 and 0, -3 and -2, and so on.
+template <class T> GPUPP_ANYWHERE T lgamma_r(T x, int *sign) {
+    const T whole = ::floor(x);
+    *sign = sign_bit(x) && (x == 0 || (x > whole && ::fmod(whole, T(2)) != 0)) ? -1 : 1;
+#if GPUPP_COMPILING_FOR_DEVICE
+    return ::lgamma(x);
+#else
+    int unused; // lgamma would change signgam
+    return sizeof x == sizeof(float) ? ::lgammaf_r(x, &unused) : ::lgamma_r(x, &unused);
+#endif
+}
 
 } // namespace gpupp

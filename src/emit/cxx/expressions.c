@@ -155,6 +155,8 @@ static bool write_constant_name(Printer *printer, Text *out, const Expr *expr) {
 Precedence write_value(Printer *printer, Text *out, const Expr *expr) {
     if (write_constant_name(printer, out, expr))
         return PRECEDENCE_POSTFIX;
+    if (must_wrap(printer, expr))
+        return write_wrapping(printer, out, expr, false);
     switch (expr->kind) {
     case EXPR_INTEGER:
     case EXPR_FLOATING: return write_number(printer, out, expr);
@@ -187,6 +189,8 @@ Precedence write_value(Printer *printer, Text *out, const Expr *expr) {
 void write_discarded(Printer *printer, Text *out, const Expr *expr) {
     if (expr->kind == EXPR_UNARY && expr->type->kind == TYPE_BOOL && expr_written_lvalue(expr))
         write_bool_step(printer, out, expr);
+    else if (must_wrap(printer, expr))
+        write_wrapping(printer, out, expr, true);
     else
         write_value(printer, out, expr);
 }

@@ -2,6 +2,7 @@
 #include "emit/cxx/layout.h"
 #include "emit/cxx/state.h"
 #include "ir/expr.h"
+#include "ir/values.h"
 
 /* GNU C steps these by bytes, and C++ not at all. */
 static bool points_to_void(const Type *type) {
@@ -165,12 +166,24 @@ static Precedence context_for(BinaryOp op, const Expr *operand, Precedence neede
     return is_unclear ? PRECEDENCE_PREFIX : needed;
 }
 
-static bool shifts_negated_int(const Expr *expr) {
-    const Expr *left = expr->binary.left;
+/* The start of a call that the right operand must pass through, or NULL. */
+static const char *operand_wrapper(const Printer *printer, const Expr *whole, BinaryOp op,
+                                   const Expr *left, const Expr *right) {
+    static const char *const ranges[] = {
+        [COMPLEX_LIMITED] = "gpupp::limited_range(", [COMPLEX_FORTRAN] = "gpupp::fortran_range("};
+    if ((op == BINARY_MULTIPLY || op == BINARY_DIVIDE) && right->type->kind == TYPE_COMPLEX)
+        return ranges[calls_dialect(printer->calls).complex_range];
     int64_t constant;
-    return expr->binary.op == BINARY_SHIFT_RIGHT && type_same(expr->type, &type_int) &&
-           left->kind == EXPR_UNARY && left->unary.op == UNARY_NEGATE &&
-           !expr_constant(left, &constant);
+    const bool shifts_sign = op == BINARY_SHIFT_RIGHT && !value_is_never_negative(left) &&
+                             !expr_constant(whole, &constant) && !is_constexpr(whole);
+    return shifts_sign && !printer->scope.is_stub ? "gpupp::bits(" : NULL;
+}
+
+static void write_right_operand(Printer *printer, Text *out, const char *wrapper,
+                                const Expr *operand, Precedence context) {
+    text_append(out, wrapper ? wrapper : "");
+    write_operand(printer, out, operand, wrapper ? PRECEDENCE_ASSIGNMENT : context);
+    text_append(out, wrapper ? ")" : "");
 }
 
 Precedence write_binary(Printer *printer, Text *out, const Expr *expr) {
@@ -180,14 +193,6 @@ Precedence write_binary(Printer *printer, Text *out, const Expr *expr) {
         text_append(out, ", ");
         write_operand(printer, out, expr->binary.right, PRECEDENCE_ASSIGNMENT);
         return PRECEDENCE_COMMA;
-    }
-    if (shifts_negated_int(expr)) {
-        text_append(out, "gpupp::negate_and_shift(");
-        write_operand(printer, out, expr->binary.left->unary.operand, PRECEDENCE_ASSIGNMENT);
-        text_append(out, ", ");
-        write_operand(printer, out, expr->binary.right, PRECEDENCE_ASSIGNMENT);
-        text_append(out, ")");
-        return PRECEDENCE_POSTFIX;
     }
     bool restores_void = points_to_void(expr->type);
     if (restores_void)
@@ -201,8 +206,9 @@ Precedence write_binary(Printer *printer, Text *out, const Expr *expr) {
     if (own == PRECEDENCE_EQUALITY && is_null_pointer(operands.right))
         text_append(out, "nullptr");
     else
-        write_operand(printer, out, operands.right,
-                      context_for(op, operands.right, (Precedence)(own + 1)));
+        write_right_operand(printer, out,
+                            operand_wrapper(printer, expr, op, expr->binary.left, operands.right),
+                            operands.right, context_for(op, operands.right, (Precedence)(own + 1)));
 
     if (restores_void)
         parenthesize_from(out, start);
@@ -238,7 +244,10 @@ Precedence write_assignment(Printer *printer, Text *out, const Expr *expr) {
         write_target(printer, out, target, PRECEDENCE_PREFIX);
     }
     text_printf(out, " %s= ", binary_op_spelling(expr->assign.op));
-    write_operand(printer, out, update_operand(printer, expr), PRECEDENCE_ASSIGNMENT);
+    const Expr *operand = update_operand(printer, expr);
+    write_right_operand(printer, out,
+                        operand_wrapper(printer, expr, expr->assign.op, target, operand), operand,
+                        PRECEDENCE_ASSIGNMENT);
     text_append(out, steps_bytes ? ")" : "");
     return steps_bytes ? PRECEDENCE_PREFIX : PRECEDENCE_ASSIGNMENT;
 }

@@ -146,6 +146,10 @@ Precedence write_assignment(Printer *printer, Text *out, const Expr *expr);
 Precedence write_conditional(Printer *printer, Text *out, const Expr *expr);
 Precedence write_bool_step(Printer *printer, Text *out, const Expr *step); /* its new value */
 
+/* wrapping.c */
+bool must_wrap(const Printer *printer, const Expr *expr);
+Precedence write_wrapping(Printer *printer, Text *out, const Expr *expr, bool is_discarded);
+
 /* calls.c */
 Precedence write_call(Printer *printer, Text *out, const Expr *call);
 

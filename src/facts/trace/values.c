@@ -214,7 +214,8 @@ static const Poly *arithmetic(Machine *machine, BinaryOp op, const Type *type, c
     const Poly *number = exact_result(machine, op, a, b);
     const bool may_grow = op == BINARY_ADD || op == BINARY_SUBTRACT || op == BINARY_MULTIPLY ||
                           op == BINARY_SHIFT_LEFT;
-    if (may_grow && (!type->is_signed || is_hash(number) || poly_is_constant(number)))
+    const bool wraps = !type->is_signed || calls_dialect(machine->calls).wraps;
+    if (may_grow && (wraps || is_hash(number) || poly_is_constant(number)))
         return wrapped(machine, type, number);
     return known_or_any(machine, number, type);
 }

@@ -1,4 +1,5 @@
 /* Structs and unions. Those of different inputs are one Record where C calls them compatible. */
+#include "base/text.h"
 #include "front/lower/program.h"
 
 #include <string.h>
@@ -15,6 +16,23 @@ typedef struct {
     CursorVec cursors;
     VEC(Field) fields; /* without their types */
 } Outline;
+
+/* Among the keywords that the declaration begins with, or those of the typedefs behind it. */
+static bool says_signed(Arena *arena, CXCursor declaration, CXType type) {
+    CXTranslationUnit unit = clang_Cursor_getTranslationUnit(declaration);
+    CXToken *tokens = NULL;
+    unsigned count = 0;
+    bool is_found = false;
+    clang_tokenize(unit, clang_getCursorExtent(declaration), &tokens, &count);
+    for (unsigned i = 0; i < count && clang_getTokenKind(tokens[i]) == CXToken_Keyword; i++)
+        is_found |= is_one_of(take_string(arena, clang_getTokenSpelling(unit, tokens[i])),
+                              "signed __signed __signed__");
+    clang_disposeTokens(unit, tokens, count);
+    CXCursor named = clang_getTypeDeclaration(type);
+    if (is_found || named.kind != CXCursor_TypedefDecl)
+        return is_found || named.kind == CXCursor_EnumDecl;
+    return says_signed(arena, named, clang_getTypedefDeclUnderlyingType(named));
+}
 
 static enum CXVisitorResult outline_field(CXCursor cursor, CXClientData data) {
     Outline *outline = data;
@@ -126,7 +144,11 @@ Record *lower_record(Lowering *lower, CXType canonical) {
         *record = own;
         for (size_t i = 0; i < outline.fields.count; i++) {
             Field field = outline.fields.items[i];
+            CXCursor cursor = outline.cursors.items[i];
             field.type = field_type(&outline, i);
+            field.has_doubtful_sign = lower->reader->input->dialect.has_unsigned_bit_fields &&
+                                      field.is_bit_field && field.type->is_signed &&
+                                      !says_signed(arena, cursor, clang_getCursorType(cursor));
             VEC_PUSH(arena, record->fields, field);
         }
     }

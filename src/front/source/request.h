@@ -1,6 +1,7 @@
 /* What the front end is asked to read. */
 #pragma once
 
+#include "base/dialect.h"
 #include "base/vec.h"
 
 #include <stdbool.h>
@@ -12,6 +13,7 @@ typedef struct {
     /* The host compiler's -E output for this file, or NULL. Where that compiler reads a loop
      * differently from libclang, translating the loop would change the program. */
     const char *host_view;
+    Dialect dialect;
 } Input;
 
 typedef VEC(Input) InputVec;

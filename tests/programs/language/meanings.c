@@ -115,7 +115,8 @@ int main(void) {
         near[1] += *far + range->last++ + range->first;
         out[6] = near[1] + range->last + (char[]){"hi"}[i % 3] + (int[2][2]){{1}, {2, 3}}[1][i % 2];
 
-        out[7] = (i - 9 < sizeof(int)) + (-1 < 1u) + (INT_MIN < 0) + (-i >> 1) + (uint8_t)-i;
+        const int minus = -i; /* here CUDA's assembler would fold it into the shift */
+        out[7] = (i - 9 < sizeof(int)) + (-1 < 1u) + (INT_MIN < 0) + (minus >> 1) + (uint8_t)minus;
         out[8] = steps[i % 4] * 1e6 + third * 300 + 0x1p-2f * i + (float)i / 3 * 1e6;
         switch ((unsigned)i - 1) {
         case -1: out[9] = 1; break;
