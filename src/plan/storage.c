@@ -10,6 +10,7 @@ enum {
     FIXED_SECTION_BYTES = 16 * 1024,
     /* Local memory is reserved for every thread that the device can hold; scratch is not. */
     LOCAL_SECTION_BYTES = 1024,
+    LOCAL_ARRAY_BYTES = 64 * 1024, /* for all of a thread's larger arrays */
 };
 
 bool private_section_is_fixed(const Variable *variable, FixedSection *fixed) {
@@ -62,6 +63,21 @@ static void check_inner_sections(Diags *diags, const Nest *inner) {
                        FIXED_SECTION_BYTES, variable->symbol->name);
 }
 
+static void place_large_arrays(Arena *arena, LaunchPlan *launch, Uses *uses) {
+    int64_t local_bytes = 0;
+    VEC_EACH (symbol, uses->symbols) {
+        const Type *type = (*symbol)->type;
+        if (type->kind != TYPE_ARRAY || type->size <= LOCAL_SECTION_BYTES ||
+            map_get(&launch->placed_symbols, *symbol) || !uses_has(uses, *symbol, DECLARED) ||
+            symbol_is_static(*symbol))
+            continue;
+        if (local_bytes + type->size <= LOCAL_ARRAY_BYTES)
+            local_bytes += type->size;
+        else
+            place(arena, launch, uses, *symbol, HOME_SCRATCH);
+    }
+}
+
 void plan_storage(Arena *arena, Diags *diags, LaunchPlan *launch) {
     Uses uses = uses_of(arena, NULL, launch->outer.nest->stmt, NULL);
 
@@ -75,6 +91,7 @@ void plan_storage(Arena *arena, Diags *diags, LaunchPlan *launch) {
         if (uses_has(&uses, *symbol, DECLARED) && (*symbol)->type->kind == TYPE_ARRAY &&
             (*symbol)->type->extent && !map_get(&launch->placed_symbols, *symbol))
             place(arena, launch, &uses, *symbol, HOME_SCRATCH);
+    place_large_arrays(arena, launch, &uses);
     VEC_EACH (inner, launch->inner)
         check_inner_sections(diags, inner->nest);
 }

@@ -70,20 +70,34 @@ void emit_storage(Generator *generator, Text *out) {
     }
 }
 
-void emit_placed_initializer(Generator *generator, Text *out, const Stmt *declaration) {
-    const Symbol *symbol = declaration->declare.symbol;
-    if (!declaration->declare.initializer)
+/* Through a local copy, or element by element where that would be too large. */
+static void emit_first_value(Generator *generator, Text *out, const Symbol *symbol,
+                             const char *target, const Type *type, Expr *value) {
+    enum { LARGEST_COPY = 1024 };
+    Arena *arena = generator->arena;
+    if (type->kind == TYPE_ARRAY && type->size > LARGEST_COPY && value->kind == EXPR_INITIALIZER) {
+        text_line(out, "gpupp::memset((void *)%s, 0, %lld);", target, (long long)type->size);
+        VEC_EACH (item, value->initializer)
+            emit_first_value(generator, out, symbol,
+                             arena_printf(arena, "%s[%lld]", target, (long long)item->position),
+                             type->target, item->value);
         return;
-    Stmt *local = ARENA_NEW(generator->arena, Stmt);
-    *local = (Stmt){.kind = STMT_DECLARE, .place = declaration->place};
-    local->declare.initializer = declaration->declare.initializer;
+    }
+    Stmt *local = ARENA_NEW(arena, Stmt);
+    *local = (Stmt){.kind = STMT_DECLARE, .place = symbol->place};
+    local->declare.initializer = value;
     local->declare.symbol =
-        symbol_new(generator->arena, arena_printf(generator->arena, "%s_start", symbol->name),
-                   symbol->type, symbol->place);
+        symbol_new(arena, arena_printf(arena, "%s_start", symbol->name), type, symbol->place);
     text_open(out, "%s", "");
     print_stmt(generator->printer, out, local);
-    text_line(out, "gpupp::initialize(%s%s, %s);", symbol->type->kind == TYPE_ARRAY ? "" : "&",
-              print_name(generator->printer, symbol),
+    text_line(out, "gpupp::initialize(%s%s, %s);", type->kind == TYPE_ARRAY ? "" : "&", target,
               print_name(generator->printer, local->declare.symbol));
     text_close(out, "");
+}
+
+void emit_placed_initializer(Generator *generator, Text *out, const Stmt *declaration) {
+    const Symbol *symbol = declaration->declare.symbol;
+    if (declaration->declare.initializer)
+        emit_first_value(generator, out, symbol, print_name(generator->printer, symbol),
+                         symbol->type, declaration->declare.initializer);
 }
