@@ -100,7 +100,7 @@ function(gpupp_add_backend backend)
     gpupp_add_shipped_library(gpupp_static_${backend} STATIC gpupp-${backend} "${whole}")
     gpupp_add_shipped_library(gpupp_shared_${backend} SHARED gpupp-${backend} "${whole}")
     add_dependencies(gpupp_shared_${backend} gpupp_static_${backend})
-    target_link_libraries(gpupp_shared_${backend} PRIVATE ${given_LIBS})
+    target_link_libraries(gpupp_shared_${backend} PRIVATE ${given_LIBS} m)
     # Its exit handlers and threads must outlive a dlclose.
     target_link_options(gpupp_shared_${backend} PRIVATE LINKER:--as-needed,-z,nodelete)
     target_link_options(gpupp_shared_${backend} PRIVATE

@@ -4,6 +4,7 @@
 #include "device/atomic.cuh"
 #include "device/block.cuh"
 #include "device/library.cuh"
+#include "device/print.cuh"
 #include "device/reduce.cuh"
 #include "device/section.cuh"
 #include "device/space.cuh"

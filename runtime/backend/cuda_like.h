@@ -14,17 +14,19 @@ typedef API(Error_t) VendorError;
 typedef API(Stream_t) VendorStream;
 typedef API(Event_t) VendorEvent;
 
-typedef enum { POINTER_PAGEABLE, POINTER_PINNED, POINTER_DEVICE } PointerKind;
+typedef enum { POINTER_PAGEABLE, POINTER_PINNED, POINTER_DEVICE, POINTER_MANAGED } PointerKind;
 
 /* Sets the error text. */
 static BackendStatus explain(VendorError error);
-/* What the vendor's calls take for the kernel. */
-static const void *function_from(gpupp_kernel_origin origin);
+static BackendStatus count_devices(int *count);
+static int users_device(void);
+/* Notes the calling thread's context, and later tells whether that has ended. */
+static void note_context(void);
+static BackendStatus check_context(void);
 static PointerKind pointer_kind(const void *pointer);
-static void add_vendor_limits(const DeviceProperties *properties, DeviceLimits *limits);
+static void add_vendor_limits(int device, DeviceLimits *limits);
 static BackendStatus reserve_shared(const gpupp_kernel *kernel, size_t dynamic_bytes);
 static BackendStatus reserve_stack(size_t bytes_per_thread);
-static BackendStatus reserve_print_buffer(size_t bytes);
 #ifdef HAS_SHORTCUTS
 static BackendShortcut *shortcut_to(const gpupp_kernel *kernel);
 static bool launch_by_shortcut(BackendStream *stream, BackendShortcut *shortcut,
@@ -43,65 +45,100 @@ static void ignore(VendorError error) {
         (void)API(GetLastError)();
 }
 
-static const void *function_of(const gpupp_kernel *kernel) {
-    gpupp_kernel_origin origin = {.function = kernel->entry};
-    if (kernel->invoke)
-        kernel->invoke(&origin, NULL);
-    return function_from(origin);
-}
-
-static BackendStatus count_devices(int *count) {
-    *count = 0;
-    return check(API(GetDeviceCount)(count));
-}
+static int claimed_device;
 
 static BackendStatus use_device(int device) { return check(API(SetDevice)(device)); }
 
+static BackendStatus visit_device(int *own_choice) {
+    BackendStatus status = check_context();
+    if (status == BACKEND_OK)
+        status = check(API(GetDevice)(own_choice));
+    return status == BACKEND_OK && *own_choice != claimed_device ? use_device(claimed_device)
+                                                                 : status;
+}
+
+static BackendStatus check_claim(void) {
+    int own_choice;
+    BackendStatus status = check_context();
+    return status == BACKEND_OK ? check(API(GetDevice)(&own_choice)) : status;
+}
+
+/* Makes a call on gpupp's device, unless that was reset, and leaves the thread on its own. */
+#define ON_DEVICE(call)                                                                            \
+    ({                                                                                             \
+        int own_choice = claimed_device;                                                           \
+        BackendStatus outcome = visit_device(&own_choice);                                         \
+        outcome = outcome == BACKEND_OK ? check(call) : outcome;                                   \
+        if (own_choice != claimed_device)                                                          \
+            ignore(API(SetDevice)(own_choice));                                                    \
+        outcome;                                                                                   \
+    })
+
+static gpupp_kernel_origin origin_of(const gpupp_kernel *kernel) {
+    gpupp_kernel_origin origin = {.function = kernel->entry};
+    if (kernel->invoke)
+        kernel->invoke(&origin, NULL);
+    return origin;
+}
+
+/* The vendor's function, in the copy of its library that knows the kernel. */
+#define FROM(origin, name) ((origin).name ? (__typeof__(&API(name)))(origin).name : API(name))
+
+static int attribute(int device, DeviceAttribute which) {
+    int value = 0;
+    ignore(API(DeviceGetAttribute)(&value, which, device));
+    return value;
+}
+
+#define ASK(name) attribute(device, ATTRIBUTE(name))
+
+/* The numbers are attributes, since the layout of the properties changes between releases. */
 static BackendStatus device_limits(int device, DeviceLimits *limits) {
     DeviceProperties properties;
     BackendStatus status = check(API(GetDeviceProperties)(&properties, device));
     if (status != BACKEND_OK)
         return status;
     *limits = (DeviceLimits){
-        .processors = properties.multiProcessorCount,
-        .warp_size = properties.warpSize,
-        .threads_per_block = properties.maxThreadsPerBlock,
-        .threads_per_processor = properties.maxThreadsPerMultiProcessor,
-        .registers_per_block = properties.regsPerBlock,
-        .static_shared_per_block = properties.sharedMemPerBlock,
-        .memory_bytes = properties.totalGlobalMem,
+        .processors = attribute(device, PROCESSOR_COUNT),
+        .warp_size = ASK(WarpSize),
+        .threads_per_block = ASK(MaxThreadsPerBlock),
+        .threads_per_processor = ASK(MaxThreadsPerMultiProcessor),
+        .registers_per_block = ASK(MaxRegistersPerBlock),
+        .block = {ASK(MaxBlockDimX), ASK(MaxBlockDimY), ASK(MaxBlockDimZ)},
+        .grid = {ASK(MaxGridDimX), ASK(MaxGridDimY), ASK(MaxGridDimZ)},
+        .static_shared_per_block = (size_t)ASK(MaxSharedMemoryPerBlock),
         .is_never_on_heap = true,
     };
     (void)snprintf(limits->name, sizeof limits->name, "%s", properties.name);
-    for (int axis = 0; axis < 3; axis++) {
-        limits->block[axis] = properties.maxThreadsDim[axis];
-        limits->grid[axis] = properties.maxGridSize[axis];
-    }
-    add_vendor_limits(&properties, limits);
-    return BACKEND_OK;
+    add_vendor_limits(device, limits);
+    size_t free_bytes;
+    return check(API(MemGetInfo)(&free_bytes, &limits->memory_bytes));
 }
 
 static BackendStatus kernel_limits(const gpupp_kernel *kernel, KernelLimits *limits) {
-    struct API(FuncAttributes) attributes;
-    BackendStatus status = check(API(FuncGetAttributes)(&attributes, function_of(kernel)));
+    gpupp_kernel_origin origin = origin_of(kernel);
+    struct API(FuncAttributes) attributes = {0};
+    BackendStatus status = ON_DEVICE(FROM(origin, FuncGetAttributes)(&attributes, origin.function));
     if (status == BACKEND_OK)
         *limits = (KernelLimits){.threads_per_block = attributes.maxThreadsPerBlock,
                                  .registers_per_thread = attributes.numRegs,
-                                 .static_shared_bytes = attributes.sharedSizeBytes};
+                                 .static_shared_bytes = attributes.sharedSizeBytes,
+                                 .local_bytes = attributes.localSizeBytes};
     return status;
 }
 
 static BackendStatus blocks_per_processor(const gpupp_kernel *kernel, int threads,
                                           size_t shared_bytes, int *blocks) {
-    return check(API(OccupancyMaxActiveBlocksPerMultiprocessor)(blocks, function_of(kernel),
-                                                                threads, shared_bytes));
+    gpupp_kernel_origin origin = origin_of(kernel);
+    return ON_DEVICE(FROM(origin, OccupancyMaxActiveBlocksPerMultiprocessor)(
+        blocks, origin.function, threads, shared_bytes));
 }
 
 static BackendStatus allocate(size_t bytes, void **device) {
-    return check(API(Malloc)(device, bytes));
+    return ON_DEVICE(API(Malloc)(device, bytes));
 }
 
-static void release(void *device) { ignore(API(Free)(device)); }
+static void release(void *device) { (void)ON_DEVICE(API(Free)(device)); }
 
 /* Our own page-locked blocks, to tell them from the user's. */
 typedef struct Pinned {
@@ -124,7 +161,7 @@ static BackendStatus allocate_pinned(size_t bytes, void **host) {
     Pinned *block = malloc(sizeof *block);
     if (!block)
         return fail(BACKEND_OUT_OF_MEMORY, "out of host memory");
-    BackendStatus status = check(ALLOCATE_PINNED(host, bytes));
+    BackendStatus status = ON_DEVICE(ALLOCATE_PINNED(host, bytes));
     if (status != BACKEND_OK) {
         free(block);
         return status;
@@ -144,32 +181,41 @@ static void release_pinned(void *host) {
         *link = block->next;
     pthread_mutex_unlock(&pinned_lock);
     free(block);
-    ignore(RELEASE_PINNED(host));
+    (void)ON_DEVICE(RELEASE_PINNED(host));
+}
+
+static void claim_device(int device) {
+    claimed_device = device;
+    note_context();
+    for (Pinned *block = pinned_blocks; block; block = block->next)
+        block->bytes = 0; /* a reset has freed them */
 }
 
 static BackendStatus free_memory(size_t *bytes) {
     size_t total;
-    return check(API(MemGetInfo)(bytes, &total));
+    return ON_DEVICE(API(MemGetInfo)(bytes, &total));
 }
 
 static bool is_device_memory(const void *pointer) {
-    return pointer_kind(pointer) == POINTER_DEVICE;
+    return pointer_kind(pointer) >= POINTER_DEVICE;
 }
+
+static bool is_managed(const void *pointer) { return pointer_kind(pointer) == POINTER_MANAGED; }
 
 /* A blocking stream, so that it is ordered with the user's work on the default stream. */
 static BackendStatus stream_create(BackendStream **stream) {
     VendorStream created = NULL;
-    BackendStatus status = check(API(StreamCreate)(&created));
+    BackendStatus status = ON_DEVICE(API(StreamCreate)(&created));
     *stream = (BackendStream *)created;
     return status;
 }
 
 static void stream_destroy(BackendStream *stream) {
-    ignore(API(StreamDestroy)((VendorStream)stream));
+    (void)ON_DEVICE(API(StreamDestroy)((VendorStream)stream));
 }
 
 static BackendStatus stream_wait(BackendStream *stream) {
-    return check(API(StreamSynchronize)((VendorStream)stream));
+    return ON_DEVICE(API(StreamSynchronize)((VendorStream)stream));
 }
 
 static BackendStatus stream_poll(BackendStream *stream, bool *is_idle) {
@@ -178,58 +224,58 @@ static BackendStatus stream_poll(BackendStream *stream, bool *is_idle) {
     return error == API(ErrorNotReady) ? BACKEND_OK : check(error);
 }
 
-static bool device_reads_pageable_memory(void) {
-    int device = 0;
-    int reads = 0;
-    ignore(API(GetDevice)(&device));
-    ignore(
-        API(DeviceGetAttribute)(&reads, ATTRIBUTE(PageableMemoryAccessUsesHostPageTables), device));
-    return reads;
-}
-
 /* The driver stages pageable memory before it returns, but not memory that the device can read,
  * such as what the user or MPI has page-locked. */
 static bool upload_outlives_call(const void *host) {
     pthread_mutex_lock(&pinned_lock);
     bool is_ours = *find_pinned(host) != NULL;
     pthread_mutex_unlock(&pinned_lock);
-    return !is_ours && (pointer_kind(host) != POINTER_PAGEABLE || device_reads_pageable_memory());
+    return !is_ours &&
+           (pointer_kind(host) != POINTER_PAGEABLE ||
+            attribute(claimed_device, ATTRIBUTE(PageableMemoryAccessUsesHostPageTables)));
+}
+
+static BackendStatus cross(BackendStream *stream, void *to, const void *from, size_t bytes,
+                           enum API(MemcpyKind) kind) {
+    VendorError error = API(Success);
+    BackendStatus status =
+        ON_DEVICE(error = API(MemcpyAsync)(to, from, bytes, kind, (VendorStream)stream));
+    return error == API(ErrorInvalidValue) ? BACKEND_NEEDS_BUFFER : status;
 }
 
 static BackendStatus upload(BackendStream *stream, void *device, const void *host, size_t bytes) {
-    BackendStatus status =
-        check(API(MemcpyAsync)(device, host, bytes, API(MemcpyHostToDevice), (VendorStream)stream));
+    BackendStatus status = cross(stream, device, host, bytes, API(MemcpyHostToDevice));
     return status == BACKEND_OK && upload_outlives_call(host) ? stream_wait(stream) : status;
 }
 
 static BackendStatus download(BackendStream *stream, void *host, const void *device, size_t bytes) {
-    return check(
-        API(MemcpyAsync)(host, device, bytes, API(MemcpyDeviceToHost), (VendorStream)stream));
+    return cross(stream, host, device, bytes, API(MemcpyDeviceToHost));
 }
 
 static BackendStatus copy(BackendStream *stream, void *to, const void *from, size_t bytes) {
-    return check(
+    return ON_DEVICE(
         API(MemcpyAsync)(to, from, bytes, API(MemcpyDeviceToDevice), (VendorStream)stream));
 }
 
 static BackendStatus fill(BackendStream *stream, void *device, int byte, size_t bytes) {
-    return check(API(MemsetAsync)(device, byte, bytes, (VendorStream)stream));
+    return ON_DEVICE(API(MemsetAsync)(device, byte, bytes, (VendorStream)stream));
 }
 
 static BackendStatus launch(BackendStream *stream, const gpupp_kernel *kernel,
                             const LaunchShape *shape, void **arguments) {
+    gpupp_kernel_origin origin = origin_of(kernel);
     dim3 grid = {shape->grid[0], shape->grid[1], shape->grid[2]};
     dim3 block = {shape->block[0], shape->block[1], shape->block[2]};
-    return check(API(LaunchKernel)(function_of(kernel), grid, block, arguments, shape->shared_bytes,
-                                   (VendorStream)stream));
+    return ON_DEVICE(FROM(origin, LaunchKernel)(origin.function, grid, block, arguments,
+                                                shape->shared_bytes, (VendorStream)stream));
 }
 
 static BackendStatus event_record(BackendStream *stream, BackendEvent **event) {
-    VendorEvent created;
-    BackendStatus status = check(API(EventCreate)(&created));
+    VendorEvent created = NULL;
+    BackendStatus status = ON_DEVICE(API(EventCreate)(&created));
     if (status != BACKEND_OK)
         return status;
-    status = check(API(EventRecord)(created, (VendorStream)stream));
+    status = ON_DEVICE(API(EventRecord)(created, (VendorStream)stream));
     if (status == BACKEND_OK)
         *event = (BackendEvent *)created;
     else
@@ -258,7 +304,6 @@ const BackendOps gpupp_backend = {
     .blocks_per_processor = blocks_per_processor,
     .reserve_shared = reserve_shared,
     .reserve_stack = reserve_stack,
-    .reserve_print_buffer = reserve_print_buffer,
     .allocate = allocate,
     .release = release,
     .allocate_pinned = allocate_pinned,
@@ -276,6 +321,10 @@ const BackendOps gpupp_backend = {
     .poll = stream_poll,
     .event_record = event_record,
     .event_seconds = event_seconds,
+    .users_device = users_device,
+    .claim_device = claim_device,
+    .check_claim = check_claim,
+    .is_managed = is_managed,
 #ifdef HAS_SHORTCUTS
     .shortcut_to = shortcut_to,
     .launch_by_shortcut = launch_by_shortcut,

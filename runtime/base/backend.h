@@ -12,6 +12,10 @@ typedef enum {
     BACKEND_OUT_OF_MEMORY,
     BACKEND_FAILED, /* this call failed; the device still works */
     BACKEND_LOST,   /* a kernel faulted; the device and its data are gone */
+    BACKEND_RESET,  /* the user's code has destroyed all that was made on the device */
+    BACKEND_ENDED,  /* the process is exiting, and the vendor's library has shut down */
+    /* A copy was refused, as it is if only part of the host's range is page-locked. */
+    BACKEND_NEEDS_BUFFER,
 } BackendStatus;
 
 typedef struct {
@@ -30,6 +34,7 @@ typedef struct {
 typedef struct {
     int threads_per_block, registers_per_thread;
     size_t static_shared_bytes;
+    size_t local_bytes; /* of each thread's arrays, or 0 if that is not known */
 } KernelLimits;
 
 typedef struct {
@@ -53,10 +58,9 @@ typedef struct {
     BackendStatus (*kernel_limits)(const gpupp_kernel *kernel, KernelLimits *limits);
     BackendStatus (*blocks_per_processor)(const gpupp_kernel *kernel, int threads,
                                           size_t shared_bytes, int *blocks);
-    /* These three only ever raise the setting. */
+    /* These two only ever raise the setting. */
     BackendStatus (*reserve_shared)(const gpupp_kernel *kernel, size_t dynamic_bytes);
     BackendStatus (*reserve_stack)(size_t bytes_per_thread);
-    BackendStatus (*reserve_print_buffer)(size_t bytes);
 
     BackendStatus (*allocate)(size_t bytes, void **device); /* aligned to 256 */
     void (*release)(void *device);
@@ -88,6 +92,13 @@ typedef struct {
     BackendShortcut *(*shortcut_to)(const gpupp_kernel *kernel);
     bool (*launch_by_shortcut)(BackendStream *stream, BackendShortcut *shortcut,
                                const LaunchShape *shape, void **arguments);
+
+    /* For working beside the user's own calls to the vendor's library. All four may be null.
+     * After claim_device, every call goes to that device, whichever its thread has chosen. */
+    int (*users_device)(void); /* the calling thread's choice, or -1 */
+    void (*claim_device)(int device);
+    BackendStatus (*check_claim)(void);
+    bool (*is_managed)(const void *pointer); /* device memory that the host may touch too */
 
     /* Name a stretch of this thread's work for the vendor's profiler. Both may be null. */
     void (*range_push)(const char *name);

@@ -9,9 +9,12 @@ typedef struct {
     int number;
     DeviceLimits limits;
     BackendStream *stream;
+    /* Counts its starts, from 1. What was made on it in an earlier one has been destroyed. */
+    unsigned generation;
 } Device;
 
-/* Starts the device on first use, and makes it the calling thread's: call it before the back end.
+/* Starts the device on first use and after a reset, and makes it the calling thread's unless that
+ * has chosen its own: call it before the back end.
  * Null means that all loops run on the host; under GPUPP_OFFLOAD=require that is an error. */
 const Device *gpupp_device_start(const char *place);
 
@@ -21,6 +24,17 @@ const Device *gpupp_device_if_started(void);
 /* Whether this process was forked from one whose device had started. Both functions above then give
  * null, and what only the device held is out of reach. */
 bool gpupp_device_was_forked(void);
+
+/* Counts the copies of the user's data on the device, to lose which is an error. */
+void gpupp_device_count_holdings(int change);
+
+/* Whether this device memory is managed, so that host code may touch it with no call to gpupp. */
+bool gpupp_device_shares(const void *pointer);
+
+/* The first notes device memory that the calling thread's launch uses. The second ends the launch,
+ * and waits for it if nothing else would in time: for managed memory, or during exit. */
+void gpupp_device_note_use(const void *pointer);
+void gpupp_device_settle(const char *place);
 
 /* Picks the device to start. False if another has started. */
 bool gpupp_device_choose(int number);

@@ -1,6 +1,7 @@
 #include "launch/kernel.h"
 
 #include "base/settings.h"
+#include "launch/output.h"
 #include "launch/stop.h"
 #include "memory/mapping/loans.h"
 #include "profile/profile.h"
@@ -21,7 +22,8 @@ typedef struct {
 } Temporaries;
 
 static bool needs_mailbox(const gpupp_site *site) {
-    return site->partial_bytes || site->result_bytes || (site->traits & GPUPP_MAY_STOP);
+    return site->partial_bytes || site->result_bytes ||
+           (site->traits & (GPUPP_MAY_STOP | GPUPP_PRINTS));
 }
 
 /* Whether the kernel's own signal covers all that it leaves in the mailbox. */
@@ -93,7 +95,8 @@ static void describe_work(const KernelRun *run, const Shape *shape, Temporaries 
     work->partials = temporaries.partials ? temporaries.partials : mailbox->counters->partials;
     work->ticket = &mailbox->counters->ticket;
     work->results = memset(mailbox->replies->results, 0, run->site->result_bytes);
-    work->stop = (gpupp_stop_channel){&mailbox->counters->claimed, &mailbox->replies->report};
+    work->stop = (gpupp_stop_channel){&mailbox->counters->claimed, &mailbox->replies->report,
+                                      &mailbox->counters->printed, mailbox->output};
 }
 
 static void trace(const KernelRun *run, const LaunchShape *shape) {
@@ -129,11 +132,26 @@ static BackendStatus queue_and_time(KernelRun *run, int variant, const LaunchSha
     return status;
 }
 
+/* A GPU sets a thread's arrays aside for every thread that it can hold, and up to 512 KiB each. */
+static void explain_refusal(gpupp_site *site, BackendStatus status) {
+    enum { SUSPECT_LOCAL_BYTES = 16 << 10 };
+    size_t local_bytes = gpupp_site_state(site)->limits.local_bytes;
+    if (status != BACKEND_LOST && local_bytes >= SUSPECT_LOCAL_BYTES)
+        gpupp_fail(site->place,
+                   "this GPU cannot give each thread the %zu bytes of variables that the loop and "
+                   "its callees have (%s); declare large arrays in the loop's body, and pass them "
+                   "to the callees",
+                   local_bytes, gpupp_backend.last_error());
+    gpupp_check(status, site->place, "run the kernel");
+}
+
 void gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
     const gpupp_site *site = run->site;
     const Settings *settings = gpupp_settings();
     if (needs_mailbox(site))
         run->mailbox = gpupp_mailbox(run->device, site->place, site->result_bytes);
+    gpupp_output *ring =
+        site->traits & GPUPP_PRINTS ? gpupp_mailbox_output(run->mailbox, site->place) : NULL;
     Temporaries temporaries = take_temporaries(run, shapes);
     DataFacts facts = {0};
     run->data = gpupp_data_to_device(site->place, run->request->arrays, run->request->array_count,
@@ -144,17 +162,28 @@ void gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
     describe_work(run, shape, temporaries);
     if (settings->trace)
         trace(run, &shape->launch);
+    OutputCollector collector;
+    if (ring)
+        gpupp_output_begin(&collector, ring, site->place);
     BackendStatus status = settings->profile ? queue_and_time(run, variant, &shape->launch)
                                              : queue(run, variant, &shape->launch);
     run->has_ended = settings->profile || must_end(run, &facts);
     if (status == BACKEND_OK && run->has_ended)
         status = gpupp_device_try_wait();
     give_back(temporaries);
+    bool has_printed_all = !ring || gpupp_output_print(&collector);
 
     /* A thread that has stopped may well make others fault, so its report comes first. */
     if ((site->traits & GPUPP_MAY_STOP) && run->mailbox->replies->report.kind != GPUPP_RUNNING)
         gpupp_obey_stop(run, status);
-    gpupp_check(status, site->place, "run the kernel");
+    if (status != BACKEND_OK)
+        explain_refusal(run->site, status);
+    if (ring)
+        gpupp_mailbox_reset(run->mailbox, run->device, site->place);
+    if (!has_printed_all)
+        gpupp_fail(site->place,
+                   "one call of printf has more than %zu MiB of text; print that in parts",
+                   sizeof ring->words >> 20);
 }
 
 static void relax(void) {

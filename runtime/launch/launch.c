@@ -2,6 +2,7 @@
 #include "base/settings.h"
 #include "launch/aliases.h"
 #include "launch/kernel.h"
+#include "launch/rounding.h"
 #include "memory/coherence/listed.h"
 #include "memory/host/values.h"
 #include "memory/mapping/host_loop.h"
@@ -101,7 +102,8 @@ static void run_on_both(KernelRun *run, const Shapes *shapes, gpupp_launch *laun
 
 static void run_loop(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
     const Device *device = gpupp_device_if_started();
-    if (launch->clauses.stays_on_host || !gpupp_site_load(site)) {
+    if (launch->clauses.stays_on_host || gpupp_declines_for_rounding(site) ||
+        !gpupp_site_load(site)) {
         count_host_run(site);
         prepare_host_run(site, launch, request);
         return;
@@ -128,6 +130,7 @@ int gpupp_run(gpupp_site *site, gpupp_launch *launch, const gpupp_request *reque
     int saved_errno = errno;
     launch->host_run = NULL;
     run_loop(site, launch, request);
+    gpupp_device_settle(site->place);
     errno = saved_errno;
     return launch->host_run != NULL;
 }

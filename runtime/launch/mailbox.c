@@ -60,6 +60,8 @@ Mailbox *gpupp_mailbox(const Device *device, const char *place, size_t result_by
     if (!own_mailbox)
         own_mailbox = take_mailbox(place);
     Mailbox *mailbox = own_mailbox;
+    if (mailbox->generation != device->generation)
+        *mailbox = (Mailbox){.generation = device->generation};
     if (!mailbox->replies || result_bytes > mailbox->result_capacity)
         grow_replies(mailbox, place, result_bytes);
     if (!mailbox->counters) {
@@ -67,6 +69,16 @@ Mailbox *gpupp_mailbox(const Device *device, const char *place, size_t result_by
         gpupp_mailbox_reset(mailbox, device, place);
     }
     return mailbox;
+}
+
+gpupp_output *gpupp_mailbox_output(Mailbox *mailbox, const char *place) {
+    if (!mailbox->output) {
+        void *ring = NULL;
+        gpupp_check(gpupp_backend.allocate_pinned(sizeof(gpupp_output), &ring), place,
+                    "pin %zu bytes of host memory for what the loop prints", sizeof(gpupp_output));
+        mailbox->output = memset(ring, 0, sizeof(gpupp_output));
+    }
+    return mailbox->output;
 }
 
 void gpupp_mailbox_reset(Mailbox *mailbox, const Device *device, const char *place) {

@@ -15,7 +15,8 @@ typedef struct {
 
 /* Device memory. */
 typedef struct {
-    unsigned ticket, claimed; /* zero between kernels */
+    unsigned ticket, claimed; /* zero between kernels, as is the next */
+    unsigned long long printed;
     _Alignas(256) char partials[MAILBOX_PARTIAL_BYTES];
 } Counters;
 
@@ -23,6 +24,8 @@ typedef struct Mailbox {
     Replies *replies;
     size_t result_capacity;
     Counters *counters;
+    gpupp_output *output; /* null until a kernel prints */
+    unsigned generation;  /* the device's */
     struct Mailbox *next_spare;
 } Mailbox;
 
@@ -30,5 +33,7 @@ typedef struct Mailbox {
  * that uses its mailbox, so one is enough. */
 Mailbox *gpupp_mailbox(const Device *device, const char *place, size_t result_bytes);
 
-/* Makes it usable again after a kernel that did not run to its end. */
+gpupp_output *gpupp_mailbox_output(Mailbox *mailbox, const char *place);
+
+/* Makes it usable again after a kernel that printed, or did not run to its end. */
 void gpupp_mailbox_reset(Mailbox *mailbox, const Device *device, const char *place);

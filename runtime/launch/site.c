@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Lines that do not fit are lost, and the size cannot change once a kernel has printed. */
-enum { PRINT_BUFFER_BYTES = 64 << 20 };
-
 void gpupp_site_error(const gpupp_site *site, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -48,6 +45,8 @@ static BackendStatus query_limits(const gpupp_site *site, KernelLimits *tightest
             tightest->threads_per_block = limits.threads_per_block;
             tightest->registers_per_thread = limits.registers_per_thread;
         }
+        if (limits.local_bytes > tightest->local_bytes)
+            tightest->local_bytes = limits.local_bytes;
         if (limits.static_shared_bytes > tightest->static_shared_bytes)
             tightest->static_shared_bytes = limits.static_shared_bytes;
     }
@@ -69,21 +68,18 @@ static void reserve_resources(const gpupp_site *site) {
     if (site->traits & GPUPP_RECURSES)
         gpupp_check(gpupp_backend.reserve_stack(stack_bytes), site->place,
                     "give every thread a stack of %zu bytes (lower GPUPP_STACK_SIZE)", stack_bytes);
-    /* This is refused if the user's own kernel has printed, and the vendor's size then serves. */
-    if (site->traits & GPUPP_PRINTS)
-        gpupp_backend.reserve_print_buffer(PRINT_BUFFER_BYTES);
 }
 
 bool gpupp_site_load(gpupp_site *site) {
     SiteState *state = gpupp_site_state(site);
-    if (atomic_load(&state->code) != CODE_UNKNOWN)
-        return atomic_load(&state->code) == CODE_LOADED;
+    const unsigned generation = gpupp_device_if_started()->generation;
+    if (atomic_load(&state->loaded_generation) == generation)
+        return true;
 
     KernelLimits limits = {0};
     BackendStatus status = query_limits(site, &limits);
     if (status == BACKEND_FAILED) {
         explain_missing_code(site);
-        atomic_store(&state->code, CODE_MISSING);
         return false;
     }
     gpupp_check(status, site->place, "load the kernel");
@@ -93,8 +89,10 @@ bool gpupp_site_load(gpupp_site *site) {
             state->shortcuts[variant] = gpupp_backend.shortcut_to(&site->kernels[variant]);
     pthread_mutex_lock(&state->lock);
     state->limits = limits;
+    state->reserved_shared_bytes = 0;
+    state->last_request = (ShapeRequest){0};
     pthread_mutex_unlock(&state->lock);
-    atomic_store(&state->code, CODE_LOADED);
+    atomic_store(&state->loaded_generation, generation);
     return true;
 }
 

@@ -22,8 +22,8 @@ typedef struct {
 
 typedef struct gpupp_site_state {
     LoopRecord *loop;
-    atomic_bool has_said_unverified;
-    _Atomic enum { CODE_UNKNOWN, CODE_LOADED, CODE_MISSING } code;
+    atomic_bool has_said_unverified, has_warned_of_rounding;
+    atomic_uint loaded_generation; /* the device's, or 0 */
     BackendShortcut *_Atomic shortcuts[GPUPP_VARIANT_COUNT];
 
     pthread_mutex_t lock; /* for the rest */
@@ -37,8 +37,8 @@ typedef struct gpupp_site_state {
 /* Makes it on first use. Fails if the site comes from an incompatible release. */
 SiteState *gpupp_site_state(gpupp_site *site);
 
-/* Prepares the kernels on first use. False if the program has no code for this device, which under
- * GPUPP_OFFLOAD=require is an error. */
+/* Prepares the kernels on first use. False if the program has no code for this device, or none
+ * yet, which under GPUPP_OFFLOAD=require is an error. */
 bool gpupp_site_load(gpupp_site *site);
 
 /* Fails if the clauses cannot be met. The site must be loaded. */

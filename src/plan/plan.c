@@ -41,8 +41,8 @@ static bool nest_may_stop(const NestPlan *plan) {
 
 static void plan_traits(LaunchPlan *launch) {
     const Nest *nest = launch->outer.nest;
-    launch->may_stop =
-        nest->effects.stops || nest->effects.rejects_nan || nest_may_stop(&launch->outer);
+    launch->may_stop = nest->effects.stops || nest->effects.prints || nest->effects.rejects_nan ||
+                       nest_may_stop(&launch->outer);
     VEC_EACH (inner, launch->inner)
         launch->may_stop |= nest_may_stop(inner);
     launch->order_shows = nest->effects.uses_thread_id || nest->effects.captures_atomically;

@@ -10,12 +10,13 @@ typedef struct gpupp_kernel {
     void (*invoke)(void *context, void **arguments);
 } gpupp_kernel;
 
-/* The context on CUDA and HIP, which `invoke` only fills in. */
+/* The context on CUDA and HIP, which `invoke` only fills in. Each shared library may have its own
+ * copy of the CUDA runtime, and only that copy knows the library's kernels. So these are the calls
+ * to make about `function`, named without the vendor's prefix; null where any copy will do. */
 typedef struct gpupp_kernel_origin {
     const void *function;
-    /* cudaGetKernel in the copy of the CUDA runtime that knows the function, as each shared library
-     * may have its own; or null. */
-    void (*get_kernel)(void);
+    void (*FuncGetAttributes)(void), (*FuncSetAttribute)(void), (*GetFuncBySymbol)(void);
+    void (*OccupancyMaxActiveBlocksPerMultiprocessor)(void), (*LaunchKernel)(void);
 } gpupp_kernel_origin;
 
 #endif

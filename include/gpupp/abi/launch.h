@@ -42,7 +42,8 @@ enum gpupp_trait {
     /* The disjoint variant needs a grid that covers the space at once, with per_thread 1 except for
      * a blocked second dimension. */
     GPUPP_ONE_PASS = 16,
-    GPUPP_WALKS_ROWS = 32 /* each iteration loops over a stretch of memory of its own */
+    GPUPP_WALKS_ROWS = 32, /* each iteration loops over a stretch of memory of its own */
+    GPUPP_ROUNDS = 64      /* it computes in floating point */
 };
 
 /* A gpu_loop, as far as it bears on the shape of the block. */
@@ -89,9 +90,21 @@ typedef struct gpupp_stop_report {
     char text[488];
 } gpupp_stop_report;
 
+/* A ring of host memory for a kernel's calls of printf, which the host empties meanwhile. A record
+ * is its number of words, written last; the format; then a word for each number, and each string.
+ * Text ends in zeros that fill its last word. A record of one word stands for one too large. */
+enum { GPUPP_OUTPUT_WORDS = 1 << 19 };
+
+typedef struct gpupp_output {
+    uint64_t taken; /* the words that the host has read, and set to zero again */
+    uint64_t words[GPUPP_OUTPUT_WORDS];
+} gpupp_output;
+
 typedef struct gpupp_stop_channel {
     unsigned *claimed;
     gpupp_stop_report *report;
+    unsigned long long *printed; /* in device memory: the words that threads have reserved */
+    gpupp_output *output;
 } gpupp_stop_channel;
 
 /* Every kernel's first parameter. The stub fills in `extent`; the runtime the rest.

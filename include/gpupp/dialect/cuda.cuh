@@ -40,8 +40,27 @@ template <class T> __device__ __forceinline__ T native_max(T *address, same<T> v
     return atomicMax(address, value);
 }
 
+template <class Word, class T> __device__ __forceinline__ T add_by_swapping(T *address, T value) {
+    Word *word = reinterpret_cast<Word *>(address);
+    for (Word old = *static_cast<volatile Word *>(word);;) {
+        T before;
+        Word after;
+        __builtin_memcpy(&before, &old, sizeof old);
+        const T sum = before + value;
+        __builtin_memcpy(&after, &sum, sizeof sum);
+        const Word seen = after == old ? old : atomicCAS(word, old, after);
+        if (seen == old)
+            return before;
+        old = seen;
+    }
+}
+
 __device__ __forceinline__ double native_add(double *address, double value) {
+#if __CUDA_ARCH__ >= 600
     return atomicAdd(address, value);
+#else
+    return add_by_swapping<unsigned long long>(address, value);
+#endif
 }
 
 // On global memory the hardware flushes subnormal floats to zero. That cannot show once the addend
@@ -49,15 +68,23 @@ __device__ __forceinline__ double native_add(double *address, double value) {
 __device__ __forceinline__ float native_add(float *address, float value) {
     if (!(fabsf(value) < 0x1p-100F))
         return atomicAdd(address, value);
-    unsigned *word = reinterpret_cast<unsigned *>(address);
-    unsigned old = *static_cast<volatile unsigned *>(word);
-    for (;;) {
-        const unsigned sum = __float_as_uint(__uint_as_float(old) + value);
-        const unsigned seen = sum == old ? old : atomicCAS(word, old, sum);
-        if (seen == old)
-            return __uint_as_float(old);
-        old = seen;
-    }
+    return add_by_swapping<unsigned>(address, value);
 }
+
+// The parameters pick the C function from among its overloads.
+#define GPUPP_OFFER(name, ...)                                                                     \
+    origin->name =                                                                                 \
+        reinterpret_cast<void (*)()>(static_cast<cudaError_t (*)(__VA_ARGS__)>(cuda##name))
+
+template <auto kernel> void invoke(void *context, void **) {
+    auto *origin = static_cast<gpupp_kernel_origin *>(context);
+    origin->function = reinterpret_cast<const void *>(kernel);
+    GPUPP_OFFER(FuncGetAttributes, cudaFuncAttributes *, const void *);
+    GPUPP_OFFER(FuncSetAttribute, const void *, cudaFuncAttribute, int);
+    GPUPP_OFFER(GetFuncBySymbol, cudaFunction_t *, const void *);
+    GPUPP_OFFER(OccupancyMaxActiveBlocksPerMultiprocessor, int *, const void *, int, size_t);
+    GPUPP_OFFER(LaunchKernel, const void *, dim3, dim3, void **, size_t, cudaStream_t);
+}
+#undef GPUPP_OFFER
 
 } // namespace gpupp

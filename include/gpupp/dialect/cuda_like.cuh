@@ -40,13 +40,4 @@ template <int alignment, class T> __device__ __forceinline__ T *assume_aligned(T
     return static_cast<T *>(__builtin_assume_aligned(pointer, alignment));
 }
 
-template <auto kernel> void invoke(void *context, void **) {
-    auto *origin = static_cast<gpupp_kernel_origin *>(context);
-    origin->function = reinterpret_cast<const void *>(kernel);
-#if CUDART_VERSION >= 12010
-    cudaError_t (*get_kernel)(cudaKernel_t *, const void *) = cudaGetKernel;
-    origin->get_kernel = reinterpret_cast<void (*)()>(get_kernel);
-#endif
-}
-
 } // namespace gpupp

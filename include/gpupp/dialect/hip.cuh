@@ -47,4 +47,8 @@ GPUPP_NATIVE(or)
 GPUPP_NATIVE(xor)
 #undef GPUPP_NATIVE
 
+template <auto kernel> void invoke(void *context, void **) {
+    static_cast<gpupp_kernel_origin *>(context)->function = reinterpret_cast<const void *>(kernel);
+}
+
 } // namespace gpupp

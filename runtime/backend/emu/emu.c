@@ -173,11 +173,6 @@ static BackendStatus reserve_stack(size_t bytes_per_thread) {
     return health();
 }
 
-static BackendStatus reserve_print_buffer(size_t bytes) {
-    (void)bytes;
-    return health();
-}
-
 static BackendStatus free_memory(size_t *bytes) {
     pthread_mutex_lock(&device_lock);
     *bytes = gpupp_emu_option(EMU_MEMORY) - used_bytes[current_device];
@@ -428,7 +423,6 @@ const BackendOps gpupp_backend = {
     .blocks_per_processor = blocks_per_processor,
     .reserve_shared = reserve_shared,
     .reserve_stack = reserve_stack,
-    .reserve_print_buffer = reserve_print_buffer,
     .allocate = allocate,
     .release = release,
     .allocate_pinned = allocate_pinned,

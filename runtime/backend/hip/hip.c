@@ -10,7 +10,9 @@
 #define ALLOCATE_PINNED(host, bytes)                                                               \
     hipHostMalloc(host, bytes, hipHostMallocPortable | hipHostMallocMapped | hipHostMallocCoherent)
 #define RELEASE_PINNED hipHostFree
+#define PROCESSOR_COUNT hipDeviceAttributeMultiprocessorCount
 typedef hipDeviceProp_t DeviceProperties;
+typedef hipDeviceAttribute_t DeviceAttribute;
 
 #include "backend/cuda_like.h"
 
@@ -41,13 +43,22 @@ static BackendStatus explain(hipError_t error) {
     case hipErrorAssert:
     case hipErrorLaunchTimeOut:
     case hipErrorECCNotCorrectable:
-    case hipErrorContextIsDestroyed:
-    case hipErrorDeinitialized: return fail(BACKEND_LOST, "%s", text);
+    case hipErrorContextIsDestroyed: return fail(BACKEND_LOST, "%s", text);
+    case hipErrorDeinitialized: return fail(BACKEND_ENDED, "the program is exiting: %s", text);
     default: return fail(BACKEND_FAILED, "%s", text);
     }
 }
 
-static const void *function_from(gpupp_kernel_origin origin) { return origin.function; }
+static BackendStatus count_devices(int *count) { return check(hipGetDeviceCount(count)); }
+
+/* HIP cannot tell a choice of device 0 from no choice, nor one context from the next. */
+static int users_device(void) {
+    int device = 0;
+    ignore(hipGetDevice(&device));
+    return device > 0 ? device : -1;
+}
+static void note_context(void) {}
+static BackendStatus check_context(void) { return BACKEND_OK; }
 
 static PointerKind pointer_kind(const void *pointer) {
     hipPointerAttribute_t attributes;
@@ -62,11 +73,12 @@ static PointerKind pointer_kind(const void *pointer) {
 #else
     bool is_on_host = attributes.memoryType == hipMemoryTypeHost;
 #endif
-    return is_on_host && !attributes.isManaged ? POINTER_PINNED : POINTER_DEVICE;
+    return attributes.isManaged ? POINTER_MANAGED : is_on_host ? POINTER_PINNED : POINTER_DEVICE;
 }
 
-static void add_vendor_limits(const DeviceProperties *properties, DeviceLimits *limits) {
-    limits->shared_per_block = properties->sharedMemPerBlock;
+static void add_vendor_limits(int device, DeviceLimits *limits) {
+    (void)device;
+    limits->shared_per_block = limits->static_shared_per_block;
     limits->parameter_bytes = 4096;
     /* The hardware counts an axis in threads, in 32 bits. */
     for (int axis = 0; axis < 3; axis++)
@@ -86,11 +98,11 @@ static BackendStatus reserve_stack(size_t bytes_per_thread) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     size_t current = 0;
     pthread_mutex_lock(&lock);
-    hipError_t error = hipDeviceGetLimit(&current, hipLimitStackSize);
-    if (error == hipSuccess && current < bytes_per_thread)
-        error = hipDeviceSetLimit(hipLimitStackSize, bytes_per_thread);
+    BackendStatus status = ON_DEVICE(hipDeviceGetLimit(&current, hipLimitStackSize));
+    if (status == BACKEND_OK && current < bytes_per_thread)
+        status = ON_DEVICE(hipDeviceSetLimit(hipLimitStackSize, bytes_per_thread));
     pthread_mutex_unlock(&lock);
-    return check(error);
+    return status;
 #else
     enum { COMPILED_IN_BYTES = 16384 };
     if (bytes_per_thread > COMPILED_IN_BYTES)
@@ -98,10 +110,4 @@ static BackendStatus reserve_stack(size_t bytes_per_thread) {
                     COMPILED_IN_BYTES);
     return BACKEND_OK;
 #endif
-}
-
-/* The host takes each line while the kernel runs. */
-static BackendStatus reserve_print_buffer(size_t bytes) {
-    (void)bytes;
-    return BACKEND_OK;
 }

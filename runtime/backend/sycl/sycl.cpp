@@ -9,6 +9,7 @@ extern "C" {
 #include <atomic>
 #include <chrono>
 #include <climits>
+#include <cstdlib>
 #include <mutex>
 #include <vector>
 
@@ -28,7 +29,7 @@ constexpr size_t own_parameter_bytes = 64;      // the accessor of the dynamic s
 constexpr size_t most_threads_per_block = 1024; // what the reductions have room for
 
 thread_local int current_device;
-std::atomic<bool> is_lost;
+std::atomic<bool> is_lost, has_ended;
 
 template <class Step> BackendStatus attempt(Step step) {
     try {
@@ -89,6 +90,16 @@ BackendStatus use_device(int number) {
         (void)devices().at(number);
         current_device = number;
     });
+}
+
+// Registered once SYCL has started, so that it runs before that shuts down.
+void claim_device(int) {
+    std::atexit([] { has_ended = true; });
+}
+
+BackendStatus check_claim() {
+    return has_ended ? fail(BACKEND_ENDED, "the program is exiting, and SYCL has shut down")
+                     : BACKEND_OK;
 }
 
 int threads_per_block(const sycl::device &device) {
@@ -175,13 +186,16 @@ BackendStatus allocate_pinned(size_t bytes, void **memory) {
 }
 
 std::mutex streams_lock;
-std::vector<BackendStream *> &streams = *new std::vector<BackendStream *>;
+std::vector<BackendStream *> &streams() { // made at first use, which may be in a constructor
+    static auto *const all = new std::vector<BackendStream *>;
+    return *all;
+}
 
 // Unlike CUDA's, SYCL's free does not wait for the kernels that still use the memory.
 void release(void *memory) {
     attempt([&] {
         std::unique_lock<std::mutex> lock(streams_lock);
-        for (BackendStream *stream : streams)
+        for (BackendStream *stream : streams())
             stream->wait();
         lock.unlock();
         sycl::free(memory, context());
@@ -196,10 +210,16 @@ BackendStatus free_memory(size_t *bytes) {
     });
 }
 
-bool is_device_memory(const void *pointer) {
+sycl::usm::alloc kind_of(const void *pointer) {
     sycl::usm::alloc kind = sycl::usm::alloc::unknown;
     attempt([&] { kind = sycl::get_pointer_type(pointer, context()); });
-    return kind == sycl::usm::alloc::device || kind == sycl::usm::alloc::shared;
+    return kind;
+}
+
+bool is_managed(const void *pointer) { return kind_of(pointer) == sycl::usm::alloc::shared; }
+
+bool is_device_memory(const void *pointer) {
+    return kind_of(pointer) == sycl::usm::alloc::device || is_managed(pointer);
 }
 
 void rethrow_fault(const sycl::exception_list &faults) {
@@ -214,14 +234,14 @@ BackendStatus stream_create(BackendStream **stream) {
         *stream = new BackendStream(context(), device(), rethrow_fault,
                                     sycl::property::queue::in_order());
         const std::lock_guard<std::mutex> lock(streams_lock);
-        streams.push_back(*stream);
+        streams().push_back(*stream);
     });
 }
 
 void stream_destroy(BackendStream *stream) {
     attempt([&] { stream->wait(); });
     const std::lock_guard<std::mutex> lock(streams_lock);
-    std::erase(streams, stream);
+    std::erase(streams(), stream);
     delete stream;
 }
 
@@ -294,7 +314,6 @@ const BackendOps gpupp_backend = {
     .blocks_per_processor = blocks_per_processor,
     .reserve_shared = reserve_shared,
     .reserve_stack = reserve_nothing,
-    .reserve_print_buffer = reserve_nothing,
     .allocate = allocate,
     .release = release,
     .allocate_pinned = allocate_pinned,
@@ -312,6 +331,9 @@ const BackendOps gpupp_backend = {
     .poll = stream_poll,
     .event_record = event_record,
     .event_seconds = event_seconds,
+    .claim_device = claim_device,
+    .check_claim = check_claim,
+    .is_managed = is_managed,
     .range_push = nullptr,
     .range_pop = nullptr,
 };

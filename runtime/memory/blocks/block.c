@@ -1,5 +1,6 @@
 #include "memory/blocks/block.h"
 
+#include "base/device.h"
 #include "base/error.h"
 #include "memory/blocks/pool.h"
 
@@ -10,6 +11,7 @@ enum { WIDEST_ACCESS = 16 };
 Slab *gpupp_slab_new(size_t capacity) {
     Slab *slab = gpupp_need(NULL, malloc(sizeof *slab + capacity * sizeof(Block)));
     *slab = (Slab){0};
+    gpupp_device_count_holdings(1);
     return slab;
 }
 
@@ -53,6 +55,7 @@ static void clear(Block *block) {
 static void free_slab(Slab *slab) {
     if (slab->device)
         gpupp_pool_keep(slab->device, slab->bytes);
+    gpupp_device_count_holdings(-1);
     free(slab);
 }
 

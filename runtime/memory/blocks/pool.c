@@ -21,6 +21,7 @@ typedef struct {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Spare spares[MOST_SPARES]; /* the oldest first */
 static size_t spare_count, spare_bytes, used_bytes, most_used_bytes;
+static unsigned generation;
 
 /* Near sizes share a class, at a cost of a thousandth. */
 static size_t size_class(size_t bytes) {
@@ -53,6 +54,10 @@ static void keep_at_most(size_t bytes) {
 }
 
 static BackendStatus allocate(size_t bytes, void **device) {
+    if (generation != gpupp_device_if_started()->generation) {
+        generation = gpupp_device_if_started()->generation;
+        spare_count = spare_bytes = used_bytes = most_used_bytes = 0;
+    }
     for (size_t i = spare_count; i-- > 0;)
         if (spares[i].bytes == bytes) {
             *device = remove_spare(i);

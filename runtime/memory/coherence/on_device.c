@@ -11,7 +11,10 @@ bool gpupp_is_device_pointer(uintptr_t address) {
     Range byte = {address, address + 1};
     if (!address || gpupp_table_holding(gpupp_automatic(), byte) || gpupp_is_on_stack(address))
         return false;
-    return gpupp_device_if_started() && gpupp_backend.is_device_memory((void *)address);
+    if (!gpupp_device_if_started() || !gpupp_backend.is_device_memory((void *)address))
+        return false;
+    gpupp_device_note_use((void *)address);
+    return true;
 }
 
 /* An emulated device's memory is on the heap too, but always aligned. */

@@ -69,7 +69,7 @@ static void load_from_device(void *to, Range from, bool may_fault) {
         return;
     }
     BackendStatus status = read_device(to, (void *)from.begin, size);
-    if (may_fault && status == BACKEND_FAILED)
+    if (may_fault && (status == BACKEND_FAILED || status == BACKEND_NEEDS_BUFFER))
         memset(to, 0, size);
     else
         gpupp_check(status, NULL, "read a value from the GPU");

@@ -14,7 +14,7 @@ static bool find_needs(Layout *layout, const gpupp_array *arrays, size_t count) 
         Need *need = &layout->needs.items[layout->needs.count++];
         is_all_known &=
             gpupp_find_need(&arrays[i], array_pointer(&arrays[i]), need) == PROBLEM_NONE;
-        if (need->home == HOME_DEVICE)
+        if (need->home == HOME_DEVICE && !gpupp_device_shares((void *)need->pointer))
             gpupp_fail(layout->place,
                        "'%s' is device memory, so this loop cannot run on the host, as a false "
                        "if() or GPUPP_VERIFY=1 would have it",

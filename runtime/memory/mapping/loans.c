@@ -13,6 +13,7 @@
 typedef struct {
     void *device;
     size_t bytes;
+    unsigned generation;
 } Loan;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -27,7 +28,7 @@ void *gpupp_pool_take(const char *place, const char *name, size_t bytes) {
     if (!device)
         gpupp_fail_for_room(place, name, bytes);
     pthread_mutex_lock(&lock);
-    LIST_ADD(loans, (Loan){device, bytes});
+    LIST_ADD(loans, (Loan){device, bytes, gpupp_device_if_started()->generation});
     pthread_mutex_unlock(&lock);
     return device;
 }
@@ -56,9 +57,12 @@ void gpupp_device_free(void *device) {
     if (!device)
         return;
     Loan loan = end_loan(device);
+    const Device *started = gpupp_device_if_started();
+    if (loan.device && started && loan.generation != started->generation)
+        return; /* a reset has freed it */
     if (loan.device)
         gpupp_pool_release(device, loan.bytes);
-    else if (gpupp_device_if_started())
+    else if (started)
         gpupp_fail(__func__, "%p is not from gpupp_device_alloc, or was freed before", device);
     else
         free(device);

@@ -1,11 +1,11 @@
 #include "memory/transfer/ring.h"
 
 #include "base/device.h"
+#include "base/threads.h"
 #include "memory/transfer/staging.h"
 
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 
 enum {
@@ -39,6 +39,7 @@ static Lane lanes[MOST_LANES];
 static size_t lane_count, slot_bytes, moved_bytes;
 static char *locked_memory;
 static bool cannot_grow;
+static unsigned generation;
 
 static pthread_mutex_t job_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t job_offered = PTHREAD_COND_INITIALIZER;
@@ -90,17 +91,9 @@ static void *help(void *lane) {
     return NULL;
 }
 
-/* The program's signals are for its own threads. */
 static bool start_helper(Lane *lane) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    bool has_started = pthread_create(&thread, NULL, help, lane) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (has_started)
-        pthread_detach(thread);
-    return has_started;
+    return gpupp_thread_start(&thread, help, lane) && pthread_detach(thread) == 0;
 }
 
 static bool open_lane(Lane *lane) {
@@ -146,6 +139,15 @@ static void grow(void) {
         lanes[slot / 2].slots[slot % 2] = locked_memory + slot * bytes;
 }
 
+/* A reset of the device leaves the helpers, but neither their streams nor their slots. */
+static void renew(void) {
+    generation = gpupp_device_if_started()->generation;
+    locked_memory = NULL;
+    slot_bytes = moved_bytes = 0;
+    for (size_t i = 0; i < 2 * lane_count; i++)
+        cannot_grow |= gpupp_backend.stream_create(&lanes[i / 2].streams[i % 2]) != BACKEND_OK;
+}
+
 static bool share_out(const Transfer *transfer, Range range) {
     size_t even_share = round_up(range_size(range) / (2 * lane_count), 4096);
     Job job = {.transfer = transfer,
@@ -176,6 +178,8 @@ bool gpupp_ring_transfer(const Transfer *transfer) {
     if (range_size(range) < SMALLEST_TRANSFER)
         return false;
     pthread_mutex_lock(&ring_lock);
+    if (generation != gpupp_device_if_started()->generation)
+        renew();
     moved_bytes += range_size(range);
     grow();
     /* The lanes' streams are not ordered with the main one. */

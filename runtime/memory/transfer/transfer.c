@@ -27,10 +27,11 @@ BackendStatus gpupp_transfer(const Transfer *transfer) {
     if (gpupp_ring_transfer(transfer))
         return BACKEND_OK;
     BackendStream *stream = gpupp_device_if_started()->stream;
-    if (transfer->count > 1)
-        return through_one_buffer(transfer, stream);
     const Piece *piece = transfer->pieces;
-    if (transfer->direction == COPY_UPLOAD)
-        return gpupp_backend.upload(stream, piece->device, piece->host, piece->bytes);
-    return gpupp_backend.download(stream, piece->host, piece->device, piece->bytes);
+    BackendStatus status = BACKEND_NEEDS_BUFFER;
+    if (transfer->count == 1)
+        status = transfer->direction == COPY_UPLOAD
+                     ? gpupp_backend.upload(stream, piece->device, piece->host, piece->bytes)
+                     : gpupp_backend.download(stream, piece->host, piece->device, piece->bytes);
+    return status == BACKEND_NEEDS_BUFFER ? through_one_buffer(transfer, stream) : status;
 }

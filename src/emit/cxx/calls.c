@@ -4,6 +4,7 @@
 #include "ir/library.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Starts an argument in a list whose '(' has been written. */
@@ -26,7 +27,7 @@ static Precedence write_user_call(Printer *printer, Text *out, const Expr *call)
         next_argument(out);
         text_append(out, *global);
     }
-    if (effects->stops) {
+    if (effects->stops || effects->prints) {
         next_argument(out);
         text_append(out, "gpupp_stop");
     }
@@ -37,13 +38,15 @@ static Precedence write_user_call(Printer *printer, Text *out, const Expr *call)
 /* One call to the device's printf. */
 typedef struct {
     Text format, arguments;
-    size_t count;
 } PrintCall;
+
+/* HIP's and SYCL's own printf serve. CUDA's loses lines, and the emulator does as CUDA does. */
+static bool host_formats(const Printer *printer) {
+    return printer->backend == BACKEND_CUDA || printer->backend == BACKEND_EMU;
+}
 
 static void add_print_argument(Printer *printer, PrintCall *call, const Expr *argument,
                                const Type *type) {
-    text_append(&call->arguments, ", ");
-    call->count++;
     const Expr *bare = without_widening(argument);
     if (argument->type->kind == TYPE_POINTER)
         write_assigned(
@@ -77,46 +80,39 @@ static void add_conversion(Printer *printer, PrintCall *call, const FormatPiece 
         type = &type_long;
     }
     text_printf(&call->format, "%%%s%s%s%s%c", piece->flags, piece->width, piece->precision, length,
-                piece->conversion == 'F' ? 'f' : piece->conversion);
-    if (piece->width_argument)
+                piece->conversion == 'F' && !host_formats(printer) ? 'f' : piece->conversion);
+    if (piece->width_argument) {
+        text_append(&call->arguments, ", ");
         add_print_argument(printer, call, piece->width_argument, &type_int);
+    }
+    const bool is_text = piece->conversion == 's' && host_formats(printer);
+    text_append(&call->arguments, is_text ? ", gpupp::text(" : ", ");
     add_print_argument(printer, call, piece->argument, type);
-}
-
-static void finish_print_call(Printer *printer, Text *out, PrintCall *call) {
-    text_printf(out, "%s(%s%s)", name_library_function(printer, "printf"),
-                string_literal(printer->arena, text_string(&call->format), call->format.size),
-                text_string(&call->arguments));
-    *call = (PrintCall){text_new(printer->arena), text_new(printer->arena), 0};
-}
-
-/* After the format. */
-static size_t most_print_arguments(Backend backend) {
-    return backend == BACKEND_CUDA || backend == BACKEND_EMU ? 32 : SIZE_MAX;
+    if (is_text && *piece->precision)
+        text_printf(&call->arguments, ", %ld", strtol(piece->precision + 1, NULL, 10));
+    text_append(&call->arguments, is_text ? ")" : "");
 }
 
 static Precedence write_print(Printer *printer, Text *out, const Expr *expr) {
     Format format = format_read(printer->arena, expr);
-    Precedence precedence = format.unused.count ? PRECEDENCE_COMMA : PRECEDENCE_POSTFIX;
     VEC_EACH (unused, format.unused) {
         write_conversion(printer, out, *unused, &type_void);
         text_append(out, ", ");
     }
-    PrintCall call = {text_new(printer->arena), text_new(printer->arena), 0};
+    PrintCall call = {text_new(printer->arena), text_new(printer->arena)};
     VEC_EACH (piece, format.pieces) {
         text_append(&call.format, piece->text);
-        if (!piece->argument)
-            continue;
-        size_t needed = 1U + (piece->width_argument != NULL);
-        if (call.count + needed > most_print_arguments(printer->backend)) {
-            finish_print_call(printer, out, &call);
-            text_append(out, ", ");
-            precedence = PRECEDENCE_COMMA;
-        }
-        add_conversion(printer, &call, piece);
+        if (piece->argument)
+            add_conversion(printer, &call, piece);
     }
-    finish_print_call(printer, out, &call);
-    return precedence;
+    if (host_formats(printer))
+        text_append(out, "gpupp::print(gpupp_stop, ");
+    else
+        text_printf(out, "%s(", name_library_function(printer, "printf"));
+    text_printf(out, "%s%s)",
+                string_literal(printer->arena, text_string(&call.format), call.format.size),
+                text_string(&call.arguments));
+    return format.unused.count ? PRECEDENCE_COMMA : PRECEDENCE_POSTFIX;
 }
 
 static const char *string_argument(const Expr *call, size_t index) {

@@ -47,7 +47,7 @@ static const char *signature_of(Printer *printer, const Definition *definition) 
         VEC_PUSH(arena, parameters,
                  print_declaration(printer, (*parameter)->type, print_name(printer, *parameter)));
     add_global_parameters(printer, &parameters, effects);
-    if (effects->stops)
+    if (effects->stops || effects->prints)
         VEC_PUSH(arena, parameters, "gpupp_stop_channel gpupp_stop");
     return print_declaration(
         printer, type_unqualified(arena, function->result),

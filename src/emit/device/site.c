@@ -36,6 +36,8 @@ static void emit_traits(Arena *arena, Text *out, const LaunchPlan *launch) {
         VEC_PUSH(arena, traits, "GPUPP_ONE_PASS");
     if (launch->walks_rows)
         VEC_PUSH(arena, traits, "GPUPP_WALKS_ROWS");
+    if (effects->rounds)
+        VEC_PUSH(arena, traits, "GPUPP_ROUNDS");
     if (traits.count)
         text_line(out, ".traits = %s,", string_join(arena, &traits, " | "));
 }
