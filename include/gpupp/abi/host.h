@@ -65,6 +65,11 @@ typedef struct gpupp_launch {
 /* Any pointer, without a warning about its qualifiers. */
 #define GPUPP_POINTER(pointer) ((void *)(unsigned long)(pointer))
 
+/* Runs statements before a declaration, and is one itself, for -Wdeclaration-after-statement. */
+#define GPUPP_AS_DECLARATION(number, calls)                                                        \
+    const int gpupp_ran_##number __attribute__((__unused__)) =                                     \
+        __extension__({ calls /* NOLINT */ 0; })
+
 /* The kernels were generated for the layout that libclang saw. */
 #define GPUPP_SAME_LAYOUT(condition)                                                               \
     __extension__ _Static_assert(condition,                                                        \

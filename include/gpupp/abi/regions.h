@@ -34,6 +34,13 @@ void gpupp_update(const char *place, const char *name, const volatile void *poin
 /* Makes the size of a static array or struct known. At file scope, a constructor calls it. */
 void gpupp_declare_array(const volatile void *array, unsigned long size);
 
+/* A constructor that runs before any that the user may write, which start from priority 101. */
+#define GPUPP_AT_START(function)                                                                   \
+    static void function(void);                                                                    \
+    __attribute__((__used__, __section__(".init_array.00100"))) static void (*function##_entry)(   \
+        void) = function;                                                                          \
+    static void function(void)
+
 /* Follows the declaration of one in a function. */
 #define GPUPP_STATIC(array)                                                                        \
     const int gpupp_static_##array __attribute__((__unused__)) = __extension__({                   \

@@ -125,7 +125,12 @@ void wrap_host_directive(Edits *edits, const Stmt *stmt) {
     Lines before = lines_for(edits, stmt), after = lines_for(edits, stmt);
     mark_line(&before);
     if (directive->kind == DIRECTIVE_UPDATE) {
+        const bool is_early_update = edits_neighbours(edits, stmt->span).precedes_declaration;
+        if (is_early_update)
+            add_line(&before, "GPUPP_AS_DECLARATION(%zu,", edits->insertions.count);
         add_data_calls(&before, arena_printf(arena, "gpupp_update(%s", place), directive);
+        if (is_early_update)
+            add_line(&before, ");");
         edits_wrap(edits, stmt->span, text_string(&before.text), "");
         return;
     }

@@ -1,6 +1,8 @@
 #include "emit/host/edits.h"
 
 #include "emit/common/spelling.h"
+#include "ir/stmt.h"
+#include "ir/walk.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -44,11 +46,43 @@ const char *edits_indentation(const Edits *edits, unsigned offset) {
     return arena_strndup(edits->arena, line, strspn(line, " \t"));
 }
 
+static const void *key_of(Span statement) { return (const void *)(statement.begin + (uintptr_t)1); }
+
+static bool note_neighbours(Stmt *block, void *context) {
+    Edits *edits = context;
+    bool precedes_declaration = false;
+    for (size_t i = block->kind == STMT_BLOCK ? block->block.count : 0; i-- > 0;) {
+        const Stmt *stmt = block->block.items[i];
+        if (!span_is_empty(stmt->span))
+            *(Neighbours *)map_entry(edits->arena, &edits->neighbours, key_of(stmt->span),
+                                     sizeof(Neighbours)) = (Neighbours){
+                i > 0 && block->block.items[i - 1]->kind != STMT_DECLARE, precedes_declaration};
+        if (!stmt_is_directive(stmt, DIRECTIVE_UPDATE))
+            precedes_declaration = stmt->kind == STMT_DECLARE;
+    }
+    return true;
+}
+
+void edits_survey(Edits *edits, Stmt *body) {
+    walk_stmt(&(Walker){.stmt = note_neighbours, .context = edits}, body);
+}
+
+Neighbours edits_neighbours(const Edits *edits, Span statement) {
+    const Neighbours *found = map_get(&edits->neighbours, key_of(statement));
+    return found ? *found : (Neighbours){0};
+}
+
 void edits_precede(Edits *edits, Span statement, Place like, const char *declaration) {
     const char *indentation =
         edits_indentation(edits, like.file == edits->file ? like.offset : statement.begin);
-    edits_wrap(edits, statement, arena_printf(edits->arena, "%s%s\n", indentation, declaration),
-               "");
+    const char *line = arena_printf(edits->arena, "%s%s\n", indentation, declaration);
+    if (edits_neighbours(edits, statement).follows_statement)
+        line = arena_printf(edits->arena,
+                            "#pragma GCC diagnostic push\n"
+                            "#pragma GCC diagnostic ignored \"-Wdeclaration-after-statement\"\n"
+                            "%s#pragma GCC diagnostic pop\n",
+                            line);
+    edits_wrap(edits, statement, line, "");
 }
 
 typedef struct {

@@ -71,11 +71,12 @@ Text emit_host_file(Arena *arena, const UnitPlan *plan, const Residency *residen
     text_line(out, "#define GPUPP_GENERATED_FOR %d", GPUPP_ABI_VERSION);
     text_line(out, "#include <gpupp/abi/host.h>");
     text_line(out, "#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"");
-    text_line(out, "#pragma GCC diagnostic ignored \"-Wdeclaration-after-statement\"");
     if (plan->needs_allocation_sizes || residency->needs_allocation_sizes)
         text_line(out, "GPUPP_TRACK_ALLOCATIONS;");
 
     Edits edits = {.arena = arena, .file = unit->file};
+    VEC_EACH (function, unit->functions)
+        edits_survey(&edits, (*function)->body);
     declare_statics(&edits, &frame.tail, unit);
     wrap_guards(&edits, out, residency, global_address, &frame);
     VEC_EACH (stmt, plan->host_directives)

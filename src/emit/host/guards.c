@@ -66,9 +66,11 @@ static void wrap_statement(Edits *edits, const Guard *guard) {
     const StringVec calls = demand_calls(arena, guard);
     Text before = text_new(arena);
     text_printf(&before, "#line %u\n", guard->place.line);
+    if (!has_braces)
+        text_printf(&before, "%sGPUPP_AS_DECLARATION(%zu,\n", indentation, edits->insertions.count);
     for (size_t i = 0; i < calls.count; i++)
-        text_printf(&before, "%s%s%s;\n", indentation, has_braces ? (i ? "  " : "{ ") : "",
-                    calls.items[i]);
+        text_printf(&before, "%s%s%s;%s\n", indentation, has_braces && i == 0 ? "{ " : "  ",
+                    calls.items[i], has_braces || i + 1 < calls.count ? "" : ");");
     edits_wrap(edits, guard->span, text_string(&before),
                has_braces ? arena_printf(arena, "%s}\n", indentation) : "");
 }

@@ -47,7 +47,7 @@ void declare_statics(Edits *edits, Text *tail, const Unit *unit) {
         if (!may_be_pointed_into(*global))
             continue;
         if (!is_open)
-            text_open(tail, "__attribute__((constructor)) static void gpupp_declare_arrays(void)");
+            text_open(tail, "GPUPP_AT_START(gpupp_declare_arrays)");
         is_open = true;
         text_line(tail, "gpupp_declare_array(GPUPP_POINTER(&%s), %lld);", (*global)->name,
                   (long long)(*global)->type->size);

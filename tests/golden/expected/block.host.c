@@ -2,7 +2,6 @@
 #define GPUPP_GENERATED_FOR 1
 #include <gpupp/abi/host.h>
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
-#pragma GCC diagnostic ignored "-Wdeclaration-after-statement"
 GPUPP_HAS_GUARDS(normalize);
 int gpupp_normalize_5_7bc17178(gpupp_launch *, int, void *, void *);
 #line 1 "block.c"

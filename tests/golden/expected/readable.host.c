@@ -2,7 +2,6 @@
 #define GPUPP_GENERATED_FOR 1
 #include <gpupp/abi/host.h>
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
-#pragma GCC diagnostic ignored "-Wdeclaration-after-statement"
 GPUPP_TRACK_ALLOCATIONS;
 GPUPP_HAS_GUARDS(fall);
 int gpupp_fall_26_fece122a(gpupp_launch *, int, void *, float);
@@ -61,7 +60,7 @@ void fall(ball *balls, int n, real dt) { GPUPP_FRAME("readable.c:43"); {
 } }
 
 /* Added by gpupp. */
-__attribute__((constructor)) static void gpupp_declare_arrays(void) {
+GPUPP_AT_START(gpupp_declare_arrays) {
     gpupp_declare_array(GPUPP_POINTER(&restitution), 8);
 }
 GPUPP_SAME_LAYOUT(sizeof(ball) == 12);

@@ -59,9 +59,9 @@ static gpupp_site fall_26_site = {
     .place = "readable.c:26",
     .name = "fall_26",
     .mapping = {GPUPP_LEVEL_GLOBAL, GPUPP_FIT_LOOP, 1, ""},
-    .traits = GPUPP_ONE_PASS,
+    .traits = GPUPP_ONE_PASS | GPUPP_ROUNDS,
     .unroll = 1,
-    .parameter_bytes = 136,
+    .parameter_bytes = 152,
     .kernels = {gpupp::kernel_handle<fall_26<gpupp::general>>(),
                 gpupp::kernel_handle<fall_26<gpupp::one_pass<1>>>()},
 };

@@ -2,7 +2,6 @@
 #define GPUPP_GENERATED_FOR 1
 #include <gpupp/abi/host.h>
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
-#pragma GCC diagnostic ignored "-Wdeclaration-after-statement"
 GPUPP_HAS_GUARDS(survey);
 int gpupp_survey_19_b2325e46(gpupp_launch *, long, void *, void *, void *, void *, void *);
 #line 1 "reduction.c"

@@ -45,10 +45,11 @@ static gpupp_site survey_19_site = {
     .place = "reduction.c:19",
     .name = "survey_19",
     .mapping = {GPUPP_LEVEL_GLOBAL, GPUPP_FIT_LOOP, 1, ""},
+    .traits = GPUPP_ROUNDS,
     .unroll = 8,
     .partial_bytes = 64,
     .result_bytes = 96,
-    .parameter_bytes = 152,
+    .parameter_bytes = 168,
     .kernels = {gpupp::kernel_handle<survey_19<gpupp::disjoint<8>>>(),
                 gpupp::kernel_handle<survey_19<gpupp::disjoint<8>>>()},
 };

@@ -2,7 +2,6 @@
 #define GPUPP_GENERATED_FOR 1
 #include <gpupp/abi/host.h>
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
-#pragma GCC diagnostic ignored "-Wdeclaration-after-statement"
 GPUPP_HAS_GUARDS(saxpy);
 int gpupp_saxpy_3_e56ae0ab(gpupp_launch *, int, void *, float, void *);
 #line 1 "saxpy.c"

@@ -19,8 +19,9 @@ static gpupp_site saxpy_3_site = {
     .place = "saxpy.c:3",
     .name = "saxpy_3",
     .mapping = {GPUPP_LEVEL_GLOBAL, GPUPP_FIT_LOOP, 1, ""},
+    .traits = GPUPP_ROUNDS,
     .unroll = 4,
-    .parameter_bytes = 144,
+    .parameter_bytes = 160,
     .kernels = {gpupp::kernel_handle<saxpy_3<gpupp::general>>(),
                 gpupp::kernel_handle<saxpy_3<gpupp::disjoint<4>>>()},
 };

@@ -2,7 +2,6 @@
 #define GPUPP_GENERATED_FOR 1
 #include <gpupp/abi/host.h>
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
-#pragma GCC diagnostic ignored "-Wdeclaration-after-statement"
 GPUPP_HAS_GUARDS(relax);
 int gpupp_sweep_5_ccfc709e(gpupp_launch *, int, int, void *, void *);
 #line 1 "stencil.c"

@@ -22,9 +22,9 @@ static gpupp_site sweep_5_site = {
     .place = "stencil.c:5",
     .name = "sweep_5",
     .mapping = {GPUPP_LEVEL_GLOBAL, GPUPP_FIT_LOOP, 2, "xy"},
-    .traits = GPUPP_ONE_PASS,
+    .traits = GPUPP_ONE_PASS | GPUPP_ROUNDS,
     .unroll = 2,
-    .parameter_bytes = 152,
+    .parameter_bytes = 168,
     .kernels = {gpupp::kernel_handle<sweep_5<gpupp::general>>(),
                 gpupp::kernel_handle<sweep_5<gpupp::one_pass<2>>>()},
 };
