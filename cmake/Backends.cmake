@@ -26,6 +26,9 @@ if(root)
     find_library(GPUPP_CUDART cudart_static HINTS "${root}/lib64" "${root}/lib"
                  "${root}/targets/${CMAKE_SYSTEM_PROCESSOR}-linux/lib" REQUIRED)
     get_filename_component(folder "${GPUPP_CUDART}" DIRECTORY)
+    file(STRINGS "${GPUPP_CUDA_INCLUDE_DIR}/cuda_runtime_api.h" version REGEX "define CUDART_VERSION")
+    string(REGEX REPLACE "[^0-9]+([0-9]+)[0-9][0-9][0-9].*" "\\1" release "${version}")
+    file(CONFIGURE OUTPUT "${gpupp_lib_dir}/libgpupp-cuda.release" CONTENT "${release}\n")
     gpupp_add_backend(cuda COMPILER "GPUPP_NVCC=${GPUPP_NVCC}" INCLUDES "${GPUPP_CUDA_INCLUDE_DIR}"
                       LIBS "-L${folder}" -lcudart_static -lrt -lstdc++)
 endif()

@@ -29,7 +29,8 @@ get_property(libraries GLOBAL PROPERTY gpupp_shipped_libraries)
 install(TARGETS gpupp gpupp-cc DESTINATION bin)
 install(TARGETS ${libraries} DESTINATION lib/gpupp)
 install(DIRECTORY "${gpupp_lib_dir}/" DESTINATION lib/gpupp
-        FILES_MATCHING PATTERN *.libs PATTERN *.list PATTERN include EXCLUDE)
+        FILES_MATCHING PATTERN *.libs PATTERN *.list PATTERN *.release
+        PATTERN include EXCLUDE)
 install(DIRECTORY include/ "${PROJECT_BINARY_DIR}/include/" DESTINATION include)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/pkgconfig" "${PROJECT_BINARY_DIR}/lib/cmake"
         DESTINATION lib)

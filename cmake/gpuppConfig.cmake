@@ -54,6 +54,11 @@ function(gpupp_enable target)
     endforeach()
     # CMake puts the compiler's name after the launcher.
     set_property(TARGET ${target} PROPERTY C_COMPILER_LAUNCHER ${launcher} --host-cc)
+    # C++ goes the same way, so that a directive there is an error and is not ignored.
+    get_property(others TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
+    list(TRANSFORM others PREPEND --host-cc=)
+    set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER
+                 "${prefix}/bin/gpupp-cc" --backend=${backend} ${others} --host-cc)
 
     # Properties, since target_link_libraries would dictate which of its forms the project uses.
     set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES gpupp::${backend})

@@ -26,20 +26,22 @@ static const OptionGroup groups[] = {
     {"-MF -MT -MQ -MJ", ARG_DEPENDENCY, VALUE_JOINED},
     {"-nostdinc -undef -Wp,-D* -Wp,-U* -Wp,-I*", ARG_SEARCH, VALUE_NONE},
     {"-include-pch -Xpreprocessor -Xassembler -Xclang -mllvm -target -aux-info -dumpbase "
-     "-dumpbase-ext -dumpdir -wrapper",
+     "-dumpbase-ext -dumpdir -wrapper -imultilib -imultiarch -arch -resource-dir -Xanalyzer "
+     "-Xopenmp-target -ivfsoverlay -working-directory -serialize-diagnostics "
+     "-fdebug-compilation-dir",
      ARG_COMPILE, VALUE_NEXT},
     {"-I -D -U -isystem -iquote -idirafter -include -imacros -isysroot -iprefix "
      "-iwithprefixbefore -iwithprefix",
      ARG_SEARCH, VALUE_JOINED},
     {"--sysroot", ARG_SEARCH, VALUE_EQUALS},
-    {"--param --target", ARG_COMPILE, VALUE_EQUALS},
-    {"-B", ARG_COMPILE, VALUE_JOINED},
+    {"--param --target --config -specs", ARG_COMPILE, VALUE_EQUALS},
+    {"-B -A", ARG_COMPILE, VALUE_JOINED},
     {"-std=* -ansi -trigraphs -O* -pthread -fopenmp -fno-openmp -fopenmp=* -fsigned-char "
      "-funsigned-char -fno-signed-char -fno-unsigned-char -fshort-enums -fno-short-enums "
      "-fshort-wchar -fms-extensions -fgnu89-inline -ffreestanding -ffast-math -fno-fast-math "
      "-ffinite-math-only -fno-finite-math-only -fPIC -fpic -march=* -msse -msse2 -msse3 -mssse3 "
      "-msse4 -msse4.1 -msse4.2 -mavx -mavx2 -mavx512f -mavx512vl -mavx512bw -mavx512dq -mfma "
-     "-mf16c -mbmi -mbmi2 -mpopcnt -maes",
+     "-mlong-double-* -mf16c -mbmi -mbmi2 -mpopcnt -maes",
      ARG_DIALECT, VALUE_NONE},
     {"-P -C -CC -H -v -dM -dD -dN -dI -dU -fdirectives-only -fdebug-cpp -fpch-preprocess "
      "-save-temps*",
@@ -47,13 +49,77 @@ static const OptionGroup groups[] = {
     {"-Wl,* -shared* -static* -pie -no-pie -rdynamic -r -s -nostdlib -nostartfiles "
      "-nodefaultlibs -fuse-ld=*",
      ARG_LINK, VALUE_NONE},
-    {"-Xlinker -e -rpath", ARG_LINK, VALUE_NEXT},
+    {"-Xlinker -e -rpath -Tbss -Tdata -Ttext", ARG_LINK, VALUE_NEXT},
     {"-l -L -T -u -z", ARG_LINK, VALUE_JOINED},
     {"-o", ARG_OUTPUT, VALUE_JOINED},
     {"--output", ARG_OUTPUT, VALUE_EQUALS},
     {"-x", ARG_INPUT_LANGUAGE, VALUE_JOINED},
     {"-W* -w -pedantic* -f* -m* -g* -pg -pipe --coverage", ARG_COMPILE, VALUE_NONE},
 };
+
+/* gcc's long options. Those that end in '=' take a value, which then may also be the next word. */
+static const struct {
+    const char *long_form, *short_form;
+} aliases[] = {
+    {"--ansi", "-ansi"},
+    {"--assemble", "-S"},
+    {"--assert=", "-A"},
+    {"--compile", "-c"},
+    {"--debug", "-g"},
+    {"--define-macro=", "-D"},
+    {"--dependencies", "-M"},
+    {"--entry=", "-Wl,--entry="},
+    {"--for-assembler=", "-Wa,"},
+    {"--for-linker=", "-Wl,"},
+    {"--force-link=", "-u"},
+    {"--imacros=", "-imacros"},
+    {"--include=", "-include"},
+    {"--include-directory=", "-I"},
+    {"--include-directory-after=", "-idirafter"},
+    {"--include-prefix=", "-iprefix"},
+    {"--include-with-prefix=", "-iwithprefix"},
+    {"--language=", "-x"},
+    {"--library-directory=", "-L"},
+    {"--machine=", "-m"},
+    {"--no-line-commands", "-P"},
+    {"--no-standard-includes", "-nostdinc"},
+    {"--no-warnings", "-w"},
+    {"--optimize", "-O"},
+    {"--prefix=", "-B"},
+    {"--preprocess", "-E"},
+    {"--save-temps", "-save-temps"},
+    {"--shared", "-shared"},
+    {"--specs=", "-specs="},
+    {"--static", "-static"},
+    {"--static-pie", "-static-pie"},
+    {"--std=", "-std="},
+    {"--syntax-only", "-fsyntax-only"},
+    {"--trigraphs", "-trigraphs"},
+    {"--undefine-macro=", "-U"},
+    {"--user-dependencies", "-MM"},
+    {"--verbose", "-v"},
+    {"--write-dependencies", "-MD"},
+    {"--write-user-dependencies", "-MMD"},
+};
+
+/* The word at `*at` in its short form. That may take in the next word. */
+static const char *unaliased(Arena *arena, const StringVec *words, size_t *at) {
+    const char *word = words->items[*at];
+    const size_t length = strcspn(word, "=");
+    for (size_t i = 0; i < COUNT_OF(aliases); i++) {
+        const char *name = aliases[i].long_form;
+        if (strcspn(name, "=") != length || strncmp(name, word, length) != 0)
+            continue;
+        const char *value = word[length] ? word + length + 1 : "";
+        if (name[length] && !word[length]) {
+            if (*at + 1 == words->count)
+                return word;
+            value = words->items[++*at];
+        }
+        return arena_printf(arena, "%s%s", aliases[i].short_form, value);
+    }
+    return word;
+}
 
 /* To a C compiler -p means profiling. */
 static const OptionGroup database_option = {"-p", ARG_OWN, VALUE_EQUALS};
@@ -92,7 +158,7 @@ CommandArguments parse_arguments(Arena *arena, Diags *diags, Program program,
     CommandArguments arguments = {0};
     const char *language = NULL;
     for (size_t i = 0; i < words->count; i++) {
-        const char *word = words->items[i];
+        const char *word = unaliased(arena, words, &i);
         CommandArgument argument = {.role = ARG_UNKNOWN, .name = word};
         ADD_WORDS(arena, &argument.words, word);
         const OptionGroup *group = NULL;

@@ -3,6 +3,8 @@
 #include "driver/files.h"
 #include "driver/words.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -30,7 +32,8 @@ Command host_command(const Invocation *run, const CommandArguments *arguments, i
 /* Warnings are left for the real compilation. */
 static Command preprocessor_command(const Invocation *run, const Source *source) {
     Command command = host_command(run, &source->arguments, ARGS_PREPROCESS);
-    ADD_WORDS(run->arena, &command.words, "-w", "-x", "c", source->path);
+    ADD_WORDS(run->arena, &command.words, "-w", "-x", source->language ? source->language : "c",
+              source->path);
     return command;
 }
 
@@ -52,6 +55,16 @@ static StringVec search_flags(Arena *arena, const char *messages) {
     return flags;
 }
 
+/* -v shows each command on a line that starts with a space. */
+static StringVec compiler_words(Arena *arena, const char *messages) {
+    for (const char *line = messages; (line = strstr(line, "\n ")); line++) {
+        const char *text = arena_strndup(arena, line + 1, strcspn(line + 1, "\n"));
+        if (strstr(text, " -E "))
+            return split_words(arena, text);
+    }
+    return (StringVec){0};
+}
+
 HostView host_view(const Invocation *run, const Source *source, bool is_limited) {
     Command command = preprocessor_command(run, source);
     ADD_WORDS(run->arena, &command.words, "-E", "-dD", "-v");
@@ -62,7 +75,8 @@ HostView host_view(const Invocation *run, const Source *source, bool is_limited)
     Text text = text_new(run->arena);
     Text messages = text_new(run->arena);
     int status = capture_command(run->arena, run->diags, &command, &text, &messages);
-    HostView view = {.search_flags = search_flags(run->arena, text_string(&messages))};
+    HostView view = {.search_flags = search_flags(run->arena, text_string(&messages)),
+                     .compiler_words = compiler_words(run->arena, text_string(&messages))};
     if (status == 0) {
         /* A zero byte can stand in a string literal, and must not hide what follows it. */
         for (size_t i = 0; i < text.size; i++)
@@ -83,7 +97,7 @@ HostView host_view(const Invocation *run, const Source *source, bool is_limited)
     return view;
 }
 
-bool has_directive(const char *preprocessed) {
+const char *find_directive(const char *preprocessed) {
     static const char pragma[] = "#pragma";
     for (const char *at = preprocessed; (at = strstr(at, pragma));) {
         const char *line = at;
@@ -92,7 +106,25 @@ bool has_directive(const char *preprocessed) {
         at += strlen(pragma);
         if ((line == preprocessed || line[-1] == '\n') &&
             strncasecmp(at + strspn(at, " \t"), "gpu", 3) == 0)
-            return true;
+            return line;
+    }
+    return NULL;
+}
+
+bool next_line_marker(Arena *arena, const char **rest, LineMarker *marker) {
+    while (**rest) {
+        const char *line = *rest, *end = strchrnul(line, '\n');
+        *rest = *end ? end + 1 : end;
+        if (!starts_with(line, "# ") || !isdigit((unsigned char)line[2]))
+            continue;
+        const StringVec words =
+            split_words(arena, arena_strndup(arena, line, (size_t)(end - line)));
+        if (words.count < 3)
+            continue;
+        *marker = (LineMarker){words.items[2], (unsigned)strtoul(words.items[1], NULL, 10), false};
+        for (size_t i = 3; i < words.count; i++)
+            marker->is_system |= strcmp(words.items[i], "3") == 0;
+        return true;
     }
     return false;
 }

@@ -16,6 +16,7 @@ Command host_command(const Invocation *run, const CommandArguments *arguments, i
 typedef struct {
     const char *path;
     CommandArguments arguments;
+    const char *language; /* as for -x; NULL is C */
 } Source;
 typedef VEC(Source) SourceVec;
 
@@ -24,7 +25,8 @@ typedef struct {
     const char *messages; /* what it printed meanwhile */
     /* Flags that make libclang look for headers where this compiler does; mpicc adds folders. */
     StringVec search_flags;
-    bool is_too_large; /* it failed at one of the limits below */
+    StringVec compiler_words; /* the command by which its driver runs the compiler proper */
+    bool is_too_large;        /* it failed at one of the limits below */
 } HostView;
 
 /* Where a limited view gives up, in case macros expand without end. */
@@ -32,8 +34,18 @@ enum { LARGEST_VIEW_MIB = 64, PREPROCESSOR_MEMORY_MIB = 1024 };
 
 HostView host_view(const Invocation *run, const Source *source, bool is_limited);
 
-/* Whether preprocessed text holds a pragma that is gpupp's, or a misspelling of one. */
-bool has_directive(const char *preprocessed);
+/* The first pragma in preprocessed text that is gpupp's, or a misspelling of one; or NULL. */
+const char *find_directive(const char *preprocessed);
+
+/* A line such as: # 12 "lib/config.h" 1 */
+typedef struct {
+    const char *path;
+    unsigned line; /* of the text that follows */
+    bool is_system;
+} LineMarker;
+
+/* Reads the next one at or after `*rest`, and moves that to the following line. */
+bool next_line_marker(Arena *arena, const char **rest, LineMarker *marker);
 
 /* Appends make rules by which the targets depend on the sources and their headers, following the
  * run's -MD or -MMD, and -MP. Its -MT and -MQ replace `targets`. False after an error. */

@@ -1,6 +1,7 @@
 #include "driver/process.h"
 
 #include "driver/files.h"
+#include "driver/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -102,6 +103,15 @@ int capture_command(Arena *arena, Diags *diags, const Command *command, Text *ou
     diag_error(diags, NO_PLACE, "cannot read the output of '%s': %s", command->words.items[0],
                strerror(errno));
     return EXIT_FAILURE;
+}
+
+StringVec ask_program(Arena *arena, const char *const *words) {
+    Command command = {0};
+    add_word_list(arena, &command.words, words);
+    Text answer = text_new(arena), ignored = text_new(arena);
+    int status =
+        capture_command(arena, diags_new(arena, NULL, false, false), &command, &answer, &ignored);
+    return split_words(arena, status == 0 ? text_string(&answer) : "");
 }
 
 int run_commands(Arena *arena, Diags *diags, const CommandVec *commands) {

@@ -18,6 +18,9 @@ typedef VEC(Command) CommandVec;
 int run_command(Arena *arena, Diags *diags, const Command *command);
 int capture_command(Arena *arena, Diags *diags, const Command *command, Text *output, Text *errors);
 
+/* The words that a command prints, or none if it fails. Its list ends in NULL. */
+StringVec ask_program(Arena *arena, const char *const *words);
+
 /* Several at a time. Gives the status of one that failed, if any did. */
 int run_commands(Arena *arena, Diags *diags, const CommandVec *commands);
 

@@ -1,6 +1,7 @@
 #include "driver/sources.h"
 
 #include "driver/files.h"
+#include "driver/meaning.h"
 #include "driver/words.h"
 
 #include <errno.h>
@@ -8,35 +9,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* Flags under which the host would compute one thing and a kernel another. */
-static const struct {
-    const char *names, *undone_by, *reason;
-} refusals[] = {
-    {"-m16 -m32 -mx32", "-m64", "kernels need 64-bit pointers"},
-    {"-fwrapv -fno-strict-overflow", "-fno-wrapv -fstrict-overflow",
-     "GPU compilers assume that signed arithmetic does not overflow"},
-    {"-fpack-struct*", "-fno-pack-struct", "it would pack the runtime's structs too"},
-    {"-mms-bitfields -funsigned-bitfields -fsso-struct=*", "",
-     "kernels would store members differently"},
-    {"-fsingle-precision-constant", "-fno-single-precision-constant",
-     "kernels give constants their standard types"},
-    {"-mfpmath=387 -mfpmath=both", "-mfpmath=sse", "kernels have no excess precision"},
-    {"-fexec-charset=* -fwide-exec-charset=*", "-fexec-charset=UTF-8 -fexec-charset=utf-8",
-     "kernels keep characters as they are in the source"},
-};
-
-static void refuse_flags(const Invocation *run, const Source *source) {
-    for (size_t i = 0; i < COUNT_OF(refusals); i++) {
-        const CommandArgument *flag = last_option(&source->arguments, refusals[i].names);
-        const CommandArgument *undoing = last_option(&source->arguments, refusals[i].undone_by);
-        if (flag && (!undoing || undoing < flag))
-            diag_error(run->diags, NO_PLACE,
-                       "'%s' has directives, so it cannot be built with %s: %s; leave the flag out "
-                       "for this file",
-                       source->path, flag->name, refusals[i].reason);
-    }
-}
 
 /* The file is read several times, so a pipe will not do. */
 static bool check_readable(const Invocation *run, const char *path) {
@@ -81,7 +53,8 @@ static bool describe_source(const Invocation *run, const char *path, Source *sou
         else if (argument->role == ARG_OWN && strcmp(argument->name, "--host-flag") == 0)
             ADD_WORDS(run->arena, &words, argument->value);
     }
-    *source = (Source){path, parse_arguments(run->arena, run->diags, PROGRAM_CC, &words)};
+    *source = (Source){.path = path,
+                       .arguments = parse_arguments(run->arena, run->diags, PROGRAM_CC, &words)};
     return true;
 }
 
@@ -127,6 +100,7 @@ static void add_source(const Invocation *run, Sources *all, const char *path, bo
     if (is_translated && !front_check_macros(run->arena, run->diags, path, NULL))
         return;
     HostView view = host_view(run, &source, true);
+    add_hidden_flags(run, &view, &source.arguments);
     if (is_translated && view.text && !front_check_macros(run->arena, run->diags, path, view.text))
         return;
     if (view.is_too_large && !is_translated)
@@ -139,14 +113,15 @@ static void add_source(const Invocation *run, Sources *all, const char *path, bo
     if (is_translated && !view.text && !all->host_messages)
         all->host_messages = view.messages;
     if (is_translated &&
-        (!view.text || has_directive(view.text) || last_option(&run->arguments, "--guards-only")))
+        (!view.text || find_directive(view.text) || last_option(&run->arguments, "--guards-only")))
         refuse_flags(run, &source);
     VEC_PUSH(run->arena, all->sources, source);
     VEC_PUSH(run->arena, all->inputs,
              (Input){.path = source.path,
                      .flags = parser_flags(run, &source, &view),
                      .is_translated = is_translated,
-                     .host_view = view.text});
+                     .host_view = view.text,
+                     .dialect = dialect_of(&source.arguments)});
     all->translated_count += is_translated;
 }
 

@@ -39,7 +39,7 @@ static void *write_guarded_files(void *context) {
             *unit ? translate_unit(run->arena, run->diags, *unit,
                                    &(PipelineOptions){.backend = run->backend})
                   : (Translated){0};
-        if (!calls_a_launch_elsewhere(&translated))
+        if (!*unit || !calls_a_launch_elsewhere(&translated))
             continue;
         const Outputs outputs = emit_outputs(run->arena, &translated, false);
         write_file(run->arena, run->diags,

@@ -10,6 +10,13 @@ ar rcsT libthin.a scale.o
 
 # The objects say which back end they need.
 unset GPUPP_BACKEND
+echo '--library-path . -l scale' >libraries
+echo scale.o >objects
+for inputs in -Wl,@libraries '-Xlinker @objects'; do
+    # shellcheck disable=SC2086
+    gpupp-cc -flto main.o $inputs -o program
+    check_program ./program
+done
 for inputs in libscale.a '-L. -lscale' libthin.a -Wl,--whole-archive,libscale.a,--no-whole-archive; do
     # shellcheck disable=SC2086
     gpupp-cc -flto main.o $inputs -o program

@@ -36,3 +36,11 @@ done
 if [ -f "$(dirname "$(realpath "$(command -v nvcc)")")/../include/cublas_v2.h" ]; then
     make -C samples/cublas
 fi
+
+fails_with 1 'linked with -static cannot load' gpupp-cc -static main.c scale.o
+readelf -S -W scale.o | grep -q 'init_array\.00151'
+for name in beside_cuda libm_corners many_lines wrapping complex_limited large_arrays; do
+    source=$GPUPP_SOURCE_DIR/tests/programs/platform/$name.c
+    # shellcheck disable=SC2046
+    gpupp-cc $(sed -n 's|^// flags:||p' "$source") -c "$source"
+done

@@ -29,11 +29,11 @@ fails_with 1 'not an ordinary file' gpupp folder.c
 fails_with 1 'GPUPP_CLANG_RESOURCE_DIR' env GPUPP_CLANG_RESOURCE_DIR="$PWD" gpupp scale.c
 cp scale.c scale.h other
 fails_with 2 'would both give' gpupp scale.c other/scale.c
-fails_with 1 'cannot be built with -fwrapv' gpupp -fwrapv scale.c
+fails_with 1 'cannot be built with -fpack-struct' gpupp -fpack-struct scale.c
 echo '#include "/dev/zero"' >endless.c
 fails_with 1 'larger than the limit' gpupp endless.c
 not test -e scale.host.c
 
-gpupp --check -O2 -g -Wall -std=c99 -fwrapv -fno-wrapv scale.c other/scale.c
+gpupp --check -O2 -g -Wall -std=c99 -fpack-struct -fno-pack-struct scale.c other/scale.c
 not test -e scale.host.c
 gpupp --check --report scale.c | grep -q values

@@ -1,5 +1,6 @@
 #include "driver/cc/compile.h"
 
+#include "driver/cc/lenders.h"
 #include "driver/cc/scratch.h"
 #include "driver/cc/toolchain.h"
 #include "driver/files.h"
@@ -70,12 +71,18 @@ static const char *dependency_path(const Job *job, const Item *item) {
     return arena_printf(arena, "%s%s.d", path_folder(arena, output), path_stem(arena, output));
 }
 
+static bool is_generated(const Item *item) {
+    return item->kind == ITEM_ANNOTATED || ends_with(item->path, ".kernels.cu");
+}
+
 static bool add_device_compilation(const Job *job, Item *item, CommandVec *commands) {
     const Invocation *run = job->run;
-    bool is_generated = item->kind == ITEM_ANNOTATED || ends_with(item->path, ".kernels.cu");
     item->kernel_object = item_scratch(job, item, ".kernels.o");
     Command command = {0};
-    if (!device_command(run, is_generated ? DEVICE_CODE_GENERATED : DEVICE_CODE_HAND_WRITTEN,
+    Invocation for_item = *run;
+    for_item.arguments = item->arguments;
+    if (!device_command(&for_item,
+                        is_generated(item) ? DEVICE_CODE_GENERATED : DEVICE_CODE_HAND_WRITTEN,
                         item->kernel_source, item->kernel_object, &command))
         return false;
     if (item->kind == ITEM_DEVICE && dependency_path(job, item)) {
@@ -89,30 +96,17 @@ static bool add_device_compilation(const Job *job, Item *item, CommandVec *comma
     return true;
 }
 
-/* The item's own source, then those whose functions its kernels may call. */
-static SourceVec prerequisites(const Job *job, const Item *item) {
-    const Invocation *run = job->run;
-    StringVec paths = {0};
-    ADD_WORDS(run->arena, &paths, item->path);
-    VEC_EACH (other, job->items)
-        if (other != item && item_is_c(other))
-            ADD_WORDS(run->arena, &paths, other->path);
-    VEC_EACH (argument, run->arguments)
-        if (argument->role == ARG_OWN && strcmp(argument->name, "--with") == 0)
-            ADD_WORDS(run->arena, &paths, argument->value);
-    SourceVec sources = {0};
-    VEC_EACH (path, paths)
-        if (!starts_with(*path, job->scratch))
-            VEC_PUSH(run->arena, sources, (Source){.path = *path, .arguments = run->arguments});
-    return sources;
-}
-
 static bool write_dependencies(const Job *job, const Item *item) {
     const Invocation *run = job->run;
     const char *path = dependency_path(job, item);
     if (!path || !item->host_source)
         return true;
-    SourceVec sources = prerequisites(job, item);
+    SourceVec sources = {0};
+    if (!starts_with(item->path, job->scratch))
+        VEC_PUSH(run->arena, sources, (Source){.path = item->path, .arguments = run->arguments});
+    const SourceVec lenders = lenders_of(job, item);
+    VEC_EACH (lender, lenders)
+        VEC_PUSH(run->arena, sources, *lender);
     StringVec targets = {0};
     ADD_WORDS(run->arena, &targets, item_output(job, item));
     Text rules = text_new(run->arena);
@@ -120,6 +114,18 @@ static bool write_dependencies(const Job *job, const Item *item) {
            write_file(run->arena, run->diags,
                       (NewFile){strcmp(path, "-") == 0 ? "/dev/stdout" : path, text_string(&rules),
                                 rules.size});
+}
+
+/* The vendor's constructor registers the kernels, and must run before any of the user's that
+ * launches. CUDA's library starts itself at priority 150. */
+static bool register_kernels_early(const Invocation *run, const Item *item) {
+    if (!item->kernel_object || (run->backend != BACKEND_CUDA && run->backend != BACKEND_HIP) ||
+        !is_generated(item))
+        return true;
+    Command command = {0};
+    ADD_WORDS(run->arena, &command.words, "objcopy", "--rename-section",
+              ".init_array=.init_array.00151", item->kernel_object);
+    return run_command(run->arena, run->diags, &command) == 0;
 }
 
 /* -c gives one object per source, so the host code and the kernels are merged. */
@@ -155,7 +161,7 @@ int compile_items(Job *job) {
     bool succeeded = run_commands(run->arena, run->diags, &commands) == 0;
     VEC_EACH (item, job->items)
         if (succeeded && item_is_ours(item))
-            succeeded = write_dependencies(job, item) &&
+            succeeded = register_kernels_early(run, item) && write_dependencies(job, item) &&
                         (job->stage != STAGE_OBJECT || write_object(job, item));
     /* An object with side files is written in place, and is no use without its kernels. */
     VEC_EACH (item, job->items)

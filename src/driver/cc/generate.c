@@ -1,6 +1,7 @@
 #include "driver/cc/generate.h"
 
 #include "base/map.h"
+#include "driver/cc/lenders.h"
 #include "driver/cc/scratch.h"
 #include "driver/cc/toolchain.h"
 #include "driver/files.h"
@@ -115,7 +116,7 @@ static const char *kept_name(const Job *job, const Item *item, Map *taken) {
 }
 
 /* `kept` is the name to keep a copy under, or NULL. */
-static bool place_host_file(const Job *job, Item *item, const char *kept) {
+static bool place_host_file(Job *job, Item *item, const char *kept) {
     const Invocation *run = job->run;
     Arena *arena = run->arena;
     Text host = text_new(arena);
@@ -125,14 +126,18 @@ static bool place_host_file(const Job *job, Item *item, const char *kept) {
     if (kept)
         VEC_PUSH(arena, files,
                  (NewFile){arena_printf(arena, "%s.host.c", kept), text_string(&host), host.size});
+    const size_t generated_size = host.size;
+    if (job->stage == STAGE_OBJECT)
+        add_lender_records(job, item, &host);
     if (item->must_lie_in_place) {
         item->host_source =
             arena_printf(arena, "%s.%s-%s", path_folder(arena, item->path), path_name(job->scratch),
                          path_name(item_scratch(job, item, ".host.c")));
         if (!remove_with_scratch(arena, run->diags, job->scratch, item->host_source))
             return false;
-        VEC_PUSH(arena, files, (NewFile){item->host_source, text_string(&host), host.size});
     }
+    if (item->must_lie_in_place || host.size > generated_size)
+        VEC_PUSH(arena, files, (NewFile){item->host_source, text_string(&host), host.size});
     return write_files(arena, run->diags, &files);
 }
 
@@ -156,7 +161,7 @@ static bool place_kernels(const Job *job, Item *item, const char *kept) {
     return write_files(arena, run->diags, &files);
 }
 
-static bool place_outputs(const Job *job, Item *item, Map *kept_names) {
+static bool place_outputs(Job *job, Item *item, Map *kept_names) {
     const char *kept =
         last_option(&job->run->arguments, "--keep") ? kept_name(job, item, kept_names) : NULL;
     return place_host_file(job, item, kept) &&

@@ -1,6 +1,8 @@
 #include "driver/cc/job.h"
 
+#include "driver/cc/other_languages.h"
 #include "driver/files.h"
+#include "driver/meaning.h"
 #include "driver/words.h"
 
 #include <ctype.h>
@@ -111,7 +113,9 @@ static ItemKind classify_source(Job *job, Item *item) {
             job->run->arena, source.arguments,
             (CommandArgument){.role = ARG_SEARCH, .name = "-iquote", .value = ".", .words = words});
     }
-    const char *text = host_view(job->run, &source, false).text;
+    const HostView view = host_view(job->run, &source, false);
+    add_hidden_flags(job->run, &view, &item->arguments);
+    const char *text = view.text;
     if (!text) /* Either program says why. Only gpupp can be trusted not to go on regardless. */
         return item_contains(job, item, "gpu_launch") ? ITEM_ANNOTATED : ITEM_PLAIN;
     job->needs.runtime |= mentions_runtime(text, strlen(text));
@@ -119,12 +123,12 @@ static ItemKind classify_source(Job *job, Item *item) {
     item->must_lie_in_place =
         item->path == item->argument->value &&
         hides_a_header(job->run->arena, path_folder(job->run->arena, item->path), text);
-    return has_directive(text) ? ITEM_ANNOTATED : ITEM_PLAIN;
+    return find_directive(text) ? ITEM_ANNOTATED : ITEM_PLAIN;
 }
 
 static void refuse_preprocessed_directives(const Job *job, const Item *item) {
     Text text = text_new(job->run->arena);
-    if (read_file(item->path, &text) && has_directive(text_string(&text)))
+    if (read_file(item->path, &text) && find_directive(text_string(&text)))
         diag_error(job->run->diags, NO_PLACE,
                    "'%s' has directives but is already preprocessed; compile its .c file instead",
                    item->argument->value);
@@ -134,9 +138,14 @@ static void classify(Job *job, Item *item) {
     if (has_language(item->argument, "cu", ".cu")) {
         item->kind = ITEM_DEVICE;
         item->kernel_source = item->path;
+        const Source empty = {.path = "/dev/null", .arguments = job->run->arguments};
+        const HostView view = host_view(job->run, &empty, false);
+        add_hidden_flags(job->run, &view, &item->arguments);
         if (job->stage < STAGE_OBJECT)
             diag_error(job->run->diags, NO_PLACE, "'%s' can only be compiled with -c, or linked",
                        item->path);
+        else
+            refuse_device_directives(job->run, item->path);
     } else if (has_language(item->argument, "c", ".c")) {
         /* What gpupp wrote earlier still holds the pragmas. */
         if (ends_with(item->path, ".host.c") && item_contains(job, item, "<gpupp/abi/host.h>"))
@@ -145,6 +154,8 @@ static void classify(Job *job, Item *item) {
             item->kind = classify_source(job, item);
     } else if (has_language(item->argument, "cpp-output", ".i") && make_rereadable(job, item)) {
         refuse_preprocessed_directives(job, item);
+    } else if (other_language(item->argument) && make_rereadable(job, item)) {
+        refuse_foreign_directives(job->run, item->path, other_language(item->argument));
     }
 }
 
@@ -163,7 +174,9 @@ bool plan_job(const Invocation *run, const char *scratch, Job *job) {
     *job = (Job){.run = run, .scratch = scratch, .stage = find_stage(&run->arguments)};
     VEC_EACH (argument, run->arguments)
         if (argument->role == ARG_INPUT)
-            VEC_PUSH(run->arena, job->items, (Item){.argument = argument, .path = argument->value});
+            VEC_PUSH(
+                run->arena, job->items,
+                (Item){.argument = argument, .path = argument->value, .arguments = run->arguments});
     if (job->stage == STAGE_PREPROCESS)
         return true;
     VEC_EACH (item, job->items) {

@@ -1,6 +1,7 @@
 /* One run of gpupp-cc: its inputs, sorted by what has to be done with them. */
 #pragma once
 
+#include "base/map.h"
 #include "driver/cc/needs.h"
 #include "driver/host.h"
 
@@ -23,7 +24,8 @@ typedef enum {
 typedef struct {
     ItemKind kind;
     const CommandArgument *argument;
-    const char *path; /* the argument, or a copy of what can be read only once */
+    const char *path;           /* the argument, or a copy of what can be read only once */
+    CommandArguments arguments; /* the run's, and those that the host compiler adds for it */
     /* The host file is normally compiled elsewhere, with the source's folder as -iquote. That will
      * not do if a file there could then be taken for one that a header includes. */
     bool must_lie_in_place;
@@ -37,6 +39,7 @@ typedef struct {
     Stage stage;
     VEC(Item) items; /* one per input, in order */
     Needs needs;     /* of the sources */
+    Map lent_files;  /* by a lender's path */
 } Job;
 
 /* Finds the stage, and the kind of each input. False after an error. */

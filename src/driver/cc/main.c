@@ -1,5 +1,6 @@
 /* gpupp-cc: stands in for cc. It translates and compiles the sources that have directives, leaves
  * everything else to the host compiler, and adds the runtime to a link that needs it. */
+#include "driver/cc/cache_key.h"
 #include "driver/cc/compile.h"
 #include "driver/cc/generate.h"
 #include "driver/cc/link.h"
@@ -111,10 +112,15 @@ static int finish_job(Job *job) {
     Command command = remaining_command(job);
     if (!shorten(job, &command))
         return EXIT_FAILURE;
-    if (!is_linking)
-        return run_command(run->arena, run->diags, &command);
+    if (!is_linking) {
+        int status = run_command(run->arena, run->diags, &command);
+        return status == 0 && !add_cache_key(job) ? EXIT_FAILURE : status;
+    }
     add_link_needs(run, &job->needs);
-    return link_with_runtime(run, &command, &job->needs);
+    VEC_EACH (item, job->items)
+        if (item->host_object)
+            add_object_needs(run, item->host_object, &job->needs);
+    return diags_error_count(run->diags) ? EXIT_FAILURE : link_with_runtime(job, &command);
 }
 
 static int run_job(void *context, const char *scratch) {

@@ -1,5 +1,6 @@
 #include "driver/cc/needs.h"
 
+#include "driver/cc/lenders.h"
 #include "driver/files.h"
 #include "driver/words.h"
 
@@ -39,9 +40,13 @@ static bool contains(const char *bytes, size_t size, const char *text) {
     return memmem(bytes, size, text, strlen(text)) != NULL;
 }
 
-static void scan_code(Needs *needs, const char *path, const char *bytes, size_t size) {
+static void scan_code(const Invocation *run, Needs *needs, const char *path, const char *bytes,
+                      size_t size) {
     bool calls_runtime = mentions_runtime(bytes, size);
+    if (calls_runtime)
+        check_lender_records(run, path, bytes, size);
     needs->runtime |= calls_runtime;
+    needs->tracker |= calls_runtime && contains(bytes, size, "gpupp_allocation_tracker");
     for (Backend backend = 0; backend < BACKEND_COUNT; backend++) {
         if (!contains(bytes, size, kernel_symbols[backend]))
             continue;
@@ -59,20 +64,21 @@ static void scan_shared_library(Arena *arena, Needs *needs, const char *path, co
             needs->kernels[backend] = path;
 }
 
-static void scan_file(Arena *arena, Needs *needs, const char *path);
+static void scan_file(const Invocation *run, Needs *needs, const char *path);
 
 /* It holds only its members' paths, each on a line that ends in a slash. */
-static void scan_thin_archive(Arena *arena, Needs *needs, const char *path, const char *bytes,
-                              size_t size) {
+static void scan_thin_archive(const Invocation *run, Needs *needs, const char *path,
+                              const char *bytes, size_t size) {
+    Arena *arena = run->arena;
     const char *end = bytes + size;
     for (const char *at = bytes; (at = memmem(at, (size_t)(end - at), ".o/\n", 4)); at++) {
         const char *line = (const char *)memrchr(bytes, '\n', (size_t)(at - bytes)) + 1;
         const char *member = arena_strndup(arena, line, (size_t)(at - line) + strlen(".o"));
-        scan_file(arena, needs, path_join(arena, path_folder(arena, path), member));
+        scan_file(run, needs, path_join(arena, path_folder(arena, path), member));
     }
 }
 
-static void scan_file(Arena *arena, Needs *needs, const char *path) {
+static void scan_file(const Invocation *run, Needs *needs, const char *path) {
     static const char thin_magic[] = "!<thin>\n";
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size < 16)
@@ -86,15 +92,17 @@ static void scan_file(Arena *arena, Needs *needs, const char *path) {
     if (bytes == MAP_FAILED)
         return;
     if (ends_with(path, ".a") && memcmp(bytes, thin_magic, strlen(thin_magic)) == 0)
-        scan_thin_archive(arena, needs, path, bytes, size);
+        scan_thin_archive(run, needs, path, bytes, size);
     else if (ends_with(path, ".so") || strstr(path_name(path), ".so."))
-        scan_shared_library(arena, needs, path, bytes, size);
+        scan_shared_library(run->arena, needs, path, bytes, size);
     else
-        scan_code(needs, path, bytes, size);
+        scan_code(run, needs, path, bytes, size);
     munmap(bytes, size);
 }
 
-static void scan_library(Arena *arena, Needs *needs, const StringVec *folders, const char *name) {
+static void scan_library(const Invocation *run, Needs *needs, const StringVec *folders,
+                         const char *name) {
+    Arena *arena = run->arena;
     StringVec files = {0};
     if (*name == ':')
         ADD_WORDS(arena, &files, name + 1);
@@ -106,7 +114,7 @@ static void scan_library(Arena *arena, Needs *needs, const StringVec *folders, c
         VEC_EACH (file, files) {
             const char *path = path_join(arena, *folder, *file);
             is_found |= file_exists(path);
-            scan_file(arena, needs, path);
+            scan_file(run, needs, path);
         }
         if (is_found)
             return;
@@ -116,6 +124,23 @@ static void scan_library(Arena *arena, Needs *needs, const StringVec *folders, c
 static void add_parts(Arena *arena, StringVec *words, const char *list, const char *separator) {
     for (char *rest = list ? arena_strdup(arena, list) : NULL; rest;)
         ADD_WORDS(arena, words, strsep(&rest, separator));
+}
+
+/* Gives each of the linker's ways to name a library or a folder the form -lNAME or -LFOLDER. */
+static StringVec with_libraries_joined(Arena *arena, const StringVec *words) {
+    StringVec joined = {0};
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        const char *option = is_one_of(word, "-l --library --library=*")             ? "-l"
+                             : is_one_of(word, "-L --library-path --library-path=*") ? "-L"
+                                                                                     : NULL;
+        if (option && strchr(word, '='))
+            word = arena_printf(arena, "%s%s", option, strchr(word, '=') + 1);
+        else if (option && i + 1 < words->count)
+            word = arena_printf(arena, "%s%s", option, words->items[++i]);
+        ADD_WORDS(arena, &joined, word);
+    }
+    return joined;
 }
 
 /* Files, -lNAME and -LFOLDER, also those that go straight to the linker, and some noise. */
@@ -134,7 +159,9 @@ static StringVec linker_words(const Invocation *run) {
             add_parts(run->arena, &words, argument->name + strlen("-Wl,"), ",");
         }
     }
-    return words;
+    StringVec expanded = {0};
+    expand_response_files(run->arena, &words, &expanded);
+    return with_libraries_joined(run->arena, &expanded);
 }
 
 void add_link_needs(const Invocation *run, Needs *needs) {
@@ -148,9 +175,15 @@ void add_link_needs(const Invocation *run, Needs *needs) {
 
     const char *output = last_value(&run->arguments, "-o --output");
     VEC_EACH (word, words) {
+        needs->hides_archives |= is_one_of(*word, "--exclude-libs* -exclude-libs*");
+        needs->has_version_script |= is_one_of(*word, "--version-script* -version-script*");
         if (starts_with(*word, "-l"))
-            scan_library(run->arena, needs, &folders, *word + 2);
+            scan_library(run, needs, &folders, *word + 2);
         else if (**word != '-' && !(output && same_file(*word, output))) /* as after -soname */
-            scan_file(run->arena, needs, *word);
+            scan_file(run, needs, *word);
     }
+}
+
+void add_object_needs(const Invocation *run, const char *path, Needs *needs) {
+    scan_file(run, needs, path);
 }

@@ -8,10 +8,13 @@ typedef struct {
     bool runtime;                       /* something seems to call it */
     bool vendor_library;                /* there is CUDA or the like, if only hand-written */
     const char *kernels[BACKEND_COUNT]; /* an input that was compiled for that back end, or NULL */
+    bool tracker;                       /* something refers to the allocation tracker */
+    bool hides_archives, has_version_script; /* what the linker is told about exports */
 } Needs;
 
 /* Whether a name that starts with gpupp_ occurs, other than in a path. */
 bool mentions_runtime(const char *bytes, size_t size);
 
-/* Looks into the objects and libraries that the arguments name. */
+/* Looks into the objects and libraries that the arguments name, and reports stale ones. */
 void add_link_needs(const Invocation *run, Needs *needs);
+void add_object_needs(const Invocation *run, const char *path, Needs *needs);

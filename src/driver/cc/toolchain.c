@@ -1,5 +1,6 @@
 #include "driver/cc/toolchain.h"
 
+#include "driver/cc/targets.h"
 #include "driver/files.h"
 #include "driver/words.h"
 
@@ -29,64 +30,21 @@ static bool has_unsigned_char(const CommandArguments *arguments) {
     return sign && is_one_of(sign->name, "-funsigned-char -fno-signed-char");
 }
 
-/* The comma-separated targets of --gpu-arch. */
-static StringVec named_targets(const Invocation *run) {
-    StringVec targets = {0};
-    const char *list = last_value(&run->arguments, "--gpu-arch");
-    for (char *rest = list ? arena_strdup(run->arena, list) : NULL; rest;)
-        ADD_WORDS(run->arena, &targets, strsep(&rest, ","));
-    return targets;
-}
-
 /* What gcc and clang need for the C meaning, and so that a C compiler can link the result. */
 static void add_cxx_flags(const Invocation *run, DeviceCode kind, StringVec *words) {
     ADD_WORDS(run->arena, words, "-fno-strict-aliasing",
               allows_fusing(&run->arguments) ? "-ffp-contract=fast" : "-ffp-contract=off");
     add_by_name(run->arena, words, &run->arguments,
                 "-fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char "
-                "-ffile-prefix-map=* -fdebug-prefix-map=*");
+                "-fwrapv -fno-strict-overflow -ffile-prefix-map=* -fdebug-prefix-map=*");
     if (kind == DEVICE_CODE_GENERATED)
         ADD_WORDS(run->arena, words, "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics");
 }
 
-/* PTX for the toolkit's oldest GPU: it compiles fastest, and the driver finishes it for any GPU. */
-static const char *default_cuda_target(const Invocation *run, const char *nvcc) {
-    Command query = {0};
-    ADD_WORDS(run->arena, &query.words, nvcc, "--list-gpu-arch");
-    Text list = text_new(run->arena);
-    Text ignored = text_new(run->arena);
-    capture_command(run->arena, run->diags, &query, &list, &ignored);
-    StringVec targets = split_words(run->arena, text_string(&list));
-    return targets.count ? targets.items[0] : NULL;
-}
-
-static bool add_cuda_target(const Invocation *run, const char *target, StringVec *words) {
-    if (is_one_of(target, "native all all-major")) {
-        ADD_WORDS(run->arena, words, "-arch", target);
-        return true;
-    }
-    if (!is_one_of(target, "sm_* compute_*")) {
-        diag_error(run->diags, NO_PLACE,
-                   "--gpu-arch: '%s' is not a CUDA target; write sm_90, compute_90 or native",
-                   target);
-        return false;
-    }
-    const char *ptx = arena_printf(run->arena, "compute%s", strchr(target, '_'));
-    ADD_WORDS(run->arena, words, arena_printf(run->arena, "-gencode=arch=%s,code=%s", ptx, ptx));
-    if (starts_with(target, "sm_"))
-        ADD_WORDS(run->arena, words,
-                  arena_printf(run->arena, "-gencode=arch=%s,code=%s", ptx, target));
-    return true;
-}
-
 static bool add_cuda_flags(const Invocation *run, DeviceCode kind, StringVec *words) {
     Arena *arena = run->arena;
-    StringVec targets = named_targets(run);
-    if (!targets.count)
-        ADD_WORDS(arena, &targets, default_cuda_target(run, words->items[0]));
-    VEC_EACH (target, targets)
-        if (!add_cuda_target(run, *target, words))
-            return false;
+    if (!add_cuda_targets(run, words->items[0], words))
+        return false;
     ADD_WORDS(arena, words, "-O2", "-Wno-deprecated-gpu-targets",
               allows_fusing(&run->arguments) ? "-fmad=true" : "-fmad=false");
     if (wants_debug_info(&run->arguments))
@@ -122,11 +80,7 @@ static bool add_emu_flags(const Invocation *run, DeviceCode kind, StringVec *wor
 }
 
 static bool add_hip_flags(const Invocation *run, DeviceCode kind, StringVec *words) {
-    StringVec targets = named_targets(run);
-    if (!targets.count)
-        ADD_WORDS(run->arena, &targets, "gfx90a");
-    VEC_EACH (target, targets)
-        ADD_WORDS(run->arena, words, arena_printf(run->arena, "--offload-arch=%s", *target));
+    add_hip_targets(run, words);
     ADD_WORDS(run->arena, words, "-x", "hip", "-O2", "-fPIC");
     add_cxx_flags(run, kind, words);
     return true;
@@ -201,6 +155,9 @@ bool device_command(const Invocation *run, DeviceCode kind, const char *source, 
     const char *extra = getenv("GPUPP_DEVICE_FLAGS");
     StringVec extra_words = split_words(arena, extra ? extra : "");
     add_words_of(arena, words, &extra_words);
-    ADD_WORDS(arena, words, toolchains[run->backend].make_object, source, "-o", object);
+    if (object)
+        ADD_WORDS(arena, words, toolchains[run->backend].make_object, source, "-o", object);
+    else
+        ADD_WORDS(arena, words, "-E", source);
     return true;
 }

@@ -5,8 +5,8 @@
 
 typedef enum { DEVICE_CODE_GENERATED, DEVICE_CODE_HAND_WRITTEN } DeviceCode;
 
-/* The command that compiles a .cu file for the run's back end. False after reporting that the
- * compiler is missing or that --gpu-arch is wrong. */
+/* The command that compiles a .cu file for the run's back end, or with no `object` preprocesses
+ * it. False after reporting that the compiler is missing or that --gpu-arch is wrong. */
 bool device_command(const Invocation *run, DeviceCode kind, const char *source, const char *object,
                     Command *command);
 
