@@ -10,10 +10,10 @@
 #include "device/space.cuh"
 #include "device/stop.cuh"
 #include "device/storage.cuh"
+#include "device/watch.cuh"
+#include "stub/patterns.cuh"
 #include "stub/ranges.cuh"
 #include "stub/stub.cuh"
 
 // Last, so that it does not cover gpupp's own headers.
-#include "device/quiet.cuh"
-
 #include "device/quiet.cuh"

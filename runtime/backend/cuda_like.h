@@ -24,6 +24,7 @@ static int users_device(void);
 static void note_context(void);
 static BackendStatus check_context(void);
 static PointerKind pointer_kind(const void *pointer);
+static size_t find_allocation(const void *pointer, void **start);
 static void add_vendor_limits(int device, DeviceLimits *limits);
 static BackendStatus reserve_shared(const gpupp_kernel *kernel, size_t dynamic_bytes);
 static BackendStatus reserve_stack(size_t bytes_per_thread);
@@ -310,6 +311,7 @@ const BackendOps gpupp_backend = {
     .release_pinned = release_pinned,
     .free_memory = free_memory,
     .is_device_memory = is_device_memory,
+    .find_allocation = find_allocation,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .upload = upload,

@@ -69,6 +69,8 @@ typedef struct {
     void (*release_pinned)(void *host);
     BackendStatus (*free_memory)(size_t *bytes);
     bool (*is_device_memory)(const void *pointer);
+    /* The size and the start of the device memory that holds it; or 0. May be null. */
+    size_t (*find_allocation)(const void *pointer, void **start);
 
     /* Work on a stream runs in order, and may still be running when a call returns. Ordinary host
      * memory may be reused once upload returns, and is filled once a wait follows download. */

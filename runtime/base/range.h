@@ -58,6 +58,10 @@ static inline Range range_hull(Range a, Range b) {
     return range_is_empty(b) ? a : (Range){lesser(a.begin, b.begin), greater(a.end, b.end)};
 }
 
+static inline Range range_moved(Range range, uintptr_t shift) {
+    return range_is_empty(range) ? (Range){0} : (Range){range.begin + shift, range.end + shift};
+}
+
 static inline Range range_widened(Range range, size_t margin) {
     return (Range){range.begin - lesser(range.begin, margin), range.end + margin};
 }

@@ -1,8 +1,10 @@
 #include "launch/kernel.h"
 
 #include "base/settings.h"
+#include "launch/admission.h"
 #include "launch/output.h"
 #include "launch/stop.h"
+#include "memory/blocks/pool.h"
 #include "memory/mapping/loans.h"
 #include "profile/profile.h"
 #include "shape/arithmetic.h"
@@ -65,8 +67,11 @@ static void give_back(Temporaries temporaries) {
         gpupp_pool_give(temporaries.scratch);
 }
 
-static int choose_variant(const KernelRun *run, const Shapes *shapes, const DataFacts *facts) {
-    if (!facts->are_disjoint || (run->site->traits & GPUPP_ONE_PASS && !shapes->plain.is_one_pass))
+static int choose_variant(const KernelRun *run, const Shapes *shapes, const Admission *admission) {
+    const DataFacts *facts = &admission->facts;
+    if (!facts->are_disjoint || admission->updates_meet || admission->shadow.device ||
+        run->request->needs_general ||
+        (run->site->traits & GPUPP_ONE_PASS && !shapes->plain.is_one_pass))
         return GPUPP_GENERAL;
     if (shapes->packed.is_packed && facts->are_aligned)
         return GPUPP_PACKED;
@@ -84,11 +89,14 @@ static const Shape *choose_shape(const KernelRun *run, const Shapes *shapes, int
     return thins ? &shapes->thinned : &shapes->plain;
 }
 
-static void describe_work(const KernelRun *run, const Shape *shape, Temporaries temporaries) {
+static void describe_work(const KernelRun *run, const Shape *shape, Temporaries temporaries,
+                          const Admission *admission) {
     gpupp_work *work = run->request->work;
     memcpy(work->per_thread, shape->per_thread, sizeof work->per_thread);
     memcpy(work->schedule, shape->schedule, sizeof work->schedule);
     work->scratch = temporaries.scratch;
+    work->shadow = admission->shadow.device;
+    work->updates_meet = admission->updates_meet;
     Mailbox *mailbox = run->mailbox;
     if (!mailbox)
         return;
@@ -100,10 +108,11 @@ static void describe_work(const KernelRun *run, const Shape *shape, Temporaries 
 }
 
 static void trace(const KernelRun *run, const LaunchShape *shape) {
-    gpupp_say("launch %s iterations=%" PRIu64 " grid=%u,%u,%u block=%u,%u,%u shared=%zu",
+    gpupp_say("launch %s iterations=%" PRIu64 " grid=%u,%u,%u block=%u,%u,%u shared=%zu%s",
               run->site->place, run->request->iterations, shape->grid[0], shape->grid[1],
               shape->grid[2], shape->block[0], shape->block[1], shape->block[2],
-              run->site->static_shared_bytes + run->request->shared_bytes);
+              run->site->static_shared_bytes + run->request->shared_bytes,
+              run->request->work->updates_meet ? " (updates meet)" : "");
 }
 
 static BackendStatus queue(KernelRun *run, int variant, const LaunchShape *shape) {
@@ -145,7 +154,7 @@ static void explain_refusal(gpupp_site *site, BackendStatus status) {
     gpupp_check(status, site->place, "run the kernel");
 }
 
-void gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
+bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
     const gpupp_site *site = run->site;
     const Settings *settings = gpupp_settings();
     if (needs_mailbox(site))
@@ -153,13 +162,16 @@ void gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
     gpupp_output *ring =
         site->traits & GPUPP_PRINTS ? gpupp_mailbox_output(run->mailbox, site->place) : NULL;
     Temporaries temporaries = take_temporaries(run, shapes);
-    DataFacts facts = {0};
-    run->data = gpupp_data_to_device(site->place, run->request->arrays, run->request->array_count,
-                                     run->data_may_stay, &facts);
+    Admission admission;
+    if (!gpupp_admit(run->site, run->request, run->data_may_stay, &admission)) {
+        give_back(temporaries);
+        return false;
+    }
+    run->data = admission.data;
 
-    int variant = choose_variant(run, shapes, &facts);
-    const Shape *shape = choose_shape(run, shapes, variant, &facts);
-    describe_work(run, shape, temporaries);
+    int variant = choose_variant(run, shapes, &admission);
+    const Shape *shape = choose_shape(run, shapes, variant, &admission.facts);
+    describe_work(run, shape, temporaries, &admission);
     if (settings->trace)
         trace(run, &shape->launch);
     OutputCollector collector;
@@ -167,10 +179,12 @@ void gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
         gpupp_output_begin(&collector, ring, site->place);
     BackendStatus status = settings->profile ? queue_and_time(run, variant, &shape->launch)
                                              : queue(run, variant, &shape->launch);
-    run->has_ended = settings->profile || must_end(run, &facts);
+    run->has_ended = settings->profile || must_end(run, &admission.facts);
     if (status == BACKEND_OK && run->has_ended)
         status = gpupp_device_try_wait();
     give_back(temporaries);
+    if (admission.shadow.device)
+        gpupp_pool_keep(admission.shadow.device, admission.shadow.bytes);
     bool has_printed_all = !ring || gpupp_output_print(&collector);
 
     /* A thread that has stopped may well make others fault, so its report comes first. */
@@ -184,6 +198,7 @@ void gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
         gpupp_fail(site->place,
                    "one call of printf has more than %zu MiB of text; print that in parts",
                    sizeof ring->words >> 20);
+    return true;
 }
 
 static void relax(void) {

@@ -20,8 +20,9 @@ typedef struct {
 } KernelRun;
 
 /* Places the data and queues the kernel, and waits for it if anything but its reductions asks for
- * that. If the kernel stops the program, this does not return. The caller finishes `data`. */
-void gpupp_kernel_start(KernelRun *run, const Shapes *shapes);
+ * that. If the kernel stops the program, this does not return. The caller finishes `data`. False if
+ * the loop must run on the host instead. */
+bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes);
 
 /* The bytes that gpupp_result.offset counts from, once they are there. */
 const char *gpupp_kernel_results(const KernelRun *run);

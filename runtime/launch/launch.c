@@ -1,8 +1,8 @@
 /* The launch sequence: whether a loop runs on the device, on the host or on both. */
+#include "base/held.h"
 #include "base/settings.h"
-#include "launch/aliases.h"
+#include "launch/admission.h"
 #include "launch/kernel.h"
-#include "launch/rounding.h"
 #include "memory/coherence/listed.h"
 #include "memory/host/values.h"
 #include "memory/mapping/host_loop.h"
@@ -25,6 +25,8 @@ static void count_host_run(gpupp_site *site) {
 int gpupp_offloads(gpupp_site *site, gpupp_launch *launch) {
     gpupp_site_state(site);
     gpupp_loads_begin();
+    gpupp_holding()->values.count = 0;
+    gpupp_hold_loads(NULL);
     /* A false if() is no reason to start the device, but data may be there if it has started. */
     if (launch->clauses.stays_on_host ? gpupp_device_if_started() : gpupp_device_start(site->place))
         return true;
@@ -73,8 +75,16 @@ void gpupp_host_loop_done(gpupp_launch *launch) {
     errno = saved_errno;
 }
 
-static void run_on_device(KernelRun *run, const Shapes *shapes) {
-    gpupp_kernel_start(run, shapes);
+static void run_on_host(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
+    count_host_run(site);
+    prepare_host_run(site, launch, request);
+}
+
+static void run_on_device(KernelRun *run, const Shapes *shapes, gpupp_launch *launch) {
+    if (!gpupp_kernel_start(run, shapes)) {
+        run_on_host(run->site, launch, run->request);
+        return;
+    }
     gpupp_data_kernel_done(run->data);
     const char *results = gpupp_kernel_results(run);
     for (size_t i = 0; i < run->request->result_count; i++) {
@@ -94,25 +104,27 @@ static bool can_verify(gpupp_site *site, const gpupp_request *request) {
 static void run_on_both(KernelRun *run, const Shapes *shapes, gpupp_launch *launch) {
     prepare_host_run(run->site, launch, run->request);
     run->must_end = true;
-    gpupp_kernel_start(run, shapes);
-    launch->host_run->verification = gpupp_verify_keep_outcome(
-        run->site->place, run->request, run->data, gpupp_kernel_results(run));
+    if (!gpupp_kernel_start(run, shapes)) {
+        count_host_run(run->site);
+        gpupp_data_to_host(run->site->place, run->request->arrays, run->request->array_count);
+    } else {
+        launch->host_run->verification = gpupp_verify_keep_outcome(
+            run->site->place, run->request, run->data, gpupp_kernel_results(run));
+    }
+
     results_to_host(run->site, run->request); /* they may have gone up with their neighbours */
 }
 
 static void run_loop(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
     const Device *device = gpupp_device_if_started();
-    if (launch->clauses.stays_on_host || gpupp_declines_for_rounding(site) ||
-        !gpupp_site_load(site)) {
-        count_host_run(site);
-        prepare_host_run(site, launch, request);
+    if (launch->clauses.stays_on_host || !gpupp_admit_rounding(site) || !gpupp_site_load(site)) {
+        run_on_host(site, launch, request);
         return;
     }
     Shapes shapes;
     gpupp_site_shapes(site, device, &launch->clauses, request, &shapes);
     if (request->iterations == 0)
         return;
-    gpupp_check_results_are_apart(site, request);
 
     KernelRun run = {
         .device = device, .site = site, .request = request, .data_may_stay = launch->data_may_stay};
@@ -121,7 +133,7 @@ static void run_loop(gpupp_site *site, gpupp_launch *launch, const gpupp_request
     if (gpupp_settings()->verify && can_verify(site, request))
         run_on_both(&run, &shapes, launch);
     else
-        run_on_device(&run, &shapes);
+        run_on_device(&run, &shapes, launch);
     if (gpupp_backend.range_pop)
         gpupp_backend.range_pop();
 }

@@ -15,6 +15,7 @@ void gpupp_site_error(const gpupp_site *site, const char *format, ...) {
 static SiteState *make_state(gpupp_site *site) {
     SiteState *state = gpupp_need(site->place, calloc(1, sizeof *state));
     pthread_mutex_init(&state->lock, NULL);
+    pthread_mutex_init(&state->verdicts.lock, NULL);
     state->loop = gpupp_loop_add(site->place, site->traits & GPUPP_RECURSES, state);
     /* If another thread came first, this record stays on the list, unused. */
     SiteState *first = NULL;

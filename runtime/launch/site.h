@@ -4,6 +4,7 @@
 
 #include "base/device.h"
 #include "base/loops.h"
+#include "dependence/verdicts.h"
 #include "shape/shape.h"
 
 #include <pthread.h>
@@ -22,7 +23,8 @@ typedef struct {
 
 typedef struct gpupp_site_state {
     LoopRecord *loop;
-    atomic_bool has_said_unverified, has_warned_of_rounding;
+    atomic_bool has_said_unverified, has_declined;
+    Verdicts verdicts;
     atomic_uint loaded_generation; /* the device's, or 0 */
     BackendShortcut *_Atomic shortcuts[GPUPP_VARIANT_COUNT];
 

@@ -23,7 +23,7 @@ static inline uint64_t parts(uint64_t count, uint64_t size) {
     return size <= 1 ? count : count / size + (count % size != 0);
 }
 
-static inline uint64_t round_up(uint64_t count, uint64_t unit) {
+static inline uint64_t multiple_above(uint64_t count, uint64_t unit) {
     return times(parts(count, unit), unit);
 }
 

@@ -109,7 +109,7 @@ static uint64_t useful_threads(const Draft *draft, int dimension) {
     if (dimension != draft->space.wide)
         return extent;
     if (draft->space.dimension_count == 1 || extent >= warp_size(draft))
-        return round_up(extent, warp_size(draft));
+        return multiple_above(extent, warp_size(draft));
     uint64_t threads = 1;
     while (threads < extent)
         threads *= 2;

@@ -64,7 +64,7 @@ uint64_t gpupp_draft_dynamic_shared_bytes(const Draft *draft) {
     const ShapeRequest *request = draft->request;
     if (!draft->sections_are_shared)
         return request->shared_bytes;
-    return plus(round_up(request->shared_bytes, SHARED_ALIGNMENT), request->section_bytes);
+    return plus(multiple_above(request->shared_bytes, SHARED_ALIGNMENT), request->section_bytes);
 }
 
 uint64_t gpupp_draft_load_along(const Draft *draft, int dimension) {

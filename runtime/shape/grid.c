@@ -142,7 +142,8 @@ static uint64_t run_length(const Draft *draft, int dimension) {
     uint64_t depth = fastest_depth(draft);
     if (draft->is_packed)
         return depth;
-    bool is_allowed = !draft->most_iterations || round_up(load, depth) <= allowed_depth(draft);
+    bool is_allowed =
+        !draft->most_iterations || multiple_above(load, depth) <= allowed_depth(draft);
     return load >= depth && is_allowed ? depth : load;
 }
 

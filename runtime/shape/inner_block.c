@@ -70,7 +70,7 @@ static void fill(Draft *draft, const Needs *needs, uint64_t total, bool is_defau
             threads = divisor_below(threads, TUNED_INNER_WIDTH);
         uint64_t unit = is_nest ? 1 : (uint64_t)draft->limits->device->warp_size;
         if (!is_default)
-            threads = smaller(threads, round_up(needs->useful[axis], unit));
+            threads = smaller(threads, multiple_above(needs->useful[axis], unit));
         if (!needs->is_pinned[axis])
             draft->block[axis] = larger(draft->block[axis], threads);
         is_first = false;

@@ -42,9 +42,24 @@ const char *gpupp_verify_obstacle(const gpupp_site *site, const gpupp_request *r
     return touches_device_memory(request) ? "it uses device memory, which the host cannot" : NULL;
 }
 
+/* Returns how many groups the element has, with its structs spelt out. `to` may be null. */
+static size_t flatten(const gpupp_element *element, size_t offset, gpupp_numbers *to) {
+    size_t count = 0;
+    for (size_t i = 0; i < element->numbers_count; i++) {
+        gpupp_numbers group = element->numbers[i];
+        group.offset += offset;
+        for (size_t nth = 0; group.inner && nth < group.count; nth++)
+            count += flatten(group.inner, group.offset + nth * group.size, to ? to + count : NULL);
+        if (!group.inner && to)
+            to[count] = group;
+        count += !group.inner;
+    }
+    return count;
+}
+
 static void keep(Verification *verification, Comparison comparison) {
     const gpupp_element *element = comparison.element;
-    size_t numbers_bytes = element->numbers_count * sizeof *element->numbers;
+    size_t numbers_bytes = flatten(element, 0, NULL) * sizeof *element->numbers;
     size_t name_bytes = strlen(comparison.name) + 1;
     if (numbers_bytes == 0 || element->size == 0)
         return;
@@ -52,10 +67,9 @@ static void keep(Verification *verification, Comparison comparison) {
                             malloc(sizeof *kept + numbers_bytes + comparison.bytes + name_bytes));
     char *bytes = (char *)kept->numbers + numbers_bytes;
     kept->next = NULL;
-    kept->element =
-        (gpupp_element){.size = element->size,
-                        .numbers = memcpy(kept->numbers, element->numbers, numbers_bytes),
-                        .numbers_count = element->numbers_count};
+    kept->element = (gpupp_element){.size = element->size,
+                                    .numbers = kept->numbers,
+                                    .numbers_count = flatten(element, 0, kept->numbers)};
     kept->comparison = comparison;
     kept->comparison.element = &kept->element;
     kept->comparison.from_device = memcpy(bytes, comparison.from_device, comparison.bytes);

@@ -366,3 +366,28 @@ Split poly_split(Algebra *algebra, const Poly *poly, const Atom *atom) {
 const Poly *split_at(Algebra *algebra, Split split, const Poly *value) {
     return poly_add(algebra, poly_multiply(algebra, split.slope, value), split.rest);
 }
+
+bool term_divide(Term *term, const Term *divisor) {
+    int kept = 0, matched = 0;
+    for (int i = 0; i < term->degree; i++)
+        if (matched < divisor->degree && term->factors[i] == divisor->factors[matched])
+            matched++;
+        else
+            term->factors[kept++] = term->factors[i];
+    term->degree = kept;
+    return matched == divisor->degree;
+}
+
+const Poly *poly_nearest_quotient(Algebra *algebra, const Poly *dividend, const Term *divisor) {
+    Sum sum;
+    sum_start(&sum);
+    const Wide size = wide_abs(divisor->coefficient), sign = divisor->coefficient / size;
+    for (int i = 0; i < dividend->count; i++) {
+        Term term = dividend->terms[i];
+        const Wide nearest = (wide_abs(term.coefficient) + (size - 1) / 2) / size;
+        term.coefficient = term.coefficient < 0 ? -sign * nearest : sign * nearest;
+        if (term_divide(&term, divisor))
+            sum_add(&sum, &term);
+    }
+    return sum_finish(algebra, &sum);
+}

@@ -18,7 +18,8 @@ typedef enum {
     ATOM_STRING_SIZE, /* the bytes of the string there, with its zero */
     /* Variables. */
     ATOM_COUNTER, /* how many iterations of a loop came before this one */
-    ATOM_UNKNOWN, /* any value of `type` */
+    ATOM_UNKNOWN, /* any value of `type`; if it has an `expr`, one that the order of threads decides
+                   */
     ATOM_ROW,     /* scales where a pointer was loaded from, so that rows have distinct offsets */
     /* Operators. */
     ATOM_MIN,
@@ -95,6 +96,12 @@ const Poly *poly_plus(Algebra *algebra, const Poly *a, Wide amount);
 const Poly *poly_times(Algebra *algebra, const Poly *a, Wide factor);
 /* Each coefficient divided by a positive number, rounding down. */
 const Poly *poly_divided(Algebra *algebra, const Poly *a, Wide divisor);
+
+/* The terms that have the divisor's factors, without those, each rounded to the nearest. */
+const Poly *poly_nearest_quotient(Algebra *algebra, const Poly *dividend, const Term *divisor);
+
+/* Takes the divisor's factors out of the term. Returns whether it had them all. */
+bool term_divide(Term *term, const Term *divisor);
 
 bool poly_is_constant(const Poly *poly);
 bool poly_is(const Poly *poly, Wide value);

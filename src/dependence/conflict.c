@@ -62,18 +62,6 @@ static bool list_counters(Attempt *attempt) {
            has_counter(attempt->given->scope, attempt->carrier->counter);
 }
 
-/* Takes the divisor's factors out of the term, if it has them all. */
-static bool divide_factors(Term *term, const Term *divisor) {
-    int kept = 0, matched = 0;
-    for (int i = 0; i < term->degree; i++)
-        if (matched < divisor->degree && term->factors[i] == divisor->factors[matched])
-            matched++;
-        else
-            term->factors[kept++] = term->factors[i];
-    term->degree = kept;
-    return matched == divisor->degree;
-}
-
 /* A constant is rounded to the nearest, so that a[i - 1][j + 1] is one row up, not most of one. */
 static const Poly *quotient_of(Algebra *algebra, const Poly *dividend, const Term *divisor,
                                bool is_finest) {
@@ -82,7 +70,7 @@ static const Poly *quotient_of(Algebra *algebra, const Poly *dividend, const Ter
     const Wide size = wide_abs(divisor->coefficient), sign = divisor->coefficient / size;
     for (int i = 0; i < dividend->count; i++) {
         Term term = dividend->terms[i];
-        if (!divide_factors(&term, divisor) || (term.degree > 0 && term.coefficient % size != 0))
+        if (!term_divide(&term, divisor) || (term.degree > 0 && term.coefficient % size != 0))
             continue;
         term.coefficient = sign * wide_floor(term.coefficient + (is_finest ? 0 : size / 2), size);
         terms[count++] = term;
@@ -203,11 +191,6 @@ static bool is_periodic(const Atom *atom) {
     return atom && (atom->kind == ATOM_REMAINDER || atom->kind == ATOM_BIT_AND);
 }
 
-bool folds_counter(const Poly *offset, const ParallelLoop *loop) {
-    const Atom *top = poly_top(offset);
-    return is_periodic(top) && poly_atom(top->operands[0]) == loop->counter;
-}
-
 /* The period of i % 4 or i & 3, or 1. */
 static Wide period_of(const Poly *offset) {
     const Atom *top = poly_top(offset);
@@ -227,7 +210,10 @@ static bool attempt_conflict(Attempt attempt) {
     const Wide period = period_of(attempt.sought->offset);
     carrier->value = poly_plus(algebra, carrier->value, period);
     if (period > 1)
-        attempt.room = folds_counter(attempt.sought->offset, attempt.carrier) ? period : OTHER_ROOM;
+        attempt.room =
+            poly_atom(poly_top(attempt.sought->offset)->operands[0]) == attempt.carrier->counter
+                ? period
+                : OTHER_ROOM;
     return both_run(&attempt, poly_constant(algebra, 0)) ||
            both_run(&attempt, poly_constant(algebra, 1));
 }

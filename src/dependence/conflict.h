@@ -1,4 +1,5 @@
-/* Proves that two accesses meet in different iterations of a parallel loop, or never meet. */
+/* Proves that two accesses meet in different iterations of a parallel loop.
+ * It errs towards no answer, and serves only for errors and for choosing among repairs. */
 #pragma once
 
 #include "facts/trace/trace.h"
@@ -7,7 +8,3 @@
  * the outermost loop of the nest, and `carrier` the one in which the iterations differ. */
 bool accesses_conflict(Algebra *algebra, const ParallelLoop *first, const ParallelLoop *carrier,
                        const Access *a, const Access *b);
-
-/* Whether the offset goes by `i % n` or `i & mask`, which has a point only if it repeats. Unlike
- * that, `(i + 1) % n` may just turn the array round. */
-bool folds_counter(const Poly *offset, const ParallelLoop *loop);

@@ -49,7 +49,7 @@ static const Clause clauses[] = {
     {"mapping", SYNTAX_MAPPING, LAUNCH | LOOP, .example = "mapping=thread.xy"},
     {"config", SYNTAX_VALUE, LAUNCH, "config=shape", INTO(config)},
     {"if", SYNTAX_CONDITION, LAUNCH, "if(n > 1000)", INTO(condition)},
-    {"independent", SYNTAX_FLAG, LAUNCH, .example = "independent"},
+    {"independent", SYNTAX_FLAG, LAUNCH | LOOP, .example = "independent"},
     {"reduce", SYNTAX_REDUCE, LAUNCH | LOOP, "reduce(+:sum)", .alias = "reduction"},
     {"private", SYNTAX_PRIVATE, LAUNCH | LOOP, "private(t, w[0:n])", .alias = "firstprivate"},
     {"in", SYNTAX_DATA, LAUNCH | DATA, "in(a[0:n])", .motion = DATA_IN, .alias = "copyin"},

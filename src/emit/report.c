@@ -1,6 +1,7 @@
 /* --report: what was decided for each loop. */
 #include "emit/common/spelling.h"
 #include "emit/emit.h"
+#include "emit/verdicts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -115,12 +116,14 @@ static void report_residency(Text *out, const Translated *unit) {
     out->depth--;
 }
 
-static void report_launch(Text *out, const Residency *residency, const LaunchPlan *launch) {
+static void report_launch(Text *out, Calls *calls, const Residency *residency,
+                          const LaunchPlan *launch) {
     Arena *arena = out->arena;
     const Nest *nest = launch->outer.nest;
     text_line(out, "%s: gpu_launch in %s, kernel %s", place_text(arena, nest->directive->place),
               nest->function->name, launch->name);
     out->depth++;
+    report_verdicts(out, calls, launch);
     report_mapping(out, &launch->outer);
     report_variables(out, nest);
     StringVec shared = {0};
@@ -144,7 +147,7 @@ static void report_launch(Text *out, const Residency *residency, const LaunchPla
 const char *emit_report(Arena *arena, const Translated *unit) {
     Text out = text_new(arena);
     VEC_EACH (launch, unit->plan->launches)
-        report_launch(&out, &unit->residency, *launch);
+        report_launch(&out, unit->plan->calls, &unit->residency, *launch);
     report_residency(&out, unit);
     return text_string(&out);
 }

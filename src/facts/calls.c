@@ -69,6 +69,7 @@ static void absorb(Arena *arena, Effects *effects, const Effects *other) {
     effects->recurses |= other->recurses;
     effects->uses_thread_id |= other->uses_thread_id;
     effects->rounds |= other->rounds;
+    effects->uses_watch |= other->uses_watch;
     effects->has_loop |= other->has_loop;
     effects->uses_atomics |= other->uses_atomics;
     effects->captures_atomically |= other->captures_atomically;

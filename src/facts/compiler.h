@@ -26,6 +26,8 @@ typedef struct {
     const Nest *nest;
     /* Of the code as it was when they were made; later passes leave its accesses as they are. */
     const struct Trace *trace;
+    const struct Dependence *dependence;
+    const struct Checker *checker; /* or NULL */
     const struct Footprint *footprint;
     const struct Strides *strides;
 } Launch;

@@ -42,6 +42,7 @@ typedef struct {
     Symbol *value;
     Symbol *index; /* minloc and maxloc */
     bool is_section;
+    bool is_inferred;  /* a section with no clause, whose bounds the runtime finds */
     bool uses_fmin;    /* or fmax: a NaN loses to any number, the starting value included */
     bool nan_restarts; /* as in `x = x < e ? x : e`, where a NaN replaces the value so far */
     Ties ties;

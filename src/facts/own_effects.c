@@ -83,6 +83,7 @@ static void collect_library_call(Collector *collector, const Expr *call,
                                  const LibraryFunction *library) {
     Effects *effects = &collector->effects;
     effects->prints |= library->kind == LIBRARY_PRINT;
+    effects->uses_watch |= library->kind == LIBRARY_WATCH;
     effects->stops |= library->kind == LIBRARY_STOP;
     effects->uses_thread_id |= library->kind == LIBRARY_THREAD;
     collector->assigns |= library->writes != 0;
@@ -169,6 +170,7 @@ static bool collect_stmt(Stmt *stmt, void *context) {
     case STMT_ATOMIC:
         effects->uses_atomics = true;
         effects->rounds |= is_floating(stmt->atomic.value->type);
+        effects->uses_watch |= stmt->atomic.is_plain_if_apart;
         effects->captures_atomically |= stmt->atomic.capture != NULL;
         effects->rejects_nan |= stmt->atomic.rejects_nan;
         if (stmt->atomic.capture)

@@ -206,11 +206,24 @@ ReduceOp update_reduce_op(const Update *update) {
     return REDUCE_ADD;
 }
 
-Stmt *update_as_atomic(Arena *arena, const Update *update) {
+Stmt *update_as_atomic(Arena *arena, const Update *update, Symbol *section) {
     Stmt *atomic = stmt_new(arena, STMT_ATOMIC, update->target->place);
     atomic->atomic.op = update->op;
+    atomic->atomic.section = section;
     atomic->atomic.target = update->target;
     atomic->atomic.value = update->value;
     atomic->atomic.rejects_nan = update->nan_restarts;
     return update->guard ? stmt_if(arena, update->guard, atomic, NULL) : atomic;
+}
+
+const char *update_atomic_obstacle(const Update *update) {
+    if (update->index)
+        return "it sets two variables; use 'reduce(minloc:...)' or 'reduce(maxloc:...)'";
+    if (expr_is_bit_field(update->target))
+        return "it is a bit-field";
+    if (expr_is_misaligned(update->target))
+        return "it is in a packed struct, and a GPU needs it aligned";
+    if (update->target->kind == EXPR_UNARY && !expr_is_indirect(update->target))
+        return "it is only part of a number";
+    return NULL;
 }

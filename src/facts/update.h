@@ -28,5 +28,9 @@ bool is_fmin_or_fmax(const Expr *expr);
 
 /* The operator of the reduction that the update belongs to. */
 ReduceOp update_reduce_op(const Update *update);
-/* A STMT_ATOMIC, under an `if` when the update has a guard. */
-Stmt *update_as_atomic(Arena *arena, const Update *update);
+
+/* A STMT_ATOMIC, under an `if` when the update has a guard. `section` may be NULL. */
+Stmt *update_as_atomic(Arena *arena, const Update *update, Symbol *section);
+
+/* Why a GPU cannot make the update in one step, as a sentence; or NULL. */
+const char *update_atomic_obstacle(const Update *update);

@@ -35,18 +35,6 @@ static AccessVec *accesses_of(Analysis *analysis, const Object *object) {
     return map_entry(analysis->arena, &analysis->accesses, object, sizeof(AccessVec));
 }
 
-/* As in `c[i] = 0; c[i] += x`, which needs nothing of what `c` held before the launch. */
-static bool reads_back(const Access *access, const Access *earlier) {
-    if (access->is_write || !earlier->is_write || earlier->is_partial || earlier->is_atomic ||
-        earlier->is_merged || earlier->size != access->size || earlier->scope->is_doubtful ||
-        poly_has(access->offset, ATOM_UNKNOWN) || !poly_is_constant(access->size))
-        return false;
-    const Scope *scope = access->scope;
-    while (scope && scope != earlier->scope && scope->kind != FACT_ASSUMED)
-        scope = scope->parent;
-    return scope == earlier->scope;
-}
-
 static const Access *first_at_same_place(Arena *arena, Map *firsts, Access *access) {
     const char *key =
         arena_printf(arena, "%p %p", (const void *)access->object, (const void *)access->offset);
@@ -64,7 +52,7 @@ static void sort_trace(Analysis *analysis) {
     VEC_EACH (access, analysis->trace->accesses) {
         AccessVec *accesses = accesses_of(analysis, (*access)->object);
         const Access *first = first_at_same_place(analysis->arena, &firsts, *access);
-        if (!(*access)->is_merged && !reads_back(*access, first))
+        if (!(*access)->is_merged && !access_reads_back(*access, first))
             VEC_PUSH(analysis->arena, *accesses, *access);
     }
 }

@@ -30,6 +30,7 @@ static Symbol *copy_symbol(Cloner *cloner, Symbol *symbol) {
     if (!copy->type) {
         *copy = *symbol;
         copy->owner = cloner->owner;
+        copy->original = symbol_identity(symbol);
         copy->type = copy_type(cloner, symbol->type);
     }
     return copy;
@@ -69,6 +70,7 @@ static Expr *copy_expr(Cloner *cloner, const Expr *expr) {
         return NULL;
     Expr *copy = ARENA_NEW(cloner->arena, Expr);
     *copy = *expr;
+    copy->original = expr_identity(expr);
     copy->type = copy_type(cloner, expr->type);
     switch (expr->kind) {
     case EXPR_INTEGER:

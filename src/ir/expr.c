@@ -323,7 +323,9 @@ Expr *expr_enclosing_lvalue(const Expr *lvalue) {
 
 bool expr_is_misaligned(const Expr *lvalue) {
     const Type *type = lvalue->type;
-    const int64_t align = type->kind == TYPE_COMPLEX ? type->target->size : type->size;
+    const int64_t align = type->kind == TYPE_COMPLEX ? type->target->size
+                          : type_is_scalar(type)     ? type->size
+                                                     : type->align;
     for (; lvalue; lvalue = expr_enclosing_lvalue(lvalue))
         if (lvalue->kind == EXPR_MEMBER &&
             (lvalue->member.object->type->record->align < align ||

@@ -45,6 +45,15 @@ BinaryOp binary_op_mirrored(BinaryOp op); /* the comparison with its operands sw
 
 Expr *expr_without_conversions(const Expr *expr); /* the implicit ones */
 Expr *expr_without_casts(const Expr *expr);       /* those, and the written ones */
+/* The same for an expression and all its copies, so that what is known of one holds for them. */
+static inline const Expr *expr_identity(const Expr *expr) {
+    return expr->original ? expr->original : expr;
+}
+
+static inline const Symbol *symbol_identity(const Symbol *symbol) {
+    return symbol->original ? symbol->original : symbol;
+}
+
 bool expr_equal(const Expr *a, const Expr *b);
 
 /* The first part of an expression that passes the test, parents first; or NULL. */
@@ -70,7 +79,7 @@ bool expr_is_indirect(const Expr *expr); /* `*p` or `p[i]` */
 Expr *expr_decayed_array(const Expr *pointer);
 /* The struct, array or complex number that an lvalue is directly part of, or NULL. */
 Expr *expr_enclosing_lvalue(const Expr *lvalue);
-/* Whether a number is in a packed struct, where it may lack its natural alignment. */
+/* Whether it is in a packed struct, where it may lack its natural alignment. */
 bool expr_is_misaligned(const Expr *lvalue);
 /* The variable that an lvalue is part of (`v`, `v.a[2].b`); NULL if a pointer leads to it. */
 Symbol *expr_variable(const Expr *lvalue);

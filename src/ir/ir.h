@@ -43,6 +43,7 @@ struct Symbol {
      * declaration: C text that recovers it there, such as "sizeof m[0] / sizeof m[0][0]". */
     const char *host_text;
     const char *stands_for; /* what messages call a symbol that has replaced an expression */
+    const Symbol *original; /* what it is a copy of, at any remove; or NULL */
 };
 
 /* One per function, whichever file it was met in. */
@@ -55,6 +56,7 @@ struct Function {
     Stmt *body; /* NULL if it is not visible, or if the linker may replace it */
     bool is_static, is_variadic, is_address_taken;
     bool is_library;      /* from a system header or the compiler, or from <gpupp.h> */
+    bool is_watch;        /* see LIBRARY_WATCH */
     bool differs_on_host; /* the host compiler takes other #if branches or macro values in it */
 };
 
@@ -128,6 +130,7 @@ struct Expr {
     Place place;
     Span span;
     bool in_parentheses;
+    const Expr *original; /* what it is a copy of, at any remove; or NULL. See expr_identity(). */
     const char *constant_name; /* the macro or enum constant that stands for just this constant */
     union {
         struct {
@@ -275,6 +278,8 @@ struct Stmt {
             Expr *value;   /* of the type that the operation is computed in */
             Expr *capture; /* an lvalue that receives the target's value, or NULL */
             bool captures_new_value;
+            bool is_plain_if_apart; /* a launch whose iterations are found apart makes it plainly */
+            Symbol *section;  /* the reduced array of which the target is an element, or NULL */
             bool rejects_nan; /* a minimum or maximum that a NaN value would replace */
         } atomic;
         struct {

@@ -1,4 +1,6 @@
 #include "ir/library.h"
+#include "base/text.h"
+#include "ir/expr.h"
 
 #include <string.h>
 
@@ -113,5 +115,18 @@ const LibraryFunction *library_function_called(const char *name) {
 }
 
 const LibraryFunction *library_function(const Function *function) {
+    static const LibraryFunction watch = {"gpupp_watch", LIBRARY_WATCH, 0, 0, NULL};
+    if (function && function->is_watch)
+        return &watch;
     return function && function->is_library ? library_function_called(function->name) : NULL;
+}
+
+Expr *watch_call(Arena *arena, const char *method, const Type *result, Place place) {
+    Expr *call = expr_new(arena, EXPR_CALL, result, place);
+    call->call.function = ARENA_NEW(arena, Function);
+    *call->call.function = (Function){.name = arena_printf(arena, "gpupp_watch.%s", method),
+                                      .result = result,
+                                      .is_library = true,
+                                      .is_watch = true};
+    return call;
 }

@@ -55,14 +55,8 @@ static bool belongs_to_one_thread(const Lowering *lowering, const Expr *target) 
 
 static const char *problem_with(const Lowering *lowering, const Update *update) {
     Arena *arena = lowering->compiler->arena;
-    if (update->index)
-        return "it sets two variables; use 'reduce(minloc:...)' or 'reduce(maxloc:...)'";
-    if (expr_is_bit_field(update->target))
-        return "it is a bit-field";
-    if (expr_is_misaligned(update->target))
-        return "it is in a packed struct, and a GPU needs it aligned";
-    if (update->target->kind == EXPR_UNARY && !expr_is_indirect(update->target))
-        return "it is only part of a number";
+    if (update_atomic_obstacle(update))
+        return update_atomic_obstacle(update);
     Expr *operands[] = {update->target, update->value};
     for (size_t i = 0; i < COUNT_OF(operands); i++) {
         const ExprVec stores = stores_in(arena, operands[i]).stores;
@@ -141,7 +135,7 @@ static Symbol *direct_receiver(const Reading *reading) {
 static StmtVec lowered(const Lowering *lowering, const Reading *reading) {
     Arena *arena = lowering->compiler->arena;
     const Expr *target = reading->update.target;
-    Stmt *atomic = update_as_atomic(arena, &reading->update);
+    Stmt *atomic = update_as_atomic(arena, &reading->update, NULL);
     Symbol *receiver = reading->rest ? direct_receiver(reading) : NULL;
     bool needs_variable = reading->rest && (!receiver || receiver->type->is_const);
     StmtVec stmts = {0};

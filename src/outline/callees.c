@@ -29,3 +29,27 @@ void rewrite_callees(Compiler *compiler, Stmt *code, const CalleeRewrite *rewrit
     }
     walk_stmt(&walker, code);
 }
+
+Map functions_leading_to(Compiler *compiler, Stmt *code, FunctionTest *test, void *context) {
+    Arena *arena = compiler->arena;
+    const Effects effects = stmt_effects(compiler->calls, code);
+    const ReachedVec reached = functions_reached(compiler->calls, &effects.calls, NULL, NULL);
+    Map callers = {0}, leading = {0};
+    FunctionVec found = {0};
+    VEC_EACH (item, reached) {
+        Function *function = (*item)->function;
+        VEC_EACH (call, function_effects(compiler->calls, function)->calls) {
+            FunctionVec *known = map_entry(arena, &callers, (*call)->call.function, sizeof *known);
+            VEC_PUSH(arena, *known, function);
+        }
+        if (test(function, context) && map_add(arena, &leading, function))
+            VEC_PUSH(arena, found, function);
+    }
+    for (size_t i = 0; i < found.count; i++) {
+        const FunctionVec *known = map_entry(arena, &callers, found.items[i], sizeof *known);
+        VEC_EACH (caller, *known)
+            if (map_add(arena, &leading, *caller))
+                VEC_PUSH(arena, found, *caller);
+    }
+    return leading;
+}

@@ -10,5 +10,8 @@ typedef struct {
     Map *copies; /* by original; those that are there already are used as they are */
 } CalleeRewrite;
 
+/* The set of the functions that `code` reaches, and that pass the test or lead to one that does. */
+Map functions_leading_to(Compiler *compiler, Stmt *code, FunctionTest *test, void *context);
+
 /* Makes `code`, which the caller owns, call edited copies of the functions that need one. */
 void rewrite_callees(Compiler *compiler, Stmt *code, const CalleeRewrite *rewrite);

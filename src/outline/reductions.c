@@ -266,7 +266,8 @@ static bool lower_update(Lowering *lowering, Stmt *stmt) {
         return true;
     if (reduction->is_section) {
         reduction->uses_fmin |= update.op == ATOMIC_FMIN || update.op == ATOMIC_FMAX;
-        stmt_replace(compiler->arena, stmt, update_as_atomic(compiler->arena, &update));
+        stmt_replace(compiler->arena, stmt,
+                     update_as_atomic(compiler->arena, &update, reduction->value));
     } else if (shows_order(&update)) {
         settle_ties(lowering, stmt, &update, reduction);
         if (update.ties != TIES_UNORDERED)

@@ -1,12 +1,15 @@
 #include "pipeline/pipeline.h"
 
 #include "check/checks.h"
-#include "dependence/dependences.h"
+#include "dependence/dependence.h"
 #include "facts/flow/liveness.h"
 #include "facts/trace/launch.h"
+#include "outline/implied.h"
 #include "outline/outline.h"
 #include "pipeline/inspect.h"
+#include "repair/repair.h"
 #include "roles/roles.h"
+#include "slice/slice.h"
 
 #include <string.h>
 
@@ -15,23 +18,30 @@ typedef struct {
     const Nest *(*pass)(Compiler *compiler, const Nest *given); /* or NULL */
     /* These then check the result, or add facts about it to the launch. */
     void (*analyses[3])(Compiler *compiler, Launch *launch);
+    /* In place of `pass`, one that needs those facts. */
+    const Nest *(*guided_pass)(Compiler *compiler, const Launch *launch);
 } Stage;
 
+static const Nest *infer_reductions(Compiler *compiler, const Nest *given);
+
 static const Stage stages[] = {
-    {"parse", NULL, {NULL}},
-    {"headers", normalise_headers, {check_reachable_code}},
-    {"libm", store_signs, {check_side_effects}},
-    {"sizes", resolve_array_sizes, {NULL}},
-    {"targets", name_clause_targets, {NULL}},
-    {"reductions", lower_reductions, {NULL}},
-    {"atomics", lower_atomics, {check_lowered_code}},
-    {"declarations", sink_declarations, {NULL}},
-    {"roles", assign_roles, {check_backend_support}},
-    {"hoist", hoist_members, {NULL}},
-    {"dependence", NULL, {trace_launch, check_pointers, check_dependences}},
-    {"footprint", NULL, {analyze_footprint}},
-    {"schedule", promote_own_elements, {check_mappings, measure_strides}},
-    {"blocks", sort_block_body, {NULL}},
+    {.name = "parse"},
+    {"headers", normalise_headers, .analyses = {check_reachable_code}},
+    {"libm", store_signs, .analyses = {check_side_effects}},
+    {"sizes", .pass = resolve_array_sizes},
+    {"inference", .pass = infer_reductions},
+    {"targets", .pass = name_clause_targets},
+    {"reductions", .pass = lower_reductions},
+    {"atomics", lower_atomics, .analyses = {check_lowered_code}},
+    {"declarations", .pass = sink_declarations},
+    {"roles", assign_roles, .analyses = {check_backend_support}},
+    {"hoist", .pass = hoist_members},
+    {"dependence", .analyses = {trace_launch, check_pointers, analyze_dependence}},
+    {"footprint", .analyses = {analyze_footprint}},
+    {"updates", .guided_pass = repair_updates, .analyses = {slice_launch}},
+    {"stores", .guided_pass = repair_stores},
+    {"schedule", promote_own_elements, .analyses = {check_mappings, measure_strides}},
+    {"blocks", .pass = sort_block_body},
 };
 
 const char *stage_name(size_t number) {
@@ -46,6 +56,8 @@ static bool run_stage(Compiler *compiler, const PipelineOptions *options, const 
     const char *before = options->verifies ? launch_text(compiler, given) : NULL;
     if (stage->pass)
         launch->nest = stage->pass(compiler, given);
+    else if (stage->guided_pass)
+        launch->nest = stage->guided_pass(compiler, launch);
     for (size_t i = 0; i < COUNT_OF(stage->analyses) && stage->analyses[i]; i++)
         if (diags_error_count(compiler->diags) == errors)
             stage->analyses[i](compiler, launch);
@@ -56,6 +68,41 @@ static bool run_stage(Compiler *compiler, const PipelineOptions *options, const 
     if (options->dumped_stage && strcmp(options->dumped_stage, stage->name) == 0)
         text_append(options->dump, launch_text(compiler, launch->nest));
     return true;
+}
+
+/* How many errors the stages up to the roles would find with these clauses; or SIZE_MAX. */
+static size_t errors_with(const Compiler *compiler, const Nest *given, const ImpliedVec *added) {
+    Compiler trial = *compiler;
+    trial.diags = diags_new(compiler->arena, NULL, false, false);
+    trial.inspected = trial.lowered = trial.checked = (Map){0};
+    Launch launch = {.nest = with_reductions(compiler->arena, given, added)};
+    const Stage *stage = stages;
+    while (stage->pass != name_clause_targets)
+        stage++;
+    for (; stage->pass != assign_roles; stage++)
+        if (!run_stage(&trial, &(PipelineOptions){0}, stage, &launch))
+            return SIZE_MAX;
+    assign_roles(&trial, launch.nest);
+    return diags_error_count(trial.diags);
+}
+
+/* A clause is right if those stages accept it, so that inference and clauses cannot disagree. */
+static const Nest *infer_reductions(Compiler *compiler, const Nest *given) {
+    enum { MOST_TRIALS = 32 };
+    const ImpliedVec all = implied_reductions(compiler, given);
+    if (all.count == 0 || errors_with(compiler, given, &all) == 0)
+        return with_reductions(compiler->arena, given, &all);
+    ImpliedVec kept = {0};
+    size_t fewest = errors_with(compiler, given, &kept);
+    for (size_t i = 0; i < all.count && i < MOST_TRIALS; i++) {
+        VEC_PUSH(compiler->arena, kept, all.items[i]);
+        const size_t errors = errors_with(compiler, given, &kept);
+        if (errors < fewest || errors == 0)
+            fewest = errors;
+        else
+            kept.count--;
+    }
+    return with_reductions(compiler->arena, given, &kept);
 }
 
 static bool run_stages(Compiler *compiler, const PipelineOptions *options, Launch *launch) {

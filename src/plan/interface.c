@@ -4,6 +4,8 @@
 
 #include <gpupp/abi/launch.h>
 
+#include <string.h>
+
 enum {
     WIDEST_VALUE = 16,
     RANKED_PARTIAL = 48, /* room for a gpupp::best: a value, an index and a rank */
@@ -22,7 +24,8 @@ static void add_result(Arena *arena, LaunchPlan *launch, Symbol *symbol, const c
 
 static void add_reduction_arguments(Arena *arena, LaunchPlan *launch, const Reduction *reduction) {
     Symbol *value = reduction->value;
-    add_argument(arena, launch, (Argument){.kind = ARGUMENT_VALUE, .symbol = value});
+    if (!reduction->is_inferred)
+        add_argument(arena, launch, (Argument){.kind = ARGUMENT_VALUE, .symbol = value});
     if (reduction->is_section) {
         add_argument(arena, launch, (Argument){.kind = ARGUMENT_SECTION_BYTES, .symbol = value});
         add_argument(arena, launch, (Argument){.kind = ARGUMENT_SECTION_SLOT, .symbol = value});
@@ -69,7 +72,8 @@ static void plan_arguments(Arena *arena, LaunchPlan *launch, const Uses *kernel)
     Map restricted = {0};
     /* __restrict__ would let a thread keep a value across a barrier while another changes it. */
     VEC_EACH (root, launch->footprint->roots)
-        if (root->may_restrict && !root->pointer && !(root->is_written && launch->inner.count))
+        if (root->may_restrict && !root->pointer && !launch->is_check &&
+            !(root->is_written && launch->inner.count))
             map_put(arena, &restricted, root->symbol, root->symbol);
 
     VEC_EACH (loop, nest->loops)
@@ -116,12 +120,19 @@ static void pass_target(Arena *arena, LaunchPlan *launch, Symbol *symbol, const 
     VEC_PUSH(arena, launch->passed, passed);
 }
 
+static bool is_held(const LaunchPlan *launch, const Symbol *symbol) {
+    VEC_EACH (held, launch->held)
+        if (held->is_changed && held->lvalue->symbol == symbol)
+            return true;
+    return false;
+}
+
 static void pass_variable(Arena *arena, LaunchPlan *launch, const Variable *variable,
                           const Map *resident, bool is_named_in_loop) {
     Symbol *symbol = variable->symbol;
     bool is_own = variable->role == ROLE_COUNTER || variable->role == ROLE_TEMPORARY;
-    if (variable->role == ROLE_REDUCED ||
-        (is_own && !variable->is_read_later && !variable->is_read_on_entry))
+    if (variable->role == ROLE_REDUCED || (is_own && !variable->is_read_later &&
+                                           !variable->is_read_on_entry && !is_held(launch, symbol)))
         return;
     bool may_be_resident = symbol->is_address_taken || symbol->storage == STORAGE_EXTERNAL ||
                            map_get(resident, symbol);
@@ -157,6 +168,8 @@ void plan_interface(Arena *arena, Calls *calls, LaunchPlan *launch, const Map *r
                       uses_has(&written, variable->symbol, NAMED));
     VEC_EACH (reduction, nest->reductions) {
         const ReduceItem *clause = reduction->clause;
+        if (reduction->is_inferred)
+            continue;
         pass_target(arena, launch, reduction->value, &clause->target.base, reduction->is_section);
         if (reduction->index)
             pass_target(arena, launch, reduction->index, &clause->index, false);
@@ -169,4 +182,19 @@ void plan_interface(Arena *arena, Calls *calls, LaunchPlan *launch, const Map *r
     VEC_EACH (variable, nest->variables)
         if (variable->role == ROLE_PRIVATE_SECTION)
             VEC_PUSH(arena, launch->sections, variable->section);
+}
+
+void plan_check_arguments(Arena *arena, Calls *calls, LaunchPlan *check) {
+    const Uses whole = nest_kernel_uses(arena, calls, check->outer.nest);
+    const Uses alone = nest_kernel_uses(arena, calls, check->checker->alone.nest);
+    plan_arguments(arena, check, &whole);
+    const Argument *all = check->arguments.items, *end = all + check->arguments.count;
+    memset(&check->arguments, 0, sizeof check->arguments);
+    for (int is_alone = 1; is_alone >= 0; is_alone--) {
+        check->arguments_alone = check->arguments.count;
+        for (const Argument *argument = all; argument < end; argument++)
+            if (is_alone ==
+                (argument->kind == ARGUMENT_TRIPS || uses_has(&alone, argument->symbol, MENTIONED)))
+                add_argument(arena, check, *argument);
+    }
 }

@@ -59,6 +59,23 @@ static void check_replay(const Planner *planner, const NestPlan *launch) {
                                    "code that gives an inner bound or a final value");
 }
 
+static const LaunchPlan *plan_check(const Planner *planner, const LaunchPlan *launch) {
+    Arena *arena = planner->arena;
+    LaunchPlan *check = ARENA_NEW(arena, LaunchPlan);
+    *check = (LaunchPlan){.outer = {launch->checker->whole.nest,
+                                    {LEVEL_GLOBAL, FIT_LOOP, .dimensions = 1},
+                                    launch->outer.is_ragged,
+                                    .needs_rank = true},
+                          .footprint = launch->footprint,
+                          .dependence = launch->dependence,
+                          .checker = launch->checker,
+                          .is_check = true,
+                          .name = arena_printf(arena, "%s_check", launch->name)};
+    plan_storage(arena, planner->compiler->diags, check);
+    plan_check_arguments(arena, planner->compiler->calls, check);
+    return check;
+}
+
 static LaunchPlan *plan_launch(Planner *planner, const Launch *given) {
     Arena *arena = planner->arena;
     Calls *calls = planner->compiler->calls;
@@ -66,8 +83,11 @@ static LaunchPlan *plan_launch(Planner *planner, const Launch *given) {
     LaunchPlan *launch = ARENA_NEW(arena, LaunchPlan);
     launch->footprint = given->footprint;
     launch->strides = given->strides;
+    launch->dependence = given->dependence;
+    launch->checker = given->checker;
     launch->name = kernel_name(planner, nest);
     launch->outer = plan_nest(arena, nest, given->strides);
+    launch->outer.needs_rank |= launch->dependence->has_last_stores;
     check_replay(planner, &launch->outer);
     VEC_EACH (inner, nest->inner)
         VEC_PUSH(arena, launch->inner, plan_nest(arena, *inner, NULL));
@@ -78,8 +98,9 @@ static LaunchPlan *plan_launch(Planner *planner, const Launch *given) {
     constant_block(nest, launch->constant_block);
     plan_storage(arena, planner->compiler->diags, launch);
     plan_variants(calls, launch);
+    plan_held(arena, calls, launch);
     plan_interface(arena, calls, launch, &planner->resident);
-    plan_constancy_checks(arena, launch);
+    launch->check = launch->checker ? plan_check(planner, launch) : NULL;
     VEC_EACH (root, launch->footprint->roots)
         planner->plan->needs_allocation_sizes |= root->needs_allocation_size;
     return launch;

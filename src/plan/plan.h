@@ -3,8 +3,10 @@
 
 #include "base/backend.h"
 #include "base/map.h"
+#include "dependence/dependence.h"
 #include "footprint/footprint.h"
 #include "schedule/schedule.h"
+#include "slice/slice.h"
 
 typedef struct {
     const Nest *nest;
@@ -69,13 +71,25 @@ typedef struct {
     bool is_reduction;
 } Result;
 
+/* See gpupp_hold. */
+typedef struct {
+    const Expr *lvalue;
+    bool is_changed;
+} Held;
+
+/* A checker's has only what its kernel needs. */
 typedef struct LaunchPlan {
     NestPlan outer;
     VEC(NestPlan) inner;
     Map inner_plans; /* from the statement of a gpu_loop */
     const Footprint *footprint;
     const Strides *strides;
-    const char *name; /* the kernel's */
+    const Dependence *dependence;
+    const Checker *checker;         /* or NULL */
+    const struct LaunchPlan *check; /* of the checker, if this is not that one */
+    bool is_check;
+    size_t arguments_alone; /* as in gpupp_checker */
+    const char *name;       /* the kernel's */
 
     VEC(Placed) placed;
     Map placed_symbols; /* a set */
@@ -87,7 +101,8 @@ typedef struct LaunchPlan {
     VEC(Argument) arguments;
     VEC(Result) results;
     size_t result_bytes, partial_bytes;
-    ExprVec constants; /* lvalues that the stub loads once, and an alias could change */
+    VEC(Held) held;
+    Map holding_loops; /* those whose headers load from memory that the launch may change */
 
     unsigned unroll, pack;
     bool needs_general_variant, has_disjoint_variant;

@@ -9,8 +9,10 @@ NestPlan plan_nest(Arena *arena, const Nest *nest, const Strides *strides);
 void plan_storage(Arena *arena, Diags *diags, LaunchPlan *launch);
 void plan_variants(Calls *calls, LaunchPlan *launch);
 
+void plan_held(Arena *arena, Calls *calls, LaunchPlan *launch);
+
 /* `resident` holds the variables that a launch or a clause may put on the device by name. */
 void plan_interface(Arena *arena, Calls *calls, LaunchPlan *launch, const Map *resident);
 
-/* Needs `passed`. */
-void plan_constancy_checks(Arena *arena, LaunchPlan *launch);
+/* Those that steer it if no arrays overlap come first. */
+void plan_check_arguments(Arena *arena, Calls *calls, LaunchPlan *check);

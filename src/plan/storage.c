@@ -28,7 +28,7 @@ bool private_section_is_fixed(const Variable *variable, FixedSection *fixed) {
 
 bool private_section_needs_scratch(const LaunchPlan *launch, const Variable *variable) {
     FixedSection fixed;
-    return launch->inner.count || !private_section_is_fixed(variable, &fixed) ||
+    return launch->inner.count || launch->is_check || !private_section_is_fixed(variable, &fixed) ||
            fixed.length * variable->symbol->type->target->size > LOCAL_SECTION_BYTES;
 }
 
@@ -87,6 +87,8 @@ void plan_storage(Arena *arena, Diags *diags, LaunchPlan *launch) {
         launch->static_shared_bytes += is_static ? (size_t)size : 0;
         place(arena, launch, &uses, *symbol, is_static ? HOME_STATIC_SHARED : HOME_DYNAMIC_SHARED);
     }
+    for (size_t i = 0; launch->is_check && i < launch->checker->in_scratch.count; i++)
+        place(arena, launch, &uses, launch->checker->in_scratch.items[i], HOME_SCRATCH);
     VEC_EACH (symbol, uses.symbols)
         if (uses_has(&uses, *symbol, DECLARED) && (*symbol)->type->kind == TYPE_ARRAY &&
             (*symbol)->type->extent && !map_get(&launch->placed_symbols, *symbol))

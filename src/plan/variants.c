@@ -61,10 +61,7 @@ static const Stmt *deferrable_atomic(const Nest *nest) {
     walk_stmt(&(Walker){.stmt = tally_stmt, .context = &tally}, nest->body);
     if (last->kind != STMT_ATOMIC || last->atomic.rejects_nan || tally.atomics > 1 || tally.jumps)
         return NULL;
-    VEC_EACH (reduction, nest->reductions)
-        if (reduction->is_section && expr_mentions(last->atomic.target, reduction->value))
-            return last;
-    return NULL;
+    return nest_reduction(nest, last->atomic.section) ? last : NULL;
 }
 
 /* Wider accesses pay for elements below four bytes, and for four-byte ones that are only reduced.
@@ -130,6 +127,7 @@ void plan_variants(Calls *calls, LaunchPlan *launch) {
     launch->is_one_pass = !launch->walks_rows && runs_in_one_pass(launch);
     launch->has_disjoint_variant =
         restricts || has_section || launch->unroll > 1 || launch->is_one_pass;
-    launch->needs_general_variant =
-        !launch->has_disjoint_variant || may_overlap || has_section || launch->is_one_pass;
+    launch->needs_general_variant = !launch->has_disjoint_variant || may_overlap ||
+                                    launch->outer.nest->effects.uses_watch || has_section ||
+                                    launch->is_one_pass;
 }

@@ -1,5 +1,6 @@
 /* Threads work on copies of some variables. This finds the code that would reach the original
- * instead: a callee, a whole struct, or a pointer that was set before the loop. */
+ * instead: a callee, a whole struct, or a pointer that was set before a gpu_loop. Where a launch's
+ * pointers lead is tested when it runs. */
 #include "ir/expr.h"
 #include "ir/walk.h"
 
@@ -15,8 +16,7 @@ static void report_hidden_use(const Review *review, const Symbol *symbol, const 
                name);
     note_calls(review->compiler, access);
     diag_note(review->compiler->diags, review->nest->directive->place, "%s",
-              is_reduced ? "update it only in the loop's own statements, or use gpu_atomic instead "
-                           "of this clause"
+              is_reduced ? "update it only in the loop's own statements"
                          : "give it a variable of its own before the loop, and make that private");
 }
 
@@ -113,9 +113,12 @@ static void check_stand_in(const Review *review, const StandIn *stand_in) {
     const Location location = location_of(member);
     bool has_siblings =
         member->kind == EXPR_MEMBER && (location.subject.is_pointee || location.is_in_array);
+    const bool is_checked_at_launch = !review->nest->launch && stand_in->is_reduced &&
+                                      !stand_in->is_section && member->kind != EXPR_MEMBER;
     const Event *access = NULL;
     if (location.subject.symbol)
-        access = access_to(review, location, has_siblings ? MATCH_EXACT : MATCH_POSSIBLE);
+        access = access_to(review, location,
+                           has_siblings || is_checked_at_launch ? MATCH_EXACT : MATCH_POSSIBLE);
     if (access && stand_in->is_reduced && !stand_in->is_section &&
         nest_avoids_element(review, stand_in->member))
         access = NULL;
@@ -189,7 +192,7 @@ static void check_pointers_to(const Review *review, Variable *variable) {
         if (variable->role == ROLE_VALUE &&
             (symbol->type->kind == TYPE_RECORD || !is_in_header(review, symbol))) {
             variable->role = ROLE_MEMORY;
-        } else if (is_first_report(review, symbol)) {
+        } else if (review->nest->launch && is_first_report(review, symbol)) {
             diag_error(compiler->diags, access->place,
                        "'%s' may point at '%s', of which the loop uses a copy; use '%s' by name",
                        (*holder)->name, symbol->name, symbol->name);
@@ -239,7 +242,8 @@ void check_other_names(Review *review) {
     VEC_EACH (variable, nest->variables) {
         Symbol *symbol = variable->symbol;
         const Reduction *reduction = nest_reduction(nest, symbol);
-        if (variable->role == ROLE_PRIVATE_SECTION || (reduction && reduction->is_section))
+        if (nest->launch &&
+            (variable->role == ROLE_PRIVATE_SECTION || (reduction && reduction->is_section)))
             check_pointers_into(review, symbol);
         if (symbol->is_address_taken && symbol->type->kind != TYPE_ARRAY &&
             variable->role != ROLE_MEMORY)

@@ -11,8 +11,7 @@ typedef struct {
     Uses uses;     /* of the whole nest */
     Graph *launch; /* for a gpu_loop: the graph of the launch around it */
     Map *reported; /* variables that have had their error in the launch */
-    Map updates;   /* for advice; by variable */
-    bool has_updates;
+
 } Review;
 
 /* Checks that nothing changes what an earlier part relies on, and finds the ragged loops. */
@@ -25,7 +24,7 @@ bool is_first_report(const Review *review, const Symbol *symbol);
 /* Notes that lead from an access down the calls that make it. */
 void note_calls(const Compiler *compiler, const Event *access);
 
-/* The errors for a write that fits no role, each with the clause that would mend it. */
+/* The errors for a write that fits no role, each with what would mend it. */
 void report_carried_value(Review *review, Symbol *symbol, const Piece *piece);
 void report_missing_last_value(Review *review, Symbol *symbol, const Piece *piece, LaterUse later);
 void report_lasting_pointer(Review *review, Symbol *symbol, const Piece *piece, LaterUse later);

@@ -51,9 +51,7 @@ static bool report_mixed_atomic(const Review *review, Symbol *symbol, const Piec
                    "'%s' is updated by gpu_atomic, so the loop cannot also use it plainly",
                    location_describe(compiler->arena, variable_subject(symbol), piece->bits));
         note_calls(compiler, plain);
-        diag_note(
-            compiler->diags, piece->atomic->place,
-            "other iterations change it here; an atomic 'v = x++' gives the value that it had");
+        diag_note(compiler->diags, piece->atomic->place, "other iterations change it here");
     }
     return true;
 }
@@ -81,6 +79,19 @@ static bool is_wholly_assigned(const Usage *usage) {
     return true;
 }
 
+/* Whether one copy for all iterations may do, which is then for the analysis of dependence to say:
+ * they only store in it, or it is changed out of the body's sight. */
+static bool may_be_shared(const Review *review, const Part *part, const Symbol *symbol,
+                          const Usage *usage) {
+    if (review->nest->launch || part->kind != PART_BODY || type_holds_pointer(symbol->type))
+        return false;
+    VEC_EACH (piece, usage->pieces)
+        if (has_plain_write(piece) && piece->read &&
+            !(piece->exposed && (piece->write->within || piece->write->kind == EVENT_ESCAPE)))
+            return false;
+    return true;
+}
+
 static void classify_written(Review *review, const Part *part, Variable *variable) {
     Symbol *symbol = variable->symbol;
     const Usage *usage = usage_in(&review->parts, part, variable_subject(symbol));
@@ -101,7 +112,7 @@ static void classify_written(Review *review, const Part *part, Variable *variabl
             report_lasting_pointer(review, symbol, scalar, later);
             return;
         }
-        if (scalar) {
+        if (scalar && !may_be_shared(review, part, symbol, usage)) {
             report_missing_last_value(review, symbol, first_written(usage), later);
             return;
         }
@@ -110,7 +121,7 @@ static void classify_written(Review *review, const Part *part, Variable *variabl
     VEC_EACH (piece, usage->pieces)
         if (report_mixed_atomic(review, symbol, piece))
             return;
-    if (scalar || part->kind == PART_PRELUDE)
+    if ((scalar && !may_be_shared(review, part, symbol, usage)) || part->kind == PART_PRELUDE)
         report_carried_value(review, symbol, scalar ? scalar : first_written(usage));
 }
 

@@ -1,5 +1,5 @@
 /* How far apart in memory the accesses of neighbouring iterations are. */
-#include "facts/trace/trace.h"
+#include "dependence/dependence.h"
 #include "ir/expr.h"
 #include "ir/stmt.h"
 #include "schedule/schedule.h"
@@ -39,11 +39,18 @@ static size_t merit_of(const Trace *trace, const ParallelLoop *loop) {
     return merit;
 }
 
-static void measure_elements(const Trace *trace, const ParallelLoop *loop, Strides *strides) {
+static bool is_atomic(const Dependence *dependence, const Access *access) {
+    const Site *site = access->expr ? dependence_site(dependence, access->expr) : NULL;
+    return access->is_atomic || (site && site->sharing == SHARING_ATOMIC);
+}
+
+static void measure_elements(const Dependence *dependence, const ParallelLoop *loop,
+                             Strides *strides) {
+    const Trace *trace = dependence->trace;
     int64_t narrowest = INT64_MAX, widest = 0;
     VEC_EACH (item, trace->accesses) {
         const Access *access = *item;
-        if (!counts(access) || access->is_atomic || poly_is_invariant(access->offset))
+        if (!counts(access) || is_atomic(dependence, access) || poly_is_invariant(access->offset))
             continue;
         const int64_t size = access->object->element->size;
         if (!poly_is(access->size, size) ||
@@ -73,7 +80,8 @@ static bool walks_row(const Trace *trace, const Access *access) {
     return false;
 }
 
-static void measure(const Nest *launch, const Trace *trace, Strides *strides) {
+static void measure(const Nest *launch, const Dependence *dependence, Strides *strides) {
+    const Trace *trace = dependence->trace;
     size_t best = 0;
 
     VEC_EACH (access, trace->accesses)
@@ -87,7 +95,7 @@ static void measure(const Nest *launch, const Trace *trace, Strides *strides) {
             strides->fastest_loop = (*loop)->depth;
         }
         if (launch->loops.count == 1)
-            measure_elements(trace, *loop, strides);
+            measure_elements(dependence, *loop, strides);
     }
 }
 
@@ -162,7 +170,7 @@ static void warn_about_strides(Diags *diags, const Nest *launch, const Trace *tr
 void measure_strides(Compiler *compiler, Launch *launch) {
     const Nest *nest = launch->nest;
     Strides *strides = ARENA_NEW(compiler->arena, Strides);
-    measure(nest, launch->trace, strides);
+    measure(nest, launch->dependence, strides);
     launch->strides = strides;
     const Spread spread = spread_of(nest, strides);
     if (spread.level == LEVEL_GLOBAL && !nest->directive->mapping.axes[0])

@@ -37,7 +37,7 @@ void openmp(int n, int sum) {
 #pragma gpu_launch(reduce(+ : sum))
     for (int i = 0; i < n; i++) {
 #pragma omp atomic
-        a[b[i]]++; // expected-error {{add '#pragma gpu_atomic'}}
+        a[b[i]]++;
 #pragma omp atomic
         sum += i;
 #pragma omp simd

@@ -114,7 +114,7 @@ void nests(int n, int j, int k) {
         for (int c = 0; c < n; c++)
             b[r][c] = sum = c ? sum + c : 0; // expected-error {{the inner iterations share it}}
     }
-#pragma gpu_launch(collapse = 2) // expected-note {{add 'private(k)'}}
+#pragma gpu_launch(collapse = 2) // expected-note {{declare it inside the loop}}
     for (int r = 0; r < n; r++) {
         k = 2 * k + 1; // expected-error {{'k' is changed here}}
         for (int c = 0; c < n; c++)

@@ -1,32 +1,21 @@
-// Other elements of a reduced element's array may be used only where subscripts keep them apart.
-void before(double *x, int i) {
-#pragma gpu_launch(reduce(+:x[i]))
-    for (int j = 0; j < i; j++)
-        x[i] += x[j];
+// A gpu_loop may use other elements of a reduced element's array only where subscripts keep them
+// apart. What a launch reduces is tested when it runs.
+void before(double (*x)[64], int n) {
+#pragma gpu_launch
+    for (int r = 0; r < n; r++) {
+        double *row = x[r];
+#pragma gpu_loop(reduce(+:row[63]))
+        for (int j = 0; j < 63; j++)
+            row[63] += row[j];
+    }
 }
 
-void up_to(double *x, int i) {
-#pragma gpu_launch(reduce(+:x[i])) // expected-note {{use gpu_atomic}}
-    for (int j = 0; j <= i; j++)
-        x[i] += x[j]; // expected-error {{'x[i]' is reduced}}
-}
-
-void anywhere(double *x, const int *at, int i) {
-#pragma gpu_launch(reduce(+:x[i])) // expected-note {{use gpu_atomic}}
-    for (int j = 0; j < i; j++)
-        x[i] += x[at[j]]; // expected-error {{'x[i]' is reduced}}
-}
-
-static double next(const double *p) { return p[1]; } // expected-note {{}}
-
-void in_a_callee(double *x, int i) {
-#pragma gpu_launch(reduce(+:x[i])) // expected-note {{use gpu_atomic}}
-    for (int j = 0; j < i; j++)
-        x[i] += next(x + j); // expected-error {{'x[i]' is reduced}}
-}
-
-void as_the_bound(int *x, int i) {
-#pragma gpu_launch(reduce(+:x[i])) // expected-note {{use gpu_atomic}}
-    for (int j = 0; j < x[i]; j++) // expected-error {{'x[i]' is reduced}}
-        x[i] += j % 2;
+void anywhere(double (*x)[64], const int *at, int n) {
+#pragma gpu_launch
+    for (int r = 0; r < n; r++) {
+        double *row = x[r];
+#pragma gpu_loop(reduce(+:row[63])) // expected-note {{only in the loop's own statements}}
+        for (int j = 0; j < 63; j++)
+            row[63] += row[at[j]]; // expected-error {{'row[63]' is reduced}}
+    }
 }

@@ -92,9 +92,6 @@ void uses(int n, int sum, int low, int high, int at, struct tally *t, int *bins)
             t[r].count += t[r].limit;
             b[c] = room(&t[r]); // expected-error {{'t[r].count' is reduced}}
         }
-#pragma gpu_launch(reduce(+ : bins[1])) // expected-note {{only in the loop's own statements}}
-    for (int i = 0; i < n; i++)
-        bins[1] += bins[i]; // expected-error {{'bins[1]' is reduced}}
 #pragma gpu_launch(reduce(+ : bins[0:n])) // expected-note {{such as 'bins[k] += e;'}}
     for (int i = 0; i < n; i++)
         bins[a[i]] += bins[0]; // expected-error {{'bins' is used here}}

@@ -8,73 +8,57 @@ struct pair {
 };
 
 int a[100], b[100][100];
-static int hits, kept;
+static int kept;
 
-static void hit(void) { hits++; } // expected-note {{the access is here}}
 static void maybe_set(int *out, int value) {
     if (value)
-        *out = value; // expected-note {{the access is here}}
+        *out = value; // expected-note {{writes it here}}
 }
 
-void guesses(int n, long total, double low, int high, int at, struct pair p, int k) {
-#pragma gpu_launch // expected-note {{add 'reduce(+:total)'}}
+static unsigned state;
+static unsigned next_random(void) {
+    // expected-error@+1 {{reads what another iteration writes}} expected-note@+1 {{writes it here}}
+    return state = state * 69069 + 1;
+}
+
+void running_values(int n, long total, int k) {
+#pragma gpu_launch
+    for (int i = 0; i < n; i++) {
+        total += a[i]; // expected-error {{'total' is changed here}} expected-note {{running value}}
+        a[i] = total;
+    }
+#pragma gpu_launch
     for (int i = 0; i < n; i++)
-        total += a[i]; // expected-error {{'total' is changed here}}
-#pragma gpu_launch     // expected-note {{add 'reduce(min:low)'}}
-    for (int i = 0; i < n; i++)
-        low = fmin(low, a[i]); // expected-error {{'low' is changed here}}
-#pragma gpu_launch             // expected-note {{add 'reduce(max:high)'}}
-    for (int i = 0; i < n; i++)
-        high = MAX(MAX(high, a[i]), i); // expected-error {{'high' is changed here}}
-#pragma gpu_launch                      // expected-note {{add 'reduce(maxloc:high,at)'}}
-    for (int i = 0; i < n; i++)
-        if (a[i] > high) // expected-note {{may read what an earlier iteration left}}
-            high = a[i], at = i; // expected-error {{'high' is changed here}}
-#pragma gpu_launch               // expected-note {{add 'reduce(*:p.right)'}}
-    for (int i = 0; i < n; i++)
-        p.right *= p.left; // expected-error {{'p.right' is changed here}}
-#pragma gpu_launch         // expected-note {{'#pragma gpu_atomic'}}
+        k += 0.5 * a[i]; // expected-error {{'k' is changed}} expected-note {{cannot be reordered}}
+#pragma gpu_launch // expected-note {{compute it from the counter}}
     for (int i = 0; i < n; i++)
         b[0][k++] = i; // expected-error {{'k' is changed here}}
-#pragma gpu_launch     // expected-note {{'#pragma gpu_atomic'}}
+#pragma gpu_launch // expected-note {{leave it on the host}}
     for (int i = 0; i < n; i++)
-        hit(); // expected-error {{'hits' is changed here}}
-#pragma gpu_launch // expected-note {{add 'reduce(+:total)' to this gpu_launch}}
-    for (int r = 0; r < n; r++)
-#pragma gpu_loop(reduce(+ : total))
-        for (int c = 0; c < n; c++)
-            total += b[r][c]; // expected-error {{'total' is changed here}}
-#pragma gpu_launch
-    for (int r = 0; r < n; r++) {
-        int sum = 0;
-#pragma gpu_loop // expected-note {{add 'reduce(+:sum)' to this gpu_loop}}
-        for (int c = 0; c < n; c++)
-            sum += b[r][c]; // expected-error {{'sum' is changed here}}
-        a[r] = sum;
-    }
+        a[i] = next_random();
 }
 
 void paths(int n, int t, struct pair p) {
-#pragma gpu_launch // expected-note {{add 'private(t)'}}
+#pragma gpu_launch // expected-note {{declare it inside the loop}}
     for (int i = 0; i < n; i++) {
         if (i % 2)
             t = i; // expected-error {{'t' is changed here}}
         a[i] = t;  // expected-note {{may read what an earlier iteration left}}
     }
-#pragma gpu_launch // expected-note {{add 'private(t)'}}
+#pragma gpu_launch // expected-note {{declare it inside the loop}}
     for (int i = 0; i < n; i++) {
         for (int k = 0; k < i; k++)
             t = k; // expected-error {{'t' is changed here}}
         a[i] = t;  // expected-note {{may read what an earlier iteration left}}
     }
-#pragma gpu_launch // expected-note {{add 'private(t)'}}
+#pragma gpu_launch // expected-note {{declare it inside the loop}}
     for (int i = 0; i < n; i++) {
         switch (i % 3) {
         case 0: t = 5;         // expected-error {{'t' is changed here}}
         case 1: a[i] = t; break; // expected-note {{may read what an earlier iteration left}}
         }
     }
-#pragma gpu_launch // expected-note {{add 'private(t)'}}
+#pragma gpu_launch // expected-note {{declare it inside the loop}}
     for (int i = 0; i < n; i++) {
         if (a[i])
             goto use;
@@ -82,17 +66,17 @@ void paths(int n, int t, struct pair p) {
     use:
         a[i] = t; // expected-note {{may read what an earlier iteration left}}
     }
-#pragma gpu_launch // expected-note {{add 'private(t)'}}
+#pragma gpu_launch // expected-note {{declare it inside the loop}}
     for (int i = 0; i < n; i++) {
         if (a[i] || (t = i)) // expected-error {{'t' is changed here}}
             a[i] = t;        // expected-note {{may read what an earlier iteration left}}
     }
-#pragma gpu_launch // expected-note {{add 'private(t)'}}
+#pragma gpu_launch // expected-note {{leave it on the host}}
     for (int i = 0; i < n; i++) {
-        maybe_set(&t, i); // expected-error {{'t' is changed here}}
-        a[i] = t;         // expected-note {{may read what an earlier iteration left}}
+        maybe_set(&t, i);
+        a[i] = t; // expected-error {{reads what another iteration writes}}
     }
-#pragma gpu_launch // expected-note {{add 'private(p)'}}
+#pragma gpu_launch // expected-note {{declare it inside the loop}}
     for (int i = 0; i < n; i++) {
         p.left = i; // expected-error {{'p.left' is changed here}}
         a[i] = p.left + p.right;
@@ -100,43 +84,42 @@ void paths(int n, int t, struct pair p) {
 }
 
 static void clip(int n) {
-#pragma gpu_launch // expected-note {{add 'private(kept)' if its value is not needed}}
+#pragma gpu_launch
     for (int i = 0; i < n; i++)
-        if (a[i] > 9)
+        if (a[i] > 9) {
+            // expected-note@+1 {{only store the result in 'kept'}}
             kept = i; // expected-error {{'kept' may be read after the loop}}
+            a[i] = kept;
+        }
 }
 
-void afterwards(int n, int t, int u, int found) {
-#pragma gpu_launch // expected-note {{add 'reduce(||:found)'}}
-    for (int i = 0; i < n; i++)
-        if (a[i])
-            found = 1;     // expected-error {{'found' may be read after the loop}}
-    printf("%d\n", found); // expected-note {{it may be read here}}
-
-    for (int pass = 0; pass < n; pass++) {
-        printf("%d\n", t); // expected-note {{it may be read here}}
-#pragma gpu_launch         // expected-note {{add 'private(t)' if its value is not needed}}
-        for (int i = 0; i < n; i++) {
-            if (a[i])
-                continue;
-            t = i; // expected-error {{not every iteration assigns it}}
-        }
-    }
-
+void afterwards(int n, int u) {
     int *view = &u; // expected-note {{it may be read through its address}}
-#pragma gpu_launch  // expected-note {{add 'private(u)' if its value is not needed}}
+#pragma gpu_launch  // expected-note {{add 'private(u)' if nothing needs its value}}
     for (int i = 0; i < n; i++)
-        if (a[i])
+        if (a[i]) {
             u = i; // expected-error {{'u' may be read after the loop}}
+            a[i] = u;
+        }
     printf("%d\n", *view);
 
     kept = -1;
     clip(n);
     printf("%d\n", kept); // expected-note {{it may be read here}}
+
+#pragma gpu_launch
+    for (int r = 0; r < n; r++) {
+        int last = -1;
+#pragma gpu_loop
+        for (int c = 0; c < n; c++)
+            if (b[r][c])
+                last = c; // expected-error {{not every iteration}} expected-note {{as a reduction}}
+        a[r] = last;      // expected-note {{it may be read here}}
+    }
 }
 
 int pointers(int n, int *row) {
-#pragma gpu_launch // expected-note {{keep an index instead}}
+#pragma gpu_launch // expected-note {{keep an index}}
     for (int r = 0; r < n; r++) {
         row = b[r]; // expected-error {{a pointer that a kernel stores}}
         a[r] = row[1];
@@ -144,38 +127,19 @@ int pointers(int n, int *row) {
     return *row; // expected-note {{it may be read here}}
 }
 
-void aliases(int n) {
-    int t;
-    const int *view = &t; // expected-note {{its address is taken here}}
+void aliases_in_a_block(int n) {
 #pragma gpu_launch
-    for (int i = 0; i < n; i++) {
-        t = 2 * i;
-        a[i] = *view; // expected-error {{'view' may point at 't'}}
+    for (int r = 0; r < n; r++) {
+        int t, work[8];
+        const int *view = &t, *upper = work + 4; // expected-note {{its address is taken here}}
+#pragma gpu_loop(private(work))
+        for (int c = 0; c < n; c++) {
+            t = work[4] = c;
+            b[r][c] = *view;   // expected-error {{'view' may point at 't'}}
+            b[r][c] += *upper; // expected-warning {{'upper' points into the original 'work'}}
+        }
     }
 }
-
-static int *watched;
-static void watch(int *variable) { watched = variable; }
-
-void carved_from_a_private_array(int n) {
-    int work[8], *upper = work + 4;
-#pragma gpu_launch(private(work), independent)
-    for (int i = 0; i < n; i++) {
-        int *lower = work;
-        lower[0] = work[4] = i;
-        a[i] = *upper; // expected-warning {{'upper' points into the original 'work'}}
-    }
-}
-
-static int total;
-
-static void add_up(const int *term, int n) { // expected-note {{hands its address to this}}
-#pragma gpu_launch(reduce(+ : total))
-    for (int i = 0; i < n; i++)
-        total += *term; // expected-error {{'term' may point at 'total'}}
-}
-
-void alias_from_a_caller(int n) { add_up(&total, n); }
 
 static int draw(unsigned *state) { return (int)((*state = *state * 69069 + 1) >> 20); }
 static int difference(int x, int y) { return x - y; }
@@ -194,13 +158,7 @@ void order_of_operands(int n) {
     }
 }
 
-void hidden_alias(int n, int t, int *room) {
-    watch(&t); // expected-note {{its address is taken here}}
-#pragma gpu_launch
-    for (int i = 0; i < n; i++) {
-        t = 2 * i;
-        a[i] = *watched; // expected-error {{'watched' may point at 't'}}
-    }
+void moved_section(int n, int *room) {
 #pragma gpu_launch(private(room[0:n]))
     for (int i = 0; i < n; i++)
         *room++ = i; // expected-error {{the loop cannot change it}}

@@ -10,7 +10,7 @@ from common import ROOT
 
 TREE = "base directive ir"
 FACTS = f"{TREE} algebra facts facts/flow facts/trace"
-PLANNED = f"{FACTS} footprint schedule plan"
+PLANNED = f"{FACTS} dependence footprint slice schedule plan"
 MEMORY = "memory/blocks memory/coherence"
 
 MAY_INCLUDE = {
@@ -28,17 +28,19 @@ MAY_INCLUDE = {
         "check": FACTS,
         "outline": f"{FACTS} check",
         "roles": f"{FACTS} outline",
-        "dependence": FACTS,
+        "dependence": f"{FACTS} outline",
+        "repair": f"{FACTS} outline dependence",
+        "slice": f"{FACTS} dependence",
         "footprint": FACTS,
-        "schedule": FACTS,
-        "plan": f"{FACTS} check footprint schedule",
+        "schedule": f"{FACTS} dependence",
+        "plan": f"{FACTS} check dependence footprint slice schedule",
         "residency": FACTS,
         "emit/cxx": f"{TREE} facts",
         "emit/common": "base plan",
         "emit/device": f"{PLANNED} residency emit/cxx emit/common",
         "emit/host": f"{PLANNED} residency emit/common emit/device",
         "emit": f"{PLANNED} residency emit/common emit/device emit/host",
-        "pipeline": f"{PLANNED} check outline roles dependence residency emit",
+        "pipeline": f"{PLANNED} check outline roles repair residency emit",
         "driver": "base front pipeline",
         "driver/cc": "base driver",
     },
@@ -54,8 +56,9 @@ MAY_INCLUDE = {
         "memory/coherence": "base track profile memory/transfer memory/blocks",
         "memory/host": f"base track {MEMORY}",
         "memory/mapping": f"base track {MEMORY} memory/host",
+        "dependence": f"base {MEMORY} memory/mapping",
         "verify": "base memory/mapping",
-        "launch": "base shape profile memory/coherence memory/host memory/mapping verify",
+        "launch": f"base shape profile {MEMORY} memory/host memory/mapping dependence verify",
         "library": "",
     },
     "include": {

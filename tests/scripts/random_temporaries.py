@@ -105,7 +105,7 @@ def write(functions):
 def output_with(compiler):
     subprocess.run([compiler, "-w", "loops.c", "-o", "loops"], check=True)
     return subprocess.run(["./loops"], check=True, capture_output=True, text=True,
-                          env={**os.environ, "GPUPP_OFFLOAD": "require"}).stdout.splitlines()
+                          env={**os.environ, "GPUPP_OFFLOAD": "auto"}).stdout.splitlines()
 
 
 def main():
@@ -115,8 +115,9 @@ def main():
     write(functions)
     check = subprocess.run(["gpupp", "--check", "loops.c"], capture_output=True, text=True,
                            check=False)
-    for line in re.findall(r"^loops\.c:(\d+):\d+: error", check.stderr, re.M):
-        functions.pop(names[(int(line) - len(HELPERS) - 1) // LINES_PER_FUNCTION], None)
+    for line in re.findall(r"^loops\.c:(\d+):\d+: (?:error|note)", check.stderr, re.M):
+        if int(line) > len(HELPERS):
+            functions.pop(names[(int(line) - len(HELPERS) - 1) // LINES_PER_FUNCTION], None)
     if len(functions) < LOOPS // 10:
         sys.exit(f"only {len(functions)} of {LOOPS} loops were accepted")
     write(functions)

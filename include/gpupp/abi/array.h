@@ -17,6 +17,7 @@ enum gpupp_number_kind { GPUPP_BYTES, GPUPP_SIGNED, GPUPP_UNSIGNED, GPUPP_FLOATI
 typedef struct gpupp_numbers {
     size_t offset, count, size;
     int kind;
+    const struct gpupp_element *inner; /* if not null, they are structs of this kind instead */
 } gpupp_numbers;
 
 enum gpupp_access {
@@ -32,7 +33,13 @@ enum gpupp_access {
      * not get to their ends. The pointer may even be null or dangling. */
     GPUPP_MAY_OVERREACH = 32,
     /* The declared array is on the stack but may stay on the device: see GPUPP_LOCAL. */
-    GPUPP_GUARDED_LOCAL = 64
+    GPUPP_GUARDED_LOCAL = 64,
+    GPUPP_MAY_COLLIDE = 128, /* it is not proved that iterations keep apart in it */
+    GPUPP_MAY_WRAP = 256,    /* a subscript may, so that its patterns mean nothing */
+    GPUPP_IS_SECTION = 512,  /* of a `private` or `reduce` clause: threads work on copies */
+    /* Its values decide what the checker finds; and they do so even if no arrays overlap. */
+    GPUPP_STEERS = 1024,
+    GPUPP_STEERS_ALONE = 2048
 };
 
 /* `count` pointers in a row inside an element, which the kernel follows. What they point at is
@@ -40,7 +47,7 @@ enum gpupp_access {
 typedef struct gpupp_link {
     const char *name;
     size_t offset, count;
-    unsigned access; /* GPUPP_READS, GPUPP_WRITES */
+    unsigned access; /* GPUPP_READS, GPUPP_WRITES, and the two for steering */
     const struct gpupp_element *target;
     /* If not 0, there is only one pointer, `offset` bytes from the array's own. It equals that of
      * array number `array` - 1, which describes what it points at. */
@@ -71,6 +78,9 @@ typedef struct gpupp_array {
      * it, so that both must move by the same distance; else 0. */
     size_t moves_with;
 } gpupp_array;
+
+/* The whole elements that the loop may write, as far as the runtime can tell; else nothing. */
+gpupp_bytes gpupp_written_bytes(const gpupp_array *array);
 
 /* Loads from host, resident or device memory, whichever is newest. With `may_fault`, memory that
  * cannot be read gives zeros. */

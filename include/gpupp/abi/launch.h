@@ -3,6 +3,7 @@
 #define GPUPP_ABI_LAUNCH_H
 
 #include "array.h"
+#include "independence.h"
 #include "kernel.h"
 
 #include <stdint.h>
@@ -42,8 +43,11 @@ enum gpupp_trait {
     /* The disjoint variant needs a grid that covers the space at once, with per_thread 1 except for
      * a blocked second dimension. */
     GPUPP_ONE_PASS = 16,
-    GPUPP_WALKS_ROWS = 32, /* each iteration loops over a stretch of memory of its own */
-    GPUPP_ROUNDS = 64      /* it computes in floating point */
+    GPUPP_WALKS_ROWS = 32,        /* each iteration loops over a stretch of memory of its own */
+    GPUPP_ROUNDS = 64,            /* it computes in floating point */
+    GPUPP_TRUSTED = 128,          /* `independent` */
+    GPUPP_NEEDS_ROWS_APART = 256, /* its proofs take each stored pointer to lead to its own row */
+    GPUPP_ATOMIC_IF_NEEDED = 512  /* see gpupp_work.updates_meet */
 };
 
 /* A gpu_loop, as far as it bears on the shape of the block. */
@@ -71,7 +75,8 @@ typedef struct gpupp_site {
     const gpupp_inner_loop *inner_loops;
     size_t inner_loop_count;
     gpupp_kernel kernels[GPUPP_VARIANT_COUNT]; /* entry is null for one that does not exist */
-    struct gpupp_site_state *state;            /* the runtime's; starts null */
+    gpupp_checker checker;
+    struct gpupp_site_state *state; /* the runtime's; starts null */
 } gpupp_site;
 
 enum gpupp_stop_kind {
@@ -123,6 +128,9 @@ typedef struct gpupp_work {
     void *results;    /* host memory that the device can write; see gpupp_result */
     char *scratch;    /* scratch_bytes for each thread */
     gpupp_stop_channel stop;
+    /* For the checker; and for the general variant, if the last of several stores must win. */
+    gpupp_shadow *shadow;
+    int updates_meet; /* the general variant must make all updates atomic */
 } gpupp_work;
 
 /* A reduction's result travels in 64-bit words, each with 32 bits of it and GPUPP_ARRIVED. The host
@@ -151,7 +159,17 @@ typedef struct gpupp_request {
     size_t array_count;
     const gpupp_result *results;
     size_t result_count;
-    void **arguments; /* the address of each kernel argument, `work` first */
+    void **arguments;  /* the address of each kernel argument, `work` first */
+    int needs_general; /* an inferred section is updated in place */
+    int needs_check; /* for what is in doubt outside `arrays`: rows, and a block's own variables */
+    /* Fills in at most `pattern_count`, and returns how many. */
+    size_t (*find_patterns)(const void *context, gpupp_pattern *patterns);
+    const void *pattern_context;
+    size_t pattern_count;
+    /* The checker's, as for the kernel. */
+    void **check_arguments;
+    const size_t *check_argument_sizes;
+    size_t check_argument_count, check_scratch_bytes;
 } gpupp_request;
 
 /* False if every loop runs on the host, so that a stub need not describe anything. */
@@ -160,11 +178,6 @@ int gpupp_offloads(gpupp_site *site, gpupp_launch *launch);
 /* Runs the kernel. Returns true if the user's loop must run, instead or as well. With no iterations
  * it only checks the clauses. Nothing in `request` is used after it returns. */
 int gpupp_run(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request);
-
-/* Fails if a value that the stub has loaded is one of the request's results, or is certain to be
- * written as part of one of its arrays. */
-void gpupp_check_constant(const gpupp_site *site, const gpupp_request *request, const char *name,
-                          const void *address, size_t size);
 
 /* Reports an error at the site through the error handler. */
 void gpupp_site_error(const gpupp_site *site, const char *format, ...)

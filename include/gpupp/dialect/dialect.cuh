@@ -16,7 +16,7 @@
 //   native_add, native_min, native_max, native_and, native_or, native_xor (address, value)
 //                                on int, unsigned, long long and unsigned long long, and native_add
 //                                on float and double; return the old value
-//   end_thread()                 leaves the kernel from any depth
+//   end_thread()                 leaves the kernel from any depth, if can_end_thread
 //   assume(condition), assume_aligned<16>(pointer)
 //   GPUPP_UNROLL, GPUPP_NO_UNROLL
 //   invoke<kernel>               for the gpupp_kernel that kernel_handle<kernel>() makes
@@ -47,6 +47,12 @@
 #endif
 
 namespace gpupp {
+
+#ifdef SYCL_LANGUAGE_VERSION
+constexpr bool can_end_thread = false;
+#else
+constexpr bool can_end_thread = true;
+#endif
 
 // A function's address cannot become a void pointer in a constant expression, but this one's can.
 template <auto kernel> static char kernel_identity;

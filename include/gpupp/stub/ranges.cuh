@@ -3,83 +3,9 @@
 
 #include "../abi/array.h"
 #include "../device/basics.cuh"
+#include "wide.cuh"
 
 namespace gpupp {
-
-// A whole number whose arithmetic never traps. What overflows, or divides by zero, is marked as
-// lost. It keeps its low bits, and every comparison with it may hold.
-class wide {
-    __extension__ typedef __int128 number;
-    __extension__ typedef unsigned __int128 bits;
-
-    number value;
-    bool is_lost;
-
-    static wide of(bits value, bool is_lost) {
-        wide result = 0;
-        result.value = (number)value;
-        result.is_lost = is_lost || value + ((bits)1 << 125) >= (bits)1 << 126;
-        return result;
-    }
-    static bool may(bool holds, wide a, wide b) { return holds || a.is_lost || b.is_lost; }
-    bool is_short() const { return value == (long)value; }
-
-  public:
-    template <class Integer> wide(Integer value) : value(value), is_lost(false) {}
-
-    // Whether it can be an offset in an address space.
-    bool is_offset() const { return !is_lost && value > -(1L << 60) && value < 1L << 60; }
-    template <class Integer> Integer as() const { return (Integer)value; }
-
-    friend wide operator+(wide a, wide b) {
-        return of((bits)a.value + (bits)b.value, a.is_lost || b.is_lost);
-    }
-    friend wide operator-(wide a, wide b) {
-        return of((bits)a.value - (bits)b.value, a.is_lost || b.is_lost);
-    }
-    friend wide operator-(wide a) { return 0 - a; }
-    friend wide operator*(wide a, wide b) {
-        const bool is_safe = (a.is_short() && b.is_short()) ||
-                             __builtin_fabs((double)a.value * (double)b.value) < 0x1p125;
-        return of((bits)a.value * (bits)b.value, a.is_lost || b.is_lost || !is_safe);
-    }
-    friend wide operator/(wide a, wide b) {
-        return may(b.value == 0, a, b) ? of(0, true) : of((bits)(a.value / b.value), false);
-    }
-    friend wide operator%(wide a, wide b) { return a - a / b * b; }
-    friend wide operator&(wide a, wide b) {
-        return of((bits)(a.value & b.value), a.is_lost || b.is_lost);
-    }
-    friend wide operator|(wide a, wide b) {
-        return of((bits)(a.value | b.value), a.is_lost || b.is_lost);
-    }
-    friend wide operator^(wide a, wide b) {
-        return of((bits)(a.value ^ b.value), a.is_lost || b.is_lost);
-    }
-
-    friend bool operator==(wide a, wide b) { return may(a.value == b.value, a, b); }
-    friend bool operator!=(wide a, wide b) { return may(a.value != b.value, a, b); }
-    friend bool operator>=(wide a, wide b) { return may(a.value >= b.value, a, b); }
-    friend bool operator<(wide a, wide b) { return may(a.value < b.value, a, b); }
-
-    friend wide least(wide a, wide b);
-};
-
-inline wide least(wide a, wide b) {
-    return wide::of((wide::bits)(a.value < b.value ? a.value : b.value), a.is_lost || b.is_lost);
-}
-inline wide greatest(wide a, wide b) { return -least(-a, -b); }
-inline wide floor_divide(wide a, wide b) {
-    const wide quotient = a / b, rest = a - quotient * b;
-    return rest != 0 && (rest < 0) != (b < 0) ? quotient - 1 : quotient;
-}
-inline wide power_of_two(wide exponent) {
-    return 1UL << greatest(0, least(exponent, 63)).as<int>();
-}
-inline wide choose(bool condition, wide then, wide otherwise) {
-    return condition ? then : otherwise;
-}
-template <class Integer> inline wide wrapped(wide value) { return value.as<Integer>(); }
 
 // These two may be given a null or dangling pointer, on which `&p->member` would be undefined.
 template <class Pointer> inline Pointer address_at(const volatile void *pointer, wide bytes) {
@@ -111,7 +37,7 @@ template <class T> struct number_element {
     static constexpr int kind = traits::is_floating<T> ? GPUPP_FLOATING
                                 : traits::is_signed<T> ? GPUPP_SIGNED
                                                        : GPUPP_UNSIGNED;
-    static constexpr gpupp_numbers numbers = {0, 1, sizeof(T), kind};
+    static constexpr gpupp_numbers numbers = {0, 1, sizeof(T), kind, nullptr};
     static constexpr gpupp_element element = {sizeof(T), &numbers, 1, nullptr, 0};
 };
 
@@ -148,17 +74,23 @@ class describe {
         return {pointer + all.begin, pointer + all.end};
     }
 
-    describe &anywhere(unsigned access, bool condition) {
+    describe &flag(unsigned access, truth condition = true) {
+        if (condition)
+            array.access |= access;
+        return *this;
+    }
+
+    describe &anywhere(unsigned access, truth condition) {
         if (condition)
             array.access |= access | GPUPP_MAY_OVERREACH |
                             (access == GPUPP_READS ? GPUPP_READS_ANYWHERE : GPUPP_WRITES_ANYWHERE);
         return *this;
     }
 
-    gpupp_bytes add(unsigned access, wide begin, wide end, bool condition) {
+    gpupp_bytes add(unsigned access, wide begin, wide end, truth condition) {
         begin = begin * unit;
         end = end * unit;
-        if (!condition || !begin.is_offset() || !end.is_offset()) {
+        if (!bool(condition) || !begin.is_offset() || !end.is_offset()) {
             anywhere(access, condition);
             return {0, 0};
         }
@@ -200,10 +132,12 @@ class describe {
         array.declared = {0, (elements * array.element->size).as<long>()};
         return *this;
     }
-    describe &guarded_local() {
-        array.access |= GPUPP_GUARDED_LOCAL;
-        return *this;
-    }
+    describe &guarded_local() { return flag(GPUPP_GUARDED_LOCAL); }
+    describe &section() { return flag(GPUPP_IS_SECTION); }
+    describe &may_collide(truth condition = true) { return flag(GPUPP_MAY_COLLIDE, condition); }
+    describe &may_wrap(truth condition = true) { return flag(GPUPP_MAY_WRAP, condition); }
+    describe &steers() { return flag(GPUPP_STEERS | GPUPP_STEERS_ALONE); }
+    describe &steers_if_arrays_overlap() { return flag(GPUPP_STEERS); }
     describe &moves_with(size_t earlier_array) {
         array.moves_with = earlier_array + 1;
         return *this;
@@ -227,15 +161,15 @@ class describe {
     }
 
     // Both ends of these ranges lie inside the object.
-    describe &reads(wide begin, wide end, bool condition = true) {
+    describe &reads(wide begin, wide end, truth condition = true) {
         widen(certain, add(GPUPP_READS, begin, end, condition));
         return *this;
     }
-    describe &writes(wide begin, wide end, bool condition = true) {
+    describe &writes(wide begin, wide end, truth condition = true) {
         widen(certain, add(GPUPP_WRITES, begin, end, condition));
         return *this;
     }
-    describe &fills(wide begin, wide end, bool condition = true) {
+    describe &fills(wide begin, wide end, truth condition = true) {
         const gpupp_bytes range = add(GPUPP_WRITES, begin, end, condition);
         widen(certain, range);
         if (is_empty(filled) || (range.begin <= filled.end && filled.begin <= range.end))
@@ -243,16 +177,16 @@ class describe {
         return *this;
     }
 
-    describe &may_read(wide begin, wide end, bool condition = true) {
+    describe &may_read(wide begin, wide end, truth condition = true) {
         add(GPUPP_READS, begin, end, condition);
         return *this;
     }
-    describe &may_write(wide begin, wide end, bool condition = true) {
+    describe &may_write(wide begin, wide end, truth condition = true) {
         add(GPUPP_WRITES, begin, end, condition);
         return *this;
     }
-    describe &may_read_anywhere(bool condition = true) { return anywhere(GPUPP_READS, condition); }
-    describe &may_write_anywhere(bool condition = true) {
+    describe &may_read_anywhere(truth condition = true) { return anywhere(GPUPP_READS, condition); }
+    describe &may_write_anywhere(truth condition = true) {
         return anywhere(GPUPP_WRITES, condition);
     }
 };

@@ -4,6 +4,7 @@
 #include "../device/complex.cuh"
 #include "../device/space.cuh"
 #include "../device/storage.cuh"
+#include "patterns.cuh"
 #include "ranges.cuh"
 
 namespace gpupp {
@@ -45,7 +46,11 @@ template <class T> inline gpupp_result last_value(const char *name, T *target, s
     return detail::result(name, target, offset, false);
 }
 
+template <size_t Count> class check;
+
 class stub {
+    template <size_t> friend class check;
+
     gpupp_site &site;
     gpupp_launch *const launch;
     gpupp_work work = {};
@@ -129,6 +134,17 @@ class stub {
         return {request.shared_bytes + take(request.section_bytes, name, size, 1u << copy_bits),
                 copy_bits};
     }
+    // For an array that is only updated. Copies of it pay only if it is small for the loop.
+    gpupp_bytes inferred_section(const gpupp_array &array) {
+        constexpr long most_bytes = 32 << 10, iterations_per_byte = 4;
+        const gpupp_bytes bytes =
+            request.needs_general ? gpupp_bytes{} : gpupp_written_bytes(&array);
+        const long size = bytes.end - bytes.begin;
+        request.needs_general = size <= 0 || size > most_bytes ||
+                                (count)size * iterations_per_byte > request.iterations;
+        return request.needs_general ? gpupp_bytes{} : bytes;
+    }
+
     scratch_slot scratch(const char *name, long length, size_t size) {
         const size_t offset = take(request.scratch_bytes, name, length, size);
         return {offset, request.scratch_bytes - offset};
@@ -136,6 +152,14 @@ class stub {
 
     scratch_slot scratch(const char *name, gpupp_bytes bytes) {
         return scratch(name, bytes.end - bytes.begin, 1);
+    }
+
+    scratch_slot check_scratch(const char *name, long length, size_t size) {
+        const size_t offset = take(request.check_scratch_bytes, name, length, size);
+        return {offset, request.check_scratch_bytes - offset};
+    }
+    scratch_slot check_scratch(const char *name, gpupp_bytes bytes) {
+        return check_scratch(name, bytes.end - bytes.begin, 1);
     }
 
     template <size_t Count> void uses(gpupp_array (&arrays)[Count]) {
@@ -147,12 +171,24 @@ class stub {
         request.result_count = Count;
     }
 
-    // After those two: the loop takes this T for a constant, so nothing may change it.
+    template <class Describe> void follows(size_t most_patterns, const Describe &describe) {
+        request.pattern_count = most_patterns;
+        request.pattern_context = &describe;
+        request.find_patterns = [](const void *context, gpupp_pattern *room) {
+            patterns found(room);
+            (*static_cast<const Describe *>(context))(found);
+            return found.count();
+        };
+    }
+    void needs_check(truth condition = true) { request.needs_check |= bool(condition); }
+
+    // See gpupp_hold.
     template <class T>
-    void keeps(const char *name, const volatile void *pointer, wide bytes) const {
-        if (!launch->clauses.stays_on_host)
-            gpupp_check_constant(&site, &request, name, address_at<const void *>(pointer, bytes),
-                                 sizeof(T));
+    void holds(const char *name, const volatile void *pointer, wide bytes) const {
+        gpupp_hold(name, address_at<const void *>(pointer, bytes), sizeof(T), false);
+    }
+    template <class T> void changes(const char *name, T *variable) const {
+        gpupp_hold(name, variable, sizeof(T), true);
     }
 
     // Takes the kernel's arguments after `work`, by reference, since the runtime redirects the
@@ -164,5 +200,23 @@ class stub {
         return gpupp_run(&site, launch, &request);
     }
 };
+
+// Hands a stub the arguments of the kernel that checks its loop, which must be variables.
+template <size_t Count> class check {
+    void *addresses[Count + 1];
+    size_t sizes[Count + 1];
+
+  public:
+    template <class... Arguments>
+    explicit check(stub &owner, Arguments &...arguments)
+        : addresses{&owner.work, (void *)&arguments...}, sizes{0, sizeof arguments...} {
+        owner.request.check_arguments = addresses;
+        owner.request.check_argument_sizes = sizes;
+        owner.request.check_argument_count = Count;
+    }
+    check(const check &) = delete;
+};
+
+template <class... Arguments> check(stub &, Arguments &...) -> check<sizeof...(Arguments)>;
 
 } // namespace gpupp

@@ -30,6 +30,7 @@ static struct {
     __typeof__(&cuLaunchKernel) launch;
     __typeof__(&cuCtxGetCurrent) current_context;
     __typeof__(&cuCtxGetId) context_id;
+    __typeof__(&cuMemGetAddressRange) address_range;
 } driver;
 
 static CUcontext claimed_context;
@@ -142,6 +143,7 @@ static void find_driver(void) {
     driver.launch = driver_function("cuLaunchKernel");
     driver.current_context = driver_function("cuCtxGetCurrent");
     driver.context_id = driver_function("cuCtxGetId");
+    driver.address_range = driver_function("cuMemGetAddressRange");
 }
 
 /* The first two faults are gpupp-cc's to refuse, but another program may have done the link. */
@@ -190,6 +192,16 @@ static BackendStatus check_context(void) {
         (result == CUDA_SUCCESS && id != claimed_context_id))
         return fail(BACKEND_RESET, "cudaDeviceReset has destroyed all that the GPU held");
     return BACKEND_OK;
+}
+
+static size_t find_allocation(const void *pointer, void **start) {
+    CUdeviceptr base = 0;
+    size_t bytes = 0;
+    if (!driver.address_range ||
+        driver.address_range(&base, &bytes, (CUdeviceptr)pointer) != CUDA_SUCCESS)
+        return 0;
+    *start = (void *)base;
+    return bytes;
 }
 
 static PointerKind pointer_kind(const void *pointer) {

@@ -237,6 +237,15 @@ static bool is_device_memory(const void *pointer) {
     return is_found;
 }
 
+static size_t find_allocation(const void *pointer, void **start) {
+    pthread_mutex_lock(&device_lock);
+    const Allocation *found = gpupp_heap_find(pointer);
+    const size_t bytes = found ? found->bytes : 0;
+    *start = found ? found->start : NULL;
+    pthread_mutex_unlock(&device_lock);
+    return bytes;
+}
+
 static BackendStatus stream_create(BackendStream **stream) {
     *stream = malloc(sizeof **stream);
     if (!*stream)
@@ -429,6 +438,7 @@ const BackendOps gpupp_backend = {
     .release_pinned = free,
     .free_memory = free_memory,
     .is_device_memory = is_device_memory,
+    .find_allocation = find_allocation,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .upload = upload,

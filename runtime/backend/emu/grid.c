@@ -45,7 +45,8 @@ static struct {
 } grid;
 
 static struct {
-    unsigned unstarted, unfinished, next_rank;
+    unsigned unstarted, unfinished;
+    Order order; /* of its threads */
     Queue ready, at_barrier;
     unsigned barrier_count;
     const char *barrier_file;
@@ -89,8 +90,7 @@ static void become(unsigned rank) {
 
 static void start_block(void) {
     uint64_t number = order_next(&grid.order);
-    /* Any warp may run first. */
-    block.next_rank = (unsigned)(order_hash(grid.order.seed + number) % grid.threads) / 32 * 32;
+    block.order = order_new(grid.threads, grid.order.seed + number);
     block.unstarted = block.unfinished = grid.threads;
     for (unsigned group = 0; group * GROUP_SIZE < grid.threads; group++)
         block.groups[group].ended = 0;
@@ -194,8 +194,7 @@ static void work(void) {
         while (!block.ready.first && has_thread_to_start()) {
             if (block.unstarted == 0)
                 start_block();
-            become(block.next_rank);
-            block.next_rank = block.next_rank + 1 < grid.threads ? block.next_rank + 1 : 0;
+            become((unsigned)order_next(&block.order));
             block.unstarted--;
             grid.kernel->invoke((void *)grid.kernel->entry, grid.arguments);
             finish_thread();

@@ -60,6 +60,13 @@ static int users_device(void) {
 static void note_context(void) {}
 static BackendStatus check_context(void) { return BACKEND_OK; }
 
+static size_t find_allocation(const void *pointer, void **start) {
+    size_t bytes = 0;
+    hipError_t error = hipMemGetAddressRange(start, &bytes, (void *)pointer);
+    ignore(error);
+    return error == hipSuccess ? bytes : 0;
+}
+
 static PointerKind pointer_kind(const void *pointer) {
     hipPointerAttribute_t attributes;
     hipError_t error = hipPointerGetAttributes(&attributes, pointer);

@@ -3,6 +3,7 @@
 #include "base/device.h"
 #include "base/error.h"
 #include "memory/blocks/pool.h"
+#include "memory/blocks/seals.h"
 
 #include <stdlib.h>
 
@@ -39,7 +40,8 @@ bool gpupp_slab_place(Slab *slab, const char *place) {
     return slab->device != NULL;
 }
 
-void gpupp_block_forget_image(Block *block) {
+void gpupp_block_changes(Block *block, Range range) {
+    gpupp_seals_break(range);
     if (block->image) {
         free(block->image);
         block->image = NULL;
@@ -48,7 +50,7 @@ void gpupp_block_forget_image(Block *block) {
 
 static void clear(Block *block) {
     gpupp_spans_free(&block->spans);
-    gpupp_block_forget_image(block);
+    gpupp_block_changes(block, (Range){0});
     block->is_live = false;
 }
 
@@ -75,6 +77,6 @@ void gpupp_block_device_wrote(Block *block, Range range) {
     if (range_is_empty(range))
         return;
     gpupp_spans_set(&block->spans, range, DEVICE_NEWER);
-    gpupp_block_forget_image(block);
+    gpupp_block_changes(block, range);
     block->slab->misses = 0;
 }

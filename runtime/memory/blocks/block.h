@@ -71,4 +71,5 @@ static inline char *block_device_address(const Block *block, uintptr_t host) {
 /* After a kernel or a copy on the device was queued that may write the range. */
 void gpupp_block_device_wrote(Block *block, Range range);
 
-void gpupp_block_forget_image(Block *block);
+/* The device's copy of the range changes, in whatever way. */
+void gpupp_block_changes(Block *block, Range range);

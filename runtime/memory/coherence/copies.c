@@ -27,7 +27,7 @@ void gpupp_copies_add_buffer(Copies *copies, const char *name, Block *block, Ran
     LIST_ADD(copies->pending, (Copy){block, range, buffer});
     tally(copies, name, range_size(range));
     if (copies->direction == COPY_UPLOAD)
-        gpupp_block_forget_image(block);
+        gpupp_block_changes(block, range);
 }
 // NOLINTEND(readability-non-const-parameter)
 

@@ -1,6 +1,7 @@
 #include "memory/host/values.h"
 
 #include "base/device.h"
+#include "base/held.h"
 #include "memory/coherence/automatic.h"
 #include "memory/coherence/listed.h"
 #include "memory/coherence/on_device.h"
@@ -9,6 +10,7 @@
 #include "track/allocations.h"
 
 #include <gpupp/abi/array.h>
+#include <gpupp/abi/independence.h>
 
 #include <string.h>
 
@@ -120,6 +122,8 @@ static void load_slowly(void *to, Range from, bool may_fault) {
 }
 
 void gpupp_load(void *to, const volatile void *from, size_t size, int may_fault) {
+    if (gpupp_holding()->loads_name)
+        gpupp_hold(gpupp_holding()->loads_name, from, size, false);
     Range range = range_at(from, size);
     if (may_fault && (range.begin < SMALLEST_PAGE || range.begin == ADDRESS_LIMIT)) {
         memset(to, 0, size);

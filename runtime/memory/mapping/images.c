@@ -117,7 +117,7 @@ void gpupp_drop_images(Layout *layout, bool were_sent) {
         if (!group->sent)
             continue;
         Block *block = group->block;
-        gpupp_block_forget_image(block);
+        gpupp_block_changes(block, group->is_written ? group->extent : (Range){0});
         if (were_sent && !group->is_written && !(block->listing && block->listing->is_exposed))
             block->image = group->sent;
         else

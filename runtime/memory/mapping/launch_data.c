@@ -14,17 +14,36 @@
 /* As a float, a double or an integer this is an unlikely result. */
 enum { POISON_BYTE = 0xF7 };
 
-static void find_needs(Layout *layout, const gpupp_array *arrays, size_t count) {
+static Problem find_needs(Layout *layout, const gpupp_array *arrays, size_t count) {
     LIST_RESERVE(layout->needs, count);
     Problem problem = PROBLEM_NONE;
     for (size_t i = 0; i < count && problem == PROBLEM_NONE; i++)
         problem = gpupp_find_need(&arrays[i], array_pointer(&arrays[i]),
                                   &layout->needs.items[layout->needs.count++]);
-    if (problem == PROBLEM_NONE)
-        problem = gpupp_follow_links(layout);
-    if (problem != PROBLEM_NONE)
-        gpupp_fail_for_problem(layout->place, &layout->needs.items[layout->needs.count - 1],
-                               problem);
+    return problem == PROBLEM_NONE ? gpupp_follow_links(layout) : problem;
+}
+
+LaunchData *gpupp_data_find(const char *place, const gpupp_array *arrays, size_t count,
+                            char *why_not) {
+    LaunchData *data = gpupp_launch_data_begin(place);
+    Layout *layout = &data->layout;
+    gpupp_listed_lock();
+    data->holds_lock = true;
+    const Problem problem = find_needs(layout, arrays, count);
+    if (problem == PROBLEM_NONE) {
+        gpupp_form_groups(layout, arrays, count);
+        return data;
+    }
+    gpupp_explain_problem(&layout->needs.items[layout->needs.count - 1], problem, why_not);
+    if (problem != PROBLEM_UNKNOWN_SIZE)
+        gpupp_fail(place, "%s", why_not);
+    gpupp_data_cancel(data);
+    return NULL;
+}
+
+void gpupp_data_cancel(LaunchData *data) {
+    gpupp_launch_data_end(data, false);
+    gpupp_automatic_wake_guards();
 }
 
 /* Returns whether something must come back as soon as the kernel ends. */
@@ -126,14 +145,11 @@ static bool store_device_pointers(LaunchData *data, gpupp_array *arrays, size_t 
     return bits % 16 == 0;
 }
 
-LaunchData *gpupp_data_to_device(const char *place, gpupp_array *arrays, size_t count,
-                                 bool may_stay, DataFacts *facts) {
+void gpupp_data_to_device(LaunchData *data, gpupp_array *arrays, size_t count, bool may_stay,
+                          DataFacts *facts) {
     const Settings *settings = gpupp_settings();
-    LaunchData *data = gpupp_launch_data_begin(place);
     Layout *layout = &data->layout;
-    gpupp_listed_lock();
-    find_needs(layout, arrays, count);
-    gpupp_form_groups(layout, arrays, count);
+    data->holds_lock = false; /* unless a group turns out to need it */
     gpupp_place_groups(layout, may_stay && settings->resident);
     facts->must_wait = take_groups(data);
     upload(data);
@@ -145,14 +161,13 @@ LaunchData *gpupp_data_to_device(const char *place, gpupp_array *arrays, size_t 
         facts->bytes += range_size(need_touched(&layout->needs.items[i]));
     facts->are_disjoint = layout->are_disjoint;
     facts->are_aligned = store_device_pointers(data, arrays, count);
-    return data;
 }
 
 /* The device's copy of these bytes is no longer of use. */
 static void discard_written(const Need *need) {
     gpupp_spans_set(&need->block->spans, need->written, HOST_NEWER);
     if (!range_is_empty(need->written))
-        gpupp_block_forget_image(need->block);
+        gpupp_block_changes(need->block, need->written);
 }
 
 static void note_writes(const Layout *layout, Copies *downloads) {

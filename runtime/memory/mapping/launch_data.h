@@ -16,10 +16,15 @@ typedef struct {
     size_t bytes;      /* that it may touch, as far as that is known */
 } DataFacts;
 
-/* Puts the arrays on the device and stores their device pointers in their slots. A thread has one
- * such launch at a time. */
-LaunchData *gpupp_data_to_device(const char *place, gpupp_array *arrays, size_t count,
-                                 bool may_stay, DataFacts *facts);
+/* Finds the memory that the arrays stand for. A thread has one such launch at a time. If a size is
+ * not known it returns null, and says why in the MESSAGE_CAPACITY bytes at `why_not`. */
+LaunchData *gpupp_data_find(const char *place, const gpupp_array *arrays, size_t count,
+                            char *why_not);
+/* Puts them on the device and stores their device pointers in their slots. */
+void gpupp_data_to_device(LaunchData *data, gpupp_array *arrays, size_t count, bool may_stay,
+                          DataFacts *facts);
+/* Before or after that, if no kernel is to change them. */
+void gpupp_data_cancel(LaunchData *data);
 /* After the kernel was queued: restores the slots, and copies back or notes what it may write. */
 void gpupp_data_kernel_done(LaunchData *data);
 

@@ -1,6 +1,7 @@
 #include "memory/mapping/launch_state.h"
 
 #include "base/error.h"
+#include "base/held.h"
 #include "memory/coherence/automatic.h"
 #include "memory/coherence/listed.h"
 
@@ -24,6 +25,8 @@ static void end_thread(void *unused) {
     free(layout->order.items);
     free(layout->groups.items);
     free(layout->temporaries.items);
+    free(gpupp_holding()->values.items);
+    *gpupp_holding() = (Holding){0};
     current = (LaunchData){0};
     is_registered = false;
 }

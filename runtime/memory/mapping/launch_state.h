@@ -1,4 +1,4 @@
-/* The calling thread's launch, between gpupp_data_to_device and its end. */
+/* The calling thread's launch, between gpupp_data_find and its end. */
 #pragma once
 
 #include "memory/mapping/launch_data.h"
@@ -10,7 +10,8 @@ struct LaunchData {
     size_t array_count;
     bool uses_sections; /* it keeps them from ending */
     bool has_images;
-    bool holds_lock; /* a listed table has this launch's pointers in it */
+    bool holds_lock; /* until the data is up; longer if a listed table has this launch's pointers in
+                        it */
 };
 
 /* Empty, and the same one for each of a thread's launches. */

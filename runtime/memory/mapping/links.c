@@ -70,6 +70,8 @@ static size_t add_target(Walk *walk, const gpupp_link *link, const Need *need) {
         *slot = (Visit){link, walk->layout->needs.count};
         walk->visit_count++;
         LIST_ADD(walk->layout->needs, *need);
+    } else {
+        walk->layout->rows_repeat = true;
     }
     return slot->need;
 }
@@ -96,6 +98,8 @@ static bool joins_last_row(Need *rows, uintptr_t pointer) {
 
 static Problem follow(Walk *walk, const gpupp_link *link, uintptr_t slot, uintptr_t value) {
     size_t last = walk->layout->needs.count - 1;
+    walk->layout->rows_repeat |= link == walk->row_link && link->access & GPUPP_WRITES &&
+                                 range_holds(walk->layout->needs.items[last].extent, value);
     if (link == walk->row_link && joins_last_row(&walk->layout->needs.items[last], value)) {
         LIST_ADD(walk->layout->patches, (Patch){slot, value, last});
         return PROBLEM_NONE;
@@ -103,6 +107,7 @@ static Problem follow(Walk *walk, const gpupp_link *link, uintptr_t slot, uintpt
     gpupp_array target = {.name = link->name,
                           .element = link->target,
                           .access = GPUPP_MAY_OVERREACH | GPUPP_READS_ANYWHERE |
+                                    (link->access & (GPUPP_STEERS | GPUPP_STEERS_ALONE)) |
                                     (link->access & GPUPP_WRITES ? GPUPP_WRITES_ANYWHERE : 0)};
     Need need;
     Problem problem = gpupp_find_need(&target, value, &need);
@@ -111,6 +116,8 @@ static Problem follow(Walk *walk, const gpupp_link *link, uintptr_t slot, uintpt
         LIST_ADD(walk->layout->needs, need);
     else if (need.home == HOME_HOST || need.home == HOME_LISTED)
         LIST_ADD(walk->layout->patches, (Patch){slot, value, add_target(walk, link, &need)});
+    else if (need.home == HOME_DEVICE)
+        add_target(walk, link, &need);
     return problem;
 }
 
@@ -169,6 +176,7 @@ Problem gpupp_follow_links(Layout *layout) {
     /* Verification names a difference by its index in a row. */
     Walk walk = {.layout = layout, .joins_rows = !gpupp_settings()->verify};
     Problem problem = PROBLEM_NONE;
+    layout->rows_repeat = false;
     for (size_t i = 0; i < layout->needs.count && problem == PROBLEM_NONE; i++) {
         if (!has_links(&layout->needs.items[i]))
             continue;

@@ -8,6 +8,8 @@
 #include "track/address_space.h"
 #include "track/allocations.h"
 
+#include <stdio.h>
+
 enum {
     ANYWHERE = GPUPP_READS_ANYWHERE | GPUPP_WRITES_ANYWHERE,
     /* An uncertain range is copied whole up to the first size, without its inaccessible ends up to
@@ -169,6 +171,13 @@ static bool reaches_far_beyond(const Need *need, unsigned access, Range section,
     return range_size(used) - range_size(range_common(used, section)) >= range_size(section);
 }
 
+static Range device_allocation(uintptr_t address) {
+    void *start = NULL;
+    size_t bytes =
+        gpupp_backend.find_allocation ? gpupp_backend.find_allocation((void *)address, &start) : 0;
+    return range_at(start, bytes);
+}
+
 static Problem find_overreaching(Need *need, unsigned access, Range declared) {
     if (!range_is_empty(declared))
         confine(need, 0, declared);
@@ -191,6 +200,10 @@ static Problem find_overreaching(Need *need, unsigned access, Range declared) {
     } else {
         make_uncertain(need);
     }
+    const Range on_device =
+        need->home == HOME_DEVICE ? device_allocation(need->pointer) : (Range){0};
+    if (is_meant(need, on_device, on_device.begin))
+        confine(need, 0, on_device);
     need->is_uncertain |=
         need->home == HOME_HOST && table_first(gpupp_listed(), need_touched(need));
     return PROBLEM_NONE;
@@ -264,7 +277,9 @@ static Problem find_anywhere(Need *need, unsigned access, Range declared) {
         allocation = (HostAllocation){0};
     if (range_is_empty(declared) && gpupp_is_device_allocation(&allocation, anchor)) {
         need->home = HOME_DEVICE;
-        need->is_unbounded = true;
+        const Range on_device = device_allocation(anchor);
+        need->is_unbounded = range_is_empty(on_device);
+        confine(need, access, need->is_unbounded ? (Range){anchor, anchor + 1} : on_device);
         return PROBLEM_NONE;
     }
     if (is_known) {
@@ -313,7 +328,8 @@ Problem gpupp_find_need(const gpupp_array *array, uintptr_t pointer, Need *need)
                             (access & GPUPP_WRITES && array->written.end > array->written.begin),
                .uploads_read = goes_up,
                .uploads_written = goes_up && !is_filled,
-               .comes_back = array->motion != GPUPP_LISTED};
+               .comes_back = array->motion != GPUPP_LISTED,
+               .steering = access & (GPUPP_STEERS | GPUPP_STEERS_ALONE)};
     if (!pointer)
         return access & (GPUPP_READS | GPUPP_WRITES) && !(access & GPUPP_MAY_OVERREACH)
                    ? PROBLEM_NULL
@@ -328,7 +344,7 @@ Problem gpupp_find_need(const gpupp_array *array, uintptr_t pointer, Need *need)
     need->extent = need_touched(need);
     if (need->home == HOME_LISTED)
         need->uploads_written = !is_filled;
-    if (range_is_empty(need->extent) && !need->is_unbounded)
+    if (range_is_empty(need->extent))
         need->home = HOME_NONE;
     Range declared = range_from(pointer, array->declared);
     need->is_local = access & GPUPP_GUARDED_LOCAL && need->home == HOME_HOST &&
@@ -338,7 +354,21 @@ Problem gpupp_find_need(const gpupp_array *array, uintptr_t pointer, Need *need)
     return problem;
 }
 
-void gpupp_fail_for_problem(const char *place, const Need *need, Problem problem) {
+gpupp_bytes gpupp_written_bytes(const gpupp_array *array) {
+    Need need;
+    gpupp_listed_lock();
+    const bool is_known = gpupp_find_need(array, array_pointer(array), &need) == PROBLEM_NONE;
+    gpupp_listed_unlock();
+    if (!is_known || need.is_uncertain || need.is_unbounded || range_is_empty(need.written))
+        return (gpupp_bytes){0};
+    const Range whole = need_whole_elements(&need, need.written);
+    const size_t size = need_element_size(&need);
+    return (gpupp_bytes){
+        (long)(whole.begin + (whole.begin < need.written.begin ? size : 0) - need.pointer),
+        (long)(whole.end - (whole.end > need.written.end ? size : 0) - need.pointer)};
+}
+
+void gpupp_explain_problem(const Need *need, Problem problem, char *text) {
     const char *name = need->name, *clause = need->may_write ? "inout" : "in";
     long size = (long)need_element_size(need);
     Range elements = need_whole_elements(need, need->extent);
@@ -346,26 +376,27 @@ void gpupp_fail_for_problem(const char *place, const Need *need, Problem problem
     long length = (long)range_size(elements) / size;
 
     if (problem == PROBLEM_NULL)
-        gpupp_fail(place,
-                   "the loop uses '%s', which is a null pointer; check that it was allocated",
-                   name);
-    if (problem == PROBLEM_CLAUSE_TOO_SMALL)
-        gpupp_fail(place, "the loop uses more of '%s' than its clause lists; list %s[%ld:%ld]",
-                   name, name, start, length);
-    if (problem == PROBLEM_PARTLY_LISTED)
-        gpupp_fail(place,
-                   "the loop may use %s[%ld:%ld], which is only partly inside the listed section "
-                   "of '%s'; list all of it in gpu_data, or if the loop uses less, add "
-                   "%s(%s[start:length])",
-                   name, start, length, table_first(gpupp_listed(), need->extent)->name, clause,
-                   name);
-    if (need->is_linked)
-        gpupp_fail(place,
-                   "the size of what '%s' points at is not known, since %s; list it with "
-                   "gpu_data(inout(...[0:length])) or gpupp_data_begin",
-                   name, gpupp_why_unknown());
-    gpupp_fail(place,
-               "the subscripts do not show how much of '%s' the loop uses, and %s; add "
-               "%s(%s[0:length])",
-               name, gpupp_why_unknown(), clause, name);
+        snprintf(text, MESSAGE_CAPACITY,
+                 "the loop uses '%s', which is a null pointer; check that it was allocated", name);
+    else if (problem == PROBLEM_CLAUSE_TOO_SMALL)
+        snprintf(text, MESSAGE_CAPACITY,
+                 "the loop uses more of '%s' than its clause lists; list %s[%ld:%ld]", name, name,
+                 start, length);
+    else if (problem == PROBLEM_PARTLY_LISTED)
+        snprintf(text, MESSAGE_CAPACITY,
+                 "the loop may use %s[%ld:%ld], which is only partly inside the listed section "
+                 "of '%s'; list all of it in gpu_data, or if the loop uses less, add "
+                 "%s(%s[start:length])",
+                 name, start, length, table_first(gpupp_listed(), need->extent)->name, clause,
+                 name);
+    else if (need->is_linked)
+        snprintf(text, MESSAGE_CAPACITY,
+                 "the size of what '%s' points at is not known, since %s; list it with "
+                 "gpu_data(inout(...[0:length])) or gpupp_data_begin",
+                 name, gpupp_why_unknown());
+    else
+        snprintf(text, MESSAGE_CAPACITY,
+                 "the subscripts do not show how much of '%s' the loop uses, and %s; add "
+                 "%s(%s[0:length])",
+                 name, gpupp_why_unknown(), clause, name);
 }

@@ -25,9 +25,11 @@ typedef struct {
     bool may_write, uploads_read, uploads_written, comes_back;
     /* The ranges may cover memory that is not the array's, or is not accessible. */
     bool is_uncertain;
-    bool is_unbounded; /* device memory of which any part may be touched */
+    bool is_unbounded; /* device memory of unknown size, of which any part may be touched */
     bool is_heap, is_linked;
-    bool is_local; /* as GPUPP_GUARDED_LOCAL; its extent is then the whole array */
+    bool is_suspect;   /* iterations may meet in it */
+    unsigned steering; /* its GPUPP_STEERS bits */
+    bool is_local;     /* as GPUPP_GUARDED_LOCAL; its extent is then the whole array */
     uint32_t group;
     uint32_t first_patch, patch_count;
 } Need;
@@ -43,8 +45,8 @@ typedef enum {
 /* Needs the lock of the listed table. After a problem, `need` has the ranges as far as known. */
 Problem gpupp_find_need(const gpupp_array *array, uintptr_t pointer, Need *need);
 
-void gpupp_fail_for_problem(const char *place, const Need *need, Problem problem)
-    __attribute__((noreturn));
+/* Says what is wrong and what to type, in at most MESSAGE_CAPACITY bytes. */
+void gpupp_explain_problem(const Need *need, Problem problem, char *text);
 
 static inline Range need_touched(const Need *need) { return range_hull(need->read, need->written); }
 

@@ -27,6 +27,10 @@ static Precedence write_user_call(Printer *printer, Text *out, const Expr *call)
         next_argument(out);
         text_append(out, *global);
     }
+    if (effects->uses_watch) {
+        next_argument(out);
+        text_append(out, "gpupp_watch");
+    }
     if (effects->stops || effects->prints) {
         next_argument(out);
         text_append(out, "gpupp_stop");
@@ -143,7 +147,10 @@ static Precedence write_library_call(Printer *printer, Text *out, const Expr *ca
                                      const LibraryFunction *function) {
     if (function->kind == LIBRARY_PRINT)
         return write_print(printer, out, call);
-    text_printf(out, "%s(", name_library_function(printer, function->device_name));
+    text_printf(out, "%s(",
+                function->kind == LIBRARY_WATCH
+                    ? call->call.function->name
+                    : name_library_function(printer, function->device_name));
     if (function->kind == LIBRARY_STOP)
         text_append(out, "gpupp_stop");
     if (strcmp(function->name, "__assert_fail") == 0) {
@@ -151,7 +158,8 @@ static Precedence write_library_call(Printer *printer, Text *out, const Expr *ca
         return PRECEDENCE_POSTFIX;
     }
     /* Where the function is overloaded, C's conversions must be spelt out. */
-    bool is_overloaded = function->kind == LIBRARY_PURE || function->kind == LIBRARY_RESULTS;
+    bool is_overloaded = function->kind == LIBRARY_PURE || function->kind == LIBRARY_RESULTS ||
+                         function->kind == LIBRARY_WATCH;
     VEC_EACH (argument, call->call.arguments) {
         next_argument(out);
         if (is_overloaded)

@@ -47,6 +47,8 @@ static const char *signature_of(Printer *printer, const Definition *definition) 
         VEC_PUSH(arena, parameters,
                  print_declaration(printer, (*parameter)->type, print_name(printer, *parameter)));
     add_global_parameters(printer, &parameters, effects);
+    if (effects->uses_watch)
+        VEC_PUSH(arena, parameters, "gpupp::watch &gpupp_watch");
     if (effects->stops || effects->prints)
         VEC_PUSH(arena, parameters, "gpupp_stop_channel gpupp_stop");
     return print_declaration(

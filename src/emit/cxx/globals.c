@@ -2,6 +2,8 @@
  * callees: one by one, or if they are many, in one struct. */
 #include "emit/cxx/layout.h"
 #include "emit/cxx/state.h"
+#include "ir/expr.h"
+#include "ir/walk.h"
 
 #include <stdlib.h>
 
@@ -16,13 +18,25 @@ static bool is_unscanned(const Function *function, void *context) {
     return map_add(printer->arena, &printer->scanned_functions, function);
 }
 
+/* A pass may take an address that the user's code does not. */
+static bool note_address(Expr *expr, void *expected) {
+    if (expr_is_address(expr) && expr->unary.operand->kind == EXPR_SYMBOL)
+        uses_add_symbol(expected, expr->unary.operand->symbol, ASSIGNED);
+    return true;
+}
+
+static void expect_code(Printer *printer, Stmt *code) {
+    uses_add(&printer->expected, code, NULL);
+    walk_stmt(&(Walker){.expr = note_address, .context = &printer->expected}, code);
+}
+
 void printer_expect(Printer *printer, Stmt *code) {
     const Effects effects = stmt_effects(printer->calls, code);
     const ReachedVec callees =
         functions_reached(printer->calls, &effects.calls, is_unscanned, printer);
-    uses_add(&printer->expected, code, NULL);
+    expect_code(printer, code);
     VEC_EACH (callee, callees)
-        uses_add(&printer->expected, (*callee)->function->body, NULL);
+        expect_code(printer, (*callee)->function->body);
 }
 
 /* Even a callee that only reads a global may have it changed by another of its arguments. */

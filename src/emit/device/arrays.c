@@ -1,8 +1,8 @@
 #include "emit/device/arrays.h"
 
-#include "algebra/notation.h"
 #include "emit/common/spelling.h"
 #include "emit/device/elements.h"
+#include "emit/device/independence.h"
 #include "footprint/root_ranges.h"
 #include "ir/expr.h"
 
@@ -13,41 +13,8 @@ typedef struct {
     Printer *printer;
     Text *out;
     const StubScope *scope;
-    Notation notation;
-    Map loaded; /* the variable that holds an atom's value */
+    const Notation *notation;
 } Emitter;
-
-static const char *spell_load(Emitter *emitter, const Atom *atom) {
-    const char *name = map_get(&emitter->loaded, atom);
-    if (name)
-        return name;
-    const char *pointer = print_expr(emitter->printer, atom->expr);
-    const char *offset = notate(&emitter->notation, atom->operands[0]);
-    if (atom->kind == ATOM_LOAD) {
-        name = print_fresh_name(emitter->printer, "setting");
-        text_line(emitter->out, "const auto %s = gpupp::value_at<%s>(%s, %s);", name,
-                  print_type(emitter->printer, type_with_const(emitter->arena, atom->type, false)),
-                  pointer, offset);
-    } else {
-        name = print_fresh_name(emitter->printer, "text_size");
-        text_line(emitter->out, "const long %s = gpupp::string_size(%s, %s);", name, pointer,
-                  offset);
-    }
-    map_put(emitter->arena, &emitter->loaded, atom, (void *)name);
-    return name;
-}
-
-static const char *spell_input(const Atom *atom, void *context) {
-    Emitter *emitter = context;
-    if (atom->kind == ATOM_TRIPS)
-        return arena_printf(emitter->arena, "%s.trips",
-                            emitter->scope->loops.items[poly_constant_term(atom->operands[0])]);
-    if (atom->kind != ATOM_INPUT)
-        return spell_load(emitter, atom);
-    const char *text = print_expr(emitter->printer, atom->expr);
-    const bool is_primary = atom->expr->kind == EXPR_SYMBOL || atom->expr->kind == EXPR_MEMBER;
-    return is_primary ? text : arena_printf(emitter->arena, "(%s)", text);
-}
 
 static const char *section_bytes(const Emitter *emitter, const Section *section) {
     VEC_EACH (value, emitter->scope->sections)
@@ -67,12 +34,12 @@ static const char *extent_call(Emitter *emitter, const RootRanges *ranges, int64
     StringVec arguments = {0};
     if (extent->reach != REACH_ANYWHERE) {
         VEC_PUSH(arena, arguments,
-                 notate(&emitter->notation, poly_divided(ranges->algebra, extent->begin, unit)));
+                 notate(emitter->notation, poly_divided(ranges->algebra, extent->begin, unit)));
         VEC_PUSH(arena, arguments,
-                 notate(&emitter->notation, poly_divided(ranges->algebra, extent->end, unit)));
+                 notate(emitter->notation, poly_divided(ranges->algebra, extent->end, unit)));
     }
     if (extent->conditions.count)
-        VEC_PUSH(arena, arguments, notate_facts(&emitter->notation, &extent->conditions));
+        VEC_PUSH(arena, arguments, notate_facts(emitter->notation, &extent->conditions));
     return arena_printf(arena, ".%s(%s)", methods[extent->reach][extent->is_write],
                         string_join(arena, &arguments, ", "));
 }
@@ -125,7 +92,8 @@ static StringVec calls_for(Emitter *emitter, const Root *root) {
         VEC_PUSH(arena, calls, ".in_bytes()");
     if (ranges->section) {
         const char *bytes = section_bytes(emitter, ranges->section);
-        VEC_PUSH(arena, calls, arena_printf(arena, ".reads(%s.begin, %s.end)", bytes, bytes));
+        VEC_PUSH(arena, calls,
+                 arena_printf(arena, ".section().reads(%s.begin, %s.end)", bytes, bytes));
         if (ranges->is_reduced)
             VEC_PUSH(arena, calls, arena_printf(arena, ".writes(%s.begin, %s.end)", bytes, bytes));
     }
@@ -133,6 +101,8 @@ static StringVec calls_for(Emitter *emitter, const Root *root) {
         VEC_PUSH(arena, calls, extent_call(emitter, ranges, unit, extent));
     VEC_EACH (twin, ranges->possible_twins)
         VEC_PUSH(arena, calls, arena_printf(arena, ".may_equal(gpupp_arrays, %zu)", *twin));
+    if (ranges->object)
+        add_doubts(&calls, emitter->scope->launch, emitter->notation, ranges->object);
     return calls;
 }
 
@@ -170,19 +140,18 @@ static void emit_root(Emitter *emitter, ElementTables *tables, const Root *root,
 }
 
 void emit_arrays(Arena *arena, Printer *printer, Text *out, const StubScope *scope) {
-    const size_t count = scope->footprint->roots.count;
+    const size_t count = scope->launch->footprint->roots.count;
     if (count == 0)
         return;
-    Emitter emitter = {arena, printer, out, scope,
-                       .notation = {arena, spell_input, &emitter, "gpupp::", "gpupp::wide", false}};
-    ElementTables tables = {arena, printer, .out = out};
+    Emitter emitter = {arena, printer, out, scope, &scope->invariants->notation};
+    ElementTables tables = {arena, printer, out, .checker = scope->launch->checker};
     for (size_t i = 0; i < count; i++)
-        if (scope->footprint->roots.items[i].ranges->object)
-            map_put(arena, &tables.arrays, scope->footprint->roots.items[i].ranges->object,
+        if (scope->launch->footprint->roots.items[i].ranges->object)
+            map_put(arena, &tables.arrays, scope->launch->footprint->roots.items[i].ranges->object,
                     (void *)(uintptr_t)(i + 1));
     text_line(out, "gpupp_array gpupp_arrays[%zu];", count);
     for (size_t i = 0; i < count; i++)
-        emit_root(&emitter, &tables, &scope->footprint->roots.items[i], i);
+        emit_root(&emitter, &tables, &scope->launch->footprint->roots.items[i], i);
 }
 
 static const char *print_origin(Arena *arena, Printer *printer, const Expr *outermost) {

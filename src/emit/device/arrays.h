@@ -3,7 +3,8 @@
 
 #include "base/map.h"
 #include "emit/cxx/printer.h"
-#include "footprint/footprint.h"
+#include "emit/device/invariants.h"
+#include "plan/plan.h"
 
 /* A section that the host has evaluated, as the name of a gpupp_bytes value in the stub. */
 typedef struct {
@@ -16,10 +17,8 @@ typedef struct {
  * is not an array is a reference, and `addresses` maps its symbol to the name of a pointer to it.
  */
 typedef struct {
-    const Nest *nest;
-    const Footprint *footprint;
-    StringVec
-        loops; /* per collapsed loop, a gpupp::loop with trips above 0; NULL if it is ragged */
+    const LaunchPlan *launch;
+    Invariants *invariants;
     VEC(SectionValue) sections; /* each data, private and reduce item that has bounds */
     Map addresses;
     const Map *guarded_locals; /* see Residency */

@@ -3,22 +3,20 @@
 #include "emit/common/spelling.h"
 #include "footprint/root_ranges.h"
 
-/* The rest of a larger struct is not compared. */
-enum { MAX_RUNS = 64 };
-
 typedef struct {
     int64_t offset, count, size;
     const char *kind;
+    const char *inner; /* the address of an element, for an array of structs; or NULL */
 } Numbers;
 
 typedef VEC(Numbers) NumbersVec;
 
 static void add_run(Arena *arena, NumbersVec *runs, Numbers run) {
     Numbers *last = runs->count ? &runs->items[runs->count - 1] : NULL;
-    if (last && last->kind == run.kind && last->size == run.size &&
+    if (last && !last->inner && !run.inner && last->kind == run.kind && last->size == run.size &&
         last->offset + last->count * last->size == run.offset)
         last->count += run.count;
-    else if (runs->count < MAX_RUNS)
+    else
         VEC_PUSH(arena, *runs, run);
 }
 
@@ -28,19 +26,22 @@ static const char *number_kind(const Type *type) {
 }
 
 /* Pointers, bit-fields and unions are left out, since their bytes may differ with no harm. */
-static void add_numbers(Arena *arena, NumbersVec *runs, const Type *type, int64_t offset) {
+static void add_numbers(ElementTables *tables, NumbersVec *runs, const Type *type, int64_t offset) {
+    Arena *arena = tables->arena;
     const Type *element = type_innermost(type);
     const int64_t count = element->size > 0 && type->size > 0 ? type->size / element->size : 0;
     if (type_is_arithmetic(element) && count > 0) {
         const int64_t parts = element->kind == TYPE_COMPLEX ? 2 : 1;
-        add_run(arena, runs,
-                (Numbers){offset, count * parts, element->size / parts, number_kind(element)});
-    } else if (element->kind == TYPE_RECORD && !element->record->is_union) {
-        for (int64_t i = 0; i < count && i < MAX_RUNS && runs->count < MAX_RUNS; i++)
-            VEC_EACH (field, element->record->fields)
-                if (!field->is_bit_field)
-                    add_numbers(arena, runs, field->type,
-                                offset + i * element->size + field->bit_offset / 8);
+        add_run(
+            arena, runs,
+            (Numbers){offset, count * parts, element->size / parts, number_kind(element), NULL});
+    } else if (element->kind == TYPE_RECORD && count > 1) {
+        const char *inner = arena_printf(arena, "&%s", emit_element(tables, element, NULL));
+        add_run(arena, runs, (Numbers){offset, count, element->size, "GPUPP_BYTES", inner});
+    } else if (element->kind == TYPE_RECORD && !element->record->is_union && count == 1) {
+        VEC_EACH (field, element->record->fields)
+            if (!field->is_bit_field)
+                add_numbers(tables, runs, field->type, offset + field->bit_offset / 8);
     }
 }
 
@@ -84,6 +85,10 @@ static StringVec link_items(ElementTables *tables, const Object *object) {
         const char *access = !link->is_written ? "GPUPP_READS"
                              : link->is_read   ? "GPUPP_READS | GPUPP_WRITES"
                                                : "GPUPP_WRITES";
+        if (tables->checker && map_get(&tables->checker->whole.steering, link))
+            access = arena_printf(
+                arena, "%s | GPUPP_STEERS%s", access,
+                map_get(&tables->checker->alone.steering, link) ? " | GPUPP_STEERS_ALONE" : "");
         VEC_PUSH(arena, items,
                  arena_printf(arena, "{%s, %lld, %lld, %s, &%s, 0}", name,
                               (long long)link->leaf->offset, (long long)link->leaf->count, access,
@@ -107,12 +112,13 @@ const char *emit_element(ElementTables *tables, const Type *type, const Object *
         return name;
 
     NumbersVec runs = {0};
-    add_numbers(arena, &runs, type, 0);
+    add_numbers(tables, &runs, type, 0);
     StringVec numbers = {0};
     VEC_EACH (run, runs)
         VEC_PUSH(arena, numbers,
-                 arena_printf(arena, "{%lld, %lld, %lld, %s}", (long long)run->offset,
-                              (long long)run->count, (long long)run->size, run->kind));
+                 arena_printf(arena, "{%lld, %lld, %lld, %s, %s}", (long long)run->offset,
+                              (long long)run->count, (long long)run->size, run->kind,
+                              run->inner ? run->inner : "nullptr"));
     const char *numbers_table = emit_table(tables, type, "numbers", "gpupp_numbers", &numbers);
     const char *links_table = emit_table(tables, type, "links", "gpupp_link", &links);
     name = table_name(tables, type, "element");

@@ -11,7 +11,8 @@ KernelsFile emit_kernels_file(Arena *arena, const UnitPlan *plan, const Residenc
     generator.printer =
         printer_new(arena, plan->calls, plan->backend, emit_special_stmt, &generator);
     VEC_EACH (launch, plan->launches)
-        printer_expect(generator.printer, (*launch)->outer.nest->stmt);
+        for (const LaunchPlan *kernel = *launch; kernel; kernel = kernel->check)
+            printer_expect(generator.printer, kernel->outer.nest->stmt);
     KernelsFile file = {.text = text_new(arena)};
 
     /* One source may be linked twice, built with other headers, so the kernels count too. */
@@ -20,6 +21,10 @@ KernelsFile emit_kernels_file(Arena *arena, const UnitPlan *plan, const Residenc
     VEC_EACH (launch, plan->launches) {
         Text kernel = text_new(arena);
         emit_kernel(&generator, &kernel, *launch);
+        if ((*launch)->check) {
+            text_gap(&kernel);
+            emit_kernel(&generator, &kernel, (*launch)->check);
+        }
         hash = hash_bytes(hash, kernel.bytes, kernel.size);
         VEC_PUSH(arena, kernels, kernel);
     }

@@ -14,6 +14,8 @@ void generator_begin(Generator *generator, const LaunchPlan *launch, PrintSide s
         printer_import(generator->printer, hoisted->symbol);
     VEC_EACH (placed, launch->placed)
         printer_import(generator->printer, placed->symbol);
+    for (size_t i = 0; side == PRINT_STUB && launch->check && i < launch->check->placed.count; i++)
+        printer_import(generator->printer, launch->check->placed.items[i].symbol);
 }
 
 const char *kernel_name(Generator *generator, const char *suffix) {

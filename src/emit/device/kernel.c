@@ -76,9 +76,14 @@ static void emit_signature(Generator *generator, Text *out) {
     VEC_EACH (argument, launch->arguments)
         VEC_PUSH(arena, parameters, parameter(generator, argument));
 
-    emit_pragma_comment(generator, out, launch->outer.nest->directive);
+    if (launch->is_check)
+        text_line(out,
+                  "// Finds out whether that loop's iterations meet, where the stub cannot tell.");
+    else
+        emit_pragma_comment(generator, out, launch->outer.nest->directive);
     emit_line_marker(generator, out, launch->outer.nest->directive->place);
-    text_line(out, "template <class Variant>");
+    if (!launch->is_check)
+        text_line(out, "template <class Variant>");
     const char *bounds = "";
     if (block[0])
         bounds = arena_printf(arena, "__launch_bounds__(%lld) ",
@@ -145,8 +150,9 @@ static void emit_launch_iterations(Generator *generator, Text *out) {
         text_line(out, "using %s = %s;", own_name(generator, "Mapping"), mapping);
         alias = arena_printf(arena, ", %s", own_name(generator, "Mapping"));
     }
-    const char *call = arena_printf(arena, "gpupp::for_each<Variant%s>(%s, %s", alias, work,
-                                    nest_value(generator));
+    const char *call = arena_printf(arena, "gpupp::for_each<%s%s>(%s, %s",
+                                    generator->launch->is_check ? "gpupp::general" : "Variant",
+                                    alias, work, nest_value(generator));
     emit_iterations(generator, out, call, &at_last);
 }
 
@@ -156,7 +162,11 @@ void emit_kernel(Generator *generator, Text *out, const LaunchPlan *launch) {
     if (launch->may_stop)
         text_line(out, "const gpupp_stop_channel gpupp_stop = %s.stop;",
                   own_name(generator, "work"));
+    if (launch->is_check || launch->outer.nest->effects.uses_watch)
+        text_line(out, "gpupp::watch gpupp_watch(%s%s);", own_name(generator, "work"),
+                  launch->is_check ? "" : ", Variant::is_disjoint");
     emit_assumptions(generator, out);
+
     emit_storage(generator, out);
     emit_counted_loops(generator, out);
     emit_reduction_starts(generator, out);

@@ -154,12 +154,19 @@ void emit_counting(Generator *generator, Text *out) {
         if (loop->is_ragged)
             continue;
         const char *name = loop_name(generator, loop), *counted = counted_loop(generator, loop);
+        const bool holds =
+            generator->side == PRINT_STUB && map_get(&generator->launch->holding_loops, loop->stmt);
+        if (holds)
+            text_line(out, "gpupp_hold_loads(%s);",
+                      quoted(generator->arena, expr_describe(generator->arena, loop->bound)));
         /* The serial program does not evaluate the header of a loop that it never reaches. */
         if (enclosing && !loop_header_is_constant(loop))
             text_line(out, "const auto %s = %s.trips == 0 ? gpupp::loop<%s>{} : %s;", name,
                       loop_name(generator, enclosing), counter_type(generator, loop), counted);
         else
             text_line(out, "const auto %s = %s;", name, counted);
+        if (holds)
+            text_line(out, "gpupp_hold_loads(nullptr);");
         enclosing = enclosing && loop_header_is_constant(loop) ? enclosing : loop;
     }
     bool has_inner_final = false;
@@ -260,6 +267,8 @@ void emit_iterations(Generator *generator, Text *out, const char *call, const St
         text_line(out, "if (!gpupp::is_leader())");
         text_line(out, "    return;");
     }
+    if (launch->is_check || launch->dependence->has_last_stores)
+        text_line(out, "gpupp_watch.begin(%s);", rank_name(generator, plan));
     VEC_EACH (variable, nest->variables)
         if (variable->role == ROLE_TEMPORARY &&
             (is_inner(generator) || !map_get(&launch->placed_symbols, variable->symbol)))

@@ -118,13 +118,13 @@ void emit_atomic(Generator *generator, Text *out, const Stmt *stmt) {
     Arena *arena = generator->arena;
     Printer *printer = generator->printer;
     const char *target = print_lvalue(printer, stmt->atomic.target);
-    VEC_EACH (reduction, generator->launch->outer.nest->reductions)
-        if (reduction->is_section && expr_mentions(stmt->atomic.target, reduction->value))
-            target = arena_printf(arena, "%s[%s]",
-                                  companion(generator, reduction->value, "section"), target);
+    const Symbol *section = stmt->atomic.section;
+    if (nest_reduction(generator->launch->outer.nest, section))
+        target = arena_printf(arena, "%s[%s]", companion(generator, section, "section"), target);
     const char *function = stmt == generator->launch->deferred_atomic
                                ? "return gpupp::deferred_atomic"
-                               : "gpupp::atomic";
+                           : stmt->atomic.is_plain_if_apart ? "gpupp_watch.update"
+                                                            : "gpupp::atomic";
     const char *update =
         arena_printf(arena, "%s<gpupp::op::%s>(%s, %s)", function, atomic_op(stmt->atomic.op),
                      target, print_expr(printer, stmt->atomic.value));

@@ -38,6 +38,12 @@ static void emit_traits(Arena *arena, Text *out, const LaunchPlan *launch) {
         VEC_PUSH(arena, traits, "GPUPP_WALKS_ROWS");
     if (effects->rounds)
         VEC_PUSH(arena, traits, "GPUPP_ROUNDS");
+    if (launch->outer.nest->directive->independent)
+        VEC_PUSH(arena, traits, "GPUPP_TRUSTED");
+    if (launch->dependence->needs_rows_apart)
+        VEC_PUSH(arena, traits, "GPUPP_NEEDS_ROWS_APART");
+    if (launch->dependence->has_repairs && effects->uses_watch)
+        VEC_PUSH(arena, traits, "GPUPP_ATOMIC_IF_NEEDED");
     if (traits.count)
         text_line(out, ".traits = %s,", string_join(arena, &traits, " | "));
 }
@@ -110,6 +116,11 @@ const char *emit_site(Generator *generator, Text *out) {
         text_line(out, ".inner_loops = %s,", kernel_name(generator, "_inner_loops"));
     emit_size(out, "inner_loop_count", launch->inner.count);
     emit_kernels(arena, out, launch, kernel_name(generator, ""));
+    if (launch->check)
+        text_line(out, ".checker = {gpupp::kernel_handle<%s>(), %d, %s, %s, %zu},",
+                  kernel_name(generator, "_check"), (int)launch->checker->grain,
+                  launch->checker->has_inner_loops ? "true" : "false",
+                  launch->checker->marks_own ? "true" : "false", launch->check->arguments_alone);
     text_close(out, ";");
     return name;
 }

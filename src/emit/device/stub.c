@@ -2,6 +2,7 @@
 
 #include "emit/common/spelling.h"
 #include "emit/device/arrays.h"
+#include "emit/device/independence.h"
 #include "emit/device/loops.h"
 #include "emit/device/site.h"
 #include "ir/expr.h"
@@ -23,7 +24,8 @@ static const char *section_of(Generator *generator, const Symbol *symbol) {
     const Nest *nest = generator->nest->nest;
     VEC_EACH (reduction, nest->reductions)
         if (reduction->value == symbol)
-            return section_name(generator, &reduction->clause->target);
+            return reduction->is_inferred ? companion(generator, symbol, "bytes")
+                                          : section_name(generator, &reduction->clause->target);
     return section_name(generator, nest_variable(nest, symbol)->section);
 }
 
@@ -63,7 +65,7 @@ static void emit_passed_values(Generator *generator, Text *out, bool of_reductio
         if (variable && variable->role == ROLE_MEMORY)
             text_line(out, "[[maybe_unused]] auto &%s = *%s;",
                       print_name(generator->printer, passed->symbol), address);
-        else if (!variable || !passed->is_result || variable->is_read_on_entry)
+        else if (!variable || variable->is_read_on_entry)
             emit_load(generator, out, passed->symbol,
                       arena_printf(generator->arena, "gpupp::newest(*%s)", address));
     }
@@ -116,12 +118,12 @@ static void emit_cover(Generator *generator, Text *out) {
 static void emit_memory(Generator *generator, Text *out) {
     Arena *arena = generator->arena;
     const LaunchPlan *launch = generator->launch;
-    StubScope scope = {.nest = launch->outer.nest,
-                       .footprint = launch->footprint,
-                       .guarded_locals = &generator->residency->guarded_locals};
-    VEC_EACH (loop, scope.nest->loops)
-        VEC_PUSH(arena, scope.loops,
+    StringVec loops = {0};
+    VEC_EACH (loop, launch->outer.nest->loops)
+        VEC_PUSH(arena, loops,
                  loop->is_ragged ? NULL : companion(generator, loop->counter, "loop"));
+    StubScope scope = {launch, invariants_new(generator->printer, out, loops),
+                       .guarded_locals = &generator->residency->guarded_locals};
     VEC_EACH (section, launch->sections)
         VEC_PUSH(arena, scope.sections,
                  (SectionValue){*section, section_name(generator, *section)});
@@ -132,6 +134,7 @@ static void emit_memory(Generator *generator, Text *out) {
     emit_arrays(arena, generator->printer, out, &scope);
     if (launch->footprint->roots.count)
         text_line(out, "%s.uses(gpupp_arrays);", own_name(generator, "stub"));
+    emit_patterns(generator, out, &scope.invariants->notation);
 }
 
 static void emit_results(Generator *generator, Text *out) {
@@ -145,31 +148,52 @@ static void emit_results(Generator *generator, Text *out) {
     text_line(out, "%s.returns(%s);", own_name(generator, "stub"), name);
 }
 
-static void emit_constancy_checks(Generator *generator, Text *out) {
+static void emit_held(Generator *generator, Text *out) {
     Arena *arena = generator->arena;
-    VEC_EACH (lvalue, generator->launch->constants) {
-        const Symbol *whole = expr_variable(*lvalue);
+    const char *stub = own_name(generator, "stub");
+    VEC_EACH (held, generator->launch->held) {
+        const Symbol *whole = expr_variable(held->lvalue);
         const char *address = whole && whole->type->kind != TYPE_ARRAY
                                   ? companion(generator, whole, "address")
                                   : NULL;
-        text_line(out, "%s.keeps<%s>(%s, %s);", own_name(generator, "stub"),
-                  print_type(generator->printer, (*lvalue)->type),
-                  quoted(arena, expr_describe(arena, *lvalue)),
-                  print_location(arena, generator->printer, *lvalue, address));
+        const char *name = quoted(arena, expr_describe(arena, held->lvalue));
+        if (held->is_changed)
+            text_line(out, "%s.changes(%s, %s);", stub, name, address);
+        else
+            text_line(out, "%s.holds<%s>(%s, %s);", stub,
+                      print_type(generator->printer, held->lvalue->type), name,
+                      print_location(arena, generator->printer, held->lvalue, address));
     }
 }
 
+static void emit_inferred_sections(Generator *generator, Text *out) {
+    const Footprint *footprint = generator->launch->footprint;
+    VEC_EACH (reduction, generator->nest->nest->reductions)
+        for (size_t array = 0; reduction->is_inferred && array < footprint->roots.count; array++)
+            if (footprint->roots.items[array].symbol == reduction->value)
+                text_line(out, "const gpupp_bytes %s = %s.inferred_section(gpupp_arrays[%zu]);",
+                          section_of(generator, reduction->value), own_name(generator, "stub"),
+                          array);
+}
+
 /* Reserves the shared or scratch memory of one variable, and returns the name of its place. */
-static const char *emit_reservation(Generator *generator, Text *out, const Argument *argument) {
+static const char *emit_reservation(Generator *generator, Text *out, const LaunchPlan *kernel,
+                                    const Argument *argument) {
     const Symbol *symbol = argument->symbol;
     bool is_scratch = argument->kind == ARGUMENT_SCRATCH_SLOT;
-    const char *name =
-        companion(generator, symbol, argument->kind == ARGUMENT_SHARED_OFFSET ? "offset" : "slot");
+    const char *name = companion(generator, symbol,
+                                 kernel->is_check                           ? "check_slot"
+                                 : argument->kind == ARGUMENT_SHARED_OFFSET ? "offset"
+                                                                            : "slot");
     const Placed *placed = NULL;
-    VEC_EACH (candidate, generator->launch->placed)
+    VEC_EACH (candidate, kernel->placed)
         placed = candidate->symbol == symbol ? candidate : placed;
 
-    const char *method = is_scratch ? "scratch" : placed ? "shared" : "section", *size;
+    const char *method = kernel->is_check ? "check_scratch"
+                         : is_scratch     ? "scratch"
+                         : placed         ? "shared"
+                                          : "section",
+               *size;
     if (!placed)
         size = section_of(generator, symbol);
     else if (!placed->length)
@@ -183,7 +207,8 @@ static const char *emit_reservation(Generator *generator, Text *out, const Argum
     return name;
 }
 
-static const char *emit_argument(Generator *generator, Text *out, const Argument *argument) {
+static const char *emit_argument(Generator *generator, Text *out, const LaunchPlan *kernel,
+                                 const Argument *argument) {
     const NestPlan *plan = generator->nest;
     switch (argument->kind) {
     case ARGUMENT_TRIPS:
@@ -200,9 +225,19 @@ static const char *emit_argument(Generator *generator, Text *out, const Argument
     case ARGUMENT_SECTION_BYTES: return section_of(generator, argument->symbol);
     case ARGUMENT_SECTION_SLOT:
     case ARGUMENT_SHARED_OFFSET:
-    case ARGUMENT_SCRATCH_SLOT: return emit_reservation(generator, out, argument);
+    case ARGUMENT_SCRATCH_SLOT: return emit_reservation(generator, out, kernel, argument);
     }
     abort();
+}
+
+static void emit_check(Generator *generator, Text *out, const LaunchPlan *check) {
+    StringVec arguments = {0};
+    VEC_PUSH(generator->arena, arguments, own_name(generator, "stub"));
+    VEC_EACH (argument, check->arguments)
+        VEC_PUSH(generator->arena, arguments, emit_argument(generator, out, check, argument));
+    text_list(
+        out, arena_printf(generator->arena, "const gpupp::check %s(", own_name(generator, "check")),
+        &arguments, ");");
 }
 
 void emit_stub(Generator *generator, Text *out, const LaunchPlan *launch, const char *name) {
@@ -226,13 +261,16 @@ void emit_stub(Generator *generator, Text *out, const LaunchPlan *launch, const 
     emit_memory(generator, out);
     if (launch->results.count)
         emit_results(generator, out);
-    emit_constancy_checks(generator, out);
+    emit_held(generator, out);
+    emit_inferred_sections(generator, out);
     if (launch->pack)
         text_line(out, "%s.packs(%s);", stub,
                   companion(generator, launch->outer.nest->loops.items[0].counter, "loop"));
+    if (launch->check)
+        emit_check(generator, out, launch->check);
     StringVec arguments = {0};
     VEC_EACH (argument, launch->arguments)
-        VEC_PUSH(generator->arena, arguments, emit_argument(generator, out, argument));
+        VEC_PUSH(generator->arena, arguments, emit_argument(generator, out, launch, argument));
     emit_run(generator, out, &arguments);
     text_close(out, "");
 }

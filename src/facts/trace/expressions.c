@@ -3,29 +3,8 @@
 #include "facts/trace/machine.h"
 #include "ir/expr.h"
 
-/* Compilers load and store a whole run of bit-fields at once, with the padding after it. */
-static int64_t first_byte_of(const Expr *member) {
-    const Field *field = member->member.field;
-    const Field *first = member->member.object->type->record->fields.items;
-    while (field > first && field->is_bit_field && field[-1].is_bit_field)
-        field--;
-    return field->bit_offset / 8;
-}
-
-static int64_t end_of_run(const Expr *bit_field) {
-    const Record *record = bit_field->member.object->type->record;
-    const Field *end = record->fields.items + record->fields.count;
-    const Field *field = bit_field->member.field;
-    while (field < end && (field->is_bit_field || record->is_union))
-        field++;
-    return field < end ? field->bit_offset / 8 : record->size;
-}
-
 Access access_to(Machine *machine, const Expr *lvalue) {
-    int64_t size = lvalue->type->size;
-    if (expr_is_bit_field(lvalue))
-        size = end_of_run(lvalue) - first_byte_of(lvalue);
-    return (Access){.size = poly_constant(machine->algebra, size),
+    return (Access){.size = poly_constant(machine->algebra, lvalue_bytes(lvalue)),
                     .is_partial = expr_is_bit_field(lvalue),
                     .expr = lvalue};
 }
@@ -73,6 +52,7 @@ void initialize(Machine *machine, Object *object, const Type *type, Expr *initia
 
 static Value in_temporary(Machine *machine, const Expr *key, Expr *initializer) {
     Object *object = object_temporary(machine, key, key->type);
+    object->state->born = machine->algebra->last_id;
     initialize(machine, object, key->type, initializer);
     return value_pointing_at(machine, object);
 }
@@ -85,7 +65,7 @@ Value evaluate_address(Machine *machine, Expr *lvalue) {
     case EXPR_COMPOUND_LITERAL: return in_temporary(machine, lvalue, lvalue->compound_literal);
     case EXPR_MEMBER:
         return moved_by(machine, evaluate_address(machine, lvalue->member.object),
-                        first_byte_of(lvalue));
+                        member_first_byte(lvalue));
     case EXPR_INDEX: {
         const Typed pointer = evaluate_typed(machine, lvalue->index.pointer);
         return value_binary(machine, BINARY_ADD, pointer.type, pointer,
@@ -157,7 +137,7 @@ static Value evaluate_step(Machine *machine, Expr *expr) {
 
 static Value evaluate_condition(Machine *machine, Expr *expr) {
     const Value value = evaluate(machine, expr);
-    return (Value){.number = value_truth(machine, expr->type, value), .varies = value.varies};
+    return (Value){.number = value_truth(machine, expr->type, value)};
 }
 
 static Value evaluate_unary(Machine *machine, Expr *expr) {
@@ -239,8 +219,7 @@ static Value evaluate_conditional(Machine *machine, Expr *expr) {
                 otherwise = {expr->conditional.otherwise, {0}};
     if (!then.expr)
         then.value = value_convert(machine, tested.value, tested.type, expr->type);
-    const Value condition = {.number = value_truth(machine, tested.type, tested.value),
-                             .varies = tested.value.varies};
+    const Value condition = {.number = value_truth(machine, tested.type, tested.value)};
     return run_branches(machine, condition, alternative_branch, (void *[]){&then, &otherwise},
                         expr->type);
 }
@@ -313,5 +292,5 @@ void execute_atomic(Machine *machine, const Stmt *stmt) {
     memory_store(machine, address, target->type, value_unknown(machine, target->type), how);
     if (capture)
         memory_store(machine, evaluate_address(machine, capture), capture->type,
-                     value_unknown(machine, capture->type), access_to(machine, capture));
+                     value_by_order(machine, capture), access_to(machine, capture));
 }

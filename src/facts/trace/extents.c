@@ -290,6 +290,13 @@ static void settle_doubts(const Collector *collector) {
                 extent->reach = REACH_CERTAIN;
 }
 
+Extents broken_assumptions(const Trace *trace, const AccessVec *accesses) {
+    Collector collector = {.trace = trace, .algebra = trace->algebra};
+    VEC_EACH (access, *accesses)
+        check_assumptions(&collector, &(Run){.scope = (*access)->scope});
+    return collector.extents;
+}
+
 Extents extents_of(const Trace *trace, const AccessVec *accesses, bool keeps_gaps) {
     Collector collector = {.trace = trace, .algebra = trace->algebra, .keeps_gaps = keeps_gaps};
     const Runs runs = runs_of(trace->algebra, accesses, keeps_gaps);
@@ -298,4 +305,9 @@ Extents extents_of(const Trace *trace, const AccessVec *accesses, bool keeps_gap
 
     settle_doubts(&collector);
     return collector.extents;
+}
+
+PolyVec scope_conditions(const Trace *trace, const Scope *scope) {
+    const Collector collector = {.trace = trace, .algebra = trace->algebra};
+    return extent_in(&collector, scope, false, REACH_CERTAIN).conditions;
 }

@@ -24,3 +24,10 @@ typedef VEC(const Access *) AccessVec;
 /* For accesses to one root. Nothing is said that follows from trace->launched. With `keeps_gaps`,
  * extents that are surely far apart are not joined. */
 Extents extents_of(const Trace *trace, const AccessVec *accesses, bool keeps_gaps);
+
+/* Extents whose conditions say when the accesses' offsets and scopes are not to be relied on,
+ * because a number wraps. */
+Extents broken_assumptions(const Trace *trace, const AccessVec *accesses);
+
+/* The invariant conditions of a scope, but for those that hold in every launch. */
+PolyVec scope_conditions(const Trace *trace, const Scope *scope);

@@ -29,7 +29,7 @@ static void pass_arguments(Machine *machine, const Expr *call, const Value *argu
         Symbol *parameter = parameters->items[i];
         const Type *given = call->call.arguments.items[i]->type;
         Object *object = object_of_symbol(machine, parameter);
-        object->state->declared_in = machine->loop;
+        object->state->born = machine->algebra->last_id;
         store_whole(machine, object, parameter->type,
                     value_convert(machine, arguments[i], given, parameter->type));
     }

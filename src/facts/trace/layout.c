@@ -113,3 +113,22 @@ Expr *member_at(Arena *arena, Expr *object, int64_t offset) {
     }
     return object;
 }
+
+int64_t member_first_byte(const Expr *member) {
+    const Field *field = member->member.field;
+    const Field *first = member->member.object->type->record->fields.items;
+    while (field > first && field->is_bit_field && field[-1].is_bit_field)
+        field--;
+    return field->bit_offset / 8;
+}
+
+int64_t lvalue_bytes(const Expr *lvalue) {
+    if (!expr_is_bit_field(lvalue))
+        return lvalue->type->size;
+    const Record *record = lvalue->member.object->type->record;
+    const Field *end = record->fields.items + record->fields.count;
+    const Field *field = lvalue->member.field;
+    while (field < end && (field->is_bit_field || record->is_union))
+        field++;
+    return (field < end ? field->bit_offset / 8 : record->size) - member_first_byte(lvalue);
+}

@@ -26,3 +26,8 @@ const Layout *layout_of(Layouts *layouts, const Type *type);
 
 /* The part of a struct-typed `object` that is the scalar at this offset. */
 Expr *member_at(Arena *arena, Expr *object, int64_t offset);
+
+/* The bytes of its struct that a use of a member touches. Compilers load and store a whole run of
+ * bit-fields at once, with the padding after it. */
+int64_t member_first_byte(const Expr *member);
+int64_t lvalue_bytes(const Expr *lvalue);

@@ -60,9 +60,8 @@ static void store_results(const LibraryCall *call, unsigned writes) {
             continue;
         const Access how = {.size = poly_constant(machine->algebra, pointer->target->size),
                             .expr = call->call};
-        Value value = value_unknown(machine, pointer->target);
-        value.varies = call->arguments[0].varies;
-        memory_store(machine, call->arguments[i], pointer->target, value, how);
+        memory_store(machine, call->arguments[i], pointer->target,
+                     value_unknown(machine, pointer->target), how);
     }
 }
 
@@ -79,10 +78,8 @@ static void move_bytes(const LibraryCall *call, const LibraryFunction *function)
     }
     if (function->reads)
         memory_touch(machine, arguments[1], (Access){.size = size, .expr = call->call});
-    memory_touch(
-        machine, arguments[0],
-        (Access){
-            .size = size, .is_write = true, .varies = arguments[1].varies, .expr = call->call});
+    memory_touch(machine, arguments[0],
+                 (Access){.size = size, .is_write = true, .expr = call->call});
     memory_copy(machine, arguments[0], function->reads ? &arguments[1] : NULL, call->call);
 }
 
@@ -94,8 +91,7 @@ static Value pure_result(const LibraryCall *call, const LibraryFunction *functio
     if (strcmp(function->device_name, "gpupp::abs") == 0 && call->count == 1)
         value.number =
             known_or_any(machine, poly_abs(machine->algebra, call->arguments[0].number), type);
-    for (size_t i = 0; i < call->count; i++)
-        value.varies |= call->arguments[i].varies;
+
     return value;
 }
 
@@ -104,7 +100,8 @@ Value evaluate_library_call(Machine *machine, Expr *expr, const Value *arguments
     const LibraryCall call = {machine, expr, arguments, expr->call.arguments.count};
     switch (function->kind) {
     case LIBRARY_PURE:
-    case LIBRARY_THREAD: break;
+    case LIBRARY_WATCH: break;
+    case LIBRARY_THREAD: return value_by_order(machine, expr);
     case LIBRARY_RESULTS: store_results(&call, function->writes); break;
     case LIBRARY_MEMORY:
         if (call.count != 3)

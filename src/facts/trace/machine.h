@@ -19,8 +19,7 @@ typedef struct Value {
     Expr *input;          /* of a floating-point number that is known beforehand, or NULL */
     VEC(Target) targets;  /* of a pointer, which is null where none applies; or of its number */
     struct Value *leaves; /* of a struct, by its layout */
-    unsigned varies;      /* as in Access */
-    bool is_loaded;       /* a number that comes straight from memory, or an address made of one */
+
 } Value;
 
 /* Offsets that are `residue` plus a multiple of `modulus`. */
@@ -51,9 +50,9 @@ typedef struct ObjectState {
     Entry entry;     /* of a variable */
     bool is_summary; /* the cells stand for many elements or many calls, and hold no values */
     bool is_assigned;
-    bool is_assumed_constant;        /* a load from this root was taken as invariant */
-    const ParallelLoop *declared_in; /* of a variable: the innermost loop around it */
-    const Poly *row;                 /* a link's ATOM_ROW */
+    bool is_assumed_constant; /* a load from this root was taken as invariant */
+    unsigned born;            /* as in Access */
+    const Poly *row;          /* a link's ATOM_ROW */
 } ObjectState;
 
 typedef struct {
@@ -114,6 +113,7 @@ typedef struct {
     Frame *frame;
     Enclosure *enclosure;
     const ParallelLoop *loop;
+    const TracedLoop *within;
     VEC(Callee *) queue;
     Map branches, recorded;
     size_t steps;
@@ -146,7 +146,8 @@ void region_note_change(Machine *machine, Object *object);
 
 /* values.c: C's operators. */
 const Poly *known_or_any(Machine *machine, const Poly *number, const Type *type);
-Value value_unknown(Machine *machine, const Type *type); /* its pointers are null */
+Value value_unknown(Machine *machine, const Type *type);    /* its pointers are null */
+Value value_by_order(Machine *machine, const Expr *source); /* see ATOM_UNKNOWN */
 Value value_zero(Machine *machine, const Type *type);
 Value value_pointing_at(Machine *machine, Object *object);
 Value value_moved(Machine *machine, Value pointer, const Poly *bytes);
@@ -188,6 +189,8 @@ void enclosure_enter(Machine *machine, Enclosure *enclosure, Region *region);
 void enclosure_leave(Machine *machine);
 
 /* loops.c and parallel.c */
+void loop_enter(Machine *machine, const Stmt *stmt, const Poly *counter,
+                const ParallelLoop *marked);
 void execute_loop(Machine *machine, Stmt *stmt);
 void execute_nest(Machine *machine, const Nest *nest);
 

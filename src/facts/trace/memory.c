@@ -107,9 +107,7 @@ static Value load_number(Machine *machine, const Spot *spot) {
                            .expr = spot->object->address};
         return (Value){.number = poly_intern_atom(machine->algebra, load)};
     }
-    Value value = value_unknown(machine, spot->type);
-    value.is_loaded = spot->object->kind == OBJECT_ROOT || spot->object->kind == OBJECT_LINK;
-    return value;
+    return value_unknown(machine, spot->type);
 }
 
 static Spot spot_of_leaf(Machine *machine, const Spot *whole, const Leaf *leaf) {
@@ -128,7 +126,6 @@ static Value load_at(Machine *machine, const Spot *spot) {
     for (size_t i = 0; i < layout->count; i++) {
         const Spot part = spot_of_leaf(machine, spot, &layout->items[i]);
         value.leaves[i] = load_at(machine, &part);
-        value.varies |= value.leaves[i].varies;
     }
     return value;
 }
@@ -152,7 +149,7 @@ Value memory_load(Machine *machine, Value address, const Type *type, Access how)
                     : value_select(machine, type, known_or_any(machine, target->when, &type_bool),
                                    found, value);
     }
-    value.varies |= address.varies;
+
     return value;
 }
 
@@ -223,9 +220,17 @@ static bool covers_cells(const Spot *spot) {
     return poly_is(spot->offset, 0) && type_same(spot->type, spot->object->element);
 }
 
+/* Equal for two values of one type only if they have the same bits, in every iteration. */
+static const Poly *invariant_name(Machine *machine, Value value, const Type *type) {
+    if (type->kind == TYPE_FLOATING && value.input)
+        return poly_intern_atom(machine->algebra,
+                                (Atom){ATOM_INPUT, .type = &type_long, .expr = value.input});
+    return poly_is_invariant(value.number) ? value.number : NULL;
+}
+
 void memory_store(Machine *machine, Value address, const Type *type, Value value, Access how) {
     how.is_write = true;
-    how.varies = value.varies;
+    how.value = how.is_partial || how.is_update ? NULL : invariant_name(machine, value, type);
     memory_touch(machine, address, how);
     VEC_EACH (target, address.targets) {
         const Spot spot = {target->object, target->offset, type, NULL};

@@ -223,7 +223,7 @@ void cell_remember(Machine *machine, Cell *cell, Value value) {
 static Value forgotten(Machine *machine, Cell *cell) {
     Algebra *algebra = machine->algebra;
     Value value = value_unknown(machine, cell->leaf->type);
-    value.varies = machine->loop ? 2 * machine->loop->bit - 1 : 0;
+
     if (cell->leaf->type->kind != TYPE_POINTER)
         return value;
     if (cell->object->state->entry == ENTRY_VALUE)

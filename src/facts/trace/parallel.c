@@ -3,7 +3,7 @@
 #include "facts/trace/machine.h"
 #include "ir/expr.h"
 
-enum { LAST_BIT = 1U << 30 };
+#include <limits.h>
 
 typedef struct {
     Machine *machine;
@@ -92,13 +92,13 @@ static void run_level(Machine *machine, const Nest *nest, size_t depth) {
         machine->trace->launched = machine->scope;
 
     ParallelLoop *loop = ARENA_NEW(machine->arena, ParallelLoop);
-    const unsigned bit = !outer ? 1 : outer->bit < LAST_BIT ? 2 * outer->bit : LAST_BIT;
-    *loop =
-        (ParallelLoop){nest, depth, poly_atom(counter), value.number, machine->scope, bit, outer};
+
+    *loop = (ParallelLoop){nest, depth, poly_atom(counter), value.number, machine->scope, outer};
     if (!machine->is_silent)
         VEC_PUSH(machine->arena, machine->trace->loops, loop);
     machine->loop = loop;
-    value.varies = bit | header.start.varies;
+    const TracedLoop *around = machine->within;
+    loop_enter(machine, form->stmt, counter, loop);
 
     Region *region = region_of(machine, form->stmt);
     Enclosure enclosure;
@@ -113,6 +113,7 @@ static void run_level(Machine *machine, const Nest *nest, size_t depth) {
         execute(machine, nest->body);
     enclosure_leave(machine);
     machine->loop = outer;
+    machine->within = around;
     machine->scope = entry;
     region_forget(machine, region, false);
 }
@@ -133,8 +134,10 @@ static Value touch_section(Machine *machine, const Section *section, bool is_wri
     } else {
         address = evaluate_address(machine, expr_without_conversions(base));
     }
-    Access how = {
-        .size = known_or_any(machine, size, &type_long), .is_partial = true, .expr = base};
+    Access how = {.size = known_or_any(machine, size, &type_long),
+                  .is_partial = true,
+                  .is_of_clause = true,
+                  .expr = base};
     memory_touch(machine, address, how);
     how.is_write = true;
     if (is_written)
@@ -150,6 +153,7 @@ static void privatize(Machine *machine, const Variable *variable) {
     Object *copy =
         object_temporary(machine, variable, type->kind == TYPE_POINTER ? type->target : type);
     copy->state->is_summary = true;
+    copy->state->born = UINT_MAX;
     memory_copy(machine, value_pointing_at(machine, copy), &original, NULL);
     if (type->kind == TYPE_POINTER) {
         Object *pointer = object_temporary(machine, variable->section, type);

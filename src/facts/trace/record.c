@@ -1,6 +1,7 @@
 /* Turns a pointer that is used into accesses of the trace. */
 #include "algebra/prove.h"
 #include "facts/trace/machine.h"
+#include "ir/expr.h"
 
 enum { MAX_CHOICES = 4, MAX_TWINS_COMPARED = 16 };
 
@@ -92,7 +93,10 @@ static Recorded *find_recorded(const Machine *machine, const Access *access, con
 
 static void record(Machine *machine, Access access) {
     const Recorded *same = find_recorded(machine, &access, access.scope);
-    if (same && same->access.is_update == access.is_update && same->access.varies == access.varies)
+    /* A launch keeps one for each place in the code, since a pass may have to change them all. */
+    if (same && same->access.is_update == access.is_update &&
+        (!machine->request->launch || access.is_merger ||
+         (same->access.expr == access.expr && same->access.value == access.value)))
         return;
 
     /* What both branches of a choice do is done whatever the choice. */
@@ -101,8 +105,12 @@ static void record(Machine *machine, Access access) {
     if (twin) {
         for (size_t i = twin->first; i < twin->end; i++)
             machine->trace->accesses.items[i]->is_merged = true;
+        const size_t first = machine->trace->accesses.count;
+        add_choices(machine, access, MAX_CHOICES);
+        for (size_t i = first; i < machine->trace->accesses.count; i++)
+            machine->trace->accesses.items[i]->is_merged = true;
         access.scope = fork->before;
-        access.varies |= twin->access.varies;
+        access.is_merger = true;
         record(machine, access);
         return;
     }
@@ -114,13 +122,26 @@ static void record(Machine *machine, Access access) {
     recorded->end = machine->trace->accesses.count;
 }
 
-/* The code's own variables matter only where the threads of a block share them. */
+/* The code's own variables matter only where a launch's inner iterations share them. Those that
+ * are used by their bare names are left to the analysis of flow. */
 static bool is_of_interest(const Machine *machine, const Object *object, const Expr *lvalue) {
     if (object->kind != OBJECT_VARIABLE)
         return object->kind != OBJECT_LITERAL;
-    const ParallelLoop *loop = machine->loop, *home = object->state->declared_in;
-    return loop && loop->nest != machine->request->launch && (!home || home->nest != loop->nest) &&
-           object->symbol && lvalue && lvalue->kind != EXPR_SYMBOL;
+    const TracedLoop *loop = machine->within;
+    if (!machine->request->launch || !lvalue || lvalue->kind == EXPR_SYMBOL)
+        return false;
+    return machine->is_detached || (loop && object->state->born < loop->counter->id &&
+                                    (!loop->marked || loop->marked->nest->launch));
+}
+
+static void note_destination(Machine *machine, const Access *access) {
+    Destinations *all = map_entry(machine->arena, &machine->trace->destinations,
+                                  expr_identity(access->expr), sizeof *all);
+    ObjectVec *objects = access->is_write ? &all->written : &all->read;
+    VEC_EACH (known, *objects)
+        if (*known == access->object)
+            return;
+    VEC_PUSH(machine->arena, *objects, access->object);
 }
 
 void memory_touch(Machine *machine, Value address, Access how) {
@@ -129,12 +150,17 @@ void memory_touch(Machine *machine, Value address, Access how) {
         return;
     how.loop = machine->loop;
     how.is_in_header = machine->is_in_header;
-    how.is_indirect = address.is_loaded;
+    how.within = machine->within;
+    how.is_detached = machine->is_detached;
     VEC_EACH (target, address.targets) {
         Object *object = how.object = target->object;
+        if (machine->request->launch && how.expr &&
+            (how.expr->kind != EXPR_SYMBOL || object->kind != OBJECT_VARIABLE))
+            note_destination(machine, &how);
         if (!is_of_interest(machine, object, how.expr))
             continue;
         how.offset = target->offset;
+        how.born = object->kind == OBJECT_VARIABLE ? object->state->born : 0;
         how.scope = target->when ? scope_where(algebra, machine->scope, target->when, true)
                                  : machine->scope;
         if (!poly_has(how.size, ATOM_UNKNOWN))

@@ -65,10 +65,9 @@ static void join_changes(Machine *machine, Value condition, const Changes change
             cell_write(machine, cell, *values[outcomes[0].end ? 0 : 1]);
             continue;
         }
-        Value value = value_select(machine, cell->leaf->type, condition.number,
-                                   values[0] ? *values[0] : cell_read(machine, cell),
-                                   values[1] ? *values[1] : cell_read(machine, cell));
-        value.varies |= condition.varies;
+        const Value value = value_select(machine, cell->leaf->type, condition.number,
+                                         values[0] ? *values[0] : cell_read(machine, cell),
+                                         values[1] ? *values[1] : cell_read(machine, cell));
         cell_write(machine, cell, value);
     }
 }
@@ -118,10 +117,7 @@ Value run_branches(Machine *machine, Value condition, Branch *branch, void *cons
 
     if (!outcomes[0].end || !outcomes[1].end)
         return outcomes[outcomes[0].end ? 0 : 1].value;
-    Value value =
-        value_select(machine, type, condition.number, outcomes[0].value, outcomes[1].value);
-    value.varies |= condition.varies;
-    return value;
+    return value_select(machine, type, condition.number, outcomes[0].value, outcomes[1].value);
 }
 
 static Value statement_branch(Machine *machine, void *node) {
@@ -132,8 +128,7 @@ static Value statement_branch(Machine *machine, void *node) {
 static void execute_if(Machine *machine, Stmt *stmt) {
     Expr *test = stmt->branch.condition;
     const Value tested = evaluate(machine, test);
-    const Value condition = {.number = value_truth(machine, test->type, tested),
-                             .varies = tested.varies};
+    const Value condition = {.number = value_truth(machine, test->type, tested)};
     run_branches(machine, condition, statement_branch,
                  (void *[]){stmt->branch.then, stmt->branch.otherwise}, &type_void);
 }
@@ -187,7 +182,7 @@ static void execute_declaration(Machine *machine, const Stmt *stmt) {
     if (symbol_is_static(symbol))
         return;
     Object *object = object_of_symbol(machine, symbol);
-    object->state->declared_in = machine->loop;
+    object->state->born = machine->algebra->last_id;
     if (symbol->type->extent)
         evaluate(machine, symbol->type->extent);
     if (stmt->declare.initializer)

@@ -8,7 +8,7 @@ static void run(Machine *machine, Stmt *stmt) {
     Trace *trace = machine->trace;
     const TraceRequest *request = machine->request;
     trace->accesses.count = trace->pointer_stores.count = 0;
-    trace->pointer_pairs.count = trace->loops.count = 0;
+    trace->pointer_pairs.count = trace->loops.count = trace->all_loops.count = 0;
     machine->branches = machine->recorded = (Map){0};
     machine->steps = 0;
     machine->must_repeat = false;
@@ -70,4 +70,15 @@ bool accesses_are_apart(Algebra *algebra, const Access *inner, const Access *out
 
 bool link_is_followed(const Object *link) {
     return link->parent && link->kind != OBJECT_WILD && (link->is_read || link->is_written);
+}
+
+bool access_reads_back(const Access *access, const Access *earlier) {
+    if (access->is_write || !earlier->is_write || earlier->is_partial || earlier->is_atomic ||
+        earlier->is_merged || earlier->size != access->size || earlier->scope->is_doubtful ||
+        poly_has(access->offset, ATOM_UNKNOWN) || !poly_is_constant(access->size))
+        return false;
+    const Scope *scope = access->scope;
+    while (scope && scope != earlier->scope && scope->kind != FACT_ASSUMED)
+        scope = scope->parent;
+    return scope == earlier->scope;
 }

@@ -47,9 +47,18 @@ typedef struct ParallelLoop {
     const Atom *counter;
     const Poly *value;  /* of the C counter; NULL for a pointer */
     const Scope *scope; /* of its iterations */
-    unsigned bit;       /* in Access.varies */
+
     const struct ParallelLoop *outer;
 } ParallelLoop;
+
+/* Any loop, marked or not. One that is reached twice has two of these. */
+typedef struct TracedLoop {
+    const Stmt *stmt;
+    const Function *function; /* NULL in the traced code itself */
+    const Atom *counter;
+    const ParallelLoop *marked; /* or NULL */
+    const struct TracedLoop *outer;
+} TracedLoop;
 
 typedef struct {
     Object *object;
@@ -60,11 +69,15 @@ typedef struct {
     bool is_atomic;
     bool is_partial;   /* some bytes may be left out, as beside a bit-field */
     bool is_merged;    /* another access stands for it and for its twin in the other branch */
+    bool is_merger;    /* that other one */
+    bool is_of_clause; /* all of a section that a gpu_loop reduces, or makes private */
     bool is_in_header; /* made by a header or prelude of `loop`'s nest, inside `loop` */
-    bool is_indirect;  /* the offset is a value that was just loaded */
-    unsigned varies;   /* the parallel loops whose iterations write different values */
+    const Poly *value; /* what a store writes, or a name for it, if that is known beforehand */
+    unsigned born;     /* a variable is shared by the iterations of the counters with a higher id */
     const Expr *expr;
     const ParallelLoop *loop; /* the innermost one around it, or NULL */
+    const TracedLoop *within; /* the same, of any kind */
+    bool is_detached; /* in a function that was run once for all its calls, so in any loop */
 } Access;
 
 /* A pointer that is stored outside the code's own variables. */
@@ -116,14 +129,21 @@ typedef struct {
     void *context;
 } TraceRequest;
 
+/* Where one lvalue, library call or argument of one has led, the code's own variables included. */
+typedef struct {
+    ObjectVec read, written;
+} Destinations;
+
 typedef struct Trace {
     Algebra *algebra;
     Layouts *layouts;
     ObjectVec roots; /* those whose pointer was used, in any way */
     VEC(Access *) accesses;
+    Map destinations; /* of a launch, by the identity of an expression */
     VEC(PointerStore) pointer_stores;
     VEC(PointerPair) pointer_pairs;
     VEC(const ParallelLoop *) loops;
+    VEC(const TracedLoop *) all_loops;
     const Scope *launched; /* holds whenever a launch has an iteration */
     bool may_stop;         /* exit, abort or assert may keep any access from being made */
     /* It makes a call that cannot be seen, or holds a construct that the IR lacks, or its pointers
@@ -142,3 +162,7 @@ bool link_is_followed(const Object *link);
 static inline bool object_is_used(const Object *object) {
     return object->is_read || object->is_written;
 }
+
+/* For two accesses at one offset. As in `c[i] = 0; c[i] += x`, the later one reads only what the
+ * earlier one has stored in the same iteration. */
+bool access_reads_back(const Access *access, const Access *earlier);

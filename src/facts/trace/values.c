@@ -34,6 +34,12 @@ Value value_unknown(Machine *machine, const Type *type) {
     return (Value){.number = type_is_integer(type) ? poly_unknown(machine->algebra, type) : NULL};
 }
 
+Value value_by_order(Machine *machine, const Expr *source) {
+    const Atom atom = {ATOM_UNKNOWN, .type = source->type, .expr = (Expr *)source};
+    return (Value){
+        .number = type_is_integer(source->type) ? poly_intern_atom(machine->algebra, atom) : NULL};
+}
+
 Value value_zero(Machine *machine, const Type *type) {
     if (type->kind == TYPE_RECORD)
         return for_each_leaf(machine, type, value_zero);
@@ -87,9 +93,7 @@ static Target select_target(Machine *machine, const Poly *condition, const Targe
 
 Value value_select(Machine *machine, const Type *type, const Poly *condition, Value then,
                    Value otherwise) {
-    Value value = {.input = then.input == otherwise.input ? then.input : NULL,
-                   .varies = then.varies | otherwise.varies,
-                   .is_loaded = then.is_loaded || otherwise.is_loaded};
+    Value value = {.input = then.input == otherwise.input ? then.input : NULL};
     if (type_is_integer(type)) {
         const Poly *number =
             poly_select(machine->algebra, condition, then.number, otherwise.number);
@@ -152,7 +156,7 @@ static const Poly *wrapped(Machine *machine, const Type *type, const Poly *numbe
 }
 
 Value value_convert(Machine *machine, Value value, const Type *from, const Type *to) {
-    Value result = {.varies = value.varies, .is_loaded = value.is_loaded};
+    Value result = {0};
     if (to->kind == TYPE_BOOL) {
         result.number = value_truth(machine, from, value);
     } else if (type_is_integer(to)) {
@@ -232,7 +236,7 @@ static Value advance(Machine *machine, Typed pointer, Value count, int sign) {
     bytes = poly_modulo_bits(algebra, bytes, 64);
     if (!bytes)
         bytes = poly_times(algebra, poly_unknown(algebra, &type_long), step_size(pointer.type));
-    pointer.value.is_loaded |= count.is_loaded;
+
     return value_moved(machine, pointer.value, bytes);
 }
 
@@ -304,7 +308,7 @@ static void carry_addresses(Machine *machine, BinaryOp op, const Value *left, co
 }
 
 Value value_binary(Machine *machine, BinaryOp op, const Type *type, Typed left, Typed right) {
-    Value result = {.is_loaded = left.value.is_loaded || right.value.is_loaded};
+    Value result = {0};
     if (type->kind == TYPE_POINTER)
         result = left.type->kind == TYPE_POINTER
                      ? advance(machine, left, right.value, op == BINARY_SUBTRACT ? -1 : 1)
@@ -314,10 +318,5 @@ Value value_binary(Machine *machine, BinaryOp op, const Type *type, Typed left, 
                                      binary_op_compares(op) ? &type_bool : type);
     if (left.value.number && right.value.number)
         carry_addresses(machine, op, &left.value, &right.value, &result);
-    /* After i / 2 or i < n, neighbouring iterations may well agree. */
-    const bool keeps_differences = !result.number || poly_has(result.number, ATOM_UNKNOWN) ||
-                                   op == BINARY_ADD || op == BINARY_SUBTRACT ||
-                                   op == BINARY_MULTIPLY || op == BINARY_SHIFT_LEFT;
-    result.varies = keeps_differences ? left.value.varies | right.value.varies : 0;
     return result;
 }

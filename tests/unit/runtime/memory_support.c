@@ -1,6 +1,7 @@
 #include "memory_support.h"
 
 #include "base/device.h"
+#include "base/error.h"
 
 #include <gpupp.h>
 
@@ -33,7 +34,11 @@ DataFacts run_on_device(gpupp_array *arrays, size_t count, bool may_stay, void (
     static const gpupp_kernel kernel = {&int_element, invoke};
     const Device *device = gpupp_device_start(HERE);
     DataFacts facts;
-    LaunchData *data = gpupp_data_to_device(HERE, arrays, count, may_stay, &facts);
+    char why_not[MESSAGE_CAPACITY];
+    LaunchData *data = gpupp_data_find(HERE, arrays, count, why_not);
+    if (!data)
+        gpupp_fail(HERE, "%s", why_not);
+    gpupp_data_to_device(data, arrays, count, may_stay, &facts);
     void *arguments[] = {(void *)body, context};
     gpupp_check(gpupp_backend.launch(device->stream, &kernel,
                                      &(LaunchShape){{1, 1, 1}, {1, 1, 1}, 0}, arguments),

@@ -1,0 +1,18 @@
+#include "base/held.h"
+
+#include <gpupp/abi/independence.h>
+
+static _Thread_local Holding holding;
+
+Holding *gpupp_holding(void) { return &holding; }
+
+void gpupp_hold_loads(const char *name) { holding.loads_name = name; }
+
+void gpupp_hold(const char *name, const volatile void *address, size_t size, int is_changed) {
+    const Range range = range_at(address, size);
+    Held *last = holding.values.count ? &holding.values.items[holding.values.count - 1] : NULL;
+    if (last && last->name == name && last->range.end == range.begin)
+        last->range.end = range.end;
+    else
+        LIST_ADD(holding.values, (Held){name, range, is_changed});
+}

@@ -1,0 +1,18 @@
+/* The tests that the host makes before anything goes up. They err towards a check. */
+#pragma once
+
+#include "memory/mapping/layout.h"
+
+#include <gpupp/abi/launch.h>
+
+typedef struct {
+    bool updates_meet;
+    bool needs_check; /* of the needs that are marked as suspects */
+    bool has_overlap; /* a second name is among the reasons */
+    bool is_dependent;
+    /* Where iterations meet or may: in `name`, which is also `other` unless that is null. */
+    const char *name, *other;
+} Judgement;
+
+/* Also holds the request's results and sections. */
+Judgement gpupp_judge(const gpupp_site *site, const gpupp_request *request, Layout *layout);

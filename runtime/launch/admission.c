@@ -1,0 +1,110 @@
+#include "launch/admission.h"
+
+#include "base/settings.h"
+#include "launch/site.h"
+#include "memory/mapping/launch_state.h"
+
+#include <fenv.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool decline(gpupp_site *site, const char *reason) {
+    if (gpupp_settings()->offload == OFFLOAD_REQUIRE)
+        gpupp_fail(site->place, "GPUPP_OFFLOAD=require, but %s", reason);
+    if (!atomic_exchange(&gpupp_site_state(site)->has_declined, true))
+        gpupp_say("warning: %s: %s; this loop ran on the host", site->place, reason);
+    return false;
+}
+
+static bool rounds_to_nearest(void) {
+#ifdef __x86_64__
+    /* Programs also set this register by itself, and fegetround reads the x87's. */
+    enum { MXCSR_ROUNDING_BITS = 0x6000 };
+    return !(__builtin_ia32_stmxcsr() & MXCSR_ROUNDING_BITS);
+#else
+    return fegetround() == FE_TONEAREST;
+#endif
+}
+
+bool gpupp_admit_rounding(gpupp_site *site) {
+    return !(site->traits & GPUPP_ROUNDS) || rounds_to_nearest() ||
+           decline(site, "a GPU rounds only to nearest, and this thread has set another mode; call "
+                         "fesetround(FE_TONEAREST) before the loop");
+}
+
+static void explain(const Judgement *found, bool has_answer, char *text) {
+    if (!has_answer)
+        snprintf(text, MESSAGE_CAPACITY,
+                 "checking that iterations are independent needs more device memory, or the size "
+                 "of each array in it; add 'independent' if they are");
+    else if (found->other)
+        snprintf(text, MESSAGE_CAPACITY, "'%s' overlaps '%s', so iterations depend on each other",
+                 found->name, found->other);
+    else if (found->name)
+        snprintf(text, MESSAGE_CAPACITY, "iterations depend on each other through '%s'",
+                 found->name);
+    else
+        snprintf(
+            text, MESSAGE_CAPACITY,
+            "a gpu_loop's iterations depend on each other through one of the launch's own arrays");
+}
+
+static bool decline_dependent(gpupp_site *site, LaunchData *data, const Judgement *found,
+                              bool has_answer) {
+    char reason[MESSAGE_CAPACITY];
+    explain(found, has_answer, reason);
+    if (site->traits & GPUPP_TRUSTED)
+        gpupp_fail(site->place, "GPUPP_VERIFY: %s; remove 'independent'", reason);
+    for (size_t i = 0; i < data->layout.needs.count; i++) {
+        const Need *need = &data->layout.needs.items[i];
+        if (need->home == HOME_DEVICE && !gpupp_device_shares((void *)need->pointer))
+            gpupp_fail(site->place,
+                       "%s; the loop cannot run on the host, since '%s' is device memory", reason,
+                       need->name);
+    }
+    gpupp_data_cancel(data);
+    return decline(site, reason);
+}
+
+/* Returns whether there is an answer. The shadow of stores that meet must be made each time. */
+static bool check_or_recall(gpupp_site *site, const gpupp_request *request, Key *key,
+                            Judgement *found, Admission *admission) {
+    Verdicts *verdicts = &gpupp_site_state(site)->verdicts;
+    const Layout *layout = &admission->data->layout;
+    const bool updates_meet = found->updates_meet;
+    const bool is_known = gpupp_verdict_recall(verdicts, key, found);
+    const bool has_answer =
+        is_known || gpupp_check_iterations(site, request, layout, found, &admission->shadow);
+    if (!is_known && has_answer && !admission->shadow.device)
+        gpupp_verdict_remember(verdicts, key, layout, *found);
+    found->updates_meet |= updates_meet;
+    free(key->items);
+    return has_answer;
+}
+
+bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_stay,
+                 Admission *admission) {
+    char reason[MESSAGE_CAPACITY];
+    LaunchData *data = gpupp_data_find(site->place, request->arrays, request->array_count, reason);
+    *admission = (Admission){.data = data};
+    if (!data)
+        return decline(site, reason);
+
+    /* GPUPP_VERIFY doubts `independent`, but only a checker or the comparison can refute it. */
+    const bool is_trusted = site->traits & GPUPP_TRUSTED;
+    Judgement found = is_trusted && !gpupp_settings()->verify
+                          ? (Judgement){0}
+                          : gpupp_judge(site, request, &data->layout);
+    if (found.is_dependent && !is_trusted)
+        return decline_dependent(site, data, &found, true);
+    const bool checks = found.needs_check && !found.is_dependent;
+    Key key =
+        checks ? gpupp_verdict_key(site, request, &data->layout, found.has_overlap) : (Key){0};
+    gpupp_data_to_device(data, request->arrays, request->array_count, data_may_stay,
+                         &admission->facts);
+    const bool has_answer = !checks || check_or_recall(site, request, &key, &found, admission);
+    if (has_answer ? checks && found.is_dependent : !is_trusted)
+        return decline_dependent(site, data, &found, has_answer);
+    admission->updates_meet = found.updates_meet && site->traits & GPUPP_ATOMIC_IF_NEEDED;
+    return true;
+}

@@ -1,0 +1,19 @@
+/* Whether a loop may run on the device this time, and the data's way there if it may. */
+#pragma once
+
+#include "dependence/check.h"
+#include "memory/mapping/launch_data.h"
+
+typedef struct {
+    LaunchData *data;
+    DataFacts facts;
+    bool updates_meet;
+    Shadow shadow; /* the caller gives it back to the pool */
+} Admission;
+
+/* If it returns false the loop must run on the host, and the user has been told why. */
+bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_stay,
+                 Admission *admission);
+
+/* The same answer, for a loop that the GPU would round differently. */
+bool gpupp_admit_rounding(gpupp_site *site);

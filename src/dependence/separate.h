@@ -1,0 +1,18 @@
+/* Proves that two accesses to one object never meet in different iterations of a loop. */
+#pragma once
+
+#include "dependence/dependence.h"
+
+typedef struct {
+    bool is_proved;        /* if not, the rest means nothing */
+    Hazards hazards;       /* the exceptions */
+    bool needs_rows_apart; /* it takes pointers in different slots to lead to different rows */
+} Separation;
+
+/* The loops around `counter`'s are in the same iteration for both. Only the offsets, the sizes and
+ * the scopes count. `*budget` is the number of systems that it may still solve. */
+Separation separate(Algebra *algebra, const Atom *counter, const Access *a, const Access *b,
+                    int *budget);
+
+/* Adds those that are new. */
+void hazards_add(Algebra *algebra, Hazards *to, const Hazards *added);

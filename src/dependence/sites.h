@@ -1,0 +1,15 @@
+/* Sorts a trace's accesses by object and by place in the code. */
+#pragma once
+
+#include "dependence/dependence.h"
+
+/* Fills in `objects`, each one's accesses, and `sites` with what the code itself says of them. */
+void find_sites(Compiler *compiler, const Nest *launch, Dependence *dependence);
+
+/* Sites of one group have the same number. */
+unsigned update_group(const Update *update);
+
+/* Visits each STMT_ATOMIC, and each statement that could be one. The update may share nodes with
+ * the statement, which the visitor may replace. */
+typedef void UpdateVisitor(Stmt *stmt, const Update *update, void *context);
+void visit_updates(Compiler *compiler, Stmt *code, UpdateVisitor *visit, void *context);
