@@ -4,6 +4,7 @@
 #include "launch/admission.h"
 #include "launch/kernel.h"
 #include "memory/coherence/listed.h"
+#include "memory/host/unseen.h"
 #include "memory/host/values.h"
 #include "memory/mapping/host_loop.h"
 #include "profile/profile.h"
@@ -24,6 +25,7 @@ static void count_host_run(gpupp_site *site) {
 
 int gpupp_offloads(gpupp_site *site, gpupp_launch *launch) {
     gpupp_site_state(site);
+    gpupp_listed_settle(EVERYTHING, site->place);
     gpupp_loads_begin();
     gpupp_holding()->values.count = 0;
     gpupp_hold_loads(NULL);
@@ -69,7 +71,7 @@ void gpupp_host_loop_done(gpupp_launch *launch) {
     HostRun run = *launch->host_run;
     free(launch->host_run);
     launch->host_run = NULL;
-    gpupp_data_host_done(run.place);
+    gpupp_listed_settle(EVERYTHING, run.place);
     if (run.verification)
         gpupp_verify_against_host(run.verification);
     errno = saved_errno;
@@ -142,6 +144,8 @@ int gpupp_run(gpupp_site *site, gpupp_launch *launch, const gpupp_request *reque
     int saved_errno = errno;
     launch->host_run = NULL;
     run_loop(site, launch, request);
+    if (!launch->data_may_stay)
+        gpupp_hand_back(site->place);
     gpupp_device_settle(site->place);
     errno = saved_errno;
     return launch->host_run != NULL;

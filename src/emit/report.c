@@ -84,7 +84,7 @@ static void add_trips(Arena *arena, Trips *trips, const Guard *guard) {
     if (guard->kind == GUARD_FRAME)
         add_return(arena, trips, guard);
     VEC_EACH (demand, guard->demands)
-        if (demand->kind == DEMAND_ALL)
+        if (demand->why && !demand->is_for_listed)
             VEC_PUSH(
                 arena, *trips,
                 (Trip){guard->place,

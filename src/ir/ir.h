@@ -54,7 +54,7 @@ struct Function {
     const Type *result;
     SymbolVec parameters;
     Stmt *body; /* NULL if it is not visible, or if the linker may replace it */
-    bool is_static, is_variadic, is_address_taken;
+    bool is_static, is_inline, is_weak, is_variadic, is_address_taken;
     bool is_library;      /* from a system header or the compiler, or from <gpupp.h> */
     bool is_watch;        /* see LIBRARY_WATCH */
     bool differs_on_host; /* the host compiler takes other #if branches or macro values in it */

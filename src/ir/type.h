@@ -26,6 +26,7 @@ typedef struct {
     const char *name; /* the first typedef that names it, or NULL */
     Place place;
     bool is_union, is_complete;
+    bool is_library; /* from a system header */
     int64_t size, align;
     VEC(Field) fields;
 } Record;

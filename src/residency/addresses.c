@@ -33,10 +33,16 @@ const Symbol *object_variable(const Object *object) {
     return whole && whole->kind == EXPR_SYMBOL ? whole->symbol : NULL;
 }
 
+bool is_made_by_unseen_call(const Speller *speller, const Access *access) {
+    return access->expr && access->expr->kind == EXPR_CALL &&
+           call_read(&speller->placer->functions, access->expr).kind == CALL_UNSEEN;
+}
+
+/* An unseen call that could change a pointer has been handed all the data already. */
 void speller_note_writes(Speller *speller) {
     VEC_EACH (item, speller->trace->accesses) {
         const Access *access = *item;
-        if (!access->is_write)
+        if (!access->is_write || (speller->is_flushed && is_made_by_unseen_call(speller, access)))
             continue;
         const bool is_typed =
             access->expr && access->expr->kind != EXPR_CALL && !is_in_union(access->expr);
@@ -106,6 +112,7 @@ static const char *spell_load(Speller *speller, const Object *object, const Poly
         return NULL;
     const Symbol *variable = object_variable(object);
     if (variable && is_in_scope(speller, variable) && poly_is(offset, 0) &&
+        !map_get(&speller->placer->functions.guarded_variables, variable) &&
         !variable->type->is_volatile && !variable->type->is_atomic &&
         (type_same(variable->type, type) ||
          (variable->type->kind == TYPE_POINTER && type->kind == TYPE_POINTER)))

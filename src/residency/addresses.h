@@ -13,8 +13,11 @@ typedef struct {
     Uses uses;         /* of the code's own text */
     bool calls_writer; /* it calls something that the trace has not followed */
     unsigned written_by_name, written_by_pointer; /* kinds of scalar */
+    bool is_flushed;
     bool has_failed;
 } Speller;
+
+bool is_made_by_unseen_call(const Speller *speller, const Access *access);
 
 /* Call it once the trace is there. */
 void speller_note_writes(Speller *speller);

@@ -85,7 +85,7 @@ static bool can_take_address(Expr *lvalue) {
 
 static bool needs_guard(const Placer *placer, const Expr *lvalue) {
     return !placer->is_covered && expr_is_load(lvalue) &&
-           lvalue_may_be_resident(&placer->functions.guarded_locals, lvalue);
+           lvalue_may_be_resident(&placer->functions.guarded_variables, lvalue);
 }
 
 static unsigned place_in_lvalue(Placer *placer, Expr *lvalue, Use use) {
@@ -108,13 +108,14 @@ static unsigned place_in_late_store(Placer *placer, Expr *assignment) {
     Expr *target = assignment->assign.target, *value = assignment->assign.value;
     if (!can_take_address(target) || lvalue_synchronises(target))
         return FAILED;
+    const Use use = expr_is_plain_store(assignment) ? USE_OVERWRITE : USE_WRITE;
     return add_around(placer, GUARD_STORE, target, (Guard){0}) | place_in_parts(placer, target) |
-           add_around(placer, GUARD_STORED_VALUE, value, (Guard){0}) |
+           add_around(placer, GUARD_STORED_VALUE, value, (Guard){.use = use}) |
            place_in(placer, value, &(Use){USE_READ});
 }
 
 static bool is_late_store(const Placer *placer, const Expr *expr) {
-    return expr->kind == EXPR_ASSIGN && placer_launches(placer, expr->assign.value) &&
+    return expr->kind == EXPR_ASSIGN && placer_unsettles(placer, expr->assign.value) &&
            !placer_launches(placer, expr->assign.target) &&
            needs_guard(placer, expr->assign.target);
 }
@@ -154,8 +155,9 @@ static unsigned place_in_library_arguments(Placer *placer, Expr *expr) {
     return result | place_in_parts(placer, expr);
 }
 
-static unsigned place_flush(Placer *placer, const Expr *expr, const char *why, const char *remedy) {
-    return add_demands(placer, expr, demand_flush(placer, why, remedy));
+static unsigned place_flush(Placer *placer, Expr *expr, const char *why, const char *remedy) {
+    return add_demands(placer, expr,
+                       demand_flush(placer, stmt_of_expr(placer->arena, expr), why, remedy));
 }
 
 /* Around its argument, a string's guard needs no address beforehand, as for `printf("%s", f(x))`.
@@ -176,8 +178,12 @@ static unsigned place_in_library_call(Placer *placer, Expr *expr, const Call *ca
         placer_enqueue(placer, call->callee);
     /* Inside a macro, exit is left to the runtime, which then cannot name the line. */
     if (call->library.kind == HOST_EXIT && !span_is_empty(expr->span) &&
-        !arguments_launch(placer, expr))
-        return place_flush(placer, expr, "a call to 'exit'", NULL);
+        !arguments_launch(placer, expr)) {
+        Demands demands = {0};
+        VEC_PUSH(placer->arena, demands,
+                 (Demand){DEMAND_ALL, USE_WRITE, .why = "a call to 'exit'"});
+        return add_demands(placer, expr, demands);
+    }
     if (guards_strings_in_place(placer, expr, &call->library)) {
         VEC_EACH (use, call->library.uses)
             add_around(placer, GUARD_STRING, expr->call.arguments.items[use->argument], (Guard){0});
@@ -239,7 +245,14 @@ static bool is_plain_store(const Placer *placer, Expr *expr) {
     if (expr->kind != EXPR_ASSIGN || expr->assign.op != BINARY_NONE ||
         !needs_guard(placer, expr->assign.target))
         return false;
-    return !may_access_resident(&placer->functions.guarded_locals, NULL, expr->assign.value);
+    return !may_access_resident(&placer->functions.guarded_variables, NULL, expr->assign.value);
+}
+
+/* Nor need `u[0] = u[n]`, which matters where updates are to move all that moves. */
+static bool is_store_to_update(const Placer *placer, const Expr *expr) {
+    return placer->functions.regions.has_updates && expr_is_plain_store(expr) &&
+           !placer_launches(placer, expr) && needs_guard(placer, expr->assign.target) &&
+           !span_is_empty(expr->assign.value->span);
 }
 
 /* Only in a launching function, since it voids the guards that a caller may have hoisted. */
@@ -248,7 +261,8 @@ static bool runs_on_device(Placer *placer, const Expr *expr) {
     if (!known || known->kind != HOST_BULK || placer->is_covered || span_is_empty(expr->span) ||
         !(function_facts(&placer->functions, placer->function)->traits & LAUNCHES) ||
         expr->call.arguments.count != 3 ||
-        !pointee_may_be_resident(&placer->functions.guarded_locals, expr->call.arguments.items[0]))
+        !pointee_may_be_resident(&placer->functions.guarded_variables,
+                                 expr->call.arguments.items[0]))
         return false;
     const char *name = expr->call.function->name;
     const char *text = placer->functions.unit->file->text + expr->span.begin;
@@ -269,6 +283,8 @@ static unsigned place_at_top(Placer *placer, Expr *expr) {
     if (is_plain_store(placer, expr))
         return place_in_lvalue(placer, expr->assign.target, USE_OVERWRITE) |
                place_in(placer, expr->assign.value, &(Use){USE_READ});
+    if (is_store_to_update(placer, expr))
+        return place_in_late_store(placer, expr);
     return place_in(placer, expr, &(Use){USE_READ});
 }
 
@@ -280,7 +296,7 @@ static bool place_in_initializer(Placer *placer, Expr *initializer, bool launche
             if (!place_in_initializer(placer, value, launches))
                 return false;
         } else if (launches) {
-            if (may_access_resident(&placer->functions.guarded_locals, NULL, value) &&
+            if (may_access_resident(&placer->functions.guarded_variables, NULL, value) &&
                 place_flush(placer, value, "a launching call among initialisers",
                             "call it in a statement of its own") &
                     FAILED)
@@ -343,9 +359,11 @@ bool place_in_full_expr(Placer *placer, Expr *expr) {
     if (!expr)
         return true;
     const bool launches = placer_launches(placer, expr);
-    if (!launches && !placer->may_hold_data)
+    if (!launches && !placer->may_hold) {
+        placer->may_hold = placer_leaves(placer, expr);
         return true;
-    placer->may_hold_data = true;
+    }
+    placer->may_hold |= placer_leaves(placer, expr);
     if (expr->kind == EXPR_INITIALIZER)
         return place_in_initializer(placer, expr, launches);
     const size_t placed = placer->result.guards.count;
@@ -356,7 +374,8 @@ bool place_in_full_expr(Placer *placer, Expr *expr) {
         return true;
     placer->result.guards.count = placed;
     const Demands demands =
-        launches ? demand_flush(placer, "a launching call in a macro, or beside another access",
+        launches ? demand_flush(placer, stmt_of_expr(placer->arena, expr),
+                                "a launching call in a macro, or beside another access",
                                 "call it in a statement of its own")
                  : summarize_all(placer, stmt_of_expr(placer->arena, expr));
     return !(add_demands(placer, expr, demands) & FAILED);

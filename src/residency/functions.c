@@ -11,6 +11,11 @@ const FunctionFacts *function_facts(const Functions *functions, const Function *
     return function ? map_get(&functions->by_function, function) : NULL;
 }
 
+bool function_is_offered(const FunctionFacts *facts) {
+    return facts->traits & LAUNCHES && !facts->function->is_static &&
+           strcmp(facts->function->name, "main") != 0;
+}
+
 static FunctionFacts *facts_for(Functions *functions, Function *function) {
     FunctionFacts *facts = map_get(&functions->by_function, function);
     if (facts)
@@ -61,12 +66,12 @@ static void note_callee(Surveyor *surveyor, Function *callee) {
         VEC_PUSH(surveyor->functions->arena, facts_for(surveyor->functions, callee)->callers,
                  surveyor->facts);
     else
-        surveyor->facts->traits |= TOUCHES | NEEDS_EDITS;
+        surveyor->facts->traits |= TOUCHES | NEEDS_EDITS | CALLS_UNSEEN;
 }
 
 static void survey_call(Surveyor *surveyor, const Expr *call) {
     HostCall library;
-    if (!host_call_read(surveyor->functions->arena, &surveyor->functions->guarded_locals, call,
+    if (!host_call_read(surveyor->functions->arena, &surveyor->functions->guarded_variables, call,
                         &library)) {
         note_callee(surveyor, call->call.function);
         return;
@@ -84,7 +89,7 @@ static void survey_call(Surveyor *surveyor, const Expr *call) {
 static bool survey_expr(Expr *expr, void *context) {
     Surveyor *surveyor = context;
     unsigned *traits = &surveyor->facts->traits;
-    if (expr_is_load(expr) && lvalue_may_be_resident(&surveyor->functions->guarded_locals, expr))
+    if (expr_is_load(expr) && lvalue_may_be_resident(&surveyor->functions->guarded_variables, expr))
         *traits |= TOUCHES;
     if (expr->kind == EXPR_UNSUPPORTED || (expr_is_load(expr) && lvalue_synchronises(expr)))
         *traits |= TOUCHES | NEEDS_EDITS;
@@ -129,7 +134,10 @@ static bool survey_stmt(Stmt *stmt, void *context) {
     case STMT_DIRECTIVE:
         if (stmt->directive.directive->kind != DIRECTIVE_ATOMIC)
             facts->traits |=
-                TOUCHES | NEEDS_EDITS | (stmt_is_launch(surveyor->functions, stmt) ? LAUNCHES : 0);
+                TOUCHES | NEEDS_EDITS |
+                (stmt_is_launch(surveyor->functions, stmt) || stmt_moves_listed_data(stmt)
+                     ? LAUNCHES
+                     : 0);
         return !stmt_is_launch(surveyor->functions, stmt);
 
     case STMT_UNSUPPORTED: facts->traits |= TOUCHES | NEEDS_EDITS; break;
@@ -151,7 +159,7 @@ static const char *why_unseen(const Functions *functions, const FunctionFacts *f
 
 static unsigned traits_for_callers(const Functions *functions, const FunctionFacts *facts) {
     if (why_unseen(functions, facts))
-        return TOUCHES | NEEDS_EDITS | (facts->traits & READS_CLOCK);
+        return TOUCHES | NEEDS_EDITS | CALLS_UNSEEN | (facts->traits & READS_CLOCK);
     return facts->traits;
 }
 
@@ -172,6 +180,8 @@ static void pass_traits_up(Functions *functions) {
 
 Functions functions_survey(Arena *arena, const Unit *unit, const LaunchVec *launches) {
     Functions functions = {.arena = arena, .unit = unit};
+    functions.regions = regions_survey(arena, unit, &functions.guarded_variables);
+    functions.meets_listed_data = functions.regions.has_any;
     VEC_EACH (launch, *launches)
         map_add(arena, &functions.launched, launch->nest->origin);
     VEC_EACH (function, unit->functions)
@@ -183,8 +193,13 @@ Functions functions_survey(Arena *arena, const Unit *unit, const LaunchVec *laun
         walk_stmt(&surveyor.walker, surveyor.facts->function->body);
     }
     pass_traits_up(&functions);
-    VEC_EACH (facts, functions.all)
-        (*facts)->why_unseen = why_unseen(&functions, *facts);
+    VEC_EACH (item, functions.all) {
+        FunctionFacts *facts = *item;
+        facts->why_unseen = why_unseen(&functions, facts);
+        functions.meets_listed_data |=
+            facts->is_editable && facts->traits & LAUNCHES &&
+            (function_is_offered(facts) || facts->function->is_address_taken);
+    }
     return functions;
 }
 
@@ -199,7 +214,7 @@ static Call unseen(const Functions *functions, const Function *callee, const cha
 static Call library_call(const Functions *functions, const Expr *expr) {
     const Function *function = expr->call.function;
     Call call = {.kind = CALL_LIBRARY};
-    if (!host_call_read(functions->arena, &functions->guarded_locals, expr, &call.library)) {
+    if (!host_call_read(functions->arena, &functions->guarded_variables, expr, &call.library)) {
         if (host_function(function))
             return unseen(functions, function, "has a format that gpupp cannot read",
                           "write the format as a literal");

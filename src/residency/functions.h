@@ -4,14 +4,16 @@
 #include "base/map.h"
 #include "facts/compiler.h"
 #include "residency/host_library.h"
+#include "residency/regions.h"
 
 enum {
-    LAUNCHES = 1,
+    LAUNCHES = 1,    /* or moves listed data */
     TOUCHES = 2,     /* it needs some guard */
     WRITES = 4,      /* to something other than its own variables */
     NEEDS_EDITS = 8, /* it needs more than its accesses guarded: a flush, say */
     LOOPS = 16,
     READS_CLOCK = 32,
+    CALLS_UNSEEN = 64,
 };
 
 typedef struct FunctionFacts {
@@ -25,8 +27,10 @@ typedef struct FunctionFacts {
 typedef struct {
     Arena *arena;
     const Unit *unit;
-    Map launched;       /* the unit's statements that became launches */
-    Map guarded_locals; /* so far */
+    Map launched;          /* the unit's statements that became launches */
+    Map guarded_variables; /* those that may be listed, and so far, the local arrays that stay */
+    Regions regions;
+    bool meets_listed_data; /* in its own regions, or in those of its callers */
     Map by_function;
     VEC(FunctionFacts *) all;
 } Functions;
@@ -34,6 +38,8 @@ typedef struct {
 /* For the unit's functions and all that they can reach. */
 Functions functions_survey(Arena *arena, const Unit *unit, const LaunchVec *launches);
 const FunctionFacts *function_facts(const Functions *functions, const Function *function);
+
+bool function_is_offered(const FunctionFacts *facts); /* see Residency.offered */
 
 typedef enum {
     CALL_LIBRARY,

@@ -60,9 +60,10 @@ static const HostFunction functions[] = {
     {"exit", HOST_EXIT, "."},
     {"abort trap unreachable __assert_fail", HOST_PLAIN, "...."},
     {"gpupp_wait gpupp_stream gpupp_get_device gpupp_device_count gpupp_device_alloc "
-     "gpupp_device_free gpupp_device_address gpupp_data_begin gpupp_data_end gpupp_update_host "
-     "gpupp_update_device",
+     "gpupp_device_free",
      HOST_PLAIN, "..."},
+    {"gpupp_device_address gpupp_data_begin gpupp_data_end gpupp_update_host gpupp_update_device",
+     HOST_LAUNCHING, "..."},
     {"gpupp_set_defaults", HOST_PLAIN, "a"},
     {"gpupp_get_limits", HOST_PLAIN, "O"},
 };
@@ -119,7 +120,7 @@ typedef struct {
     Arena *arena;
     const ExprVec *arguments;
     HostCall *read;
-    const Map *locals;
+    const Map *guarded;
 } Reader;
 
 static void add_use(const Reader *reader, ArgumentUse use) {
@@ -132,7 +133,7 @@ static void add_use(const Reader *reader, ArgumentUse use) {
         if (known->argument == use.argument)
             return;
     reader->read->writes_memory |= use.is_write;
-    if (pointee_may_be_resident(reader->locals, argument))
+    if (pointee_may_be_resident(reader->guarded, argument))
         VEC_PUSH(reader->arena, reader->read->uses, use);
 }
 
@@ -228,12 +229,12 @@ static void read_argument(const Reader *reader, const char *signature, size_t in
     }
 }
 
-bool host_call_read(Arena *arena, const Map *locals, const Expr *call, HostCall *read) {
+bool host_call_read(Arena *arena, const Map *guarded, const Expr *call, HostCall *read) {
     const HostFunction *function = host_function(call->call.function);
     if (!function)
         return false;
     *read = (HostCall){.kind = function->kind};
-    const Reader reader = {arena, &call->call.arguments, read, locals};
+    const Reader reader = {arena, &call->call.arguments, read, guarded};
     const char *signature = function->signature;
     if (size_arguments(signature) >> (reader.arguments->count < 8 ? reader.arguments->count : 8))
         return false;

@@ -9,7 +9,7 @@ typedef enum {
     HOST_CLOCK,     /* plain, but kernels must end first */
     HOST_BULK,      /* plain, and the runtime can do it on the device */
     HOST_EXIT,      /* runs the program's exit handlers */
-    HOST_LAUNCHING, /* gpupp_sum and its kin */
+    HOST_LAUNCHING, /* gpupp_sum and its kin, and what moves listed data */
 } HostKind;
 
 typedef struct {
@@ -32,4 +32,4 @@ typedef struct {
 } HostCall;
 
 /* False if the function is not listed, or if its format is not a literal that is understood. */
-bool host_call_read(Arena *arena, const Map *locals, const Expr *call, HostCall *read);
+bool host_call_read(Arena *arena, const Map *guarded, const Expr *call, HostCall *read);

@@ -78,7 +78,8 @@ void place_local_arrays(Placer *placer) {
         if (survey.has_hidden_uses || !uses_has(&survey.launched, array, NAMED) ||
             map_get(&survey.escaping, array))
             continue;
-        map_add(placer->arena, &placer->functions.guarded_locals, array);
+        map_add(placer->arena, &placer->functions.guarded_variables, array);
+        map_add(placer->arena, &placer->result.guarded_locals, array);
         placer_add(placer,
                    (Guard){GUARD_LOCAL, candidate->next->span, array->place, .local = array});
     }

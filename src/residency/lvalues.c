@@ -5,9 +5,9 @@
 #include "ir/walk.h"
 #include "residency/host_library.h"
 
-bool variable_may_be_resident(const Map *locals, const Symbol *symbol) {
+bool variable_may_be_resident(const Map *guarded, const Symbol *symbol) {
     const Type *type = symbol->type;
-    if (map_get(locals, symbol))
+    if (map_get(guarded, symbol))
         return true;
     return symbol_is_static(symbol) && (type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD) &&
            !type->is_const && !type_innermost(type)->is_const;
@@ -17,12 +17,12 @@ static const Expr *pointer_of(const Expr *indirect) {
     return indirect->kind == EXPR_INDEX ? indirect->index.pointer : indirect->unary.operand;
 }
 
-bool lvalue_may_be_resident(const Map *locals, const Expr *lvalue) {
+bool lvalue_may_be_resident(const Map *guarded, const Expr *lvalue) {
     while (expr_enclosing_lvalue(lvalue))
         lvalue = expr_enclosing_lvalue(lvalue);
     if (lvalue->kind == EXPR_SYMBOL)
-        return variable_may_be_resident(locals, lvalue->symbol);
-    return expr_is_indirect(lvalue) && pointee_may_be_resident(locals, pointer_of(lvalue));
+        return variable_may_be_resident(guarded, lvalue->symbol);
+    return expr_is_indirect(lvalue) && pointee_may_be_resident(guarded, pointer_of(lvalue));
 }
 
 static bool is_library_table(const Expr *pointer) {
@@ -31,27 +31,27 @@ static bool is_library_table(const Expr *pointer) {
     return known && known->kind == HOST_TABLE;
 }
 
-bool pointee_may_be_resident(const Map *locals, const Expr *pointer) {
+bool pointee_may_be_resident(const Map *guarded, const Expr *pointer) {
     if (expr_decayed_array(pointer))
-        return lvalue_may_be_resident(locals, expr_decayed_array(pointer));
+        return lvalue_may_be_resident(guarded, expr_decayed_array(pointer));
     switch (pointer->kind) {
     case EXPR_INTEGER: return false;
-    case EXPR_CONVERT: return pointee_may_be_resident(locals, pointer->convert.operand);
+    case EXPR_CONVERT: return pointee_may_be_resident(guarded, pointer->convert.operand);
     case EXPR_BINARY:
         if (pointer->type->kind != TYPE_POINTER)
             return true;
-        return pointee_may_be_resident(locals,
+        return pointee_may_be_resident(guarded,
                                        pointer->binary.op != BINARY_COMMA &&
                                                pointer->binary.left->type->kind == TYPE_POINTER
                                            ? pointer->binary.left
                                            : pointer->binary.right);
     case EXPR_CONDITIONAL:
         return !pointer->conditional.then ||
-               pointee_may_be_resident(locals, pointer->conditional.then) ||
-               pointee_may_be_resident(locals, pointer->conditional.otherwise);
+               pointee_may_be_resident(guarded, pointer->conditional.then) ||
+               pointee_may_be_resident(guarded, pointer->conditional.otherwise);
     case EXPR_UNARY:
         if (pointer->unary.op == UNARY_ADDRESS)
-            return lvalue_may_be_resident(locals, pointer->unary.operand);
+            return lvalue_may_be_resident(guarded, pointer->unary.operand);
         return pointer->unary.op != UNARY_DEREFERENCE ||
                !is_library_table(expr_without_conversions(pointer->unary.operand));
     default: return !is_library_table(pointer);
@@ -66,7 +66,7 @@ bool expr_is_load(const Expr *expr) {
 }
 
 typedef struct {
-    const Map *locals;
+    const Map *guarded;
     bool is_found;
 } Search;
 
@@ -74,12 +74,12 @@ static bool find_access(Expr *expr, void *context) {
     Search *search = context;
     search->is_found |= expr->kind == EXPR_CALL || expr->kind == EXPR_STATEMENTS ||
                         expr->kind == EXPR_UNSUPPORTED ||
-                        (expr_is_load(expr) && lvalue_may_be_resident(search->locals, expr));
+                        (expr_is_load(expr) && lvalue_may_be_resident(search->guarded, expr));
     return !search->is_found;
 }
 
-bool may_access_resident(const Map *locals, Stmt *stmt, Expr *expr) {
-    Search search = {locals, false};
+bool may_access_resident(const Map *guarded, Stmt *stmt, Expr *expr) {
+    Search search = {guarded, false};
     const Walker walker = {.expr = find_access, .context = &search};
     walk_stmt(&walker, stmt);
     walk_expr(&walker, expr);

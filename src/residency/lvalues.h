@@ -3,18 +3,18 @@
 
 #include "residency/residency.h"
 
-/* Arrays and structs with static storage can, and the arrays in `locals`; a scalar never. */
-bool variable_may_be_resident(const Map *locals, const Symbol *symbol);
+/* Arrays and structs with static storage can, and the variables in `guarded`. */
+bool variable_may_be_resident(const Map *guarded, const Symbol *symbol);
 
 /* For an expression that is read or written as a whole. */
-bool lvalue_may_be_resident(const Map *locals, const Expr *lvalue);
-bool pointee_may_be_resident(const Map *locals, const Expr *pointer);
+bool lvalue_may_be_resident(const Map *guarded, const Expr *lvalue);
+bool pointee_may_be_resident(const Map *guarded, const Expr *pointer);
 
 /* Whether evaluating the expression for its value loads it from memory or a variable. */
 bool expr_is_load(const Expr *expr);
 
 /* Either tree may be NULL. */
-bool may_access_resident(const Map *locals, Stmt *stmt, Expr *expr);
+bool may_access_resident(const Map *guarded, Stmt *stmt, Expr *expr);
 
 /* Volatile or atomic, and so a way to signal to another thread. */
 bool lvalue_synchronises(const Expr *lvalue);

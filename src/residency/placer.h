@@ -4,6 +4,8 @@
 #include "residency/functions.h"
 #include "residency/residency.h"
 
+enum { AUTOMATIC_DATA = 1, LISTED_DATA = 2 };
+
 typedef struct {
     Arena *arena;
     Calls *calls;
@@ -18,9 +20,10 @@ typedef struct {
 
     const Function *function;
     Map launching, entered; /* its statements and expressions that launch; that a jump can enter */
+    Map unsettling;         /* those that launch, or whose unseen calls may launch on listed data */
     bool has_labels;
-    bool may_hold_data; /* at the point that has been reached */
-    bool is_covered;    /* guards further out cover the accesses here */
+    unsigned may_hold; /* at the point that has been reached */
+    bool is_covered;   /* guards further out cover the accesses here */
 } Placer;
 
 static inline void placer_add(Placer *placer, Guard guard) {
@@ -39,6 +42,17 @@ static inline bool placer_launches(const Placer *placer, const void *node) {
     return map_get(&placer->launching, node) != NULL;
 }
 
+static inline bool placer_unsettles(const Placer *placer, const void *node) {
+    return map_get(&placer->unsettling, node) != NULL;
+}
+
+/* The kinds of data that the node may leave on the device. */
+static inline unsigned placer_leaves(const Placer *placer, const void *node) {
+    return (placer_launches(placer, node) ? AUTOMATIC_DATA : 0) |
+           (placer->functions.meets_listed_data && placer_unsettles(placer, node) ? LISTED_DATA
+                                                                                  : 0);
+}
+
 /* residency.c: where a guard remembers what is quiet. Texts that are met in turn get different
  * ones. */
 int placer_slot(Placer *placer, const char *text);
@@ -47,14 +61,26 @@ int placer_slot(Placer *placer, const char *text);
  * False if some access cannot be described beforehand; `demands` then guards everything. */
 bool summarize_accesses(Placer *placer, Stmt *stmt, Demands *demands);
 
-/* The same, but whole: with a flush if anything else in it would need an edit. */
+/* For a loop. False also if guards inside it would move less of data that updates move. */
+bool summarize_loop(Placer *placer, Stmt *loop, Demands *demands);
+
+/* What code that has been flushed demands of listed data. */
+Demands summarize_listed(Placer *placer, Stmt *stmt);
+
+/* Like summarize_accesses, but whole: with a flush if anything else in it would need an edit. */
 Demands summarize_all(Placer *placer, Stmt *stmt);
 
 static inline bool demands_everything(const Demands *demands) {
-    return demands->count > 0 && demands->items[0].kind == DEMAND_ALL;
+    return demands->count > 0 &&
+           (demands->items[0].kind == DEMAND_ALL || demands->items[0].kind == DEMAND_FLUSH);
 }
 
-Demands demand_flush(Placer *placer, const char *why, const char *remedy);
+/* unseen.c: all that must go before code that gets no guards inside. */
+Demands demand_flush(Placer *placer, Stmt *stmt, const char *why, const char *remedy);
+
+/* The arguments through which an unseen call may reach listed data, and a demand for one. */
+ArgumentUses handed_arguments(Placer *placer, const Expr *call);
+Demand demand_for_call(Placer *placer, const Stmt *flushed, const Expr *call, Use use);
 
 /* expressions.c: guards a full expression. False if that would need an edit inside a macro. */
 bool place_in_full_expr(Placer *placer, Expr *expr);

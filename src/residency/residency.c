@@ -12,6 +12,10 @@ int placer_slot(Placer *placer, const char *text) {
     return *slot;
 }
 
+static bool is_called_back_in_region(const Functions *functions, const FunctionFacts *facts) {
+    return functions->regions.has_any && facts->function->is_address_taken;
+}
+
 Residency plan_residency(const Compiler *compiler, const LaunchVec *launches) {
     Arena *arena = compiler->arena;
     const Unit *unit = compiler->unit;
@@ -24,7 +28,8 @@ Residency plan_residency(const Compiler *compiler, const LaunchVec *launches) {
         const FunctionFacts *facts = *item;
         if (facts->why_unseen)
             map_put(arena, &placer.result.unguarded, facts->function, (void *)facts->why_unseen);
-        else if (facts->is_editable && facts->traits & LAUNCHES)
+        else if (facts->is_editable &&
+                 (facts->traits & LAUNCHES || is_called_back_in_region(&placer.functions, facts)))
             placer_enqueue(&placer, facts);
     }
     for (size_t i = 0; i < placer.queue.count; i++)
@@ -36,6 +41,6 @@ Residency plan_residency(const Compiler *compiler, const LaunchVec *launches) {
     VEC_EACH (guard, placer.result.guards)
         if (guard->kind == GUARD_STAY)
             map_add(arena, &placer.result.staying, guard->launch);
-    placer.result.guarded_locals = placer.functions.guarded_locals;
+
     return placer.result;
 }

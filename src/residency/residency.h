@@ -3,7 +3,8 @@
  *
  * Host code without guards runs only while its thread has no automatic data. So each access in a
  * function that launches, or that such a function calls, gets a guard; and before anything that is
- * not known to be safe, everything is flushed. */
+ * not known to be safe, everything is flushed, and the listed data that it may use is handed over.
+ */
 #pragma once
 
 #include "base/map.h"
@@ -18,7 +19,10 @@ typedef struct {
         DEMAND_OBJECT, /* all that `pointer` points into */
         DEMAND_STRING, /* from `begin` up to a zero */
         DEMAND_FREE,   /* `pointer` is about to be freed */
-        DEMAND_ALL,    /* for a write, that is a flush */
+        DEMAND_ALL,    /* all data, listed or not */
+        DEMAND_FLUSH,  /* code without guards is about to run */
+        DEMAND_HANDED, /* to that code: `end` bytes from `pointer`, else its object, else all */
+        DEMAND_JUMP,   /* a longjmp may leave the regions */
         DEMAND_CALL,   /* the next launching function of this file has a guarded caller */
         DEMAND_WAIT,   /* for the kernels that are running, since a clock is read */
     } kind;
@@ -27,7 +31,11 @@ typedef struct {
     int slot;
     bool is_wide;             /* it has no bounds, or constant ones that are far apart */
     const char *condition;    /* or NULL */
-    const char *why, *remedy; /* of DEMAND_ALL; the remedy may be NULL */
+    const char *why, *remedy; /* of DEMAND_ALL and DEMAND_FLUSH; the remedy may be NULL */
+    bool is_for_listed;       /* there can be no other data */
+    /* Of DEMAND_HANDED; see gpupp_hand_over. */
+    bool is_updated, may_go_up;
+    const char *callee, *callee_pointer;
 } Demand;
 
 typedef VEC(Demand) Demands;
@@ -42,7 +50,7 @@ typedef enum {
     GUARD_AFTER_CALL,   /* `demands` follow a call that gives nothing */
     GUARD_AFTER_VALUE,  /* or one that gives a value */
     GUARD_LVALUE,       /* its address is guarded as it is computed */
-    GUARD_STORE,        /* the target of an assignment whose value launches */
+    GUARD_STORE,        /* the target of an assignment whose value must come first */
     GUARD_STORED_VALUE, /* and that value, after which the target is guarded */
     GUARD_CALL,         /* to a launching function of this file */
     GUARD_FAR_CALL,     /* to `function`, which gpupp may or may not have compiled */
@@ -72,6 +80,7 @@ typedef struct {
     Map guarded_locals;  /* the arrays on the stack that may stay */
     Map unguarded;       /* from a function that cannot have guards to why: "has ..." */
     FunctionVec offered; /* launching functions that other files may call without a flush */
+    FunctionVec entries; /* those, and the other guarded ones that unseen code may call */
     SymbolVec globals;   /* each is `gpupp_global_NAME` in the demands, for its address */
     bool needs_allocation_sizes;
 } Residency;

@@ -12,18 +12,30 @@
 typedef struct {
     Placer *placer;
     Walker walker;
-    size_t launches, labels, open_cases;
+    size_t launches, unseen_calls, labels, open_cases;
 } Marker;
+
+static void mark_launching(const Marker *marker, const Marker *before, const void *node) {
+    Placer *placer = marker->placer;
+    const bool launches = marker->launches > before->launches;
+    if (launches)
+        map_add(placer->arena, &placer->launching, node);
+    if (launches ||
+        (placer->functions.meets_listed_data && marker->unseen_calls > before->unseen_calls))
+        map_add(placer->arena, &placer->unsettling, node);
+}
 
 static bool mark_expr(Expr *expr, void *context) {
     Marker *marker = context;
-    Placer *placer = marker->placer;
-    const size_t launches = marker->launches;
+    const Marker before = *marker;
     walk_expr_children(&marker->walker, expr);
-    marker->launches +=
-        expr->kind == EXPR_CALL && call_read(&placer->functions, expr).kind == CALL_LAUNCHING;
-    if (marker->launches > launches)
-        map_put(placer->arena, &placer->launching, expr, expr);
+    if (expr->kind == EXPR_CALL) {
+        const Call call = call_read(&marker->placer->functions, expr);
+        marker->launches += call.kind == CALL_LAUNCHING;
+        marker->unseen_calls +=
+            call.kind == CALL_UNSEEN || (call.callee && call.callee->traits & CALLS_UNSEEN);
+    }
+    mark_launching(marker, &before, expr);
     return false;
 }
 
@@ -35,12 +47,12 @@ static bool mark_stmt(Stmt *stmt, void *context) {
         marker->launches++;
     else
         walk_stmt_children(&marker->walker, stmt);
+    marker->launches += stmt_moves_listed_data(stmt);
     marker->labels += stmt->kind == STMT_LABEL;
     marker->open_cases += stmt->kind == STMT_CASE;
     if (stmt->kind == STMT_SWITCH)
         marker->open_cases = before.open_cases;
-    if (marker->launches > before.launches)
-        map_put(placer->arena, &placer->launching, stmt, stmt);
+    mark_launching(marker, &before, stmt);
     if (marker->labels > before.labels || marker->open_cases > before.open_cases)
         map_put(placer->arena, &placer->entered, stmt, stmt);
     return false;
@@ -75,13 +87,13 @@ static bool place_in_all(Placer *placer, const StmtVec *stmts) {
     return true;
 }
 
-/* `may_hold_data` is as it can be whenever control comes round to the header. */
+/* `may_hold` is as it can be whenever control comes round to the header. */
 static bool place_in_loop_parts(Placer *placer, Stmt *loop) {
-    placer->may_hold_data |= placer_launches(placer, loop);
-    const bool may_hold_data = placer->may_hold_data;
+    placer->may_hold |= placer_leaves(placer, loop);
+    const unsigned may_hold = placer->may_hold;
     if (!place_in_all(placer, &loop->loop.init))
         return false;
-    placer->may_hold_data = may_hold_data;
+    placer->may_hold = may_hold;
     return place_in_full_expr(placer, loop->loop.condition) &&
            place_in_full_expr(placer, loop->loop.step) && place_in_stmt(placer, loop->loop.body);
 }
@@ -109,15 +121,15 @@ static bool picks_few_elements(Stmt *loop, const Demands *demands) {
 static bool place_in_loop(Placer *placer, Stmt *loop) {
     if (placer_launches(placer, loop) && !placer->result.needs_allocation_sizes)
         placer->result.needs_allocation_sizes = launches_walk_in(&placer->functions, loop);
-    const bool has_access = placer->may_hold_data && !placer->is_covered &&
-                            !placer_launches(placer, loop) &&
-                            may_access_resident(&placer->functions.guarded_locals, loop, NULL);
+    const bool has_access = placer->may_hold && !placer->is_covered &&
+                            !placer_unsettles(placer, loop) &&
+                            may_access_resident(&placer->functions.guarded_variables, loop, NULL);
     if (!has_access || !placer_can_go_before(placer, loop))
         return place_in_loop_parts(placer, loop);
     Demands demands;
     /* Nothing may stand between the loops that another compiler's pragma collapses. */
     const bool is_collapsed = loop->foreign_pragma && strstr(loop->foreign_pragma, "collapse");
-    const bool is_summarized = summarize_accesses(placer, loop, &demands);
+    const bool is_summarized = summarize_loop(placer, loop, &demands);
     if ((!is_summarized || picks_few_elements(loop, &demands)) && !is_collapsed)
         return place_in_loop_parts(placer, loop);
     add_before(placer, loop, demands);
@@ -130,20 +142,21 @@ static bool place_in_loop(Placer *placer, Stmt *loop) {
 static bool place_in_if(Placer *placer, Stmt *stmt) {
     if (!place_in_full_expr(placer, stmt->branch.condition))
         return false;
-    const bool may_hold_data = placer->may_hold_data;
+    const unsigned may_hold = placer->may_hold;
     if (!place_in_stmt(placer, stmt->branch.then))
         return false;
-    placer->may_hold_data = may_hold_data;
+    placer->may_hold = may_hold;
     return place_in_stmt(placer, stmt->branch.otherwise);
 }
 
 /* A launch's own loop is the runtime's to guard, if it runs on the host. */
 static bool place_in_directive(Placer *placer, Stmt *stmt) {
     const Directive *directive = stmt->directive.directive;
-    if (placer->may_hold_data &&
+    if (placer->may_hold &&
         !add_before(placer, stmt,
                     summarize_all(placer, clause_statements(placer->arena, directive))))
         return false;
+    placer->may_hold |= stmt_moves_listed_data(stmt) ? LISTED_DATA : 0;
     if (!stmt_is_launch(&placer->functions, stmt))
         return place_in_stmt(placer, stmt->directive.body);
     placer_add(placer, (Guard){GUARD_STAY, .place = directive->place, .launch = stmt});
@@ -199,7 +212,8 @@ static Demands demands_of_launching(Placer *placer, Stmt *stmt) {
     Search search = {.placer = placer};
     walk_stmt(&(Walker){.expr = find_call_that_needs_edit, .context = &search}, stmt);
     if (search.is_found || summarize_all(placer, stmt).count > 0)
-        return demand_flush(placer, "a launch or a launching call in code that gpupp cannot edit",
+        return demand_flush(placer, stmt,
+                            "a launch or a launching call in code that gpupp cannot edit",
                             "write the statement without the macro");
     Demands demands = {0};
     VEC_PUSH(placer->arena, demands, (Demand){.kind = DEMAND_CALL});
@@ -208,7 +222,7 @@ static Demands demands_of_launching(Placer *placer, Stmt *stmt) {
 
 static Demands demands_of_whole(Placer *placer, Stmt *stmt) {
     if (stmt_is_openmp(&placer->functions, stmt))
-        return demand_flush(placer, "an OpenMP construct", NULL);
+        return demand_flush(placer, stmt, "an OpenMP construct", NULL);
     return placer_launches(placer, stmt) ? demands_of_launching(placer, stmt)
                                          : summarize_all(placer, stmt);
 }
@@ -218,13 +232,18 @@ static bool is_unseen_call(const Placer *placer, const Stmt *stmt) {
            call_read(&placer->functions, stmt->expression).kind == CALL_UNSEEN;
 }
 
+static unsigned any_data(const Placer *placer) {
+    return AUTOMATIC_DATA | (placer->functions.meets_listed_data ? LISTED_DATA : 0);
+}
+
 /* False if it must be guarded as part of something larger. */
 static bool place_in_stmt(Placer *placer, Stmt *stmt) {
     if (!stmt)
         return true;
-    placer->may_hold_data |= placer->has_labels || map_get(&placer->entered, stmt);
-    const bool held_data = placer->may_hold_data, launches = placer_launches(placer, stmt);
-    if (!held_data && !launches)
+    if (placer->has_labels || map_get(&placer->entered, stmt))
+        placer->may_hold = any_data(placer);
+    const unsigned may_hold_after = placer->may_hold | placer_leaves(placer, stmt);
+    if (!may_hold_after)
         return true;
     const size_t placed = placer->result.guards.count;
     bool is_placed = place_inside(placer, stmt);
@@ -232,7 +251,7 @@ static bool place_in_stmt(Placer *placer, Stmt *stmt) {
         placer->result.guards.count = placed;
         is_placed = add_before(placer, stmt, demands_of_whole(placer, stmt));
     }
-    placer->may_hold_data = !is_unseen_call(placer, stmt);
+    placer->may_hold = may_hold_after & ~(is_unseen_call(placer, stmt) ? AUTOMATIC_DATA : 0U);
     return is_placed;
 }
 
@@ -248,17 +267,19 @@ static Place end_of(const Placer *placer, const Function *function) {
 void place_in_function(Placer *placer, const FunctionFacts *facts) {
     const Function *function = placer->function = facts->function;
     Stmt *body = function->body;
-    placer->launching = placer->entered = placer->slots = (Map){0};
+    placer->launching = placer->unsettling = placer->entered = placer->slots = (Map){0};
     Marker marker = {.placer = placer};
     marker.walker = (Walker){mark_stmt, mark_expr, &marker};
     walk_stmt(&marker.walker, body);
     placer->has_labels = marker.labels > 0;
 
-    const bool is_offered =
-        facts->traits & LAUNCHES && !function->is_static && strcmp(function->name, "main") != 0;
-    if (is_offered)
+    const bool is_entry = function_is_offered(facts) ||
+                          (function->is_address_taken && placer->functions.meets_listed_data);
+    if (function_is_offered(facts))
         VEC_PUSH(placer->arena, placer->result.offered, facts->function);
-    placer->may_hold_data = is_offered || facts->callers.count > 0;
+    if (is_entry && !function->is_weak)
+        VEC_PUSH(placer->arena, placer->result.entries, facts->function);
+    placer->may_hold = is_entry || facts->callers.count > 0 ? any_data(placer) : 0;
 
     if (facts->traits & LAUNCHES) {
         placer_add(placer, (Guard){GUARD_FRAME, body->span, .place = end_of(placer, function)});

@@ -19,13 +19,16 @@ typedef struct {
     Map targets_by_base;
     Demands demands;
     bool needs_sizes;
+    const Stmt *flushed; /* the code, if it has been flushed, so that only listed data is left */
+    Demands handed;
     const Access *lost; /* one that cannot be described; a write if there is such a one */
 } Summary;
 
 /* The trace follows the values only of variables that nothing else can change. */
 static Entry entry_of(const Symbol *symbol, void *context) {
     const Speller *speller = &((const Summary *)context)->speller;
-    if (symbol_is_static(symbol) || symbol->is_address_taken || symbol->type->kind == TYPE_ARRAY)
+    if (symbol_is_static(symbol) || symbol->is_address_taken || symbol->type->kind == TYPE_ARRAY ||
+        map_get(&speller->placer->functions.guarded_variables, symbol))
         return ENTRY_MEMORY;
     const bool is_outer =
         symbol->owner == speller->placer->function && !uses_has(&speller->uses, symbol, DECLARED);
@@ -56,6 +59,8 @@ static bool skip_call(const Expr *expr, SkippedCall *skipped, void *context) {
     if (call.callee && call.callee->is_editable)
         placer_enqueue(placer, call.callee);
     *skipped = (SkippedCall){call.library.uses, call.library.kind == HOST_TABLE};
+    if (summary->flushed && call.kind == CALL_UNSEEN)
+        skipped->uses = handed_arguments(placer, expr);
     return true;
 }
 
@@ -81,16 +86,55 @@ static void add_to_target(Summary *summary, const char *base, const Access *acce
     VEC_PUSH(arena, target->accesses, access);
 }
 
+static const char *size_text(const Summary *summary, const Symbol *variable, const char *base) {
+    Placer *placer = summary->speller.placer;
+    if (variable && variable->type->size > 0)
+        return arena_printf(placer->arena, "%lld", (long long)variable->type->size);
+    return variable && variable->type->extent && !symbol_is_static(variable)
+               ? arena_printf(placer->arena, "sizeof %s", base)
+               : NULL;
+}
+
+/* A launch in between would void a guard, whereas what was handed over is handed back. */
+static bool may_follow_launch(const Summary *summary) {
+    const Placer *placer = summary->speller.placer;
+    const Stmt *stmt = summary->flushed;
+    if (!stmt || stmt->kind != STMT_EXPRESSION)
+        return stmt && placer_unsettles(placer, stmt);
+    if (stmt->expression->kind != EXPR_CALL)
+        return placer_unsettles(placer, stmt->expression);
+    VEC_EACH (argument, stmt->expression->call.arguments)
+        if (placer_unsettles(placer, *argument))
+            return true;
+    return false;
+}
+
+static void hand_over(Summary *summary, const Access *access, const char *base, const Expr *call) {
+    Placer *placer = summary->speller.placer;
+    Demand demand =
+        demand_for_call(placer, summary->flushed, call, access->is_write ? USE_WRITE : USE_READ);
+    demand.pointer = base;
+    demand.end = base ? size_text(summary, object_variable(access->object), base) : NULL;
+    placer->result.needs_allocation_sizes |= !demand.end && placer->functions.regions.has_any;
+    VEC_PUSH(placer->arena, summary->handed, demand);
+}
+
 static void add_access(Summary *summary, const Access *traced) {
     Speller *speller = &summary->speller;
     const Symbol *variable = object_variable(traced->object);
     if (traced->is_merged ||
         (variable &&
-         !variable_may_be_resident(&speller->placer->functions.guarded_locals, variable)))
+         !variable_may_be_resident(&speller->placer->functions.guarded_variables, variable)))
         return;
     Access *access = ARENA_NEW(speller->placer->arena, Access);
     *access = *traced;
     const char *base = spell_base(speller, access->object, &access->offset);
+    if (summary->flushed && is_made_by_unseen_call(speller, access)) {
+        hand_over(summary, access, base, access->expr);
+        return;
+    }
+    if (may_follow_launch(summary))
+        hand_over(summary, access, base, NULL);
     if (!base) {
         summary->lost = summary->lost && summary->lost->is_write ? summary->lost : access;
         return;
@@ -106,16 +150,10 @@ static void add_access(Summary *summary, const Access *traced) {
     add_to_target(summary, base, access);
 }
 
-static Demand demand_whole(Summary *summary, const Target *target, Use use) {
-    Arena *arena = summary->speller.placer->arena;
-    const Symbol *variable = target->variable;
-    if (!variable || (variable->type->size <= 0 &&
-                      !map_get(&summary->speller.placer->functions.guarded_locals, variable)))
-        return (Demand){DEMAND_OBJECT, use, .pointer = target->base};
-    const char *size = variable->type->size > 0
-                           ? arena_printf(arena, "%lld", (long long)variable->type->size)
-                           : arena_printf(arena, "sizeof %s", target->base);
-    return (Demand){DEMAND_BYTES, use, target->base, "0", .end = size};
+static Demand demand_whole(const Summary *summary, const Target *target, Use use) {
+    const char *size = size_text(summary, target->variable, target->base);
+    return size ? (Demand){DEMAND_BYTES, use, target->base, "0", .end = size}
+                : (Demand){DEMAND_OBJECT, use, .pointer = target->base};
 }
 
 /* Beside extents with bounds, one without that has conditions is for a subscript that wraps. That
@@ -198,12 +236,6 @@ static Demands in_order(Arena *arena, const Demands *demands) {
     return ordered;
 }
 
-Demands demand_flush(Placer *placer, const char *why, const char *remedy) {
-    Demands demands = {0};
-    VEC_PUSH(placer->arena, demands, (Demand){DEMAND_ALL, USE_WRITE, .why = why, .remedy = remedy});
-    return demands;
-}
-
 static Demands demand_for_lost(Summary *summary) {
     Placer *placer = summary->speller.placer;
     const Access *lost = summary->lost;
@@ -222,26 +254,75 @@ static Demands demand_for_lost(Summary *summary) {
     return demands;
 }
 
-bool summarize_accesses(Placer *placer, Stmt *stmt, Demands *demands) {
-    Summary summary = {.speller = {placer, .uses = uses_of(placer->arena, NULL, stmt, NULL)}};
+/* False if the trace is not complete. */
+static bool summarize(Summary *summary, Placer *placer, Stmt *stmt) {
+    summary->speller = (Speller){placer, .uses = uses_of(placer->arena, NULL, stmt, NULL),
+                                 .is_flushed = summary->flushed};
     const TraceRequest request = {
-        .stmt = stmt, .entry_of = entry_of, .skip_call = skip_call, .context = &summary};
-    const Trace *trace = summary.speller.trace =
+        .stmt = stmt, .entry_of = entry_of, .skip_call = skip_call, .context = summary};
+    const Trace *trace = summary->speller.trace =
         trace_accesses(placer->arena, placer->calls, &request);
-    if (trace->is_incomplete) {
-        *demands = demand_flush(placer, "code whose accesses gpupp cannot follow", NULL);
+    if (trace->is_incomplete)
         return false;
-    }
-    speller_note_writes(&summary.speller);
+    speller_note_writes(&summary->speller);
     VEC_EACH (access, trace->accesses)
-        add_access(&summary, *access);
-    VEC_EACH (target, summary.targets)
-        add_target(&summary, *target);
-    summary.demands = in_order(placer->arena, &summary.demands);
-    join_reads_to_writes(placer->arena, &summary.demands);
-    *demands = summary.lost ? demand_for_lost(&summary) : summary.demands;
-    placer->result.needs_allocation_sizes |= summary.needs_sizes && !summary.lost;
-    return !summary.lost;
+        add_access(summary, *access);
+    VEC_EACH (target, summary->targets)
+        add_target(summary, *target);
+    summary->demands = in_order(placer->arena, &summary->demands);
+    join_reads_to_writes(placer->arena, &summary->demands);
+    if (summary->lost)
+        summary->demands = demand_for_lost(summary);
+    placer->result.needs_allocation_sizes |=
+        summary->needs_sizes && !summary->lost &&
+        (!summary->flushed || placer->functions.regions.has_any);
+    return true;
+}
+
+static bool summarize_into(Summary *summary, Placer *placer, Stmt *stmt, Demands *demands) {
+    const bool is_complete = summarize(summary, placer, stmt);
+    *demands = is_complete
+                   ? summary->demands
+                   : demand_flush(placer, stmt, "code whose accesses gpupp cannot follow", NULL);
+    return is_complete && !summary->lost;
+}
+
+bool summarize_accesses(Placer *placer, Stmt *stmt, Demands *demands) {
+    return summarize_into(&(Summary){0}, placer, stmt, demands);
+}
+
+/* Whether it is certain to touch every byte of its range. */
+static bool is_dense(const Trace *trace, Access access) {
+    access.is_write = true;
+    const Access *only = &access;
+    const Extents extents = extents_of(trace, &(AccessVec){&only, 1, 1}, true);
+    VEC_EACH (extent, extents)
+        if (extent->reach == REACH_FILLED &&
+            extent->conditions.count <= scope_conditions(trace, access.scope).count)
+            return true;
+    return false;
+}
+
+bool summarize_loop(Placer *placer, Stmt *loop, Demands *demands) {
+    Summary summary = {0};
+    if (!summarize_into(&summary, placer, loop, demands))
+        return false;
+    for (size_t i = 0; placer->functions.regions.has_updates && i < summary.targets.count; i++)
+        VEC_EACH (access, summary.targets.items[i]->accesses)
+            if (summary.skips_calls || !is_dense(summary.speller.trace, **access))
+                return false;
+    return true;
+}
+
+Demands summarize_listed(Placer *placer, Stmt *stmt) {
+    Summary summary = {.flushed = stmt};
+    if (!summarize(&summary, placer, stmt))
+        VEC_PUSH(placer->arena, summary.handed, demand_for_call(placer, stmt, NULL, USE_WRITE));
+    VEC_EACH (demand, summary.demands)
+        demand->is_for_listed = true;
+    VEC_EACH (demand, summary.handed)
+        VEC_PUSH(placer->arena, summary.demands, *demand);
+    return summary.demands;
 }
 
 typedef struct {
@@ -302,7 +383,7 @@ Demands summarize_all(Placer *placer, Stmt *stmt) {
     const Symbol *freed = freed_first(placer, stmt, &obstacle.guarded_free);
     walk_stmt(&(Walker){find_in_stmt, find_in_expr, &obstacle}, stmt);
     if (obstacle.why)
-        return demand_flush(placer, obstacle.why, obstacle.remedy);
+        return demand_flush(placer, stmt, obstacle.why, obstacle.remedy);
     Demands demands;
     summarize_accesses(placer, stmt, &demands);
     if (freed)

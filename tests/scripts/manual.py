@@ -43,8 +43,9 @@ def without_times(line):
 
 
 def run_command(command, shown):
+    offload = "auto" if "ran on the host" in shown else "require"
     result = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-                            text=True, check=False)
+                            text=True, check=False, env={**os.environ, "GPUPP_OFFLOAD": offload})
     transcript = f"$ {command}\n{result.stdout}"
     require((result.returncode != 0) == (" error: " in shown),
             f"{transcript}ended with status {result.returncode}")
@@ -73,7 +74,6 @@ def follow(page, kinds_expected):
             ACTIONS[kind](name, text)
 
 
-os.environ["GPUPP_OFFLOAD"] = "require"
 shutil.copytree(ROOT / "samples/dot", "samples/dot", ignore=shutil.ignore_patterns("dot"))
 try:
     follow("README.md", {"c", "cuda", "console"})

@@ -15,14 +15,14 @@
         gpupp_at;                                                                                  \
     }))
 
-/* GPUPP_STORE_TO(lvalue) = GPUPP_STORED(place, value), where the value launches. The first opens a
- * block that the second closes. */
+/* GPUPP_STORE_TO(lvalue) = GPUPP_STORED(place, how, value) guards the store once the value is
+ * known. The first opens a block that the second closes. */
 /* clang-format off */
 #define GPUPP_STORE_TO(lvalue) __extension__({ __auto_type gpupp_to = &(lvalue); *gpupp_to
-#define GPUPP_STORED(place, value)                                                                 \
+#define GPUPP_STORED(place, how, value)                                                            \
     __extension__({                                                                                \
         __auto_type gpupp_value = ((void)0, (value));                                              \
-        gpupp_will_write(place, (const void *)(long)gpupp_to, (long)sizeof *gpupp_to);             \
+        gpupp_guard(place, 0, (const void *)(long)gpupp_to, (long)sizeof *gpupp_to, how);          \
         gpupp_value;                                                                               \
     }); })
 /* clang-format on */
@@ -49,7 +49,7 @@
     GPUPP_IF(1, gpupp_guard_whole(place, slot, (long)(pointer), GPUPP_HOST_WRITES))
 #define GPUPP_WILL_READ_STRING(place, pointer, offset)                                             \
     GPUPP_IF(1, gpupp_guard_string(place, gpupp_offset((long)(pointer), offset)))
-#define GPUPP_IF(condition, guard) (gpupp_watched.holds_data && (condition) ? (guard) : (void)0)
+#define GPUPP_IF(condition, guard) (GPUPP_HOLDS_DATA && (condition) ? (guard) : (void)0)
 
 /* The newest value of an integer or a pointer in memory; 0 if that cannot be read. */
 #define GPUPP_PEEK(type, slot, pointer, offset)                                                    \

@@ -28,6 +28,10 @@ void gpupp_region_add(gpupp_region *region, const char *name, const volatile voi
 void gpupp_region_enter(gpupp_region *region, const char *place);
 void gpupp_region_leave(gpupp_region *region);
 
+/* Before a longjmp, which runs no cleanup: ends the thread's regions, and keeps all their values.
+ */
+void gpupp_regions_abandon(void);
+
 void gpupp_update(const char *place, const char *name, const volatile void *pointer,
                   gpupp_bytes bytes, int motion);
 

@@ -3,8 +3,9 @@
  *
  * Each thread has its own automatic data. Host code without guards may run only while its thread
  * has none, which gpupp_flush ensures. Stack memory but for GPUPP_LOCAL, thread-local memory,
- * scalar variables, shared mappings and listed sections are never automatic data, so they need no
- * guard.
+ * scalar variables and shared mappings are never automatic data, so they need a guard only if they
+ * may be listed. Guards keep listed data coherent too, but a flush leaves it on the device: code
+ * without guards gets it through gpupp_hand_over.
  *
  * No guard faults, whatever the address, and none changes errno. `place` is "file.c:line". */
 #ifndef GPUPP_ABI_RESIDENCY_H
@@ -37,16 +38,24 @@ typedef struct gpupp_quiet_ranges {
 typedef struct gpupp_thread_watch {
     int holds_data, may_be_newer;
     int call_is_guarded;
+    unsigned long unseen_call; /* numbers the flush for the unseen code that is running */
     gpupp_quiet_ranges quiet;
 } gpupp_thread_watch;
 
 extern __thread gpupp_thread_watch gpupp_watched;
+extern int gpupp_has_listed; /* some thread has, now or earlier */
+
+#define GPUPP_LISTS_DATA __atomic_load_n(&gpupp_has_listed, __ATOMIC_RELAXED)
+#define GPUPP_HOLDS_DATA (gpupp_watched.holds_data | GPUPP_LISTS_DATA)
+#define GPUPP_MAY_BE_NEWER (gpupp_watched.may_be_newer | GPUPP_LISTS_DATA)
 
 /* The guards' slow halves. */
 #define GPUPP_SLOW __attribute__((__cold__))
 GPUPP_SLOW void gpupp_guard_range(const char *place, int slot, long begin, long end, int access);
 GPUPP_SLOW void gpupp_guard_object(const char *place, int slot, long address, int access);
 GPUPP_SLOW void gpupp_guard_everything(const char *place, int access);
+GPUPP_SLOW void gpupp_guard_unseen(const char *place);
+GPUPP_SLOW void gpupp_guard_return(const char *place, unsigned long unseen_call);
 void gpupp_guard_string(const char *place, long address);
 void gpupp_guard_stream(const char *place, void *stream);
 void gpupp_guard_release(const char *place, long address, int keeps_values);
@@ -90,26 +99,49 @@ GPUPP_GUARD void gpupp_guard_whole(const char *gpupp_place, int gpupp_slot, long
 
 /* Everything is written back, but the device keeps its copies. */
 GPUPP_GUARD void gpupp_will_read_anything(const char *gpupp_place) {
-    if (gpupp_watched.may_be_newer)
+    if (GPUPP_MAY_BE_NEWER)
         gpupp_guard_everything(gpupp_place, GPUPP_HOST_READS);
 }
 
-/* Before an unknown write or unseen code: everything is written back and dropped. */
-GPUPP_GUARD void gpupp_flush(const char *gpupp_place) {
-    gpupp_watched.call_is_guarded = 0;
-    if (gpupp_watched.holds_data)
+GPUPP_GUARD void gpupp_will_write_anything(const char *gpupp_place) {
+    if (GPUPP_HOLDS_DATA)
         gpupp_guard_everything(gpupp_place, GPUPP_HOST_WRITES);
 }
 
+/* Before unseen code: automatic data is written back and dropped. */
+GPUPP_GUARD void gpupp_flush(const char *gpupp_place) {
+    gpupp_watched.call_is_guarded = 0;
+    if (GPUPP_HOLDS_DATA)
+        gpupp_guard_unseen(gpupp_place);
+}
+
+/* Bits of `how`, beside GPUPP_HOST_WRITES. */
+enum { GPUPP_IS_UPDATED = 4, GPUPP_MAY_GO_UP = 8 };
+
+/* After that flush: the code may use the listed sections in `size` bytes, or with a size of 0, in
+ * the object at that address. Those that have a gpu_update are left to it. GPUPP_IS_UPDATED says
+ * that one names the object, and GPUPP_MAY_GO_UP that the file has one to the device.
+ *
+ * Nothing is handed to a callee, given by name or by address, that was declared to have guards. */
+void gpupp_hand_over(const char *place, long address, long size, int how, const char *callee,
+                     long callee_address);
+void gpupp_declare_guarded(const char *name, long address);
+
+#define GPUPP_HAND_OVER(place, pointer, size, how, callee, address)                                \
+    GPUPP_IF_LISTED(gpupp_hand_over(place, (long)(pointer), (long)(size), how, callee, address))
+#define GPUPP_HAND_OVER_ALL(place, how, callee, address)                                           \
+    GPUPP_HAND_OVER(place, 0, __LONG_MAX__, how, callee, address)
+#define GPUPP_IF_LISTED(guard) (GPUPP_LISTS_DATA ? (guard) : (void)0)
+
 /* Around the argument of free and realloc. They do not need the tracker. */
 GPUPP_GUARD void *gpupp_will_free(const char *gpupp_place, const volatile void *gpupp_pointer) {
-    if (gpupp_watched.holds_data)
+    if (GPUPP_HOLDS_DATA)
         gpupp_guard_release(gpupp_place, (long)gpupp_pointer, 0);
     return (void *)(long)gpupp_pointer;
 }
 
 GPUPP_GUARD void *gpupp_will_realloc(const char *gpupp_place, const volatile void *gpupp_pointer) {
-    if (gpupp_watched.holds_data)
+    if (GPUPP_HOLDS_DATA)
         gpupp_guard_release(gpupp_place, (long)gpupp_pointer, 1);
     return (void *)(long)gpupp_pointer;
 }
@@ -117,7 +149,7 @@ GPUPP_GUARD void *gpupp_will_realloc(const char *gpupp_place, const volatile voi
 /* Around an argument that is read as a string. */
 GPUPP_GUARD const char *gpupp_will_read_string(const char *gpupp_place,
                                                const volatile void *gpupp_string) {
-    if (gpupp_watched.may_be_newer)
+    if (GPUPP_MAY_BE_NEWER)
         gpupp_guard_string(gpupp_place, (long)gpupp_string);
     return (const char *)(long)gpupp_string;
 }
@@ -144,6 +176,7 @@ void gpupp_will_read_clock(const char *place);
 typedef struct gpupp_frame {
     const char *return_place;
     int caller_is_guarded;
+    unsigned long unseen_call;
 } gpupp_frame;
 
 GPUPP_GUARD void gpupp_guarded_call(void) { gpupp_watched.call_is_guarded = 1; }
@@ -152,13 +185,17 @@ GPUPP_GUARD gpupp_frame gpupp_frame_enter(const char *gpupp_return_place) {
     gpupp_frame gpupp_entered;
     gpupp_entered.return_place = gpupp_return_place;
     gpupp_entered.caller_is_guarded = gpupp_watched.call_is_guarded;
+    gpupp_entered.unseen_call = gpupp_watched.unseen_call;
     gpupp_watched.call_is_guarded = 0;
     return gpupp_entered;
 }
 
 GPUPP_GUARD void gpupp_frame_leave(const gpupp_frame *gpupp_left) {
-    if (!gpupp_left->caller_is_guarded)
-        gpupp_flush(gpupp_left->return_place);
+    if (gpupp_left->caller_is_guarded)
+        return;
+    gpupp_watched.call_is_guarded = 0;
+    if (GPUPP_HOLDS_DATA)
+        gpupp_guard_return(gpupp_left->return_place, gpupp_left->unseen_call);
 }
 
 #define GPUPP_FRAME(return_place)                                                                  \
@@ -184,7 +221,9 @@ GPUPP_GUARD void gpupp_local_ends(const gpupp_bytes *gpupp_local) {
 #define GPUPP_MAY_HAVE_GUARDS(name)                                                                \
     extern const char gpupp_guards_##name __attribute__((__weak__, __visibility__("hidden")))
 #define GPUPP_FAR_CALL(place, name)                                                                \
-    (&gpupp_guards_##name ? gpupp_guarded_call() : gpupp_flush(place))
+    (&gpupp_guards_##name                                                                          \
+         ? gpupp_guarded_call()                                                                    \
+         : (gpupp_flush(place), GPUPP_HAND_OVER_ALL(place, GPUPP_HOST_WRITES, 0, 0)))
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

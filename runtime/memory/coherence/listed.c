@@ -9,10 +9,16 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Table table;
+static atomic_size_t exposed_count;
 static atomic_bool has_sections;
+static atomic_ulong unseen_calls;
 static _Thread_local int lock_depth;
 
+int gpupp_has_listed;
+
 bool gpupp_has_listed_data(void) { return has_sections; }
+
+unsigned long gpupp_count_unseen_calls(unsigned long more) { return unseen_calls += more; }
 
 void gpupp_listed_lock_to_add(void) {
     if (lock_depth++ == 0)
@@ -53,15 +59,18 @@ Block *gpupp_section_of_pointer(uintptr_t pointer) {
 void gpupp_listed_add(Slab *slab, uintptr_t origin) {
     Block *block = slab->blocks;
     block->listing = gpupp_need(NULL, malloc(sizeof *block->listing));
-    *block->listing = (Listing){.origin = origin};
+    *block->listing = (Listing){.origin = origin, .listed_after = unseen_calls};
     gpupp_table_add(&table, block, 1);
     has_sections = true;
+    __atomic_store_n(&gpupp_has_listed, 1, __ATOMIC_RELAXED);
 }
 
 /* Another thread's launch may outlast the region. */
 static void drop_if_unused(Block *block) {
     if (block->listing->regions > 0 || block->listing->launches > 0)
         return;
+    exposed_count -= block->listing->is_exposed;
+    gpupp_spans_free(&block->listing->doubts);
     free(block->listing);
     gpupp_block_drop(block);
 }
@@ -79,8 +88,30 @@ void gpupp_listed_launch_ends(Block *block) {
     drop_if_unused(block);
 }
 
+void gpupp_listed_end_wait(Block *block) {
+    Listing *listing = block->listing;
+    listing->awaits_update = false;
+    if (gpupp_spans_all(&listing->doubts, block->host, HOST_NEWER))
+        return;
+    gpupp_spans_free(&listing->doubts);
+    gpupp_fail(
+        listing->doubt_place,
+        "this used the host's copy of '%s', as a call that gpupp cannot see may have written "
+        "it, but no gpu_update(device) followed; add that, or a gpu_update(host) before "
+        "the call",
+        block->name);
+}
+
+void gpupp_listed_expose(Block *block) {
+    exposed_count += !block->listing->is_exposed;
+    block->listing->is_exposed = true;
+}
+
 void gpupp_listed_settle(Range range, const char *place) {
-    for (Block *block; (block = gpupp_table_next(gpupp_listed(), &range));) {
+    if (exposed_count == 0)
+        return;
+    gpupp_listed_lock_to_add();
+    for (Block *block; (block = gpupp_table_next(&table, &range));) {
         if (!block->listing->is_exposed)
             continue;
         Copies copies = {.direction = COPY_UPLOAD, .cause = COPY_FOR_UPDATE, .place = place};
@@ -88,4 +119,5 @@ void gpupp_listed_settle(Range range, const char *place) {
         gpupp_copies_run(&copies);
         gpupp_block_device_wrote(block, block->host);
     }
+    gpupp_listed_unlock();
 }

@@ -8,6 +8,15 @@ typedef struct Listing {
     size_t regions, launches; /* that list it, and that are using it */
     bool is_exposed;          /* the user has its device address, and may write there at any time */
     struct OpenCall *calls;   /* those of its regions that gpupp_data_begin opened */
+    bool has_updates, has_device_updates; /* so far */
+    /* The numbers of unseen calls: the last before it was listed, and the last that got it to read,
+     * and to write. */
+    unsigned long listed_after, handed_to[2];
+    /* Unseen code may have written it, for a gpu_update(device) that is yet to come. Guards then
+     * cannot tell which copy is right. They keep the host's, and note where the two differed. */
+    bool awaits_update;
+    Spans doubts; /* DEVICE_NEWER there */
+    const char *doubt_place;
 } Listing;
 
 /* These nest. While nothing is listed the first takes no lock, and the table stays empty for this
@@ -20,6 +29,12 @@ void gpupp_listed_unlock_all(void);
 const Table *gpupp_listed(void);
 bool gpupp_has_listed_data(void);
 
+/* Counts the times that any thread goes to code without guards. */
+unsigned long gpupp_count_unseen_calls(unsigned long more);
+
+/* Makes the device's copy of each exposed section in the range complete, and the newest. */
+void gpupp_listed_settle(Range range, const char *place);
+
 /* The rest need the lock. */
 
 /* The listed section that holds the pointer, or else one that was listed through it; or null. */
@@ -31,7 +46,9 @@ void gpupp_listed_add(Slab *slab, uintptr_t origin);
 void gpupp_listed_region_ends(Block *block);
 void gpupp_listed_launch_ends(Block *block);
 
-/* Makes the device's copy of each exposed section in the range complete, and the newest. */
-void gpupp_listed_settle(Range range, const char *place);
+/* Fails if no update has borne out its doubts. */
+void gpupp_listed_end_wait(Block *block);
+
+void gpupp_listed_expose(Block *block);
 
 static inline bool block_is_placed(const Block *block) { return block->slab->device != NULL; }

@@ -43,8 +43,6 @@ static void fill_part(const char *place, Range part, int byte) {
 }
 
 void *gpupp_memset(const char *place, void *to, int byte, unsigned long size) {
-    if (!gpupp_watched.holds_data)
-        return memset(to, byte, size);
     int saved_errno = errno;
     for (Range rest = range_at(to, size); !range_is_empty(rest);) {
         Range part = first_part(rest);

@@ -2,8 +2,11 @@
 #include "memory/host/guards.h"
 
 #include "base/device.h"
+#include "base/error.h"
 #include "memory/coherence/automatic.h"
 #include "memory/coherence/copies.h"
+#include "memory/coherence/listed.h"
+#include "memory/host/unseen.h"
 #include "track/address_space.h"
 #include "track/allocations.h"
 
@@ -12,11 +15,13 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A host loop whose guard could not be hoisted meets it once per element. So after a few misses on
  * one block each takes more than it was asked for: a gibibyte then needs some 500 copies. */
 enum { EXACT_MISSES = 8, MARGIN_PER_SQUARED_MISS = 16, MOST_MISSES = 1 << 20 };
+enum { EXPECTED_MISSES = 1 << 16 };
 
 static bool has_work(const Block *block, Range range, int access) {
     Range found;
@@ -26,8 +31,13 @@ static bool has_work(const Block *block, Range range, int access) {
     return !gpupp_spans_all(&block->spans, range, HOST_NEWER);
 }
 
-static Range with_read_ahead(const Block *block, Range range) {
-    size_t misses = block->misses;
+/* A program that has its updates moves just what they name, so its stores get no margin for long.
+ */
+static Range with_read_ahead(const Block *block, Range range, int access) {
+    const bool is_expected =
+        block->listing && block->listing->has_updates &&
+        (access == GPUPP_HOST_OVERWRITES || !has_work(block, range, GPUPP_HOST_READS));
+    size_t misses = block->misses - (is_expected ? lesser(block->misses, EXPECTED_MISSES) : 0);
     size_t margin = misses > EXACT_MISSES ? MARGIN_PER_SQUARED_MISS * misses * misses : 0;
     return range_common(range_widened(range, margin), block->host);
 }
@@ -51,7 +61,7 @@ void gpupp_prepare_for_host(const Table *table, Range range, int access, const c
         if (!has_work(block, range, access))
             continue;
         block->misses += block->misses < MOST_MISSES;
-        Range wider = with_read_ahead(block, range);
+        Range wider = with_read_ahead(block, range, access);
         affected = range_hull(affected, wider);
         if (access == GPUPP_HOST_OVERWRITES)
             gpupp_spans_set(&block->spans, range_common(range, block->host), HOST_NEWER);
@@ -69,17 +79,51 @@ static bool is_quiet(Span span, Range range, int access) {
            (access == GPUPP_HOST_READS ? span.state != DEVICE_NEWER : span.state == HOST_NEWER);
 }
 
-/* Returns a range around it that is as ready for the access. */
-static Range guard(const char *place, Range range, int access) {
-    const Table *table = gpupp_automatic();
+/* See Listing.awaits_update. */
+static void keep_hosts_copy(Block *section, Range range, const char *place) {
+    Range rest = range_common(range, section->host), found;
+    while (gpupp_spans_next(&section->spans, &rest, DEVICE_NEWER, &found)) {
+        char *buffer = gpupp_need(place, malloc(range_size(found)));
+        Copies copies = {.direction = COPY_DOWNLOAD, .cause = COPY_FOR_HOST_ACCESS, .place = place};
+        gpupp_copies_add_buffer(&copies, section->name, section, found, buffer);
+        gpupp_copies_run(&copies);
+        for (size_t i = 0; i < range_size(found); i++)
+            if (buffer[i] != ((const char *)found.begin)[i]) {
+                gpupp_spans_set(&section->listing->doubts,
+                                (Range){found.begin + i, found.begin + i + 1}, DEVICE_NEWER);
+                section->listing->doubt_place = place;
+            }
+        gpupp_spans_set(&section->spans, found, HOST_NEWER);
+        free(buffer);
+    }
+}
+
+static Range guard_in(const Table *table, const char *place, Range range, int access) {
     Span span = gpupp_table_span_at(table, range.begin);
     if (is_quiet(span, range, access))
         return span.range;
     int saved_errno = errno;
+    Range rest = range;
+    for (Block *block; access != GPUPP_HOST_OVERWRITES && (block = gpupp_table_next(table, &rest));)
+        if (block->listing && block->listing->awaits_update)
+            keep_hosts_copy(block, range, place);
     gpupp_prepare_for_host(table, range, access, place);
     errno = saved_errno;
     return (Range){gpupp_table_span_at(table, range.begin).range.begin,
                    gpupp_table_span_at(table, range.end - 1).range.end};
+}
+
+static Range guard_listed(const char *place, Range range, int access) {
+    gpupp_listed_lock();
+    Range quiet = guard_in(gpupp_listed(), place, range, access);
+    gpupp_listed_unlock();
+    return quiet;
+}
+
+/* Returns a range around it that is as ready for the access. */
+static Range guard(const char *place, Range range, int access) {
+    Range quiet = guard_in(gpupp_automatic(), place, range, access);
+    return GPUPP_LISTS_DATA ? range_common(quiet, guard_listed(place, range, access)) : quiet;
 }
 
 static gpupp_bytes as_bytes(Range range) {
@@ -94,27 +138,22 @@ void gpupp_guard_range(const char *place, int slot, long begin, long end, int ac
     gpupp_automatic_quiet()->bytes[access != GPUPP_HOST_READS][slot] = as_bytes(quiet);
 }
 
-/* A pointer at the edge of one object may belong to its neighbour: one past the end, or, for
- * subscripts that count from 1, one element before the start. */
-static Range objects_at(uintptr_t address) {
-    enum { HEAP_HEADER_BYTES = 16 };
-    HostAllocation found;
-    Range objects = gpupp_allocation_holding(address, &found) ? found.range : (Range){0};
-    if ((range_is_empty(objects) || objects.begin == address) &&
-        gpupp_allocation_holding(address - 1, &found))
-        objects = range_hull(objects, found.range);
-    if (!range_is_empty(objects) && !range_holds(objects, address))
-        objects = range_hull(objects, gpupp_unnamed_statics_at(address));
-    if (!range_is_empty(objects) && objects.end < address + HEAP_HEADER_BYTES &&
-        gpupp_allocation_holding(address + HEAP_HEADER_BYTES, &found))
-        objects = range_hull(objects, found.range);
-    return objects;
+/* The bounds of objects on the stack are not known. */
+static void guard_listed_stack(const char *place, int access) {
+    gpupp_listed_lock();
+    Range rest = EVERYTHING;
+    for (const Block *section; (section = gpupp_table_next(gpupp_listed(), &rest));)
+        if (gpupp_is_on_stack(section->host.begin))
+            guard_listed(place, section->host, access);
+    gpupp_listed_unlock();
 }
 
 void gpupp_guard_object(const char *place, int slot, long address, int access) {
-    bool may_have_work = access != GPUPP_HOST_READS || gpupp_watched.may_be_newer;
-    if (address && may_have_work && !gpupp_is_on_stack((uintptr_t)address)) {
-        Range objects = objects_at((uintptr_t)address);
+    bool may_have_work = address && (access != GPUPP_HOST_READS || GPUPP_MAY_BE_NEWER);
+    if (may_have_work && gpupp_is_on_stack((uintptr_t)address)) {
+        guard_listed_stack(place, access);
+    } else if (may_have_work) {
+        Range objects = gpupp_objects_at((uintptr_t)address);
         if (!range_is_empty(objects))
             guard(place, objects, access);
         else if (gpupp_image_part_at((uintptr_t)address) != IMAGE_CONSTANTS)
@@ -157,10 +196,12 @@ unsigned long gpupp_peek_slowly(int slot, long address, int size) {
 void gpupp_guard_string(const char *place, long address) {
     char part[64];
     Range next = {(uintptr_t)address, round_up((uintptr_t)address + 1, sizeof part)};
-    const uintptr_t end = gpupp_table_hull(gpupp_automatic()).end;
-    if (gpupp_is_on_stack(next.begin))
-        return;
-    while (gpupp_watched.may_be_newer && next.begin < end && read_newest(place, part, next) &&
+    gpupp_listed_lock();
+    const uintptr_t end =
+        greater(gpupp_is_on_stack(next.begin) ? 0 : gpupp_table_hull(gpupp_automatic()).end,
+                gpupp_table_hull(gpupp_listed()).end);
+    gpupp_listed_unlock();
+    while (GPUPP_MAY_BE_NEWER && next.begin < end && read_newest(place, part, next) &&
            !memchr(part, '\0', range_size(next)))
         next = (Range){next.end, next.end + sizeof part};
 }
@@ -180,6 +221,7 @@ void gpupp_guard_everything(const char *place, int access) {
     } else {
         gpupp_automatic_evict(EVERYTHING, place, COPY_FOR_UNSEEN_CODE);
     }
+    guard_listed(place, EVERYTHING, access);
     errno = saved_errno;
 }
 
@@ -201,7 +243,10 @@ void gpupp_guard_release(const char *place, long address, int keeps_values) {
     int saved_errno = errno;
     memset(gpupp_watched.quiet.peeks, 0, sizeof gpupp_watched.quiet.peeks);
     Range block;
-    if (!gpupp_heap_block_at((void *)address, &block))
+    const bool is_known = gpupp_heap_block_at((void *)address, &block);
+    if (is_known)
+        guard_listed(place, block, keeps_values ? GPUPP_HOST_WRITES : GPUPP_HOST_OVERWRITES);
+    if (!is_known)
         gpupp_automatic_evict(EVERYTHING, place, COPY_FOR_UNSEEN_CODE);
     else if (keeps_values)
         gpupp_automatic_evict(block, place, COPY_FOR_HOST_ACCESS);

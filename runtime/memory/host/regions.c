@@ -2,6 +2,7 @@
 #include "base/device.h"
 #include "base/error.h"
 #include "base/settings.h"
+#include "base/threads.h"
 #include "memory/blocks/pool.h"
 #include "memory/coherence/automatic.h"
 #include "memory/coherence/copies.h"
@@ -14,6 +15,8 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* Beside the copy of a longer one, a system call costs nothing. */
 enum { LONG_SECTION_BYTES = 64 << 10 };
@@ -31,6 +34,9 @@ typedef struct {
 struct gpupp_region_state {
     const char *place;
     LIST(Item) items;
+    const gpupp_region *variable;
+
+    struct gpupp_region_state *outer;
 };
 typedef struct gpupp_region_state Region;
 
@@ -40,6 +46,7 @@ typedef struct OpenCall {
 } OpenCall;
 
 static OpenCall *calls_without_block; /* under the lock */
+static _Thread_local Region *innermost;
 
 /* No section has a negative length. */
 static const gpupp_bytes unknown_size = {0, -1};
@@ -151,19 +158,34 @@ static void end_items(Item *items, size_t count) {
             gpupp_listed_region_ends(item->block);
 }
 
+static bool is_listed_with_values(const Item *items, size_t count, Range range) {
+    for (const Item *item = items; item < items + count; item++)
+        if (item->motion != GPUPP_LISTED && ranges_overlap(item->range, range))
+            return true;
+    return false;
+}
+
 static void copy_in(const char *place, Item *items, size_t count) {
     Copies copies = {.direction = COPY_UPLOAD, .cause = COPY_FOR_REGION, .place = place};
     for (Item *item = items; item < items + count; item++)
         if (item->is_outermost && item->motion & GPUPP_TO_DEVICE)
             gpupp_copies_refresh(&copies, item->name, item->block, item->range);
     gpupp_copies_run(&copies);
-    /* The rest have no values that matter; but GPUPP_VERIFY compares what a loop leaves alone. */
+    /* What is created has no values that matter; but GPUPP_VERIFY compares what a loop leaves
+     * alone. What is listed as `out` goes up if a launch needs it. */
     for (Item *item = items; item < items + count; item++)
-        if (item->is_outermost && !gpupp_settings()->verify)
+        if (item->is_outermost && item->motion == GPUPP_LISTED && !gpupp_settings()->verify &&
+            !is_listed_with_values(items, count, item->range))
             gpupp_spans_set(&item->block->spans, item->range, COPIES_EQUAL);
 }
 
+static void end_thread(void *unused);
+
 static void enter(const char *place, Item *items, size_t count) {
+    static _Thread_local bool is_registered;
+    if (!is_registered)
+        gpupp_at_thread_end(end_thread);
+    is_registered = true;
     for (Item *item = items; item < items + count; item++) {
         check_item(place, item);
         item->is_outermost =
@@ -179,6 +201,7 @@ static void enter(const char *place, Item *items, size_t count) {
     }
     if (gpupp_settings()->resident)
         copy_in(place, items, count);
+    gpupp_automatic_wake_guards();
 }
 
 static size_t items_in(const Item *items, size_t count, const Block *block) {
@@ -192,13 +215,78 @@ static size_t items_in(const Item *items, size_t count, const Block *block) {
  * leave a section copies too. */
 static void leave(const char *place, Item *items, size_t count) {
     Copies copies = {.direction = COPY_DOWNLOAD, .cause = COPY_FOR_REGION, .place = place};
-    for (Item *item = items; item < items + count; item++)
-        if (item->block && item->motion & GPUPP_TO_HOST &&
-            (item->is_outermost ||
-             item->block->listing->regions == items_in(items, count, item->block)))
-            gpupp_copies_refresh(&copies, item->name, item->block, item->range);
+    for (Item *item = items; item < items + count; item++) {
+        if (!item->block || item->motion == GPUPP_LISTED)
+            continue;
+        const bool is_last = item->block->listing->regions == items_in(items, count, item->block);
+        if (!item->is_outermost && !is_last)
+            continue;
+        gpupp_listed_end_wait(item->block);
+        if (item->motion & GPUPP_TO_HOST)
+            gpupp_listed_settle(item->range, place);
+        gpupp_copies_refresh(&copies, item->name, item->block, item->range);
+    }
     gpupp_copies_run(&copies);
     end_items(items, count);
+}
+
+/* A jump that gpupp has not seen may have ended the frames that held its sections. */
+static void rescue(const Region *region, bool has_frames) {
+    Copies copies = {.direction = COPY_DOWNLOAD, .cause = COPY_FOR_REGION, .place = region->place};
+    for (size_t i = 0; i < region->items.count; i++) {
+        const Item *item = &region->items.items[i];
+        if (item->block && (has_frames || !gpupp_is_on_stack(item->range.begin)))
+            gpupp_copies_refresh(&copies, item->name, item->block, item->range);
+    }
+    (void)gpupp_copies_try(&copies);
+}
+
+/* The region may yet go on, if a jump stays inside it. So device addresses must stay good. */
+void gpupp_regions_abandon(void) {
+    gpupp_listed_lock();
+    for (Region *region = innermost; region; region = region->outer) {
+        rescue(region, true);
+        for (size_t i = 0; i < region->items.count; i++) {
+            Item *item = &region->items.items[i];
+            if (item->block && !item->block->listing->is_exposed) {
+                gpupp_listed_region_ends(item->block);
+                item->block = NULL;
+            }
+        }
+    }
+    gpupp_listed_unlock();
+}
+
+static void free_region(Region *region) {
+    Region **link = &innermost;
+    while (*link && *link != region)
+        link = &(*link)->outer;
+    if (*link)
+        *link = region->outer;
+    free(region->items.items);
+    free(region);
+}
+
+static void end_dead_region(Region *region) {
+    rescue(region, false);
+    end_items(region->items.items, region->items.count);
+    free_region(region);
+}
+
+/* The main thread gets here by exit, whose handlers may use any listed data. */
+static void end_thread(void *unused) {
+    (void)unused;
+    const bool is_exit = syscall(SYS_gettid) == getpid();
+    gpupp_listed_lock();
+    while (innermost)
+        end_dead_region(innermost);
+    Copies copies = {.direction = COPY_DOWNLOAD, .cause = COPY_FOR_REGION, .place = "exit"};
+    Range rest = EVERYTHING;
+    for (Block *block; is_exit && (block = gpupp_table_next(gpupp_listed(), &rest));)
+        if (!gpupp_is_on_stack(block->host.begin))
+            gpupp_copies_refresh(&copies, block->name, block, block->host);
+    (void)gpupp_copies_try(&copies);
+    gpupp_listed_unlock();
 }
 
 void gpupp_region_add(gpupp_region *region, const char *name, const volatile void *pointer,
@@ -214,8 +302,16 @@ void gpupp_region_enter(gpupp_region *region, const char *place) {
         return;
     int saved_errno = errno;
     state->place = place;
+    state->variable = region;
     gpupp_listed_lock_to_add();
+    for (Region *old = innermost; old; old = old->outer)
+        if (old->variable == region) {
+            end_dead_region(old);
+            break;
+        }
     enter(place, state->items.items, state->items.count);
+    state->outer = innermost;
+    innermost = state;
     gpupp_listed_unlock();
     errno = saved_errno;
 }
@@ -228,8 +324,7 @@ void gpupp_region_leave(gpupp_region *region) {
     gpupp_listed_lock();
     leave(state->place, state->items.items, state->items.count);
     gpupp_listed_unlock();
-    free(state->items.items);
-    free(state);
+    free_region(state);
     region->state = NULL;
     errno = saved_errno;
 }
@@ -279,6 +374,20 @@ void gpupp_data_end(const void *host) {
     gpupp_listed_unlock();
 }
 
+/* Until unseen code has run, guards have noted all that the host wrote. */
+static void note_device_update(Block *section, Range range) {
+    Listing *listing = section->listing;
+    listing->has_device_updates = true;
+    listing->awaits_update = false;
+    gpupp_spans_set(&listing->doubts, range, HOST_NEWER);
+    if (listing->is_exposed || gpupp_count_unseen_calls(0) != listing->listed_after) {
+        gpupp_spans_set(&section->spans, range, HOST_NEWER);
+        return;
+    }
+    for (Range found; gpupp_spans_next(&section->spans, &range, COPIES_EQUAL, &found);)
+        gpupp_spans_set(&section->spans, found, HOST_NEWER);
+}
+
 void gpupp_update(const char *place, const char *name, const volatile void *pointer,
                   gpupp_bytes bytes, int motion) {
     int saved_errno = errno;
@@ -288,15 +397,21 @@ void gpupp_update(const char *place, const char *name, const volatile void *poin
                      .place = place};
     gpupp_listed_lock();
     size_from_listing(&item);
-    if (copies.direction == COPY_UPLOAD)
-        gpupp_table_host_writes(gpupp_listed(), item.range);
+    if (copies.direction == COPY_DOWNLOAD)
+        gpupp_listed_settle(item.range, place);
     Range rest = item.range;
-    for (Block *block; (block = gpupp_table_next(gpupp_listed(), &rest));)
+    for (Block *block; (block = gpupp_table_next(gpupp_listed(), &rest));) {
+        block->listing->has_updates = true;
+        if (copies.direction == COPY_UPLOAD)
+            note_device_update(block, range_common(item.range, block->host));
         if (block_is_placed(block))
             gpupp_copies_refresh(&copies, name, block, item.range);
+    }
     gpupp_copies_run(&copies);
-    gpupp_listed_settle(item.range, place);
+    if (copies.direction == COPY_UPLOAD)
+        gpupp_listed_settle(item.range, place);
     gpupp_listed_unlock();
+    gpupp_automatic_wake_guards();
     errno = saved_errno;
 }
 
@@ -305,6 +420,7 @@ void gpupp_update_host(void *host, size_t bytes) {
 }
 
 void gpupp_update_device(const void *host, size_t bytes) {
+    gpupp_count_unseen_calls(1); /* the caller may be just that */
     gpupp_update(__func__, "data", host, first_bytes(bytes), GPUPP_TO_DEVICE);
 }
 
@@ -318,10 +434,11 @@ void *gpupp_device_address(const void *host) {
         /* Even under GPUPP_RESIDENT=0, an address must be good until the region ends. */
         if (!block_is_placed(block) && !place_making_room(block->slab, __func__))
             gpupp_fail_for_room(__func__, block->name, range_size(block->host));
-        block->listing->is_exposed = true;
+        gpupp_listed_expose(block);
         gpupp_listed_settle(block->host, __func__);
         device = block_device_address(block, (uintptr_t)host);
     }
     gpupp_listed_unlock();
+    gpupp_automatic_wake_guards();
     return device;
 }

@@ -47,9 +47,3 @@ void gpupp_data_to_host(const char *place, const gpupp_array *arrays, size_t cou
     gpupp_listed_unlock();
     gpupp_launch_data_end(data, false);
 }
-
-void gpupp_data_host_done(const char *place) {
-    gpupp_listed_lock();
-    gpupp_listed_settle(EVERYTHING, place);
-    gpupp_listed_unlock();
-}

@@ -6,5 +6,3 @@
 /* For a loop that runs on the host: brings all that it may touch up to date, and notes what it may
  * write. Nothing is left to do for automatic data afterwards. */
 void gpupp_data_to_host(const char *place, const gpupp_array *arrays, size_t count);
-/* After that loop: refreshes listed data whose device address the user holds. */
-void gpupp_data_host_done(const char *place);

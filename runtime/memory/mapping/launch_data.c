@@ -31,6 +31,9 @@ LaunchData *gpupp_data_find(const char *place, const gpupp_array *arrays, size_t
     data->holds_lock = true;
     const Problem problem = find_needs(layout, arrays, count);
     if (problem == PROBLEM_NONE) {
+        for (size_t i = 0; i < layout->needs.count; i++)
+            if (layout->needs.items[i].home == HOME_LISTED)
+                gpupp_listed_end_wait(layout->needs.items[i].block);
         gpupp_form_groups(layout, arrays, count);
         return data;
     }
@@ -115,8 +118,7 @@ static void upload(LaunchData *data) {
     gpupp_copies_run(&uploads);
 }
 
-/* So that a false `out` clause shows, even if the memory still holds an earlier launch's results.
- */
+/* So that a wrong claim that all is written shows, even if the memory holds earlier results. */
 static void poison_what_was_not_sent(const Layout *layout) {
     BackendStream *stream = gpupp_device_if_started()->stream;
     for (size_t i = 0; i < layout->needs.count; i++) {
@@ -201,11 +203,8 @@ static void store_changes(const Layout *layout) {
 }
 
 static void finish(LaunchData *data) {
-    if (data->has_images) {
-        gpupp_listed_lock();
+    if (data->has_images)
         gpupp_listed_settle(EVERYTHING, data->layout.place);
-        gpupp_listed_unlock();
-    }
     gpupp_launch_data_end(data, true);
     gpupp_automatic_wake_guards();
     gpupp_loads_begin();

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/held.h"
+#include "base/threads.h"
 #include "memory/coherence/automatic.h"
 #include "memory/coherence/listed.h"
 
@@ -10,11 +11,6 @@
 
 static _Thread_local LaunchData current;
 static _Thread_local bool is_registered;
-
-/* C++'s hook for thread-local destructors. Unlike a key's, these also run in exit, and before any
- * atexit function, which could otherwise see old values. */
-int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *library);
-extern void *__dso_handle;
 
 static void end_thread(void *unused) {
     (void)unused;
@@ -60,7 +56,7 @@ __attribute__((constructor(101))) static void set_up(void) { gpupp_before_failur
 
 LaunchData *gpupp_launch_data_begin(const char *place) {
     if (!is_registered) {
-        __cxa_thread_atexit_impl(end_thread, NULL, (void *)&__dso_handle);
+        gpupp_at_thread_end(end_thread);
         is_registered = true;
     }
     current.layout.place = place;

@@ -318,7 +318,7 @@ static Problem find_ranges(const gpupp_array *array, Need *need) {
 
 Problem gpupp_find_need(const gpupp_array *array, uintptr_t pointer, Need *need) {
     unsigned access = array->access;
-    bool goes_up = !array->motion || array->motion & GPUPP_TO_DEVICE;
+    bool goes_up = array->motion != GPUPP_LISTED;
     bool is_filled = access & GPUPP_WRITES_ALL && !(access & GPUPP_WRITES_ANYWHERE);
     *need =
         (Need){.name = array->name,

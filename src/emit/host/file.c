@@ -78,6 +78,7 @@ Text emit_host_file(Arena *arena, const UnitPlan *plan, const Residency *residen
     VEC_EACH (function, unit->functions)
         edits_survey(&edits, (*function)->body);
     declare_statics(&edits, &frame.tail, unit);
+    declare_entries(&frame.tail, residency);
     wrap_guards(&edits, out, residency, global_address, &frame);
     VEC_EACH (stmt, plan->host_directives)
         wrap_host_directive(&edits, *stmt);

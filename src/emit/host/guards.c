@@ -15,6 +15,19 @@ static const char *use_name(Use use) {
     abort();
 }
 
+static const char *handing_call(Arena *arena, const char *place, const Demand *demand) {
+    const char *rest = arena_printf(
+        arena, "GPUPP_HOST_%sS%s%s, %s, %s", use_name(demand->use),
+        demand->is_updated ? " | GPUPP_IS_UPDATED" : "",
+        demand->may_go_up && demand->use != USE_READ ? " | GPUPP_MAY_GO_UP" : "",
+        demand->callee ? quoted(arena, demand->callee) : "0",
+        demand->callee_pointer ? arena_printf(arena, "(long)(%s)", demand->callee_pointer) : "0");
+    if (!demand->pointer)
+        return arena_printf(arena, "GPUPP_HAND_OVER_ALL(%s, %s)", place, rest);
+    return arena_printf(arena, "GPUPP_HAND_OVER(%s, (%s), %s, %s)", place, demand->pointer,
+                        demand->end ? demand->end : "0", rest);
+}
+
 static const char *demand_call(Arena *arena, const char *place, const Demand *demand) {
     const char *use = use_name(demand->use);
     switch (demand->kind) {
@@ -30,8 +43,11 @@ static const char *demand_call(Arena *arena, const char *place, const Demand *de
     case DEMAND_FREE:
         return arena_printf(arena, "(void)gpupp_will_free(%s, %s)", place, demand->pointer);
     case DEMAND_ALL:
-        return arena_printf(arena, "gpupp_%s(%s)",
-                            demand->use == USE_READ ? "will_read_anything" : "flush", place);
+        return arena_printf(arena, "gpupp_will_%s_anything(%s)",
+                            demand->use == USE_READ ? "read" : "write", place);
+    case DEMAND_FLUSH: return arena_printf(arena, "gpupp_flush(%s)", place);
+    case DEMAND_HANDED: return handing_call(arena, place, demand);
+    case DEMAND_JUMP: return "GPUPP_IF_LISTED(gpupp_regions_abandon())";
     case DEMAND_CALL: return "gpupp_guarded_call()";
     case DEMAND_WAIT: return arena_printf(arena, "gpupp_will_read_clock(%s)", place);
     }
@@ -45,6 +61,8 @@ static StringVec demand_calls(Arena *arena, const Guard *guard) {
         const char *call = demand_call(arena, place_literal(arena, guard->place), demand);
         if (demand->condition)
             call = arena_printf(arena, "GPUPP_IF(%s, %s)", demand->condition, call);
+        if (demand->is_for_listed && demand->kind != DEMAND_FLUSH)
+            call = arena_printf(arena, "GPUPP_IF_LISTED(%s)", call);
         if (!map_get_string(&known, call))
             VEC_PUSH(arena, calls, call);
         map_put_string(arena, &known, call, (void *)call);
@@ -84,6 +102,8 @@ static void wrap_in_macro(Edits *edits, const Guard *guard, const char *name, bo
         has_place ? arena_printf(arena, "%s, ", place_literal(arena, guard->place)) : "";
     if (guard->kind == GUARD_LVALUE)
         place = arena_printf(arena, "%s%d, ", place, guard->slot);
+    if (guard->kind == GUARD_STORED_VALUE)
+        place = arena_printf(arena, "%sGPUPP_HOST_%sS, ", place, use_name(guard->use));
     const char *gap = isalnum((unsigned char)edits->file->text[span.begin - 1]) ? " " : "";
     edits_wrap(edits, span,
                arena_printf(arena, "%s%s(%s%s", gap, name, place, has_comma ? "(" : ""),
@@ -153,4 +173,18 @@ void wrap_guards(Edits *edits, Text *head, const Residency *residency, GlobalAdd
         }
         wrap_guard(edits, guard);
     }
+}
+
+void declare_entries(Text *tail, const Residency *residency) {
+    if (residency->entries.count == 0)
+        return;
+    text_open(tail, "GPUPP_AT_START(gpupp_declare_functions)");
+    VEC_EACH (item, residency->entries) {
+        const Function *function = *item;
+        /* One that is merely inline has no address here. */
+        text_line(tail, "gpupp_declare_guarded(%s, (long)%s);",
+                  function->is_static ? "0" : quoted(tail->arena, function->name),
+                  function->is_inline && !function->is_address_taken ? "0" : function->name);
+    }
+    text_close(tail, "");
 }

@@ -8,3 +8,6 @@
  * `head`, before the user's first line. */
 void wrap_guards(Edits *edits, Text *head, const Residency *residency, GlobalAddress *address_of,
                  void *context);
+
+/* Tells the runtime, from a constructor, which functions need no listed data handed to them. */
+void declare_entries(Text *tail, const Residency *residency);

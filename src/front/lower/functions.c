@@ -12,6 +12,7 @@ static Function *function_new(Lowering *lower, const char *name, CXCursor declar
     function->place = reader_cursor_place(lower->reader, declaration);
     function->result = lower_type(lower, clang_getCursorResultType(declaration));
     function->is_static = clang_getCursorLinkage(declaration) == CXLinkage_Internal;
+    function->is_inline = clang_Cursor_isFunctionInlined(declaration);
     function->is_variadic = type.kind == CXType_FunctionProto && clang_isFunctionTypeVariadic(type);
 
     Function *enclosing = lower->function;
@@ -61,6 +62,7 @@ Function *function_defined(Lowering *lower, Declared *declared) {
     declared->function = function_new(
         lower, take_string(lower->arena, clang_getCursorSpelling(definition)), definition);
     declared->function->unit = lower->unit->file;
+    declared->function->is_weak = declared->is_weak;
     /* A weak one's callers are given a stand-in, and a destructor's is the C library. */
     declared->function->is_address_taken = declared->is_weak || declared->is_destructor;
     VEC_PUSH(lower->arena, lower->program->bodies,

@@ -96,6 +96,8 @@ static Record describe(Lowering *lower, CXType type, CXCursor declaration) {
     Record record = {.place = reader_cursor_place(lower->reader, declaration),
                      .is_union = declaration.kind == CXCursor_UnionDecl,
                      .is_complete = size >= 0,
+                     .is_library =
+                         clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)),
                      .size = size >= 0 ? size : -1,
                      .align = size >= 0 ? clang_Type_getAlignOf(type) : 1};
     /* One without a tag is spelt as its typedef's name, or by its place in parentheses. */

@@ -34,3 +34,8 @@ void normalize(int rows, float *matrix, float *sums) { GPUPP_FRAME("block.c:19")
     } }
 #line 19
 } }
+
+/* Added by gpupp. */
+GPUPP_AT_START(gpupp_declare_functions) {
+    gpupp_declare_guarded("normalize", (long)normalize);
+}

@@ -63,6 +63,9 @@ void fall(ball *balls, int n, real dt) { GPUPP_FRAME("readable.c:43"); {
 GPUPP_AT_START(gpupp_declare_arrays) {
     gpupp_declare_array(GPUPP_POINTER(&restitution), 8);
 }
+GPUPP_AT_START(gpupp_declare_functions) {
+    gpupp_declare_guarded("fall", (long)fall);
+}
 GPUPP_SAME_LAYOUT(sizeof(ball) == 12);
 GPUPP_SAME_LAYOUT(__builtin_offsetof(ball, speed) == 4);
 GPUPP_SAME_LAYOUT(__builtin_offsetof(ball, bounces) == 8);

@@ -47,6 +47,9 @@ long survey(const body *bodies, long n, struct totals *totals) { GPUPP_FRAME("re
 } }
 
 /* Added by gpupp. */
+GPUPP_AT_START(gpupp_declare_functions) {
+    gpupp_declare_guarded("survey", (long)survey);
+}
 GPUPP_SAME_LAYOUT(sizeof(body) == 16);
 GPUPP_SAME_LAYOUT(__builtin_offsetof(body, speed) == 8);
 GPUPP_SAME_LAYOUT(sizeof(struct totals) == 16);

@@ -20,3 +20,8 @@ void saxpy(int n, float a, const float *x, float *y) { GPUPP_FRAME("saxpy.c:6");
     } }
 #line 6
 } }
+
+/* Added by gpupp. */
+GPUPP_AT_START(gpupp_declare_functions) {
+    gpupp_declare_guarded("saxpy", (long)saxpy);
+}

@@ -38,3 +38,8 @@ float relax(int rows, int columns, float *u, float *next, int steps) { GPUPP_FRA
     }
     return GPUPP_READ("stencil.c:22", 0, u[columns + 1]);
 } }
+
+/* Added by gpupp. */
+GPUPP_AT_START(gpupp_declare_functions) {
+    gpupp_declare_guarded("relax", (long)relax);
+}

@@ -1,5 +1,6 @@
 /* Random launches, guards and regions on one array, against a plain copy of it. */
 #include "memory/blocks/spans.h"
+#include "memory/coherence/listed.h"
 #include "memory/host/values.h"
 #include "memory/mapping/host_loop.h"
 #include "memory_support.h"
@@ -75,7 +76,7 @@ static void launch(void) {
     if (below(8) == 0) {
         gpupp_data_to_host(HERE, arrays, 2);
         run_loop(&loop);
-        gpupp_data_host_done(HERE);
+        gpupp_listed_settle(EVERYTHING, HERE);
     } else {
         DataFacts facts = run_on_device(arrays, 2, below(8) != 0, run_loop, &loop);
         bool overlap = loop.read.first < loop.written.first + loop.written.count &&
