@@ -3,6 +3,7 @@
 
 #include "device/atomic.cuh"
 #include "device/block.cuh"
+#include "device/bounds.cuh"
 #include "device/library.cuh"
 #include "device/print.cuh"
 #include "device/reduce.cuh"

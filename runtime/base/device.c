@@ -28,6 +28,7 @@ static char why_not[MESSAGE_CAPACITY];
 static atomic_bool has_said_why;
 static atomic_bool has_reported_fault, is_exiting;
 static atomic_long holding_count;
+static volatile gpupp_stray *_Atomic stray; /* null until a kernel checks bounds */
 static _Thread_local bool has_met_thread, has_met_managed_memory;
 
 static void note_fork(void) {
@@ -83,6 +84,7 @@ static State start(const Settings *settings) {
     device.number = (int)(number >= 0 ? number : settings->local_rank % count);
     if (!open_device(users_choice))
         return unusable(BACKEND_FAILED);
+    atomic_store(&stray, NULL);
     if (device.generation++ == 0) {
         pthread_atfork(NULL, NULL, note_fork);
         (void)atexit(report_fault_at_exit);
@@ -181,9 +183,33 @@ bool gpupp_device_choose(int number) {
     return is_possible;
 }
 
+gpupp_stray *gpupp_device_stray(const char *place) {
+    if (!atomic_load(&stray)) {
+        void *pinned = NULL;
+        gpupp_check(gpupp_backend.allocate_pinned(sizeof(gpupp_stray), &pinned), place,
+                    "pin host memory for the loop's bounds checks");
+        *(gpupp_stray *)pinned = (gpupp_stray){0};
+        if (!atomic_compare_exchange_strong(&stray, &(volatile gpupp_stray *){NULL}, pinned))
+            gpupp_backend.release_pinned(pinned);
+    }
+    return (gpupp_stray *)atomic_load(&stray);
+}
+
+BackendStatus gpupp_device_stray_status(void) {
+    const volatile gpupp_stray *found = atomic_load(&stray);
+    return found && found->name ? BACKEND_LOST : BACKEND_OK;
+}
+
 __attribute__((noreturn)) static void report_fault(const char *place) {
     const char *cause = gpupp_backend.last_error();
     atomic_store(&has_reported_fault, true);
+    if (gpupp_device_stray_status() != BACKEND_OK) {
+        const gpupp_stray found = *atomic_load(&stray);
+        gpupp_fail(found.place,
+                   "the loop reaches outside '%s', or outside the section of it that is listed; "
+                   "check the subscripts, or list all that it uses as %s[start:length]",
+                   found.name, found.name);
+    }
     LoopsInFlight loops = gpupp_loops_in_flight();
     if (loops.count == 0)
         gpupp_fail(place, "the GPU faulted while none of gpupp's loops was in flight: %s", cause);
@@ -219,6 +245,8 @@ void gpupp_check(BackendStatus status, const char *place, const char *action, ..
 BackendStatus gpupp_device_try_wait(void) {
     uint64_t last_launch = gpupp_last_launch();
     BackendStatus status = gpupp_backend.wait(device.stream);
+    if (status == BACKEND_OK)
+        status = gpupp_device_stray_status();
     status = is_gone(status) ? BACKEND_OK : status; /* then nothing is running */
     if (status == BACKEND_OK)
         gpupp_launches_ended(last_launch);

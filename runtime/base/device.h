@@ -3,6 +3,8 @@
 
 #include "base/backend.h"
 
+#include <gpupp/abi/launch.h>
+
 typedef enum { COPY_UPLOAD, COPY_DOWNLOAD } CopyDirection;
 
 typedef struct {
@@ -43,6 +45,10 @@ bool gpupp_device_choose(int number);
  * the message names the loops in flight instead. */
 void gpupp_check(BackendStatus status, const char *place, const char *action, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* Where kernels report an access outside an array; and BACKEND_LOST once one has. */
+gpupp_stray *gpupp_device_stray(const char *place);
+BackendStatus gpupp_device_stray_status(void);
 
 /* Waits for all that is on the stream, and fails like gpupp_check. The device must have started. */
 void gpupp_device_wait(const char *place);

@@ -87,6 +87,17 @@ static void compare_arrays(Judge *judge) {
     }
 }
 
+static void compare_copied(Judge *judge) {
+    const Need *needs = judge->layout->needs.items;
+    for (size_t i = 0; i < judge->request->array_count; i++) {
+        if (!(judge->request->arrays[i].access & GPUPP_HAS_COPIES))
+            continue;
+        for (size_t k = 0; k < judge->layout->needs.count; k++)
+            if (k != i && ranges_overlap(need_touched(&needs[i]), need_touched(&needs[k])))
+                suspect(judge, NULL, needs[i].name, needs[k].name);
+    }
+}
+
 static void compare_held(Judge *judge, const Held *held, size_t index) {
     Need *need = &judge->layout->needs.items[index];
     bool is_touched = need->is_linked;
@@ -149,6 +160,7 @@ static void suspect_rows(Judge *judge, const gpupp_site *site) {
 Judgement gpupp_judge(const gpupp_site *site, const gpupp_request *request, Layout *layout) {
     Judge judge = {request, .layout = layout};
     compare_arrays(&judge);
+    compare_copied(&judge);
     compare_all_held(&judge);
     suspect_rows(&judge, site);
     judge.found.is_dependent |= judge.found.needs_check && !site->checker.kernel.entry;

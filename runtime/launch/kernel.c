@@ -97,6 +97,8 @@ static void describe_work(const KernelRun *run, const Shape *shape, Temporaries 
     work->scratch = temporaries.scratch;
     work->shadow = admission->shadow.device;
     work->updates_meet = admission->updates_meet;
+    if (run->request->alarm)
+        run->request->alarm->stray = gpupp_device_stray(run->site->place);
     Mailbox *mailbox = run->mailbox;
     if (!mailbox)
         return;
@@ -188,7 +190,8 @@ bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
     bool has_printed_all = !ring || gpupp_output_print(&collector);
 
     /* A thread that has stopped may well make others fault, so its report comes first. */
-    if ((site->traits & GPUPP_MAY_STOP) && run->mailbox->replies->report.kind != GPUPP_RUNNING)
+    if ((site->traits & GPUPP_MAY_STOP) && run->mailbox->replies->report.kind != GPUPP_RUNNING &&
+        gpupp_device_stray_status() == BACKEND_OK)
         gpupp_obey_stop(run, status);
     if (status != BACKEND_OK)
         explain_refusal(run->site, status);
@@ -245,6 +248,7 @@ static void await_answer(const KernelRun *run) {
     bool is_idle = false;
     for (int round = 0; round < MOST_ROUNDS && !is_idle; round++) {
         if (spin_for_answer(run)) {
+            gpupp_check(gpupp_device_stray_status(), run->site->place, "run the kernel");
             gpupp_launches_ended(run->number);
             return;
         }

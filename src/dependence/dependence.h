@@ -116,10 +116,5 @@ static inline bool symbol_may_have_alias(const Symbol *symbol) {
     return symbol->is_address_taken || symbol->storage == STORAGE_EXTERNAL;
 }
 
-/* Whether `independent` on it, or on its launch, vouches for the nest. */
-static inline bool nest_is_trusted(const Nest *nest) {
-    return nest->directive->independent || (nest->launch && nest->launch->directive->independent);
-}
-
 Site *dependence_site(const Dependence *dependence, const Expr *expr);                 /* or NULL */
 const Traffic *dependence_traffic(const Dependence *dependence, const Object *object); /* or NULL */

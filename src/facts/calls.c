@@ -70,6 +70,7 @@ static void absorb(Arena *arena, Effects *effects, const Effects *other) {
     effects->uses_thread_id |= other->uses_thread_id;
     effects->rounds |= other->rounds;
     effects->uses_watch |= other->uses_watch;
+    effects->uses_bounds |= other->uses_bounds;
     effects->has_loop |= other->has_loop;
     effects->uses_atomics |= other->uses_atomics;
     effects->captures_atomically |= other->captures_atomically;

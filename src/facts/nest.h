@@ -87,6 +87,9 @@ typedef struct Nest {
     VEC(Reduction) reductions;
     VEC(StandIn) stand_ins;
 
+    /* identities: the outer variables whose addresses may be compared, as a set */
+    Map compared_variables;
+
     /* roles */
     VEC(Variable) variables;
     Map variable_by_symbol;
@@ -133,4 +136,9 @@ bool nest_counts_with(const Nest *nest, const Symbol *symbol);
 
 static inline const char *nest_name(const Nest *nest) {
     return directive_name(nest->directive->kind);
+}
+
+/* Whether `independent` on it, or on its launch, vouches for the nest. */
+static inline bool nest_is_trusted(const Nest *nest) {
+    return nest->directive->independent || (nest->launch && nest->launch->directive->independent);
 }

@@ -83,7 +83,8 @@ static void collect_library_call(Collector *collector, const Expr *call,
                                  const LibraryFunction *library) {
     Effects *effects = &collector->effects;
     effects->prints |= library->kind == LIBRARY_PRINT;
-    effects->uses_watch |= library->kind == LIBRARY_WATCH;
+    effects->uses_watch |= call->call.function->helper == HELPER_WATCH;
+    effects->uses_bounds |= call->call.function->helper == HELPER_BOUNDS;
     effects->stops |= library->kind == LIBRARY_STOP;
     effects->uses_thread_id |= library->kind == LIBRARY_THREAD;
     collector->assigns |= library->writes != 0;

@@ -1,6 +1,7 @@
 /* Sorts what a launch touches by the variables that lead there. */
 #include "facts/trace/launch.h"
 #include "footprint/root_ranges.h"
+#include "footprint/windows.h"
 #include "ir/expr.h"
 #include "ir/walk.h"
 
@@ -180,7 +181,8 @@ static void tie_pair(const Analysis *analysis, const PointerPair *pair) {
     Root *right = root_of(analysis, pair->right);
     if (!left || !right) {
         Root *root = left ? left : right;
-        if (root && (left ? pair->right : pair->left)->kind == OBJECT_LINK)
+        const Object *other = left ? pair->right : pair->left;
+        if (root && other->kind == OBJECT_LINK && link_is_followed(other))
             VEC_PUSH(analysis->arena, root->ranges->extents, (Extent){.reach = REACH_ANYWHERE});
         return;
     }
@@ -260,6 +262,27 @@ static void match_clauses(Analysis *analysis) {
         check_write_through_in(analysis, root);
 }
 
+static void note_copies_of(const Analysis *analysis, const Expr *target) {
+    const Destinations *all = map_get(&analysis->trace->destinations, expr_identity(target));
+    for (size_t i = 0; all && i < all->read.count; i++) {
+        const Object *object = all->read.items[i];
+        while (object->kind == OBJECT_LINK)
+            object = object->parent;
+        if (root_of(analysis, object))
+            root_of(analysis, object)->ranges->has_copies = true;
+    }
+}
+
+/* The threads of a gpu_loop work on copies of its targets, which no other pointer leads to. */
+static void note_copies(const Analysis *analysis, const Nest *inner) {
+    VEC_EACH (stand_in, inner->stand_ins)
+        if (!stand_in->is_section)
+            note_copies_of(analysis, stand_in->member);
+    VEC_EACH (variable, inner->variables)
+        if (variable->section)
+            note_copies_of(analysis, variable->section->base.expr);
+}
+
 typedef struct {
     bool are_followed, lead_to_allocations, lead_to_writes;
 } LinkFacts;
@@ -310,6 +333,10 @@ void analyze_footprint(Compiler *compiler, Launch *launch) {
     VEC_EACH (pair, launch->trace->pointer_pairs)
         tie_pair(&analysis, pair);
     match_clauses(&analysis);
+    VEC_EACH (inner, nest->inner)
+        if (!nest_is_trusted(*inner))
+            note_copies(&analysis, *inner);
+    choose_windows(arena, launch->trace, &analysis.by_object, footprint);
     VEC_EACH (root, footprint->roots)
         summarize(&analysis, root);
     launch->footprint = footprint;

@@ -15,12 +15,25 @@ typedef struct {
     bool may_restrict;
     bool needs_allocation_size; /* the runtime may have to ask what holds the pointer */
     const DataItem *clause;     /* or NULL */
+    size_t window;              /* 1 + the number of its gpupp_window; 0 if the kernel needs none */
+    bool is_checked;            /* so is each access to it whose range is not certain */
     struct RootRanges *ranges;
 } Root;
+
+/* The roots that a pointer may lead into, where the kernel must know their windows. */
+typedef struct {
+    VEC(const Root *) roots;
+    bool has_other_targets;
+} Candidates;
 
 typedef struct Footprint {
     HoistedVec hoisted; /* the nest's, then the stored pointers that its callees follow */
     VEC(Root) roots;
+    size_t window_count;
+    /* Candidates, by the identity of an expression: lvalues and library calls' arguments whose
+     * bounds the kernel checks, and pointers that it converts to the host's. */
+    Map checked, checked_arguments, converted;
+    bool has_checks, has_conversions;
 } Footprint;
 
 /* Fills in launch->footprint, from the trace. Reports writes through `in`. */

@@ -12,6 +12,7 @@ typedef struct RootRanges {
     Extents extents;
     const Section *section; /* if it is private or reduced, which then replaces the extents */
     bool is_reduced;
+    bool has_copies; /* as GPUPP_HAS_COPIES */
     VEC(const DataItem *) clauses;
     size_t moves_with;          /* as in gpupp_array */
     VEC(size_t) possible_twins; /* earlier roots whose pointers it is tested for equality with */

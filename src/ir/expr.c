@@ -339,3 +339,11 @@ Symbol *expr_variable(const Expr *lvalue) {
         lvalue = expr_enclosing_lvalue(lvalue);
     return lvalue ? lvalue->symbol : NULL;
 }
+
+Expr *expr_address_of(Arena *arena, const Expr *lvalue) {
+    Expr *copy = ARENA_NEW(arena, Expr);
+    *copy = *lvalue;
+    return expr_is_dereference(copy)
+               ? copy->unary.operand
+               : expr_unary(arena, UNARY_ADDRESS, type_pointer_to(arena, copy->type), copy);
+}

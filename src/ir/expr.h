@@ -14,6 +14,9 @@ Expr *expr_binary(Arena *arena, BinaryOp op, const Type *type, Expr *left, Expr 
 Expr *expr_convert(Arena *arena, const Type *type,
                    Expr *operand); /* `operand` if it has the type */
 
+/* Of a copy, so that the lvalue itself may be overwritten. */
+Expr *expr_address_of(Arena *arena, const Expr *lvalue);
+
 /* From the loosest binding to the tightest. */
 typedef enum {
     PRECEDENCE_COMMA,

@@ -46,6 +46,9 @@ struct Symbol {
     const Symbol *original; /* what it is a copy of, at any remove; or NULL */
 };
 
+/* The objects of a kernel whose methods a pass may call. */
+typedef enum { HELPER_NONE, HELPER_WATCH, HELPER_BOUNDS } Helper;
+
 /* One per function, whichever file it was met in. */
 struct Function {
     const char *name; /* libc's own, also where a builtin or <tgmath.h> stands for it */
@@ -56,7 +59,7 @@ struct Function {
     Stmt *body; /* NULL if it is not visible, or if the linker may replace it */
     bool is_static, is_inline, is_weak, is_variadic, is_address_taken;
     bool is_library;      /* from a system header or the compiler, or from <gpupp.h> */
-    bool is_watch;        /* see LIBRARY_WATCH */
+    Helper helper;        /* see LIBRARY_HELPER */
     bool differs_on_host; /* the host compiler takes other #if branches or macro values in it */
 };
 

@@ -115,18 +115,27 @@ const LibraryFunction *library_function_called(const char *name) {
 }
 
 const LibraryFunction *library_function(const Function *function) {
-    static const LibraryFunction watch = {"gpupp_watch", LIBRARY_WATCH, 0, 0, NULL};
-    if (function && function->is_watch)
-        return &watch;
+    static const LibraryFunction method = {"a helper's method", LIBRARY_HELPER, 0, 0, NULL};
+    if (function && function->helper)
+        return &method;
     return function && function->is_library ? library_function_called(function->name) : NULL;
 }
 
-Expr *watch_call(Arena *arena, const char *method, const Type *result, Place place) {
+static Expr *helper_call(Arena *arena, Helper helper, const char *name, const Type *result,
+                         Place place) {
     Expr *call = expr_new(arena, EXPR_CALL, result, place);
     call->call.function = ARENA_NEW(arena, Function);
-    *call->call.function = (Function){.name = arena_printf(arena, "gpupp_watch.%s", method),
-                                      .result = result,
-                                      .is_library = true,
-                                      .is_watch = true};
+    *call->call.function =
+        (Function){.name = name, .result = result, .is_library = true, .helper = helper};
     return call;
+}
+
+Expr *watch_call(Arena *arena, const char *method, const Type *result, Place place) {
+    return helper_call(arena, HELPER_WATCH, arena_printf(arena, "gpupp_watch.%s", method), result,
+                       place);
+}
+
+Expr *bounds_call(Arena *arena, const char *method, const Type *result, Place place) {
+    return helper_call(arena, HELPER_BOUNDS, arena_printf(arena, "gpupp_bounds.%s", method), result,
+                       place);
 }

@@ -11,7 +11,7 @@ typedef enum {
     LIBRARY_PRINT,   /* printf, puts, putchar */
     LIBRARY_STOP,    /* exit, abort, and a failed assert */
     LIBRARY_THREAD,  /* gpupp_thread_id and gpupp_thread_count */
-    LIBRARY_WATCH,   /* put in by a pass: a method of gpupp::watch, which its name spells out */
+    LIBRARY_HELPER,  /* put in by a pass: a method of a Helper, which its name spells out */
 } LibraryKind;
 
 typedef struct {
@@ -25,8 +25,9 @@ typedef struct {
 const LibraryFunction *library_function(const Function *function);
 const LibraryFunction *library_function_called(const char *name);
 
-/* `gpupp_watch.METHOD()`, to which arguments may be added. */
+/* `gpupp_watch.METHOD()` and `gpupp_bounds.METHOD()`, to which arguments may be added. */
 Expr *watch_call(Arena *arena, const char *method, const Type *result, Place place);
+Expr *bounds_call(Arena *arena, const char *method, const Type *result, Place place);
 
 /* Whether a mask of `reads` or `writes` covers this argument. Its last bit stands for the rest. */
 static inline bool library_marks(unsigned mask, size_t argument) {

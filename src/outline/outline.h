@@ -29,3 +29,6 @@ const Nest *sink_declarations(Compiler *compiler, const Nest *given);
 
 /* The members that the launch cannot change are variables that its stub loads. Needs the roles. */
 const Nest *hoist_members(Compiler *compiler, const Nest *given);
+
+/* Says which outer variables must keep their addresses, and no longer embeds such constants. */
+const Nest *keep_identities(Compiler *compiler, const Nest *given);

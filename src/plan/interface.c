@@ -78,6 +78,8 @@ static void plan_arguments(Arena *arena, LaunchPlan *launch, const Uses *kernel)
 
     VEC_EACH (loop, nest->loops)
         add_argument(arena, launch, (Argument){.kind = ARGUMENT_TRIPS, .symbol = loop->counter});
+    if (nest->effects.uses_bounds)
+        add_argument(arena, launch, (Argument){.kind = ARGUMENT_WINDOWS});
     if (launch->outer.last_values.count)
         add_argument(arena, launch, (Argument){.kind = ARGUMENT_LAST_RANK});
     VEC_EACH (variable, nest->variables)
@@ -194,7 +196,8 @@ void plan_check_arguments(Arena *arena, Calls *calls, LaunchPlan *check) {
         check->arguments_alone = check->arguments.count;
         for (const Argument *argument = all; argument < end; argument++)
             if (is_alone ==
-                (argument->kind == ARGUMENT_TRIPS || uses_has(&alone, argument->symbol, MENTIONED)))
+                (argument->kind == ARGUMENT_TRIPS || argument->kind == ARGUMENT_WINDOWS ||
+                 uses_has(&alone, argument->symbol, MENTIONED)))
                 add_argument(arena, check, *argument);
     }
 }

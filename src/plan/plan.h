@@ -58,6 +58,7 @@ typedef struct {
         ARGUMENT_SECTION_SLOT,
         ARGUMENT_SHARED_OFFSET,
         ARGUMENT_SCRATCH_SLOT,
+        ARGUMENT_WINDOWS,
     } kind;
     Symbol *symbol; /* for ARGUMENT_TRIPS, the counter */
     bool is_restricted;

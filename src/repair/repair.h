@@ -1,4 +1,4 @@
-/* Rewrites the accesses through which iterations may meet, so that the result is the serial one.
+/* Rewrites the accesses and pointers that would not give the serial result as they are.
  * Each pass leaves the launch's nest as it is, and returns that if it has nothing to do. */
 #pragma once
 
@@ -9,3 +9,9 @@ const Nest *repair_updates(Compiler *compiler, const Launch *launch);
 
 /* Lets only the last of the iterations that store to an element do so. */
 const Nest *repair_stores(Compiler *compiler, const Launch *launch);
+
+/* Converts the kernel's pointers to the host's where they meet those, or become integers. */
+const Nest *repair_addresses(Compiler *compiler, const Launch *launch);
+
+/* Checks the accesses whose range was not proved. */
+const Nest *check_bounds(Compiler *compiler, const Launch *launch);

@@ -3,13 +3,15 @@
 #include "repair/repair.h"
 #include "repair/sites.h"
 
-static bool is_last_store(const Site *site) { return site->sharing == SHARING_LAST_WINS; }
+static bool is_last_store(const Repair *repair, const Expr *expr) {
+    const Site *site = dependence_site(repair->launch->dependence, expr);
+    return site && site->sharing == SHARING_LAST_WINS;
+}
 
 static bool redirect_store(Expr *expr, void *context) {
     Repair *repair = context;
     Arena *arena = repair->compiler->arena;
-    const Site *site = dependence_site(repair->dependence, expr);
-    if (!site || !is_last_store(site))
+    if (!is_last_store(repair, expr))
         return true;
     walk_expr_children(&(Walker){.expr = redirect_store, .context = repair}, expr);
     Expr *target = ARENA_NEW(arena, Expr);

@@ -9,10 +9,15 @@ static bool is_repaired(const Site *site) {
            (site->sharing == SHARING_ATOMIC || site->sharing == SHARING_ATOMIC_IF_NEEDED);
 }
 
+static bool is_repaired_target(const Repair *repair, const Expr *expr) {
+    const Site *site = dependence_site(repair->launch->dependence, expr);
+    return site && is_repaired(site);
+}
+
 static void make_atomic(Stmt *stmt, const Update *update, void *context) {
     const Repair *repair = context;
     Arena *arena = repair->compiler->arena;
-    const Site *site = dependence_site(repair->dependence, update->target);
+    const Site *site = dependence_site(repair->launch->dependence, update->target);
     if (!site || !is_repaired(site))
         return;
     Stmt *made = update_as_atomic(arena, update, NULL);
@@ -85,7 +90,7 @@ static void add_section(Arena *arena, Nest *launch, const Object *object, const 
 const Nest *repair_updates(Compiler *compiler, const Launch *launch) {
     if (!launch->dependence->has_repairs)
         return launch->nest;
-    Nest *nest = edit_sites(compiler, launch, is_repaired, make_all_atomic);
+    Nest *nest = edit_sites(compiler, launch, is_repaired_target, make_all_atomic);
     Gathering gathering = {compiler->arena, .dependence = launch->dependence};
     if (nest->inner.count == 0)
         visit_updates(compiler, nest->body, gather, &gathering);

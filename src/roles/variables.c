@@ -156,7 +156,9 @@ static void classify(Review *review, Variable *variable, const Map *privates) {
     } else if (writer) {
         classify_written(review, writer, variable);
     } else {
-        variable->role = is_array || symbol->type->size > LARGEST_VALUE ? ROLE_MEMORY : ROLE_VALUE;
+        const bool stays = is_array || symbol->type->size > LARGEST_VALUE ||
+                           map_get(&nest->compared_variables, symbol);
+        variable->role = stays ? ROLE_MEMORY : ROLE_VALUE;
     }
     if (variable->role != ROLE_COUNTER && variable->role != ROLE_TEMPORARY)
         variable->is_read_on_entry = true;

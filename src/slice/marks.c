@@ -60,15 +60,6 @@ static const char *bounded_method_for(Slicer *slicer, const Expr *expr, bool is_
                         site->sharing == SHARING_LAST_WINS ? ", true" : "");
 }
 
-/* Of a copy, so that the lvalue itself may be overwritten. */
-static Expr *address_of(Arena *arena, const Expr *lvalue) {
-    Expr *copy = ARENA_NEW(arena, Expr);
-    *copy = *lvalue;
-    return expr_is_dereference(copy)
-               ? copy->unary.operand
-               : expr_unary(arena, UNARY_ADDRESS, type_pointer_to(arena, copy->type), copy);
-}
-
 static Expr *call_with(Arena *arena, const char *method, Expr *pointer) {
     Expr *call = watch_call(arena, method, pointer->type, pointer->place);
     VEC_PUSH(arena, call->call.arguments, pointer);
@@ -80,26 +71,6 @@ static void refine_grain(Slicer *slicer, int64_t alignment) {
         slicer->grain = alignment < 1 ? 1 : alignment;
 }
 
-/* The lvalue, or else the nearest struct around it, of which a pointer can be formed. */
-static Expr *addressable(Expr *lvalue) {
-    while (expr_is_bit_field(lvalue) || expr_is_misaligned(lvalue) ||
-           (lvalue->kind == EXPR_MEMBER && !lvalue->member.field->name) ||
-           (lvalue->kind == EXPR_UNARY && !expr_is_indirect(lvalue)))
-        lvalue = expr_enclosing_lvalue(lvalue);
-    return lvalue;
-}
-
-/* How far it is from the start of its addressable part; or -1 if a subscript decides. */
-static int64_t offset_in_addressable(Expr *place) {
-    int64_t offset = 0;
-    for (const Expr *whole = addressable(place); place != whole; place = place->member.object) {
-        if (place->kind != EXPR_MEMBER)
-            return -1;
-        offset += member_first_byte(place);
-    }
-    return offset;
-}
-
 static void add_run(Arena *arena, Expr *call, ByteRun run) {
     VEC_PUSH(arena, call->call.arguments, expr_integer(arena, &type_int, run.size, call->place));
     VEC_PUSH(arena, call->call.arguments, expr_integer(arena, &type_int, run.offset, call->place));
@@ -107,7 +78,7 @@ static void add_run(Arena *arena, Expr *call, ByteRun run) {
 
 static void add_bytes(Arena *arena, Expr *call, Expr *place) {
     const int64_t offset = offset_in_addressable(place);
-    if (place == addressable(place) || offset < 0)
+    if (place == addressable_part(place) || offset < 0)
         return;
     add_run(arena, call, (ByteRun){offset, lvalue_bytes(place)});
 }
@@ -115,7 +86,8 @@ static void add_bytes(Arena *arena, Expr *call, Expr *place) {
 /* Takes a sliced lvalue. Returns a pointer to its addressable part. */
 static Expr *mark(Slicer *slicer, const char *method, Expr *place, bool is_write) {
     Arena *arena = slicer->arena;
-    Expr *whole = addressable(place), *call = call_with(arena, method, address_of(arena, whole));
+    Expr *whole = addressable_part(place),
+         *call = call_with(arena, method, expr_address_of(arena, whole));
     add_bytes(arena, call, place);
     if (is_write)
         refine_grain(slicer, place == whole ? place->type->align : 1);
@@ -159,15 +131,15 @@ Expr *slice_use(Slicer *slicer, const Expr *lvalue, bool is_write) {
     if (!any_is_marked(slicer, objects))
         return place;
 
-    Expr *whole = addressable(place), *pointer = NULL;
+    Expr *whole = addressable_part(place), *pointer = NULL;
     const bool has_bounds = are_all_shared(slicer, objects) && offset_in_addressable(place) >= 0;
     const char *method = (has_bounds ? bounded_method_for : method_for)(slicer, lvalue, is_write);
     const ByteRuns *runs = used_bytes(slicer, lvalue);
     if (runs && runs->count) {
         pointer = mark_runs(slicer, method, lvalue);
         pointer = sequence(arena, pointer,
-                           has_bounds ? call_with(arena, "bounded", address_of(arena, place))
-                                      : address_of(arena, place));
+                           has_bounds ? call_with(arena, "bounded", expr_address_of(arena, place))
+                                      : expr_address_of(arena, place));
     } else {
         pointer = mark(slicer, method, place, is_write);
     }

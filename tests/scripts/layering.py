@@ -29,7 +29,7 @@ MAY_INCLUDE = {
         "outline": f"{FACTS} check",
         "roles": f"{FACTS} outline",
         "dependence": f"{FACTS} outline",
-        "repair": f"{FACTS} outline dependence",
+        "repair": f"{FACTS} outline dependence footprint",
         "slice": f"{FACTS} dependence",
         "footprint": FACTS,
         "schedule": f"{FACTS} dependence",

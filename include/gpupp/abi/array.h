@@ -39,7 +39,10 @@ enum gpupp_access {
     GPUPP_IS_SECTION = 512,  /* of a `private` or `reduce` clause: threads work on copies */
     /* Its values decide what the checker finds; and they do so even if no arrays overlap. */
     GPUPP_STEERS = 1024,
-    GPUPP_STEERS_ALONE = 2048
+    GPUPP_STEERS_ALONE = 2048,
+    GPUPP_IS_CHECKED = 4096, /* the kernel checks each access that is not certain to be in range */
+    GPUPP_HAS_COPIES =
+        8192 /* a gpu_loop's threads have copies of some of it, so it must be alone */
 };
 
 /* `count` pointers in a row inside an element, which the kernel follows. What they point at is
@@ -62,6 +65,15 @@ typedef struct gpupp_element {
     size_t link_count;
 } gpupp_element;
 
+/* Where on the device the part of an array is that the loop may touch. The runtime fills it in. */
+typedef struct gpupp_window {
+    const char *name;
+    size_t begin, size;
+    size_t shift; /* a device address less the host's */
+    int first;    /* the subscripts that are inside it, as far as an int can hold them */
+    unsigned count;
+} gpupp_window;
+
 typedef struct gpupp_array {
     const char *name;
     /* The address of a pointer variable. It holds the host's pointer; for the time of the launch
@@ -77,6 +89,7 @@ typedef struct gpupp_array {
     /* 1 + the number of an earlier array that the kernel subtracts from this one or orders against
      * it, so that both must move by the same distance; else 0. */
     size_t moves_with;
+    gpupp_window *window; /* or null */
 } gpupp_array;
 
 /* The whole elements that the loop may write, as far as the runtime can tell; else nothing. */

@@ -112,6 +112,17 @@ typedef struct gpupp_stop_channel {
     gpupp_output *output;
 } gpupp_stop_channel;
 
+/* The first access outside a window. There is one of these, in host memory that the device can
+ * write, and the host looks at it whenever it has waited for a kernel. */
+typedef struct gpupp_stray {
+    const char *place, *name;
+} gpupp_stray;
+
+typedef struct gpupp_alarm {
+    const char *place;
+    gpupp_stray *stray; /* the runtime fills it in */
+} gpupp_alarm;
+
 /* Every kernel's first parameter. The stub fills in `extent`; the runtime the rest.
  *
  * Along a dimension with P positions and K = per_thread, position p runs K items, and the same
@@ -166,6 +177,7 @@ typedef struct gpupp_request {
     size_t (*find_patterns)(const void *context, gpupp_pattern *patterns);
     const void *pattern_context;
     size_t pattern_count;
+    gpupp_alarm *alarm; /* among the arguments; or null */
     /* The checker's, as for the kernel. */
     void **check_arguments;
     const size_t *check_argument_sizes;

@@ -134,10 +134,18 @@ class describe {
     }
     describe &guarded_local() { return flag(GPUPP_GUARDED_LOCAL); }
     describe &section() { return flag(GPUPP_IS_SECTION); }
+    describe &has_copies() { return flag(GPUPP_HAS_COPIES); }
     describe &may_collide(truth condition = true) { return flag(GPUPP_MAY_COLLIDE, condition); }
     describe &may_wrap(truth condition = true) { return flag(GPUPP_MAY_WRAP, condition); }
     describe &steers() { return flag(GPUPP_STEERS | GPUPP_STEERS_ALONE); }
     describe &steers_if_arrays_overlap() { return flag(GPUPP_STEERS); }
+    describe &located_by(gpupp_window &window) {
+        array.window = &window;
+        return *this;
+    }
+    describe &checked_against(gpupp_window &window) {
+        return located_by(window).flag(GPUPP_IS_CHECKED);
+    }
     describe &moves_with(size_t earlier_array) {
         array.moves_with = earlier_array + 1;
         return *this;

@@ -1,6 +1,7 @@
 // The host side of a generated file: what a stub uses to build its request.
 #pragma once
 
+#include "../device/bounds.cuh"
 #include "../device/complex.cuh"
 #include "../device/space.cuh"
 #include "../device/storage.cuh"
@@ -165,6 +166,10 @@ class stub {
     template <size_t Count> void uses(gpupp_array (&arrays)[Count]) {
         request.arrays = arrays;
         request.array_count = Count;
+    }
+    template <size_t Count> void checks_bounds(windows<Count> &argument) {
+        argument.alarm.place = site.place;
+        request.alarm = &argument.alarm;
     }
     template <size_t Count> void returns(const gpupp_result (&results)[Count]) {
         request.results = results;

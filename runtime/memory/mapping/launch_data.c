@@ -8,6 +8,7 @@
 #include "memory/host/values.h"
 #include "memory/mapping/launch_state.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -133,6 +134,25 @@ static void poison_what_was_not_sent(const Layout *layout) {
     }
 }
 
+static long int_sized(long number) {
+    return number < -INT_MAX ? -INT_MAX : number > INT_MAX ? INT_MAX + 1L : number;
+}
+
+static gpupp_window window_of(const Need *need, uintptr_t shift) {
+    const Range touched = need_touched(need);
+    if (need->is_unbounded)
+        return (gpupp_window){need->name, 0, ADDRESS_LIMIT, shift, -INT_MAX, UINT_MAX};
+    if (range_is_empty(touched))
+        return (gpupp_window){need->name, .shift = shift};
+    const Range whole = need_inner_elements(need, touched);
+    const long size = (long)need_element_size(need);
+    const long first = int_sized((long)(whole.begin - need->pointer) / size);
+    const long end = int_sized((long)(whole.end - need->pointer) / size);
+    return (gpupp_window){need->name,          touched.begin + shift,
+                          range_size(touched), shift,
+                          (int)first,          end > first ? (unsigned)(end - first) : 0};
+}
+
 /* Returns whether all that are used are multiples of 16. */
 static bool store_device_pointers(LaunchData *data, gpupp_array *arrays, size_t count) {
     uintptr_t bits = 0;
@@ -140,6 +160,8 @@ static bool store_device_pointers(LaunchData *data, gpupp_array *arrays, size_t 
         const Need *need = &data->layout.needs.items[i];
         uintptr_t device = need->pointer + (need->block ? need->block->shift : 0);
         memcpy(arrays[i].slot, &device, sizeof device);
+        if (arrays[i].window)
+            *arrays[i].window = window_of(need, device - need->pointer);
         bits |= device;
     }
     data->arrays = arrays;

@@ -159,16 +159,15 @@ static bool is_in_host_object(uintptr_t pointer) {
     return gpupp_is_on_stack(pointer) || gpupp_allocation_holding(pointer, &allocation);
 }
 
-/* A condition may well keep the loop from the edges of its range. But if half of it is in the rest
- * of the same array, the section may be too short, and the whole is copied to be safe. */
-static bool reaches_far_beyond(const Need *need, unsigned access, Range section, Range declared) {
-    HostAllocation array = {.range = declared};
-    if (range_contains(section, need_touched(need)) ||
-        !range_contains(section, certain_part(need, access)) ||
-        (range_is_empty(declared) && !gpupp_allocation_holding(section.begin, &array)))
+/* A condition may well keep the loop inside a section that is shorter than its range. Unless the
+ * kernel checks that, all that it may use of the same array is copied. */
+static bool may_leave_unchecked(const Need *need, unsigned access, Range section, Range declared) {
+    if (access & GPUPP_IS_CHECKED || range_contains(section, need_touched(need)) ||
+        !range_contains(section, certain_part(need, access)))
         return false;
-    Range used = range_common(need_touched(need), array.range);
-    return range_size(used) - range_size(range_common(used, section)) >= range_size(section);
+    HostAllocation array = {.range = declared};
+    return (range_is_empty(declared) && !gpupp_allocation_holding(section.begin, &array)) ||
+           !range_contains(section, range_common(need_touched(need), array.range));
 }
 
 static Range device_allocation(uintptr_t address) {
@@ -182,7 +181,7 @@ static Problem find_overreaching(Need *need, unsigned access, Range declared) {
     if (!range_is_empty(declared))
         confine(need, 0, declared);
     Block *section = meant_section(need, certain_part(need, access));
-    if (section && !reaches_far_beyond(need, access, section->host, declared))
+    if (section && !may_leave_unchecked(need, access, section->host, declared))
         return confine_to_section(need, access, section);
 
     uintptr_t middle = range_middle(need_touched(need));
@@ -361,11 +360,8 @@ gpupp_bytes gpupp_written_bytes(const gpupp_array *array) {
     gpupp_listed_unlock();
     if (!is_known || need.is_uncertain || need.is_unbounded || range_is_empty(need.written))
         return (gpupp_bytes){0};
-    const Range whole = need_whole_elements(&need, need.written);
-    const size_t size = need_element_size(&need);
-    return (gpupp_bytes){
-        (long)(whole.begin + (whole.begin < need.written.begin ? size : 0) - need.pointer),
-        (long)(whole.end - (whole.end > need.written.end ? size : 0) - need.pointer)};
+    const Range whole = need_inner_elements(&need, need.written);
+    return (gpupp_bytes){(long)(whole.begin - need.pointer), (long)(whole.end - need.pointer)};
 }
 
 void gpupp_explain_problem(const Need *need, Problem problem, char *text) {

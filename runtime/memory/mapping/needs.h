@@ -67,3 +67,11 @@ static inline Range need_whole_elements(const Need *need, Range range) {
     uintptr_t begin = range.begin - (uintptr_t)lead;
     return (Range){begin, begin + round_up(range.end - begin, (uintptr_t)size)};
 }
+
+/* Narrows it to those. The result may end before it begins. */
+static inline Range need_inner_elements(const Need *need, Range range) {
+    const Range whole = need_whole_elements(need, range);
+    const size_t size = need_element_size(need);
+    return (Range){whole.begin + (whole.begin < range.begin ? size : 0),
+                   whole.end - (whole.end > range.end ? size : 0)};
+}

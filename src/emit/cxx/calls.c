@@ -31,6 +31,10 @@ static Precedence write_user_call(Printer *printer, Text *out, const Expr *call)
         next_argument(out);
         text_append(out, "gpupp_watch");
     }
+    if (effects->uses_bounds) {
+        next_argument(out);
+        text_append(out, "gpupp_bounds");
+    }
     if (effects->stops || effects->prints) {
         next_argument(out);
         text_append(out, "gpupp_stop");
@@ -147,8 +151,11 @@ static Precedence write_library_call(Printer *printer, Text *out, const Expr *ca
                                      const LibraryFunction *function) {
     if (function->kind == LIBRARY_PRINT)
         return write_print(printer, out, call);
+    /* The stub works on the host's own addresses. */
+    if (printer->scope.is_stub && call->call.function->helper == HELPER_BOUNDS)
+        return write_value(printer, out, call->call.arguments.items[0]);
     text_printf(out, "%s(",
-                function->kind == LIBRARY_WATCH
+                function->kind == LIBRARY_HELPER
                     ? call->call.function->name
                     : name_library_function(printer, function->device_name));
     if (function->kind == LIBRARY_STOP)
@@ -159,7 +166,7 @@ static Precedence write_library_call(Printer *printer, Text *out, const Expr *ca
     }
     /* Where the function is overloaded, C's conversions must be spelt out. */
     bool is_overloaded = function->kind == LIBRARY_PURE || function->kind == LIBRARY_RESULTS ||
-                         function->kind == LIBRARY_WATCH;
+                         function->kind == LIBRARY_HELPER;
     VEC_EACH (argument, call->call.arguments) {
         next_argument(out);
         if (is_overloaded)

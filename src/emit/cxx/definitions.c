@@ -49,6 +49,8 @@ static const char *signature_of(Printer *printer, const Definition *definition) 
     add_global_parameters(printer, &parameters, effects);
     if (effects->uses_watch)
         VEC_PUSH(arena, parameters, "gpupp::watch &gpupp_watch");
+    if (effects->uses_bounds)
+        VEC_PUSH(arena, parameters, "gpupp::bounds &gpupp_bounds");
     if (effects->stops || effects->prints)
         VEC_PUSH(arena, parameters, "gpupp_stop_channel gpupp_stop");
     return print_declaration(

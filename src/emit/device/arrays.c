@@ -101,6 +101,13 @@ static StringVec calls_for(Emitter *emitter, const Root *root) {
         VEC_PUSH(arena, calls, extent_call(emitter, ranges, unit, extent));
     VEC_EACH (twin, ranges->possible_twins)
         VEC_PUSH(arena, calls, arena_printf(arena, ".may_equal(gpupp_arrays, %zu)", *twin));
+    if (ranges->has_copies)
+        VEC_PUSH(arena, calls, ".has_copies()");
+    if (root->window)
+        VEC_PUSH(arena, calls,
+                 arena_printf(arena, ".%s(gpupp_windows.of[%zu])",
+                              root->is_checked ? "checked_against" : "located_by",
+                              root->window - 1));
     if (ranges->object)
         add_doubts(&calls, emitter->scope->launch, emitter->notation, ranges->object);
     return calls;

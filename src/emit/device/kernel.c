@@ -1,5 +1,6 @@
 #include "emit/device/kernel.h"
 
+#include "emit/common/spelling.h"
 #include "emit/device/block.h"
 #include "emit/device/loops.h"
 #include "emit/device/reductions.h"
@@ -63,6 +64,9 @@ static const char *parameter(Generator *generator, const Argument *argument) {
     case ARGUMENT_SECTION_SLOT: return named(generator, "gpupp::section_slot", symbol, "slot");
     case ARGUMENT_SHARED_OFFSET: return named(generator, "size_t", symbol, "offset");
     case ARGUMENT_SCRATCH_SLOT: return named(generator, "gpupp::scratch_slot", symbol, "slot");
+    case ARGUMENT_WINDOWS:
+        return arena_printf(generator->arena, "gpupp::windows<%zu> gpupp_windows",
+                            generator->launch->footprint->window_count);
     }
     abort();
 }
@@ -156,6 +160,21 @@ static void emit_launch_iterations(Generator *generator, Text *out) {
     emit_iterations(generator, out, call, &at_last);
 }
 
+static void emit_bounds(Generator *generator, Text *out) {
+    Arena *arena = generator->arena;
+    const Footprint *footprint = generator->launch->footprint;
+    StringVec names = {0};
+    for (size_t window = 1; window <= footprint->window_count; window++)
+        VEC_EACH (root, footprint->roots)
+            if (root->window == window)
+                VEC_PUSH(arena, names,
+                         arena_printf(arena, "<%zu> is %s", window - 1,
+                                      comment_text(arena, root->name)));
+    text_line(out, "gpupp::bounds gpupp_bounds(gpupp_windows%s); // %s",
+              generator->launch->may_stop ? ", gpupp::report_at_once" : "",
+              string_join(arena, &names, ", "));
+}
+
 void emit_kernel(Generator *generator, Text *out, const LaunchPlan *launch) {
     generator_begin(generator, launch, PRINT_KERNEL);
     emit_signature(generator, out);
@@ -165,12 +184,17 @@ void emit_kernel(Generator *generator, Text *out, const LaunchPlan *launch) {
     if (launch->is_check || launch->outer.nest->effects.uses_watch)
         text_line(out, "gpupp::watch gpupp_watch(%s%s);", own_name(generator, "work"),
                   launch->is_check ? "" : ", Variant::is_disjoint");
+    const bool uses_bounds = launch->outer.nest->effects.uses_bounds;
+    if (uses_bounds)
+        emit_bounds(generator, out);
     emit_assumptions(generator, out);
 
     emit_storage(generator, out);
     emit_counted_loops(generator, out);
     emit_reduction_starts(generator, out);
     emit_launch_iterations(generator, out);
+    if (uses_bounds && launch->footprint->has_checks && !launch->is_check && !launch->may_stop)
+        text_line(out, "gpupp_bounds.report(gpupp_windows);");
     emit_reduction_ends(generator, out);
     text_close(out, "");
 }

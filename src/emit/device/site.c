@@ -61,7 +61,9 @@ static size_t parameter_bytes(const LaunchPlan *launch) {
         bool is_pair = argument->kind == ARGUMENT_SECTION_BYTES ||
                        argument->kind == ARGUMENT_SECTION_SLOT ||
                        argument->kind == ARGUMENT_SCRATCH_SLOT;
-        if (is_value && argument->symbol->type->kind != TYPE_ARRAY)
+        if (argument->kind == ARGUMENT_WINDOWS)
+            bytes += launch->footprint->window_count * sizeof(gpupp_window) + sizeof(gpupp_alarm);
+        else if (is_value && argument->symbol->type->kind != TYPE_ARRAY)
             bytes += ((size_t)argument->symbol->type->size + WORD - 1) / WORD * WORD;
         else
             bytes += is_pair ? 2 * WORD : WORD;

@@ -131,7 +131,11 @@ static void emit_memory(Generator *generator, Text *out) {
         if (passed->by_address && passed->variable && passed->variable->role == ROLE_MEMORY)
             map_put(arena, &scope.addresses, passed->symbol,
                     (void *)companion(generator, passed->symbol, "address"));
+    if (launch->footprint->window_count)
+        text_line(out, "gpupp::windows<%zu> gpupp_windows = {};", launch->footprint->window_count);
     emit_arrays(arena, generator->printer, out, &scope);
+    if (launch->footprint->has_checks)
+        text_line(out, "%s.checks_bounds(gpupp_windows);", own_name(generator, "stub"));
     if (launch->footprint->roots.count)
         text_line(out, "%s.uses(gpupp_arrays);", own_name(generator, "stub"));
     emit_patterns(generator, out, &scope.invariants->notation);
@@ -226,6 +230,7 @@ static const char *emit_argument(Generator *generator, Text *out, const LaunchPl
     case ARGUMENT_SECTION_SLOT:
     case ARGUMENT_SHARED_OFFSET:
     case ARGUMENT_SCRATCH_SLOT: return emit_reservation(generator, out, kernel, argument);
+    case ARGUMENT_WINDOWS: return "gpupp_windows";
     }
     abort();
 }

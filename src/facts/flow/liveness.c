@@ -20,6 +20,7 @@ struct Liveness {
     /* The rest serves variables with static storage, and is filled in for the first of them. */
     bool is_surveyed;
     bool is_whole_program; /* the unit has `main`, and calls only what is visible or the system's */
+    bool has_cleanups;     /* any function of one parameter may then be called unseen */
     FunctionVec entries;   /* the functions that can be called from outside */
     Map namers;            /* a variable to the FunctionVec whose own text names it */
     Map aliases;           /* a variable to its Aliases */
@@ -47,6 +48,12 @@ static bool look_for_unseen_function(Expr *expr, void *context) {
     return true;
 }
 
+static bool look_for_cleanup(Stmt *stmt, void *context) {
+    Liveness *liveness = context;
+    liveness->has_cleanups |= stmt->kind == STMT_DECLARE && stmt->declare.symbol->has_cleanup;
+    return true;
+}
+
 static void survey_function(Liveness *liveness, Function *function) {
     Arena *arena = liveness->arena;
     VEC_EACH (call, function_graph(liveness->flow, function)->calls) {
@@ -59,7 +66,8 @@ static void survey_function(Liveness *liveness, Function *function) {
         VEC_PUSH(arena, *namers, function);
     }
     bool is_exported = !function->is_static && !liveness->is_whole_program && !is_main(function);
-    if (is_exported || function->is_address_taken)
+    if (is_exported || function->is_address_taken ||
+        (liveness->has_cleanups && function->parameters.count == 1))
         VEC_PUSH(arena, liveness->entries, function);
 }
 
@@ -82,7 +90,7 @@ static void survey(Liveness *liveness) {
     VEC_EACH (other, others)
         VEC_PUSH(arena, functions, (*other)->function);
     VEC_EACH (function, functions)
-        walk_stmt(&(Walker){.expr = look_for_unseen_function, .context = liveness},
+        walk_stmt(&(Walker){look_for_cleanup, look_for_unseen_function, liveness},
                   (*function)->body);
     VEC_EACH (function, functions)
         survey_function(liveness, *function);

@@ -199,7 +199,9 @@ static Value evaluate_binary(Machine *machine, Expr *expr) {
         return neither;
     }
     const Typed first = evaluate_typed(machine, left);
-    return value_binary(machine, op, expr->type, first, evaluate_typed(machine, right));
+    const Typed second = evaluate_typed(machine, right);
+    note_address_use(machine, expr, first, &second, false);
+    return value_binary(machine, op, expr->type, first, second);
 }
 
 /* One side of ?:, which in `a ?: b` already has its value. */
@@ -264,6 +266,8 @@ static Value evaluate_node(Machine *machine, Expr *expr) {
         const Typed operand = evaluate_typed(machine, expr->convert.operand);
         if (operand.type->kind == TYPE_ARRAY || operand.type->kind == TYPE_FUNCTION)
             return operand.value;
+        if (expr->type->kind == TYPE_INTEGER)
+            note_address_use(machine, expr, operand, NULL, false);
         return value_convert(machine, operand.value, operand.type, expr->type);
     }
     case EXPR_CALL: return evaluate_call(machine, expr);

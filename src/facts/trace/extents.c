@@ -133,7 +133,9 @@ static bool surrounds(const Collector *collector, const Extent *outer, const Ext
 static bool makes_needless(const Collector *collector, const Extent *outer, const Extent *inner) {
     const bool says_as_much = outer->reach == REACH_ANYWHERE ? inner->reach >= REACH_POSSIBLE
                                                              : outer->reach <= inner->reach;
-    return outer->is_write == inner->is_write && says_as_much && surrounds(collector, outer, inner);
+    return outer->is_write == inner->is_write && says_as_much &&
+           outer->is_fallback <= (inner->is_fallback || inner->reach != REACH_ANYWHERE) &&
+           surrounds(collector, outer, inner);
 }
 
 /* Widens `kept` to cover `added` too, if that takes no minimum or maximum. */
@@ -187,6 +189,7 @@ static void check_assumptions(Collector *collector, const Run *run) {
             continue;
         map_put(algebra->arena, &collector->checked, scope, (void *)(checked | bit));
         Extent extent = extent_in(collector, scope->parent, run->is_write, REACH_ANYWHERE);
+        extent.is_fallback = true;
         const Poly *least = extreme_in(algebra, scope->parent, scope->fact, false, &(bool){true});
         const Poly *failure = poly_plus(algebra, poly_times(algebra, least, -1), -1);
         if (failure)

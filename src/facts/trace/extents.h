@@ -15,6 +15,7 @@ typedef struct {
     bool is_write;
     Reach reach;
     const Poly *begin, *end;
+    bool is_fallback;   /* it stands for the others where a subscript wraps */
     PolyVec conditions; /* it applies where each of these is at least 0 */
 } Extent;
 

@@ -1,4 +1,5 @@
 #include "facts/trace/launch.h"
+#include "facts/trace/address_uses.h"
 
 Entry launch_entry(const Nest *launch, const Symbol *symbol) {
     const Variable *variable = nest_variable(launch, symbol);
@@ -20,20 +21,6 @@ Entry launch_entry(const Nest *launch, const Symbol *symbol) {
 static Entry entry_of(const Symbol *symbol, void *launch) { return launch_entry(launch, symbol); }
 
 /* A stored pointer that meets one of the device's must become one too. Returns whether any did. */
-static bool follow_compared_links(const Trace *trace) {
-    bool has_changed = false;
-    VEC_EACH (pair, trace->pointer_pairs) {
-        Object *sides[2] = {pair->left, pair->right};
-        for (int i = 0; i < 2; i++) {
-            Object *link = sides[i], *other = sides[1 - i];
-            const bool is_translated =
-                other->parent ? link_is_followed(other) : other->kind == OBJECT_ROOT;
-            if (link->parent && link->kind != OBJECT_WILD && !object_is_used(link) && is_translated)
-                has_changed = link->is_read = true;
-        }
-    }
-    return has_changed;
-}
 
 void trace_launch(Compiler *compiler, Launch *launch) {
     const Nest *nest = launch->nest;
@@ -43,6 +30,6 @@ void trace_launch(Compiler *compiler, Launch *launch) {
         diag_error(compiler->diags, nest->directive->place,
                    "this loop hands its pointers on through too many variables to follow them; "
                    "use subscripts on the arrays themselves");
-    while (follow_compared_links(trace))
-        continue;
+    else
+        settle_address_uses(compiler, nest, trace);
 }

@@ -132,3 +132,22 @@ int64_t lvalue_bytes(const Expr *lvalue) {
         field++;
     return (field < end ? field->bit_offset / 8 : record->size) - member_first_byte(lvalue);
 }
+
+Expr *addressable_part(const Expr *lvalue) {
+    while (expr_is_bit_field(lvalue) || expr_is_misaligned(lvalue) ||
+           (lvalue->kind == EXPR_MEMBER && !lvalue->member.field->name) ||
+           (lvalue->kind == EXPR_UNARY && !expr_is_indirect(lvalue)))
+        lvalue = expr_enclosing_lvalue(lvalue);
+    return (Expr *)lvalue;
+}
+
+int64_t offset_in_addressable(const Expr *lvalue) {
+    int64_t offset = 0;
+    for (const Expr *whole = addressable_part(lvalue); lvalue != whole;
+         lvalue = lvalue->member.object) {
+        if (lvalue->kind != EXPR_MEMBER)
+            return -1;
+        offset += member_first_byte(lvalue);
+    }
+    return offset;
+}

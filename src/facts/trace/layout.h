@@ -31,3 +31,8 @@ Expr *member_at(Arena *arena, Expr *object, int64_t offset);
  * bit-fields at once, with the padding after it. */
 int64_t member_first_byte(const Expr *member);
 int64_t lvalue_bytes(const Expr *lvalue);
+
+/* The lvalue, or else the nearest struct around it, of which a pointer can be formed; and how far
+ * the lvalue is from the start of that, or -1 if a subscript decides. */
+Expr *addressable_part(const Expr *lvalue);
+int64_t offset_in_addressable(const Expr *lvalue);

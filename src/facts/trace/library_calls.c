@@ -100,7 +100,7 @@ Value evaluate_library_call(Machine *machine, Expr *expr, const Value *arguments
     const LibraryCall call = {machine, expr, arguments, expr->call.arguments.count};
     switch (function->kind) {
     case LIBRARY_PURE:
-    case LIBRARY_WATCH: break;
+    case LIBRARY_HELPER: break;
     case LIBRARY_THREAD: return value_by_order(machine, expr);
     case LIBRARY_RESULTS: store_results(&call, function->writes); break;
     case LIBRARY_MEMORY:

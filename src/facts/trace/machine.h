@@ -102,6 +102,7 @@ typedef struct {
     Map objects; /* by Symbol, or by the Expr of a temporary */
     Map roots;   /* the pointer that a Cell holds on entry */
     Map regions, callees;
+    Map address_uses; /* by the identity of an expression */
     Object *literal;
     Region detached; /* what the functions that are run apart from their calls change */
     VEC(History *) used_histories;
@@ -169,6 +170,9 @@ Value memory_load(Machine *machine, Value address, const Type *type, Access how)
 void memory_store(Machine *machine, Value address, const Type *type, Value value, Access how);
 void memory_copy(Machine *machine, Value to, const Value *from, const Expr *call);
 void memory_touch(Machine *machine, Value address, Access how);
+/* `right` is NULL for a conversion. */
+void note_address_use(Machine *machine, const Expr *expr, Typed left, const Typed *right,
+                      bool is_header);
 /* Says that two scopes are the branches of a choice made in a third. */
 void memory_note_branches(Machine *machine, const Scope *before, const Scope *const branches[2]);
 

@@ -61,6 +61,7 @@ static const Scope *bounded(const Header *header, const Poly *counter, Value val
                           !poly_has(header->bound.value.number, ATOM_LOAD);
     if (is_plain || !header->is_counted_by_host) {
         const Typed compared = {value_convert(machine, value, form->counter->type, type), type};
+        note_address_use(machine, form->stmt->loop.condition, compared, &header->bound, true);
         const Value test = value_binary(machine, form->test, &type_int, compared, header->bound);
         scope = scope_while(algebra, unbounded, poly_atom(counter), test.number, true);
         if (!header->is_counted_by_host || !unbounded ||

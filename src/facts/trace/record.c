@@ -134,14 +134,38 @@ static bool is_of_interest(const Machine *machine, const Object *object, const E
                                     (!loop->marked || loop->marked->nest->launch));
 }
 
+static void add_once(Arena *arena, ObjectVec *objects, Object *object) {
+    VEC_EACH (known, *objects)
+        if (*known == object)
+            return;
+    VEC_PUSH(arena, *objects, object);
+}
+
 static void note_destination(Machine *machine, const Access *access) {
     Destinations *all = map_entry(machine->arena, &machine->trace->destinations,
                                   expr_identity(access->expr), sizeof *all);
-    ObjectVec *objects = access->is_write ? &all->written : &all->read;
-    VEC_EACH (known, *objects)
-        if (*known == access->object)
-            return;
-    VEC_PUSH(machine->arena, *objects, access->object);
+    add_once(machine->arena, access->is_write ? &all->written : &all->read, access->object);
+}
+
+static bool is_address(const Typed *operand) {
+    return operand->type->kind == TYPE_POINTER && operand->value.targets.count > 0;
+}
+
+void note_address_use(Machine *machine, const Expr *expr, Typed left, const Typed *right,
+                      bool is_header) {
+    if (!machine->request->launch || machine->is_silent || !is_address(&left) ||
+        (right && !is_address(right)))
+        return;
+    Arena *arena = machine->arena;
+    AddressUse *use = map_entry(arena, &machine->address_uses, expr_identity(expr), sizeof *use);
+    if (!use->expr) {
+        *use = (AddressUse){expr, .is_header = is_header};
+        VEC_PUSH(arena, machine->trace->address_uses, use);
+    }
+    VEC_EACH (target, left.value.targets)
+        add_once(arena, &use->sides[0], target->object);
+    for (size_t i = 0; right && i < right->value.targets.count; i++)
+        add_once(arena, &use->sides[1], right->value.targets.items[i].object);
 }
 
 void memory_touch(Machine *machine, Value address, Access how) {

@@ -94,6 +94,15 @@ typedef struct {
     bool is_equality;
 } PointerPair;
 
+/* A place in a launch that looks at addresses themselves: a comparison or a subtraction of two
+ * pointers, or the conversion of one to an integer. */
+typedef struct {
+    const Expr *expr;
+    ObjectVec sides[2]; /* what each operand may point at */
+    bool is_header;     /* the test of a marked loop, which must keep its form */
+    bool is_on_host; /* of the host's addresses: the kernel converts its own. See address_uses.h */
+} AddressUse;
+
 typedef enum {
     ENTRY_UNSET,  /* declared inside, or assigned before it is read */
     ENTRY_VALUE,  /* the code works on a copy, which starts with the value before it */
@@ -142,6 +151,8 @@ typedef struct Trace {
     Map destinations; /* of a launch, by the identity of an expression */
     VEC(PointerStore) pointer_stores;
     VEC(PointerPair) pointer_pairs;
+    VEC(AddressUse *) address_uses;
+    bool relates_integer_addresses; /* two addresses meet after they were made integers */
     VEC(const ParallelLoop *) loops;
     VEC(const TracedLoop *) all_loops;
     const Scope *launched; /* holds whenever a launch has an iteration */

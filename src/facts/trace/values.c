@@ -215,6 +215,9 @@ static bool is_hash(const Poly *number) {
 
 static const Poly *arithmetic(Machine *machine, BinaryOp op, const Type *type, const Poly *a,
                               const Poly *b) {
+    /* The algebra's powers of two stop at 64 bits. */
+    if (binary_op_shifts(op) && type->size > type_long.size && !poly_is_constant(b))
+        return poly_unknown(machine->algebra, type);
     const Poly *number = exact_result(machine, op, a, b);
     const bool may_grow = op == BINARY_ADD || op == BINARY_SUBTRACT || op == BINARY_MULTIPLY ||
                           op == BINARY_SHIFT_LEFT;
@@ -301,10 +304,12 @@ static const Poly *integer_result(Machine *machine, BinaryOp op, const Type *typ
 /* An address is still the device's when it is held in an integer. */
 static void carry_addresses(Machine *machine, BinaryOp op, const Value *left, const Value *right,
                             Value *result) {
-    if (left->targets.count && right->targets.count)
+    if (left->targets.count && right->targets.count) {
         note_pairs(machine, left, right, op == BINARY_EQUAL || op == BINARY_NOT_EQUAL);
-    else if (op == BINARY_ADD || op == BINARY_SUBTRACT)
+        machine->trace->relates_integer_addresses = true;
+    } else if (op == BINARY_ADD || op == BINARY_SUBTRACT) {
         result->targets = left->targets.count ? left->targets : right->targets;
+    }
 }
 
 Value value_binary(Machine *machine, BinaryOp op, const Type *type, Typed left, Typed right) {
