@@ -1,13 +1,10 @@
 /* What the front end promises about spans, comments and pragmas, which no program's output shows.
  */
 #include "base/text.h"
-#include "front/front.h"
 #include "ir/walk.h"
+#include "source_support.h"
 
 #include <check.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 static Arena *arena;
 static const char *source;
@@ -28,18 +25,8 @@ static const char prologue[] = "#define N 10\n"
                                "void f(int x, int y, int *a) {\n";
 
 static StmtVec statements(const char *body) {
-    char path[] = "front_test_XXXXXX";
-    int descriptor = mkstemp(path);
     source = arena_printf(arena, "%s%s\n}\n", prologue, body);
-    ck_assert_int_eq(write(descriptor, source, strlen(source)), strlen(source));
-    close(descriptor);
-    InputVec inputs = {0};
-    VEC_PUSH(arena, inputs, (Input){.path = path, .is_translated = true});
-    Diags *diags = diags_new(arena, stderr, false, false);
-    UnitVec units = front_parse(arena, diags, &inputs);
-    unlink(path);
-    ck_assert_uint_eq(diags_error_count(diags), 0);
-    return units.items[0]->functions.items[0]->body->block;
+    return parse_source(arena, source)->functions.items[0]->body->block;
 }
 
 static const char *text_of(Span span) {
