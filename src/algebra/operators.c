@@ -104,7 +104,9 @@ const Poly *poly_apply(Algebra *algebra, AtomKind kind, const Poly *a, const Pol
     case ATOM_BIT_OR:
     case ATOM_BIT_XOR: return fold_bits(algebra, kind, a, b);
     case ATOM_POWER:
-        if (poly_is_constant(a) && a->outline.low >= 0 && a->outline.low < 64)
+        if (a->outline.low >= 64)
+            return NULL;
+        if (poly_is_constant(a) && a->outline.low >= 0)
             return poly_constant(algebra, (Wide)1 << poly_constant_term(a));
         break;
     case ATOM_NONNEGATIVE:
@@ -150,12 +152,15 @@ const Poly *poly_modulo_bits(Algebra *algebra, const Poly *a, int bits) {
 }
 
 static bool fits(const Poly *a, const Type *type) {
-    return a->outline.low >= type_lowest(type) && a->outline.high <= type_highest(type);
+    return outline_is_bounded(&a->outline) && a->outline.low >= type_lowest(type) &&
+           a->outline.high <= type_highest(type);
 }
 
 const Poly *poly_wrap(Algebra *algebra, const Type *type, const Poly *a) {
     if (!a || fits(a, type))
         return a;
+    if (type->size > type_long.size) /* a Wide cannot hold its modulus */
+        return NULL;
     const int bits = 8 * (int)type->size;
     a = poly_modulo_bits(algebra, a, bits);
     if (!a || fits(a, type))

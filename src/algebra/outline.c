@@ -34,6 +34,10 @@ static Interval interval_sum(Interval a, Interval b) {
 
 static Wide magnitude(Interval a) { return most(wide_abs(a.low), wide_abs(a.high)); }
 
+bool outline_is_bounded(const Outline *outline) {
+    return outline->low > -ENDLESS && outline->high < ENDLESS;
+}
+
 Wide type_lowest(const Type *type) {
     if (type->size > type_long.size)
         return type->is_signed ? -ENDLESS : 0;

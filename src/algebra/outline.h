@@ -5,6 +5,7 @@
 
 Outline atom_outline(const Atom *atom);
 Outline terms_outline(const Term *terms, int count);
+bool outline_is_bounded(const Outline *outline);
 
 Wide type_lowest(const Type *type);
 Wide type_highest(const Type *type);

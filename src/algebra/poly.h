@@ -27,7 +27,7 @@ typedef enum {
     ATOM_FLOOR,    /* division that rounds down */
     ATOM_QUOTIENT, /* C's, which rounds towards zero */
     ATOM_REMAINDER,
-    ATOM_POWER, /* of two */
+    ATOM_POWER, /* of two, for exponents from 0 to 63 */
     ATOM_BIT_AND,
     ATOM_BIT_OR,
     ATOM_BIT_XOR,
