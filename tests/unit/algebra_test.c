@@ -122,6 +122,8 @@ START_TEST(operators_fold_only_where_all_values_agree) {
     CHECK_POLY(apply(ATOM_REMAINDER, times(n, 4), number(2)), "0");
     CHECK_POLY(apply(ATOM_QUOTIENT, number(1), number(0)), "(1 / 0)");
     CHECK_POLY(poly_select(algebra, less(n, m), n, m), "least(n, m)");
+    ck_assert(poly_has(poly_select(algebra, less(plus(n, 1), m), n, m), ATOM_SELECT));
+    ck_assert(poly_has(poly_select(algebra, less(n, plus(m, 2)), n, m), ATOM_SELECT));
     ck_assert_ptr_eq(poly_not(algebra, poly_not(algebra, less(n, m))), less(n, m));
 }
 
@@ -217,6 +219,7 @@ START_TEST(extremes_of_a_nest_are_its_corners) {
 START_TEST(an_extreme_that_may_not_be_reached_says_so) {
     const Poly *i = enter_loop(n);
     CHECK_POLY(loose_extreme(apply(ATOM_BIT_AND, i, number(6)), true), "6");
+    CHECK_POLY(loose_extreme(apply(ATOM_MIN, i, minus(n, i)), true), "n - 1");
     CHECK_POLY(loose_extreme(unknown(), true), "2147483647");
     CHECK_POLY(loose_extreme(new_counter(), true), "4611686018427387904");
 }
