@@ -1,4 +1,5 @@
-/* The least and the greatest value that a polynomial takes within a scope. */
+/* The least and the greatest value that a polynomial takes within a scope.
+ * It errs towards a looser bound, one that may not be reached, or none. */
 #pragma once
 
 #include "algebra/scope.h"

@@ -1,4 +1,5 @@
-/* Makes atoms, and folds them as far as that is right for all values of their operands. */
+/* Makes atoms, and folds them as far as that is right for all values of their operands.
+ * It errs towards an atom that is not folded, or NULL. */
 #pragma once
 
 #include "algebra/poly.h"

@@ -1,4 +1,5 @@
-/* Works out the Outline of a new atom or polynomial from those of its parts. */
+/* Works out the Outline of a new atom or polynomial from those of its parts.
+ * It errs towards a wider interval. */
 #pragma once
 
 #include "algebra/poly.h"

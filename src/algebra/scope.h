@@ -3,7 +3,9 @@
  * A scope is a list that shares its tail with the scopes around it. NULL is code that never runs.
  * Each inequality bounds its newest variable in terms of older ones, and the list also holds what
  * every pair of opposite bounds implies for those. So any choice of values, oldest first, that
- * keeps each within its bounds can be completed to a point at which the code runs. */
+ * keeps each within its bounds can be completed to a point at which the code runs.
+ *
+ * It errs towards more points: a guard that it cannot state or has no room for becomes a doubt. */
 #pragma once
 
 #include "algebra/operators.h"

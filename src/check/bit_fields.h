@@ -1,5 +1,6 @@
 /* GCC computes with an unsigned bit-field of 33 to 63 bits in just that many bits; Clang and C++
- * compute in 64. So the serial program's result depends on its compiler. */
+ * compute in 64. So the serial program's result depends on its compiler.
+ * This goes by types and not by values, so it errs towards a wrap. */
 #pragma once
 
 #include "ir/ir.h"

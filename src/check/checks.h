@@ -1,4 +1,5 @@
-/* What a launch may not hold. These report errors, and change no code. None has a budget. */
+/* What a launch may not hold. These report errors, and change no code.
+ * They err towards an error. None has a budget, but one may show only its first errors. */
 #pragma once
 
 #include "facts/compiler.h"

@@ -1,4 +1,5 @@
-/* What one piece of code holds that a kernel cannot, leaving its callees aside. */
+/* What one piece of code holds that a kernel cannot, leaving its callees aside.
+ * It errs towards a fault: code that never runs counts too. */
 #pragma once
 
 #include "facts/compiler.h"

@@ -1,6 +1,6 @@
 /* The parts of a launch that are evaluated apart from its iterations: any number of times, and by
  * its stub on the host, where the newest data may not be. `role` is a noun phrase, such as "the
- * loop's bound". */
+ * loop's bound". These err towards an error. */
 #pragma once
 
 #include "facts/compiler.h"

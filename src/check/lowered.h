@@ -1,4 +1,5 @@
-/* The parts of check_lowered_code(). Each looks at one piece of code, without its callees. */
+/* The parts of check_lowered_code(). Each looks at one piece of code, without its callees.
+ * The check of operands only warns, and errs towards silence. */
 #pragma once
 
 #include "facts/compiler.h"

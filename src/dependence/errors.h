@@ -1,4 +1,5 @@
-/* The errors for iterations that are proved to depend on each other. */
+/* The errors for iterations that are proved to depend on each other.
+ * Only the check of headers errs towards an error: it reports what it cannot prove apart. */
 #pragma once
 
 #include "dependence/dependence.h"

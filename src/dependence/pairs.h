@@ -1,4 +1,5 @@
-/* Finds the accesses to one object that are not simply proved apart along a loop. */
+/* Finds the accesses to one object that are not simply proved apart along a loop.
+ * It errs towards more pairs: one that the budget does not reach is visited as unproved. */
 #pragma once
 
 #include "dependence/separate.h"

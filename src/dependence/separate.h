@@ -1,4 +1,5 @@
-/* Proves that two accesses to one object never meet in different iterations of a loop. */
+/* Proves that two accesses to one object never meet in different iterations of a loop.
+ * It errs towards no proof, as when the budget is spent, and towards wider hazards. */
 #pragma once
 
 #include "dependence/dependence.h"

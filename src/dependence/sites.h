@@ -1,4 +1,5 @@
-/* Sorts a trace's accesses by object and by place in the code. */
+/* Sorts a trace's accesses by object and by place in the code.
+ * It errs towards a plain access, which is not an update. */
 #pragma once
 
 #include "dependence/dependence.h"

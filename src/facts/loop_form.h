@@ -1,4 +1,5 @@
-/* The header of a `for` loop that counts. */
+/* The header of a `for` loop that counts.
+ * It errs towards a header that it cannot read, a loop that may not end, and unknown trips. */
 #pragma once
 
 #include "ir/ir.h"
@@ -19,8 +20,6 @@ typedef struct {
 /* Reads the header of any `for` loop, without judging its body. On failure *why says what is
  * wrong, and *where says where. */
 bool loop_form_read(Arena *arena, Stmt *loop, LoopForm *form, const char **why, Place *where);
-
-/* These err towards a loop that may not end, and whose trips are not known. */
 
 /* Whether the counter could wrap or miss its bound without undefined behaviour. */
 bool loop_may_not_end(const LoopForm *loop);

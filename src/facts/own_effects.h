@@ -1,4 +1,5 @@
-/* What a piece of code does by itself, leaving aside the visible functions that it calls. */
+/* What a piece of code does by itself, leaving aside the visible functions that it calls.
+ * It errs towards effects. */
 #pragma once
 
 #include "facts/calls.h"

@@ -1,4 +1,5 @@
-/* Recognises statements that fold a value into a target: `x += e`, `if (e < x) x = e`. */
+/* Recognises statements that fold a value into a target: `x += e`, `if (e < x) x = e`.
+ * It errs towards no update, which leaves a plain read and write. */
 #pragma once
 
 #include "facts/nest.h"

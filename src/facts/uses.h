@@ -1,5 +1,6 @@
 /* The variables that some code mentions, and how. It goes by the text, so an assignment through a
- * pointer is not one to the variable; flow/usage.h knows those. */
+ * pointer is not one to the variable; flow/usage.h knows those. Otherwise it errs towards more
+ * mentions: code that never runs counts too. */
 #pragma once
 
 #include "base/map.h"

@@ -1,4 +1,5 @@
-/* Questions about an expression's value, chiefly which conversions leave it as it is. */
+/* Questions about an expression's value, chiefly which conversions leave it as it is.
+ * It errs towards a value that may be anything of its type. */
 #pragma once
 
 #include "ir/ir.h"

@@ -2,7 +2,8 @@
  *
  * The trace takes what it loads to be constant unless the same root is written. That suits a
  * kernel, whose iterations are independent, but host code may change it through another pointer. So
- * here a load is spelt only if nothing of its type is written where it could lie. */
+ * here a load is spelt only if nothing of its type is written where it could lie. It errs towards
+ * leaving a value unspelt, which widens the guard. */
 #pragma once
 
 #include "residency/placer.h"

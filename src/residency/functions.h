@@ -1,4 +1,5 @@
-/* What each function means for residency, with all that it calls. */
+/* What each function means for residency, with all that it calls.
+ * It errs towards more traits, and towards a call that is unseen. */
 #pragma once
 
 #include "base/map.h"

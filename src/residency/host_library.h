@@ -1,4 +1,5 @@
-/* The library functions that host code may call while data is on the device. */
+/* The library functions that host code may call while data is on the device.
+ * It errs towards a call that is not listed, which costs a flush. */
 #pragma once
 
 #include "facts/trace/trace.h"

@@ -1,4 +1,5 @@
-/* Which lvalues host code reads and writes, and whether they can be on the device. */
+/* Which lvalues host code reads and writes, and whether they can be on the device.
+ * It errs towards memory that can. */
 #pragma once
 
 #include "residency/residency.h"

@@ -4,7 +4,7 @@
  * Host code without guards runs only while its thread has no automatic data. So each access in a
  * function that launches, or that such a function calls, gets a guard; and before anything that is
  * not known to be safe, everything is flushed, and the listed data that it may use is handed over.
- */
+ * So it errs towards more guards, wider ones, and flushes. */
 #pragma once
 
 #include "base/map.h"

@@ -1,4 +1,5 @@
-/* The control-flow graph of some code, with what it does to variables along the way. */
+/* The control-flow graph of some code, with what it does to variables along the way.
+ * It errs towards more paths, but for longjmp's, and towards a write that is not an assignment. */
 #pragma once
 
 #include "base/map.h"

@@ -1,4 +1,5 @@
-/* Which part of which variable an lvalue is, as far as its text shows. */
+/* Which part of which variable an lvalue is, as far as its text shows.
+ * It errs towards more bits, which are then not exact. */
 #pragma once
 
 #include "ir/ir.h"

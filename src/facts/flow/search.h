@@ -1,4 +1,5 @@
-/* Follows values backwards through a graph, one piece of a variable at a time. */
+/* Follows values backwards through a graph, one piece of a variable at a time.
+ * It takes every path of the graph, so it errs towards a value that matters. */
 #pragma once
 
 #include "facts/flow/graph.h"

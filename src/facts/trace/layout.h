@@ -1,4 +1,5 @@
-/* The scalars inside a type that the analysis keeps track of. */
+/* The scalars inside a type that the analysis keeps track of.
+ * It errs towards a number that is not tracked, and a pointer that cannot be followed. */
 #pragma once
 
 #include "base/map.h"

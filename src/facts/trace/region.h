@@ -1,5 +1,5 @@
 /* What the text of a loop, a switch or a function's body assigns, and how it is entered and left.
- */
+ * It errs towards more assignments by name, and more jumps. */
 #pragma once
 
 #include "base/map.h"
