@@ -34,7 +34,7 @@ static void *collect(void *context) {
 void gpupp_output_begin(OutputCollector *collector, gpupp_output *ring, const char *place) {
     *collector = (OutputCollector){.ring = ring};
     ring->taken = 0;
-    if (!gpupp_thread_start(&collector->thread, collect, collector))
+    if (!gpupp_thread_start(&collector->thread, PRINT_THREAD, collect, collector))
         gpupp_fail(place, "cannot start a thread to collect what the loop prints");
 }
 

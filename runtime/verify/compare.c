@@ -88,6 +88,8 @@ static bool agree(const Comparison *comparison, const Number *number, double typ
     size_t size = number->group->size;
     if (memcmp(on_host, from_device, size) == 0)
         return true;
+    if (comparison->before && memcmp(comparison->before + number->at, from_device, size) == 0)
+        return true;
     if (!is_floating(number->group))
         return false;
     double host = floating_at(on_host, size);

@@ -13,7 +13,8 @@ typedef struct {
     ptrdiff_t start;  /* of the bytes, counted from element 0 */
     size_t bytes;
     const char *on_host, *from_device;
-    uint64_t terms; /* how many were reduced into each number, at most; else 0 */
+    const char *before; /* or null; numbers that the device has left like this are not compared */
+    uint64_t terms;     /* how many were reduced into each number, at most; else 0 */
 } Comparison;
 
 typedef struct {

@@ -12,7 +12,7 @@ typedef struct Kept {
     struct Kept *next;
     Comparison comparison;
     gpupp_element element;
-    gpupp_numbers numbers[]; /* then the device's bytes, then the name */
+    gpupp_numbers numbers[]; /* then the device's bytes, the name, and any earlier bytes */
 } Kept;
 
 struct Verification {
@@ -63,8 +63,10 @@ static void keep(Verification *verification, Comparison comparison) {
     size_t name_bytes = strlen(comparison.name) + 1;
     if (numbers_bytes == 0 || element->size == 0)
         return;
-    Kept *kept = gpupp_need(verification->place,
-                            malloc(sizeof *kept + numbers_bytes + comparison.bytes + name_bytes));
+    size_t before_bytes = comparison.before ? comparison.bytes : 0;
+    Kept *kept =
+        gpupp_need(verification->place, malloc(sizeof *kept + numbers_bytes + comparison.bytes +
+                                               name_bytes + before_bytes));
     char *bytes = (char *)kept->numbers + numbers_bytes;
     kept->next = NULL;
     kept->element = (gpupp_element){.size = element->size,
@@ -74,6 +76,9 @@ static void keep(Verification *verification, Comparison comparison) {
     kept->comparison.element = &kept->element;
     kept->comparison.from_device = memcpy(bytes, comparison.from_device, comparison.bytes);
     kept->comparison.name = memcpy(bytes + comparison.bytes, comparison.name, name_bytes);
+    if (comparison.before)
+        kept->comparison.before =
+            memcpy(bytes + comparison.bytes + name_bytes, comparison.before, before_bytes);
     *verification->end = kept;
     verification->end = &kept->next;
 }
@@ -86,6 +91,7 @@ static void keep_range(void *context, const WrittenRange *range) {
                                     .bytes = range->bytes,
                                     .on_host = range->host,
                                     .from_device = range->from_device,
+                                    .before = range->before,
                                     .terms = verification->section_terms});
 }
 

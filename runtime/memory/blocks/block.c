@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "memory/blocks/pool.h"
 #include "memory/blocks/seals.h"
+#include "memory/blocks/twins.h"
 
 #include <stdlib.h>
 
@@ -50,6 +51,9 @@ void gpupp_block_changes(Block *block, Range range) {
 
 static void clear(Block *block) {
     gpupp_spans_free(&block->spans);
+    if (block->twin)
+        gpupp_spans_free(&block->twin->kept);
+    free(block->twin);
     gpupp_block_changes(block, (Range){0});
     block->is_live = false;
 }

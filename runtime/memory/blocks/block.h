@@ -23,8 +23,9 @@ typedef struct Block {
     Spans spans;
     struct Slab *slab;
     const char *name;
-    Image *image;    /* what was last sent that way, until the device's copy changes; or null */
-    uint32_t misses; /* host accesses that found work to do, since a launch last used it */
+    Image *image;      /* what was last sent that way, until the device's copy changes; or null */
+    struct Twin *twin; /* or null */
+    uint32_t misses;   /* host accesses that found work to do, since a launch last used it */
     Progress walk;
     uint8_t moves; /* how often it has outgrown its room */
     bool is_live;

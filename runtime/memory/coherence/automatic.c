@@ -2,6 +2,7 @@
 
 #include "base/device.h"
 #include "memory/blocks/pool.h"
+#include "memory/blocks/twins.h"
 #include "memory/coherence/copies.h"
 #include "memory/coherence/walks.h"
 
@@ -52,6 +53,7 @@ static void take_over(Block *heir, const Block *old, const char *place) {
                                    block_device_address(old, old->host.begin),
                                    range_size(old->host)),
                 place, "move '%s' on the GPU", old->name);
+    gpupp_twin_inherit(heir, old);
     for (Range rest = old->host; !range_is_empty(rest);) {
         Span span = gpupp_span_at(&old->spans, rest.begin);
         gpupp_spans_set(&heir->spans, range_common(span.range, rest), span.state);

@@ -2,6 +2,9 @@
 
 #include "base/device.h"
 #include "base/error.h"
+#include "memory/blocks/twins.h"
+#include "memory/coherence/listed.h"
+#include "memory/coherence/sharing.h"
 #include "memory/transfer/transfer.h"
 
 #include <stdlib.h>
@@ -24,7 +27,7 @@ static void tally(Copies *copies, const char *name, size_t bytes) {
 // NOLINTBEGIN(readability-non-const-parameter): a download fills the buffer later
 void gpupp_copies_add_buffer(Copies *copies, const char *name, Block *block, Range range,
                              char *buffer) {
-    LIST_ADD(copies->pending, (Copy){block, range, buffer});
+    LIST_ADD(copies->pending, (Copy){block, range, buffer, NULL});
     tally(copies, name, range_size(range));
     if (copies->direction == COPY_UPLOAD)
         gpupp_block_changes(block, range);
@@ -52,12 +55,22 @@ static Range with_near_uploads(const Spans *spans, Range found, Range *rest) {
     return found;
 }
 
+static void add_in_place(Copies *copies, const char *name, Block *block, Range range) {
+    while (!range_is_empty(range)) {
+        Range part = range;
+        char *twin = gpupp_twin_at(block, &part);
+        gpupp_copies_add_buffer(copies, name, block, part, (char *)part.begin);
+        copies->pending.items[copies->pending.count - 1].twin = twin;
+        range.begin = part.end;
+    }
+}
+
 void gpupp_copies_refresh(Copies *copies, const char *name, Block *block, Range range) {
     Range rest = range_common(range, block->host), found;
     while (gpupp_spans_next(&block->spans, &rest, stale_state(copies), &found)) {
         if (copies->direction == COPY_UPLOAD)
             found = with_near_uploads(&block->spans, found, &rest);
-        gpupp_copies_add_buffer(copies, name, block, found, (char *)found.begin);
+        add_in_place(copies, name, block, found);
         gpupp_spans_set(&block->spans, found, COPIES_EQUAL);
     }
 }
@@ -96,7 +109,7 @@ static BackendStatus transfer_all(const Copies *copies) {
     BackendStatus status = BACKEND_OK;
     for (size_t first = 0, i = 0; i < count && status == BACKEND_OK; i++) {
         const Copy *copy = order[i].item;
-        pieces[i] = (Piece){copy->host, device_start(copy), range_size(copy->range)};
+        pieces[i] = (Piece){copy->host, device_start(copy), range_size(copy->range), copy->twin};
         if (i + 1 == count || !can_join(copies->direction, copy, order[i + 1].item)) {
             status = gpupp_transfer(&(Transfer){copies->direction, pieces + first, i + 1 - first});
             first = i + 1;
@@ -124,6 +137,15 @@ static void restore_states(const Copies *copies) {
     }
 }
 
+/* Another thread may have listed the data since this one's launch. */
+static void tell_sections(const Copies *copies) {
+    for (size_t i = 0; i < copies->pending.count; i++) {
+        const Copy *copy = &copies->pending.items[i];
+        if (!copy->block->listing && (uintptr_t)copy->host == copy->range.begin)
+            gpupp_sharing_host_writes(copy->range);
+    }
+}
+
 BackendStatus gpupp_copies_try(Copies *copies) {
     if (copies->pending.count == 0)
         return BACKEND_OK;
@@ -133,6 +155,8 @@ BackendStatus gpupp_copies_try(Copies *copies) {
         report(copies, began);
     else
         restore_states(copies);
+    if (status == BACKEND_OK && copies->direction == COPY_DOWNLOAD && gpupp_has_listed_data())
+        tell_sections(copies);
     free(copies->pending.items);
     free(copies->tallies.items);
     *copies =

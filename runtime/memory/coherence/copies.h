@@ -10,6 +10,7 @@ typedef struct {
     Block *block;
     Range range;
     char *host; /* the range's own address, or a buffer that stands in for it */
+    char *twin; /* or null */
 } Copy;
 
 typedef struct {

@@ -12,13 +12,20 @@ static Table table;
 static atomic_size_t exposed_count;
 static atomic_bool has_sections;
 static atomic_ulong unseen_calls;
+static _Thread_local unsigned long own_unseen_call;
 static _Thread_local int lock_depth;
 
 int gpupp_has_listed;
 
 bool gpupp_has_listed_data(void) { return has_sections; }
 
-unsigned long gpupp_count_unseen_calls(unsigned long more) { return unseen_calls += more; }
+unsigned long gpupp_count_unseen_calls(unsigned long more) {
+    return more ? own_unseen_call = unseen_calls += more : unseen_calls;
+}
+
+unsigned long gpupp_own_unseen_call(void) {
+    return own_unseen_call ? own_unseen_call : gpupp_count_unseen_calls(1);
+}
 
 void gpupp_listed_lock_to_add(void) {
     if (lock_depth++ == 0)
@@ -71,6 +78,7 @@ static void drop_if_unused(Block *block) {
         return;
     exposed_count -= block->listing->is_exposed;
     gpupp_spans_free(&block->listing->doubts);
+    free(block->listing->sharers.items);
     free(block->listing);
     gpupp_block_drop(block);
 }

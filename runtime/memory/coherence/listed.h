@@ -3,6 +3,14 @@
 
 #include "memory/blocks/table.h"
 
+#include <pthread.h>
+
+/* A thread that has listed a section, launched on it or written it; see sharing.h. */
+typedef struct {
+    pthread_t thread;
+    unsigned long compared_after; /* the number of its unseen call; 0 if it has written since */
+} Sharer;
+
 typedef struct Listing {
     uintptr_t origin;         /* the pointer through which it was listed */
     size_t regions, launches; /* that list it, and that are using it */
@@ -17,6 +25,9 @@ typedef struct Listing {
     bool awaits_update;
     Spans doubts; /* DEVICE_NEWER there */
     const char *doubt_place;
+    LIST(Sharer) sharers; /* the first has listed it */
+    bool host_may_write;
+    unsigned long number_among_threads; /* 0 if the program had no other when it was listed */
 } Listing;
 
 /* These nest. While nothing is listed the first takes no lock, and the table stays empty for this
@@ -31,6 +42,8 @@ bool gpupp_has_listed_data(void);
 
 /* Counts the times that any thread goes to code without guards. */
 unsigned long gpupp_count_unseen_calls(unsigned long more);
+/* The number of the calling thread's last, which is never 0. */
+unsigned long gpupp_own_unseen_call(void);
 
 /* Makes the device's copy of each exposed section in the range complete, and the newest. */
 void gpupp_listed_settle(Range range, const char *place);

@@ -1,5 +1,6 @@
 /* memset and memmove, each part of which runs where its data is. */
 #include "base/device.h"
+#include "memory/blocks/twins.h"
 #include "memory/coherence/automatic.h"
 
 #include <gpupp/abi/host.h>
@@ -25,6 +26,7 @@ static Range first_part(Range range) {
 
 static void note_device_write(Block *block, Range range, BackendStatus status, const char *place) {
     gpupp_check(status, place, "write '%s' on the GPU", block->name);
+    gpupp_twin_drop(block, range);
     gpupp_block_device_wrote(block, range);
     gpupp_automatic_wake_guards();
 }

@@ -6,6 +6,7 @@
 #include "memory/coherence/automatic.h"
 #include "memory/coherence/copies.h"
 #include "memory/coherence/listed.h"
+#include "memory/coherence/sharing.h"
 #include "memory/host/unseen.h"
 #include "track/address_space.h"
 #include "track/allocations.h"
@@ -116,6 +117,8 @@ static Range guard_in(const Table *table, const char *place, Range range, int ac
 static Range guard_listed(const char *place, Range range, int access) {
     gpupp_listed_lock();
     Range quiet = guard_in(gpupp_listed(), place, range, access);
+    if (access != GPUPP_HOST_READS)
+        gpupp_sharing_host_writes(range);
     gpupp_listed_unlock();
     return quiet;
 }

@@ -8,6 +8,7 @@
 #include "memory/coherence/copies.h"
 #include "memory/coherence/listed.h"
 #include "memory/coherence/on_device.h"
+#include "memory/coherence/sharing.h"
 #include "track/address_space.h"
 #include "track/allocations.h"
 
@@ -136,6 +137,7 @@ static void add_section(const char *place, const Item *first, Range range) {
         gpupp_fail_for_room(place, first->name, range_size(range));
     }
     gpupp_listed_add(slab, first->pointer);
+    gpupp_sharing_begin(slab->blocks);
 }
 
 /* Grows to take in every new item that overlaps it, or that continues it from the same pointer. */

@@ -4,6 +4,7 @@
 #include "memory/coherence/automatic.h"
 #include "memory/coherence/copies.h"
 #include "memory/coherence/listed.h"
+#include "memory/coherence/sharing.h"
 #include "track/allocations.h"
 
 #include <errno.h>
@@ -50,8 +51,10 @@ static bool is_guarded(const char *name, long address) {
 
 static void give_to_host(const Block *section, bool writes, const char *place) {
     gpupp_fetch(gpupp_listed(), section->host, place, COPY_FOR_UNSEEN_CODE);
-    if (writes)
-        gpupp_table_host_writes(gpupp_listed(), section->host);
+    if (!writes)
+        return;
+    gpupp_table_host_writes(gpupp_listed(), section->host);
+    gpupp_sharing_host_writes(section->host);
 }
 
 static void hand_over(const Block *section, int how, const char *place) {
@@ -87,6 +90,7 @@ void gpupp_guard_unseen(const char *place) {
     gpupp_automatic_evict(EVERYTHING, place, COPY_FOR_UNSEEN_CODE);
     if (GPUPP_LISTS_DATA) {
         gpupp_watched.unseen_call = gpupp_count_unseen_calls(1);
+        gpupp_sharing_flushes(place);
         gpupp_listed_settle(EVERYTHING, place);
         gpupp_automatic_wake_guards();
     }

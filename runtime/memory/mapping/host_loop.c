@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "memory/coherence/automatic.h"
 #include "memory/coherence/listed.h"
+#include "memory/coherence/sharing.h"
 #include "memory/mapping/launch_state.h"
 
 /* Returns whether all that the loop may touch is known. */
@@ -44,6 +45,8 @@ void gpupp_data_to_host(const char *place, const gpupp_array *arrays, size_t cou
         gpupp_automatic_evict(EVERYTHING, place, COPY_FOR_UNSEEN_CODE);
     hand_over(&data->layout, gpupp_automatic());
     hand_over(&data->layout, gpupp_listed());
+    for (size_t i = 0; i < count; i++)
+        gpupp_sharing_host_writes(data->layout.needs.items[i].written);
     gpupp_listed_unlock();
     gpupp_launch_data_end(data, false);
 }

@@ -3,8 +3,10 @@
 #include "base/device.h"
 #include "base/error.h"
 #include "base/settings.h"
+#include "memory/blocks/twins.h"
 #include "memory/coherence/automatic.h"
 #include "memory/coherence/listed.h"
+#include "memory/coherence/sharing.h"
 #include "memory/host/values.h"
 #include "memory/mapping/launch_state.h"
 
@@ -62,7 +64,7 @@ static bool take_groups(LaunchData *data) {
             continue;
         group->block->listing->launches++;
         data->uses_sections = true;
-        data->holds_lock |= has_image;
+        data->holds_lock |= has_image || group->is_written;
     }
     return must_wait;
 }
@@ -152,8 +154,10 @@ void gpupp_data_to_device(LaunchData *data, gpupp_array *arrays, size_t count, b
     const Settings *settings = gpupp_settings();
     Layout *layout = &data->layout;
     data->holds_lock = false; /* unless a group turns out to need it */
+    gpupp_join_sections(layout);
     gpupp_place_groups(layout, may_stay && settings->resident);
     facts->must_wait = take_groups(data);
+    gpupp_keep_twins(layout);
     upload(data);
     if (settings->verify)
         poison_what_was_not_sent(layout);
@@ -234,10 +238,16 @@ typedef struct {
     void *context;
 } Viewer;
 
-static void show_range(Viewer viewer, const Need *need, Range range, const void *from_device) {
+static void show_range(Viewer viewer, const Need *need, Range range, const void *from_device,
+                       const void *before) {
     viewer.show(viewer.context,
                 &(WrittenRange){need->name, need->element, (const char *)need->pointer,
-                                (const char *)range.begin, range_size(range), from_device});
+                                (const char *)range.begin, range_size(range), from_device, before});
+}
+
+static void show_image(Viewer viewer, const Need *need, const Group *group, Range range) {
+    show_range(viewer, need, range, image_at(group->received, range.begin),
+               gpupp_sharing_is_possible() ? image_at(group->sent, range.begin) : NULL);
 }
 
 /* The rest of an uncertain range may not be the array's, so only changed elements are shown. */
@@ -246,7 +256,7 @@ static void show_changed_elements(Viewer viewer, const Need *need, const Group *
     while (gpupp_next_change(group, &rest, &found)) {
         found = range_common(need_whole_elements(need, found), need->written);
         rest.begin = found.end;
-        show_range(viewer, need, found, image_at(group->received, found.begin));
+        show_image(viewer, need, group, found);
     }
 }
 
@@ -255,7 +265,9 @@ static void show_downloaded(Viewer viewer, const Need *need, const char *place) 
     Copies download = {.direction = COPY_DOWNLOAD, .cause = COPY_FOR_LAUNCH, .place = place};
     gpupp_copies_add_buffer(&download, need->name, need->block, need->written, buffer);
     gpupp_copies_run(&download);
-    show_range(viewer, need, need->written, buffer);
+    Range twinned = need->written;
+    const char *twin = gpupp_twin_at(need->block, &twinned);
+    show_range(viewer, need, need->written, buffer, twinned.end == need->written.end ? twin : NULL);
     free(buffer);
 }
 
@@ -280,7 +292,7 @@ void gpupp_data_kernel_shown(LaunchData *data, void (*show)(void *context, const
         if (need->is_uncertain)
             show_changed_elements(viewer, need, group);
         else if (group->received)
-            show_range(viewer, need, need->written, image_at(group->received, need->written.begin));
+            show_image(viewer, need, group, need->written);
         else
             show_downloaded(viewer, need, layout->place);
     }

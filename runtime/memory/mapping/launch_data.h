@@ -35,6 +35,7 @@ typedef struct {
     const char *host;
     size_t bytes;
     const void *from_device; /* valid during the call */
+    const void *before; /* likewise; what went up, if other threads may write gaps; else null */
 } WrittenRange;
 
 /* Instead of gpupp_data_kernel_done, when the loop will run on the host as well: shows each range

@@ -10,8 +10,8 @@ struct LaunchData {
     size_t array_count;
     bool uses_sections; /* it keeps them from ending */
     bool has_images;
-    bool holds_lock; /* until the data is up; longer if a listed table has this launch's pointers in
-                        it */
+    bool holds_lock; /* until the data is up; longer if the launch writes a section, or a listed
+                        table has its pointers in it */
 };
 
 /* Empty, and the same one for each of a thread's launches. */

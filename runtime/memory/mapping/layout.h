@@ -45,9 +45,15 @@ Problem gpupp_follow_links(Layout *layout);
 
 void gpupp_form_groups(Layout *layout, const gpupp_array *arrays, size_t count);
 
+/* Brings the listed sections up to date with what threads have written on the host. */
+void gpupp_join_sections(const Layout *layout);
+
 /* Gives each group and need its block. */
 void gpupp_place_groups(Layout *layout, bool may_stay);
 void gpupp_drop_temporaries(Layout *layout);
+
+/* Gives twins to the ranges that need them. */
+void gpupp_keep_twins(const Layout *layout);
 
 void gpupp_send_images(Layout *layout, Copies *uploads);
 void gpupp_receive_images(Layout *layout, Copies *downloads);

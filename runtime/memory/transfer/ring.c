@@ -73,7 +73,6 @@ static void work_on(Job *job, const Lane *lane) {
 }
 
 static void *help(void *lane) {
-    pthread_setname_np(pthread_self(), "gpupp-copy");
     gpupp_device_if_started();
     pthread_mutex_lock(&job_lock);
     for (;;) {
@@ -93,7 +92,7 @@ static void *help(void *lane) {
 
 static bool start_helper(Lane *lane) {
     pthread_t thread;
-    return gpupp_thread_start(&thread, help, lane) && pthread_detach(thread) == 0;
+    return gpupp_thread_start(&thread, COPY_THREAD, help, lane) && pthread_detach(thread) == 0;
 }
 
 static bool open_lane(Lane *lane) {

@@ -1,5 +1,6 @@
 #include "memory/transfer/staging.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 static size_t first_piece_in(const Transfer *transfer, Range chunk) {
@@ -15,6 +16,26 @@ static size_t first_piece_in(const Transfer *transfer, Range chunk) {
     return low;
 }
 
+/* Another thread may be writing, so the host's bytes must be read only once. */
+static void stage_with_twin(char *staged, const char *host, char *twin, size_t bytes) {
+    memcpy(staged, host, bytes);
+    atomic_signal_fence(memory_order_seq_cst);
+    memcpy(twin, staged, bytes);
+}
+
+/* An equal byte is stored in the twin, where it does no harm, which saves a branch. */
+static void store_changes(char *host, const char *staged, char *twin, size_t bytes) {
+    enum { STRIDE = 64 };
+    for (size_t at = 0; at < bytes; at += STRIDE) {
+        const size_t size = lesser(STRIDE, bytes - at);
+        if (memcmp(staged + at, twin + at, size) == 0)
+            continue;
+        for (size_t i = at; i < at + size; i++)
+            (staged[i] == twin[i] ? twin : host)[i] = staged[i];
+        memcpy(twin + at, staged + at, size);
+    }
+}
+
 static void exchange_with_host(const Transfer *transfer, Range chunk, char *buffer) {
     for (size_t i = first_piece_in(transfer, chunk); i < transfer->count; i++) {
         const Piece *piece = &transfer->pieces[i];
@@ -23,7 +44,12 @@ static void exchange_with_host(const Transfer *transfer, Range chunk, char *buff
             break;
         char *host = piece->host + (part.begin - (uintptr_t)piece->device);
         char *staged = buffer + (part.begin - chunk.begin);
-        if (transfer->direction == COPY_UPLOAD)
+        char *twin = piece->twin ? piece->twin + (host - piece->host) : NULL;
+        if (twin && transfer->direction == COPY_UPLOAD)
+            stage_with_twin(staged, host, twin, range_size(part));
+        else if (twin)
+            store_changes(host, staged, twin, range_size(part));
+        else if (transfer->direction == COPY_UPLOAD)
             memcpy(staged, host, range_size(part));
         else
             memcpy(host, staged, range_size(part));

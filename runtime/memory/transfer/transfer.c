@@ -29,7 +29,7 @@ BackendStatus gpupp_transfer(const Transfer *transfer) {
     BackendStream *stream = gpupp_device_if_started()->stream;
     const Piece *piece = transfer->pieces;
     BackendStatus status = BACKEND_NEEDS_BUFFER;
-    if (transfer->count == 1)
+    if (transfer->count == 1 && !piece->twin)
         status = transfer->direction == COPY_UPLOAD
                      ? gpupp_backend.upload(stream, piece->device, piece->host, piece->bytes)
                      : gpupp_backend.download(stream, piece->host, piece->device, piece->bytes);

@@ -6,6 +6,7 @@
 typedef struct {
     char *host, *device;
     size_t bytes;
+    char *twin; /* or null; gets a copy, and a download stores only the bytes that differ from it */
 } Piece;
 
 /* Pieces in order of device address. The device's bytes between them are read too, or overwritten.
