@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -27,7 +28,8 @@ static struct stat tasks_identity;
 
 static void open_tasks(void) {
     tasks = open(TASKS, O_PATH | O_CLOEXEC);
-    (void)fstat(tasks, &tasks_identity);
+    if (tasks >= 0)
+        (void)fstat(tasks, &tasks_identity);
 }
 
 /* 0 if it is not known. The program may have closed the descriptor, and used its number again. */
@@ -40,28 +42,29 @@ static size_t count_threads(void) {
     return (is_open || stat(TASKS, &now) == 0) && now.st_nlink > 2 ? now.st_nlink - 2 : 0;
 }
 
-static bool read_name(int folder, const char *task, char name[NAME_BYTES + 1]) {
-    const int directory = openat(folder, task, O_PATH | O_CLOEXEC);
-    const int file = directory < 0 ? -1 : openat(directory, "comm", O_RDONLY | O_CLOEXEC);
-    const ssize_t length = file < 0 ? 0 : read(file, name, NAME_BYTES);
+static bool read_name(long task, char name[NAME_BYTES + 1]) {
+    char path[64];
+    snprintf(path, sizeof path, TASKS "/%ld/comm", task);
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    const ssize_t length = read(file, name, NAME_BYTES);
+    close(file);
     name[length > 0 ? length - 1 : 0] = '\0';
-    if (file >= 0)
-        close(file);
-    if (directory >= 0)
-        close(directory);
     return length > 0;
 }
 
 /* The caller's name may look like a helper's, and so may the program's, which threads inherit. */
 static void take_census(Census *census) {
     char program[NAME_BYTES + 1], name[NAME_BYTES + 1];
-    DIR *folder = read_name(AT_FDCWD, "/proc/self", program) ? opendir(TASKS) : NULL;
+    DIR *folder = read_name(getpid(), program) ? opendir(TASKS) : NULL;
     size_t users = 0;
     census->lasting_helpers = 0;
-    for (const struct dirent *task; folder && (task = readdir(folder));) {
-        if (task->d_name[0] == '.' || !read_name(dirfd(folder), task->d_name, name))
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        const long task = strtol(entry->d_name, NULL, 10);
+        if (task == 0 || !read_name(task, name))
             continue;
-        if (strcmp(name, program) != 0 && strtol(task->d_name, NULL, 10) != syscall(SYS_gettid) &&
+        if (strcmp(name, program) != 0 && task != syscall(SYS_gettid) &&
             (strncmp(name, "cuda", strlen("cuda")) == 0 || strcmp(name, COPY_THREAD) == 0))
             census->lasting_helpers++;
         else
