@@ -2,6 +2,7 @@
  * its accesses can be described there; a flush is never hoisted. A statement that cannot be edited
  * inside is guarded as a whole. */
 #include "ir/expr.h"
+#include "ir/stmt.h"
 #include "ir/walk.h"
 #include "residency/lvalues.h"
 #include "residency/placer.h"
@@ -227,6 +228,19 @@ static Demands demands_of_whole(Placer *placer, Stmt *stmt) {
                                          : summarize_all(placer, stmt);
 }
 
+/* What is handed over before an OpenMP construct cannot include what is listed inside it. */
+static bool hand_over_in_region(Stmt *stmt, void *context) {
+    Placer *placer = context;
+    if (stmt_is_directive(stmt, DIRECTIVE_DATA)) {
+        Stmt *body = stmt->directive.body;
+        Demands demands = demand_flush(placer, body, "an OpenMP construct", NULL);
+        demands.items[0].is_for_listed = true;
+        if (demands.count > 1)
+            add_before(placer, body, demands);
+    }
+    return !stmt_is_launch(&placer->functions, stmt);
+}
+
 static bool is_unseen_call(const Placer *placer, const Stmt *stmt) {
     return stmt->kind == STMT_EXPRESSION && stmt->expression->kind == EXPR_CALL &&
            call_read(&placer->functions, stmt->expression).kind == CALL_UNSEEN;
@@ -250,6 +264,8 @@ static bool place_in_stmt(Placer *placer, Stmt *stmt) {
     if (!is_placed) {
         placer->result.guards.count = placed;
         is_placed = add_before(placer, stmt, demands_of_whole(placer, stmt));
+        if (stmt_is_openmp(&placer->functions, stmt))
+            walk_stmt(&(Walker){.stmt = hand_over_in_region, .context = placer}, stmt);
     }
     placer->may_hold = may_hold_after & ~(is_unseen_call(placer, stmt) ? AUTOMATIC_DATA : 0U);
     return is_placed;

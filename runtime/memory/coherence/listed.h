@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct Listing {
     uintptr_t origin;         /* the pointer through which it was listed */
+    const char *place;        /* of the region that came first */
     size_t regions, launches; /* that list it, and that are using it */
     bool is_exposed;          /* the user has its device address, and may write there at any time */
     struct OpenCall *calls;   /* those of its regions that gpupp_data_begin opened */

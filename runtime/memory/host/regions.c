@@ -137,6 +137,7 @@ static void add_section(const char *place, const Item *first, Range range) {
         gpupp_fail_for_room(place, first->name, range_size(range));
     }
     gpupp_listed_add(slab, first->pointer);
+    slab->blocks->listing->place = place;
     gpupp_sharing_begin(slab->blocks);
 }
 
@@ -213,6 +214,12 @@ static size_t items_in(const Item *items, size_t count, const Block *block) {
     return found;
 }
 
+/* Threads that run one directive are each other's equals, whichever came first. */
+static bool is_peer(const Listing *listing, const char *place) {
+    return listing->place == place &&
+           !pthread_equal(listing->sharers.items[0].thread, pthread_self());
+}
+
 /* Regions of different threads, and those that are not statements, need not nest. So the last to
  * leave a section copies too. */
 static void leave(const char *place, Item *items, size_t count) {
@@ -221,7 +228,7 @@ static void leave(const char *place, Item *items, size_t count) {
         if (!item->block || item->motion == GPUPP_LISTED)
             continue;
         const bool is_last = item->block->listing->regions == items_in(items, count, item->block);
-        if (!item->is_outermost && !is_last)
+        if (!item->is_outermost && !is_last && !is_peer(item->block->listing, place))
             continue;
         gpupp_listed_end_wait(item->block);
         if (item->motion & GPUPP_TO_HOST)

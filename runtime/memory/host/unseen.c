@@ -65,7 +65,7 @@ static void hand_over(const Block *section, int how, const char *place) {
         return;
     }
     give_to_host(section, writes, place);
-    listing->handed_to[writes] = gpupp_watched.unseen_call;
+    listing->handed_to[writes] = greater(listing->handed_to[writes], gpupp_watched.unseen_call);
 }
 
 void gpupp_hand_over(const char *place, long address, long size, int how, const char *callee,
