@@ -234,7 +234,8 @@ def write_oracle_input(bodies, loops, places, refused_lines):
     for number, (body, loop, place, stub) in enumerate(zip(bodies, loops, places, stubs)):
         found = re.search(r"gpupp_array gpupp_arrays\[\d+\];(.*?)\w+\.uses\(", stub, re.DOTALL)
         loaded = re.findall(r"^ +\w[\w ]* \w+_(?:start|step) = .*?;\n", stub.split(".covers")[0], re.M | re.S)
-        described = "".join(loaded) + (found.group(1) if found else "")
+        windows = re.findall(r"^ +gpupp::windows<\d+> gpupp_windows = \{\};\n", stub, re.M)
+        described = "".join(loaded + windows) + (found.group(1) if found else "")
         text += f"void run_{number}({PARAMETERS}) {{ {body} }}\n"
         text += f"void describe_{number}({PARAMETERS}, gpupp_array *gpupp_arrays) {{\n"
         text += f"{trip_counts(loop, described)}{described}}}\n"

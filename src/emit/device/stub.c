@@ -134,10 +134,10 @@ static void emit_memory(Generator *generator, Text *out) {
     if (launch->footprint->window_count)
         text_line(out, "gpupp::windows<%zu> gpupp_windows = {};", launch->footprint->window_count);
     emit_arrays(arena, generator->printer, out, &scope);
-    if (launch->footprint->has_checks)
-        text_line(out, "%s.checks_bounds(gpupp_windows);", own_name(generator, "stub"));
     if (launch->footprint->roots.count)
         text_line(out, "%s.uses(gpupp_arrays);", own_name(generator, "stub"));
+    if (launch->footprint->has_checks)
+        text_line(out, "%s.checks_bounds(gpupp_windows);", own_name(generator, "stub"));
     emit_patterns(generator, out, &scope.invariants->notation);
 }
 

@@ -229,9 +229,9 @@ START_TEST(listed_sections_serve_vague_ranges) {
     gpupp_region_enter(&region, HERE);
     p = a, first = 100, count = 50;
     run(ints("p", &p, READS | GPUPP_READS_ANYWHERE, 0, 0), sum_p);
-    run(ints("p", &p, READS | OVERREACHES, 0, N), sum_p);
+    run(ints("p", &p, READS | OVERREACHES | GPUPP_IS_CHECKED, 0, N), sum_p);
     p = a + 99, first = 1;
-    run(ints("p", &p, READS | OVERREACHES, 0, 52), sum_p);
+    run(ints("p", &p, READS | OVERREACHES | GPUPP_IS_CHECKED, 0, 52), sum_p);
     ck_assert_int_eq(sum, 5);
     ASSERT_TRAFFIC(200, 0);
     ASSERT_FAILS_WITH(run(ints("p", &p, READS, 0, 10), sum_p), "p[0:10], which is only partly");
