@@ -87,7 +87,7 @@ static void measure(const Nest *launch, const Dependence *dependence, Strides *s
     VEC_EACH (access, trace->accesses)
         strides->walks_rows |= walks_row(trace, *access);
     VEC_EACH (loop, trace->loops) {
-        if ((*loop)->nest != launch)
+        if ((*loop)->nest->launch) /* a gpu_loop; the trace is of the nest before its repairs */
             continue;
         const size_t merit = merit_of(trace, *loop);
         if (merit >= best) {
@@ -147,7 +147,7 @@ static void warn_about_strides(Diags *diags, const Nest *launch, const Trace *tr
                                const Strides *strides, size_t depth) {
     const ParallelLoop *loop = NULL;
     VEC_EACH (candidate, trace->loops)
-        if ((*candidate)->nest == launch && (*candidate)->depth == depth)
+        if (!(*candidate)->nest->launch && (*candidate)->depth == depth)
             loop = *candidate;
     const Access *write = loop ? strided_write(trace, loop) : NULL;
     if (!write || !write->loop)
