@@ -2,6 +2,7 @@
 
 #include "dependence/copies.h"
 #include "ir/clone.h"
+#include "ir/edit.h"
 #include "ir/expr.h"
 #include "ir/stmt.h"
 #include "outline/unfold.h"
@@ -25,6 +26,26 @@ static bool has_atomic_type(const Update *update) {
     return type->size <= type_long.size;
 }
 
+/* `{ T b = e; x = x < b ? x : b; }`, as a helper or a macro unfolds, with `e` in place of `b`. */
+static Stmt *without_temporaries(Compiler *compiler, Stmt *unfolded) {
+    const StmtVec *stmts = &unfolded->block;
+    if (unfolded->kind != STMT_BLOCK || stmts->count < 2)
+        return sole_statement(unfolded);
+    Stmt *last = stmts->items[stmts->count - 1];
+    for (size_t i = stmts->count - 1; i-- > 0;) {
+        const Stmt *stmt = stmts->items[i];
+        if (stmt->kind != STMT_DECLARE || !stmt->declare.initializer)
+            return unfolded;
+        Symbol *name = stmt->declare.symbol;
+        if (!type_is_arithmetic(name->type) || name->is_address_taken || symbol_is_static(name) ||
+            !expr_is_pure(compiler->calls, stmt->declare.initializer))
+            return unfolded;
+        replace_all(compiler->arena, last, NULL, expr_symbol(compiler->arena, name, stmt->place),
+                    stmt->declare.initializer);
+    }
+    return last;
+}
+
 static Update *reorderable_update(Compiler *compiler, Stmt *stmt) {
     Arena *arena = compiler->arena;
     Update *update = ARENA_NEW(arena, Update);
@@ -33,8 +54,9 @@ static Update *reorderable_update(Compiler *compiler, Stmt *stmt) {
     if (!is_update && store && expr_is_plain_store(store) &&
         expr_contains(store->assign.value, store->assign.target)) {
         Stmt *copy = stmt_clone(arena, stmt);
-        is_update = unfold_statement(arena, compiler->calls, copy) &&
-                    update_read(arena, compiler->calls, sole_statement(copy), update);
+        is_update =
+            unfold_statement(arena, compiler->calls, copy) &&
+            update_read(arena, compiler->calls, without_temporaries(compiler, copy), update);
     }
     return is_update && !update->fault && !update->obstacle && !update_atomic_obstacle(update) &&
                    has_atomic_type(update)
