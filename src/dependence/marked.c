@@ -183,6 +183,16 @@ static void order_stores(Judge *judge, const Access *a, const Access *b) {
     verdict_worsen(judge->verdict, VERDICT_CHECKED, a, b);
 }
 
+/* As in the row and column that a step of Floyd-Warshall pivots on. The check must then follow the
+ * values, so its verdict does not last; that would cost too much where an index array decides. */
+static void note_if_silent(const Judge *judge, const Access *write, const Access *read) {
+    Site *site = site_of(judge, write);
+    if (site->update && atomic_op_selects(site->update->op) && !site->is_atomic_as_written &&
+        !site_of(judge, read)->update && !read->is_write && !judge->traffic->is_own &&
+        !poly_has(write->offset, ATOM_UNKNOWN) && !poly_has(read->offset, ATOM_UNKNOWN))
+        site->may_be_silent = true;
+}
+
 static bool judge_pair(const Access *a, const Access *b, const Separation *separation,
                        void *context) {
     Judge *judge = context;
@@ -190,6 +200,7 @@ static bool judge_pair(const Access *a, const Access *b, const Separation *separ
     Site *first = site_of(judge, a), *second = site_of(judge, b);
     const bool may_repair = !nest_is_trusted(nest);
 
+    note_if_silent(judge, a, b);
     if (may_repair && are_one_kind_of_update(first, second)) {
         repair_updates(judge, a, b, separation);
     } else if (separation->is_proved) {

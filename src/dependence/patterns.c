@@ -101,7 +101,8 @@ void find_patterns(const Dependence *dependence, Traffic *traffic) {
         else
             pattern = (Pattern){.is_write = access->is_write};
         pattern.site = dependence_site(dependence, access->expr);
-        traffic->is_exact &= is_box && access_is_box(algebra, access);
+        traffic->is_exact &=
+            is_box && access_is_box(algebra, access) && !pattern.site->may_be_silent;
         bool is_absorbed = false;
         VEC_EACH (kept, traffic->patterns)
             is_absorbed = is_absorbed || absorbs(algebra, kept, &pattern);

@@ -26,6 +26,10 @@ bool selection_read(Arena *arena, Calls *calls, Stmt *stmt, Update *update);
 bool selection_read_expr(Arena *arena, Calls *calls, Expr *expr, Update *update);
 bool is_fmin_or_fmax(const Expr *expr);
 
+static inline bool atomic_op_selects(AtomicOp op) {
+    return op == ATOMIC_MIN || op == ATOMIC_MAX || op == ATOMIC_FMIN || op == ATOMIC_FMAX;
+}
+
 /* The operator of the reduction that the update belongs to. */
 ReduceOp update_reduce_op(const Update *update);
 

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "dependence/sites.h"
 #include "ir/clone.h"
 #include "ir/expr.h"
 #include "ir/stmt.h"
@@ -196,6 +197,29 @@ static const Nest *with_limits_fixed(Arena *arena, const Nest *given) {
     return launch;
 }
 
+/* Updates that are sure to meet each other must stay in their group, changing anything or not. */
+static void note_silent(Stmt *stmt, const Update *given, void *context) {
+    Slicer *slicer = context;
+    const Site *site = dependence_site(slicer->dependence, given->target);
+    if (!site || !site->may_be_silent || site->sharing == SHARING_ATOMIC || given->guard ||
+        given->index)
+        return;
+    Update *update = ARENA_NEW(slicer->arena, Update);
+    *update = *given;
+    if (stmt->kind == STMT_ATOMIC)
+        update->value = stmt->atomic.value;
+    if (expr_is_pure(slicer->calls, update->target) && expr_is_pure(slicer->calls, update->value))
+        map_put(slicer->arena, &slicer->silent, stmt, update);
+}
+
+static void find_silent_updates(Compiler *compiler, Slicer *slicer) {
+    const ReachedVec callees =
+        functions_reached(slicer->calls, &slicer->launch->effects.calls, NULL, NULL);
+    visit_updates(compiler, slicer->launch->body, note_silent, slicer);
+    VEC_EACH (callee, callees)
+        visit_updates(compiler, (*callee)->function->body, note_silent, slicer);
+}
+
 void slice_launch(Compiler *compiler, Launch *launch) {
     const Nest *nest = launch->nest;
     bool is_wanted = launch->dependence->may_need_check;
@@ -205,6 +229,7 @@ void slice_launch(Compiler *compiler, Launch *launch) {
         return;
     Slicer alone = {compiler->arena, compiler->calls, with_limits_fixed(compiler->arena, nest),
                     launch->dependence, .grain = WIDEST_GRAIN};
+    find_silent_updates(compiler, &alone);
     Slicer whole = alone;
     whole.marks_second_names = true;
     Checker *checker = ARENA_NEW(compiler->arena, Checker);

@@ -184,6 +184,23 @@ Expr *slice_mark(Slicer *slicer, const Expr *lvalue, bool is_write) {
                 is_write);
 }
 
+Expr *slice_changes(Slicer *slicer, const Update *update) {
+    Arena *arena = slicer->arena;
+    const ObjectVec objects = objects_of(slicer, update->target, true);
+    if (addressable(update->target) != update->target || !any_is_marked(slicer, objects) ||
+        !are_all_shared(slicer, objects))
+        return NULL;
+    make_all_relevant(slicer, objects);
+    Expr *pointer = mark(slicer, "loads", slice_place(slicer, update->target), false);
+    Expr *kept = expr_convert(arena, update->value->type,
+                              expr_unary(arena, UNARY_DEREFERENCE, update->target->type, pointer));
+    const bool is_minimum = update->op == ATOMIC_MIN || update->op == ATOMIC_FMIN;
+    Expr *call = watch_call(arena, is_minimum ? "may_lower" : "may_raise", &type_int, kept->place);
+    VEC_PUSH(arena, call->call.arguments, kept);
+    VEC_PUSH(arena, call->call.arguments, slice_value(slicer, update->value));
+    return call;
+}
+
 /* A call of the library that uses memory. */
 typedef struct {
     Slicer *slicer;

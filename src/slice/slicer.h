@@ -28,6 +28,7 @@ typedef struct {
     Map relevant, askers;
     VEC(Part *) queue;
     Map clocked; /* the innermost loops of the gpu_loops that are checked */
+    Map silent;  /* by statement, each Update that is left out where it changes nothing */
     int64_t grain;
 
     Part *part;
@@ -65,6 +66,8 @@ bool is_stored(Slicer *slicer, const Expr *lvalue);
 Expr *slice_use(Slicer *slicer, const Expr *lvalue, bool is_write);
 /* What stands for a use of it that is left out; or NULL. */
 Expr *slice_mark(Slicer *slicer, const Expr *lvalue, bool is_write);
+/* Whether a minimum or maximum would change its target, which this reads; or NULL if unknown. */
+Expr *slice_changes(Slicer *slicer, const Update *update);
 Expr *slice_library_call(Slicer *slicer, const Expr *call, bool needs_value);
 
 /* These add statements, the last first. */

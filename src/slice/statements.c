@@ -235,7 +235,7 @@ static void slice_candidate(Slicer *slicer, const Stmt *stmt, StmtVec *reversed)
     slice_if(slicer, stmt_if(arena, wins, taken, NULL), reversed);
 }
 
-void slice_stmt(Slicer *slicer, const Stmt *stmt, StmtVec *reversed) {
+static void slice_by_kind(Slicer *slicer, const Stmt *stmt, StmtVec *reversed) {
     switch (stmt->kind) {
     case STMT_BLOCK: {
         const StmtVec inner = slice_contents(slicer, stmt);
@@ -264,4 +264,17 @@ void slice_stmt(Slicer *slicer, const Stmt *stmt, StmtVec *reversed) {
     case STMT_BARRIER:
     case STMT_UNSUPPORTED: break;
     }
+}
+
+void slice_stmt(Slicer *slicer, const Stmt *stmt, StmtVec *reversed) {
+    const Update *update = map_get(&slicer->silent, stmt);
+    Expr *changes = update ? slice_changes(slicer, update) : NULL;
+    if (!changes) {
+        slice_by_kind(slicer, stmt, reversed);
+        return;
+    }
+    StmtVec made = {0};
+    slice_by_kind(slicer, stmt, &made);
+    add_choice(slicer, changes, block_of_reversed(slicer->arena, &made, stmt->place), NULL,
+               reversed);
 }

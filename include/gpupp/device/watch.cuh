@@ -214,6 +214,19 @@ class watch {
     }
     template <class T> GPUPP_DEVICE static T divisor(T value) { return value ? value : 1; }
 
+    // False if a minimum, or a maximum, is sure to leave the bits of its target as they are.
+    template <class T> GPUPP_DEVICE static bool may_lower(T target, T value) {
+        count bits[2] = {};
+        if constexpr (sizeof(T) <= sizeof(count)) {
+            __builtin_memcpy(&bits[0], &target, sizeof(T));
+            __builtin_memcpy(&bits[1], &value, sizeof(T));
+        }
+        return !(target < value) && !(target == value && bits[0] == bits[1]);
+    }
+    template <class T> GPUPP_DEVICE static bool may_raise(T target, T value) {
+        return may_lower(value, target);
+    }
+
     GPUPP_DEVICE void poll() {
         if constexpr (can_end_thread)
             if (++polls % polls_per_look == 0 && *(volatile count *)&shadow->findings.conflict)
