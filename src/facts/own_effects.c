@@ -170,7 +170,6 @@ static bool collect_stmt(Stmt *stmt, void *context) {
     case STMT_ATOMIC:
         effects->uses_atomics = true;
         effects->rounds |= is_floating(stmt->atomic.value->type);
-        effects->uses_watch |= stmt->atomic.is_plain_if_apart;
         effects->captures_atomically |= stmt->atomic.capture != NULL;
         effects->rejects_nan |= stmt->atomic.rejects_nan;
         if (stmt->atomic.capture)

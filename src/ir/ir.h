@@ -278,7 +278,6 @@ struct Stmt {
             Expr *value;   /* of the type that the operation is computed in */
             Expr *capture; /* an lvalue that receives the target's value, or NULL */
             bool captures_new_value;
-            bool is_plain_if_apart; /* a launch whose iterations are found apart makes it plainly */
             Symbol *section;  /* the reduced array of which the target is an element, or NULL */
             bool rejects_nan; /* a minimum or maximum that a NaN value would replace */
         } atomic;

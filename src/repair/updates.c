@@ -1,6 +1,8 @@
 #include "dependence/sites.h"
+#include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/expr.h"
+#include "ir/library.h"
 #include "repair/repair.h"
 #include "repair/sites.h"
 
@@ -16,8 +18,10 @@ static void make_atomic(Stmt *stmt, const Update *update, void *context) {
     if (!site || !is_repaired(site))
         return;
     Stmt *made = update_as_atomic(arena, update, NULL);
-    Stmt *atomic = update->guard ? made->branch.then : made;
-    atomic->atomic.is_plain_if_apart = site->sharing == SHARING_ATOMIC_IF_NEEDED;
+    /* The atomic may round in another order, so iterations that are apart run what was written. */
+    if (site->sharing == SHARING_ATOMIC_IF_NEEDED)
+        made = stmt_if(arena, watch_call(arena, "updates_meet", &type_int, stmt->place), made,
+                       stmt_clone(arena, stmt));
     stmt_replace(arena, stmt, made);
 }
 
@@ -37,7 +41,7 @@ static void gather(Stmt *stmt, const Update *update, void *context) {
     Gathering *gathering = context;
     const Site *site = dependence_site(gathering->dependence, update->target);
     if (stmt->kind != STMT_ATOMIC || !site || !is_repaired(site) ||
-        stmt->atomic.is_plain_if_apart || stmt->atomic.rejects_nan)
+        site->sharing == SHARING_ATOMIC_IF_NEEDED || stmt->atomic.rejects_nan)
         return;
     const Destinations *all =
         map_get(&gathering->dependence->trace->destinations, expr_identity(update->target));

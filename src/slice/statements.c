@@ -92,7 +92,18 @@ static void slice_declaration(Slicer *slicer, const Stmt *stmt, StmtVec *reverse
     }
 }
 
+/* Between an atomic and the statement that it stands for, which use the same memory. */
+static bool chooses_repair(const Expr *condition) {
+    const LibraryFunction *called =
+        condition->kind == EXPR_CALL ? library_function(condition->call.function) : NULL;
+    return called && called->kind == LIBRARY_WATCH;
+}
+
 static void slice_if(Slicer *slicer, const Stmt *stmt, StmtVec *reversed) {
+    if (chooses_repair(stmt->branch.condition)) {
+        slice_stmt(slicer, stmt->branch.then, reversed);
+        return;
+    }
     const Follows after = slicer->follows;
     Stmt *otherwise = slice_block(slicer, stmt->branch.otherwise);
     slicer->follows = after;

@@ -126,7 +126,7 @@ def wrong_runs(program, trace, kernels, tally):
             if is_launched and any("mix" in str(ways) or ("read" in ways and "max" not in str(ways))
                                    for ways in meetings):
                 yield loop, f"is launched with {values}, although it has {meetings}"
-            elif is_launched and updates and "watch.update" in kernel[0] and "atomic<" not in kernel[0] \
+            elif is_launched and updates and 0 < kernel[0].count("atomic<") == kernel[0].count("updates_meet()") \
                     and "add_to" not in kernel[0] and "updates meet" not in seen:
                 yield loop, f"loses updates with {values}"
             elif not is_launched and all(is_covered(loop, ways) for ways in meetings):

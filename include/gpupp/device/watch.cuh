@@ -22,7 +22,7 @@ class watch {
     };
 
     gpupp_shadow *shadow;
-    bool updates_meet;
+    bool needs_atomics;
     count iteration = 0;
     count clock = 0, since = 0; // the iteration of a gpu_loop, and its first; else `since` is 0
     unsigned polls = 0;
@@ -140,21 +140,13 @@ class watch {
     // In the disjoint variants of a loop's own kernel, the iterations are known not to meet.
     GPUPP_DEVICE explicit watch(const gpupp_work &work, bool is_disjoint = false)
         : shadow(is_disjoint ? nullptr : work.shadow),
-          updates_meet(!is_disjoint && work.updates_meet) {}
+          needs_atomics(!is_disjoint && work.updates_meet) {}
 
     GPUPP_DEVICE void begin(rank at) { iteration = at.value; }
 
     // For the loop's own kernel.
 
-    template <class Op, class Target, class E>
-    GPUPP_DEVICE void update(Target &target, E value) const {
-        if (updates_meet)
-            atomic<Op>(target, value);
-        else if constexpr (__is_class(Target) && !__is_class(E))
-            target.re = Op::apply(target.re, value);
-        else
-            target = Op::apply((traits::plain<Target>)target, value);
-    }
+    GPUPP_DEVICE bool updates_meet() const { return needs_atomics; }
 
     // Where to store, so that the last iteration's value stays.
     template <class T> GPUPP_DEVICE T *if_last(T *target, spare<T> &&other = {}) const {

@@ -123,8 +123,7 @@ void emit_atomic(Generator *generator, Text *out, const Stmt *stmt) {
         target = arena_printf(arena, "%s[%s]", companion(generator, section, "section"), target);
     const char *function = stmt == generator->launch->deferred_atomic
                                ? "return gpupp::deferred_atomic"
-                           : stmt->atomic.is_plain_if_apart ? "gpupp_watch.update"
-                                                            : "gpupp::atomic";
+                               : "gpupp::atomic";
     const char *update =
         arena_printf(arena, "%s<gpupp::op::%s>(%s, %s)", function, atomic_op(stmt->atomic.op),
                      target, print_expr(printer, stmt->atomic.value));
