@@ -130,6 +130,16 @@ bool gpupp_pattern_touches(const gpupp_pattern *pattern, uintptr_t pointer, Rang
     const gpupp_pattern bytes = {.size = (long)range_size(range)};
     if (pattern->is_anywhere)
         return true;
+    /* Most ranges lie beyond the whole box, which takes no division to find out. */
+    Wide begin = (Wide)pointer + pattern->start, end = begin + pattern->size;
+    for (const gpupp_axis *axis = pattern->axes; axis < pattern->axes + pattern->axis_count;
+         axis++) {
+        const Wide first = (Wide)axis->stride * axis->first, last = (Wide)axis->stride * axis->last;
+        begin += least(first, last);
+        end += greatest(first, last);
+    }
+    if (end <= range.begin || range.end <= begin)
+        return false;
     Sum sum = sum_of_others(pattern, &bytes, -1);
     return may_overlap(&sum, pattern, &bytes, (Wide)pointer - range.begin);
 }
