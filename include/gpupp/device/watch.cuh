@@ -27,6 +27,14 @@ class watch {
     count clock = 0, since = 0; // the iteration of a gpu_loop, and its first; else `since` is 0
     unsigned polls = 0;
 
+    // Copied from the shadow, since the compiler would load them again after each atomic. Most
+    // checks watch one stretch, and are steered by one array.
+    gpupp_stretch lowest = {};
+    count watched_end = 0;
+    unsigned grain_bits = 0, words_per_cell = 0;
+    bool may_be_stale = false;
+    mutable count valid_begin = 0, valid_end = 0; // of the last stretch that `bounded` found
+
     GPUPP_DEVICE static unsigned way_of(count word) { return word & writing; }
     GPUPP_DEVICE static count user_of(count word) { return (word & ~many) >> way_bits; }
 
@@ -51,8 +59,7 @@ class watch {
     }
 
     GPUPP_DEVICE count *cell_at(const gpupp_stretch &stretch, count address) const {
-        return stretch.cells +
-               ((address - stretch.begin) >> shadow->grain_bits) * shadow->words_per_cell;
+        return stretch.cells + ((address - stretch.begin) >> grain_bits) * words_per_cell;
     }
 
     GPUPP_DEVICE count word_at(const volatile void *pointer) const {
@@ -75,9 +82,11 @@ class watch {
     // These two return whether the use is allowed.
     GPUPP_DEVICE bool mark_among_launch(count *word, unsigned way, bool is_last_store) const {
         const count own = iteration << way_bits;
-        if (way != writing) {
+        // A look first spares the atomic on a cell that many read or update. A store seldom
+        // finds a later one there.
+        if (way != writing && !is_last_store) {
             const count known = *(volatile count *)word;
-            if ((known & many) && (!is_last_store || user_of(known) >= iteration))
+            if (known & many)
                 return way_of(known) == way;
         }
         count old = native_max(word, own | way);
@@ -110,17 +119,19 @@ class watch {
     // Stores that overlap only in part cannot be ordered, so all cells but the first differ in way.
     __device__ void mark(count address, count size, unsigned way,
                          bool is_last_store = false) const {
-        const gpupp_stretch *stretch = search(shadow->watched, shadow->watched_count, address);
-        const gpupp_stretch *const end = shadow->watched + shadow->watched_count;
-        const count grain = 1u << shadow->grain_bits;
+        if (size == 0 || address >= watched_end || address + size <= lowest.begin)
+            return;
+        const count grain = 1u << grain_bits, end = address + size;
         GPUPP_NO_UNROLL
-        for (; size > 0 && stretch < end && stretch->begin < address + size; stretch++) {
-            count at = address < stretch->begin ? stretch->begin : address & -grain;
+        for (count at = address & -grain; at < end && at < watched_end;) {
+            const gpupp_stretch stretch =
+                at < lowest.end ? lowest : *search(shadow->watched, shadow->watched_count, at);
             GPUPP_NO_UNROLL
-            for (; at < stretch->end && at < address + size; at += grain) {
-                count *const cell = cell_at(*stretch, at);
+            for (at = at < stretch.begin ? stretch.begin : at; at < stretch.end && at < end;
+                 at += grain) {
+                count *const cell = cell_at(stretch, at);
                 const unsigned own_way = is_last_store && at > address ? way + reading : way;
-                if ((!stretch->is_own && !mark_among_launch(cell, own_way, is_last_store)) ||
+                if ((!stretch.is_own && !mark_among_launch(cell, own_way, is_last_store)) ||
                     (since && !mark_among_inner(cell[1], way)))
                     note_conflict(at < address ? address : at);
             }
@@ -129,7 +140,7 @@ class watch {
 
     // A store that was left out may have been to these bytes, by another name.
     GPUPP_DEVICE void expect_fresh(count address, count size) const {
-        for (count at = address; shadow->may_be_stale && at < address + size; at++) {
+        for (count at = address; may_be_stale && at < address + size; at++) {
             const count word = word_at((const void *)at);
             if (word != 0 && way_of(word) != reading)
                 note_conflict(at);
@@ -140,7 +151,15 @@ class watch {
     // In the disjoint variants of a loop's own kernel, the iterations are known not to meet.
     GPUPP_DEVICE explicit watch(const gpupp_work &work, bool is_disjoint = false)
         : shadow(is_disjoint ? nullptr : work.shadow),
-          needs_atomics(!is_disjoint && work.updates_meet) {}
+          needs_atomics(!is_disjoint && work.updates_meet) {
+        if (!shadow || shadow->watched_count == 0)
+            return;
+        lowest = shadow->watched[0];
+        watched_end = shadow->watched[shadow->watched_count - 1].end;
+        grain_bits = shadow->grain_bits;
+        words_per_cell = shadow->words_per_cell;
+        may_be_stale = shadow->may_be_stale;
+    }
 
     GPUPP_DEVICE void begin(rank at) { iteration = at.value; }
 
@@ -180,9 +199,15 @@ class watch {
     template <class T>
     GPUPP_DEVICE T *bounded(T *pointer, count size = sizeof(T), count offset = 0,
                             spare<T> &&other = {}) const {
-        if (holder(shadow->valid, shadow->valid_count, (const volatile char *)pointer + offset,
-                   size))
+        const count address = (count)pointer + offset;
+        if (valid_begin <= address && address < valid_end && size <= valid_end - address)
             return pointer;
+        if (const gpupp_stretch *valid =
+                holder(shadow->valid, shadow->valid_count, (const void *)address, size)) {
+            valid_begin = valid->begin;
+            valid_end = valid->end;
+            return pointer;
+        }
         __builtin_memset(other.bytes, 0, sizeof(T));
         return (T *)other.bytes;
     }
