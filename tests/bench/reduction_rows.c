@@ -53,15 +53,16 @@ static double extreme_row(int n, bool finds_place) {
 double row_max(int n) { return largest ? extreme_row(n, false) : ROW_ABSENT; }
 double row_minloc(int n) { return place_of_least ? extreme_row(n, true) : ROW_ABSENT; }
 
-static double histogram_row(int n, unsigned percent_in_one_bin) {
-    if (!histogram)
+static double histogram_row(int n, unsigned percent_in_one_bin,
+                            void (*count)(int, const unsigned char *, unsigned *)) {
+    if (!count)
         return ROW_ABSENT;
     RESIDENT(unsigned char, x, n,
              (scrambled(i) >> 8) % 100 < percent_in_one_bin ? 7 : scrambled(i));
     RESIDENT(unsigned, bins, BINS, 0);
     Timer timer = {0};
     while (timer_repeats(&timer)) {
-        histogram(n, x, bins);
+        count(n, x, bins);
         wait_for_device();
     }
     FETCH(bins);
@@ -74,5 +75,6 @@ static double histogram_row(int n, unsigned percent_in_one_bin) {
     return is_right ? timer_median(&timer) : ROW_WRONG;
 }
 
-double row_histogram(int n) { return histogram_row(n, 0); }
-double row_skewed_histogram(int n) { return histogram_row(n, 90); }
+double row_histogram(int n) { return histogram_row(n, 0, histogram); }
+double row_skewed_histogram(int n) { return histogram_row(n, 90, histogram); }
+double row_bare_histogram(int n) { return histogram_row(n, 0, bare_histogram); }

@@ -11,8 +11,11 @@
 typedef double Row(int n);
 
 Row row_triad, row_saxpy, row_bytes, row_shorts, row_tiny_waited, row_tiny_queued, row_with_copies,
-    row_upload, row_download;
-Row row_dot, row_sum, row_max, row_minloc, row_histogram, row_skewed_histogram;
+    row_upload, row_download, row_trusted_queued, row_strided, row_trusted_strided;
+Row row_dot, row_sum, row_max, row_minloc, row_histogram, row_skewed_histogram, row_bare_histogram;
+Row row_gather, row_near_gather, row_scatter, row_trusted_scatter, row_first_scatter,
+    row_trusted_first_scatter, row_near_scatter, row_trusted_near_scatter, row_first_near_scatter,
+    row_trusted_first_near_scatter;
 Row row_stencil, row_copy, row_jacobi, row_sparse, row_matrix, row_tiled, row_library, row_bodies;
 
 /* `count` values of `formula`, which may use the index i. */

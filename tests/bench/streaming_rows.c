@@ -77,12 +77,16 @@ static BLEND_ROW(timed_shorts, unsigned short, blend_shorts)
     return blend_shorts ? timed_shorts(n) : ROW_ABSENT;
 }
 
-static double tiny_row(int n, int launches) {
+enum { QUEUED = 500 };
+
+static double tiny_row(int n, int launches, void (*add_one)(int, double *)) {
+    if (!add_one)
+        return ROW_ABSENT;
     RESIDENT(double, a, n, i);
     Timer timer = {0};
     while (timer_repeats(&timer)) {
         for (int launch = 0; launch < launches; launch++)
-            increment(n, a);
+            add_one(n, a);
         wait_for_device();
     }
     FETCH(a);
@@ -93,8 +97,32 @@ static double tiny_row(int n, int launches) {
     return is_right ? timer_median(&timer) / launches : ROW_WRONG;
 }
 
-double row_tiny_waited(int n) { return tiny_row(n, 1); }
-double row_tiny_queued(int n) { return tiny_row(n, 500); }
+double row_tiny_waited(int n) { return tiny_row(n, 1, increment); }
+double row_tiny_queued(int n) { return tiny_row(n, QUEUED, increment); }
+double row_trusted_queued(int n) { return tiny_row(n, QUEUED, trusted_increment); }
+
+static double strided_row(int n, void (*add)(int, int, double *, const double *, const double *)) {
+    if (!add)
+        return ROW_ABSENT;
+    RESIDENT(double, out, 2 * n, 0);
+    RESIDENT(double, x, n, i);
+    RESIDENT(double, y, n, 1);
+    Timer timer = {0};
+    while (timer_repeats(&timer)) {
+        for (int launch = 0; launch < QUEUED; launch++)
+            add(n, 2, out, x, y);
+        wait_for_device();
+    }
+    FETCH(out);
+    bool is_right = true;
+    for (int i = 0; i < 2 * n; i++)
+        is_right &= out[i] == (i % 2 ? 0 : (x[i / 2] + 1) * QUEUED * timer.runs);
+    RELEASE(out), RELEASE(x), RELEASE(y);
+    return is_right ? timer_median(&timer) / QUEUED : ROW_WRONG;
+}
+
+double row_strided(int n) { return strided_row(n, strided_add); }
+double row_trusted_strided(int n) { return strided_row(n, trusted_strided_add); }
 
 /* A copy of what has not changed could be skipped, so the device changes the array each time. That
  * takes under a thirtieth of the fastest copy's time. */

@@ -64,6 +64,12 @@ __global__ void increment_kernel(int n, double *a) {
         a[thread_x()] += 1;
 }
 
+__global__ void gather_kernel(int n, const int *__restrict__ at, const double *__restrict__ x,
+                              double *__restrict__ y) {
+    if (thread_x() < n)
+        y[thread_x()] = x[at[thread_x()]];
+}
+
 __device__ double smoothed(const double *u, int n, int at) {
     return 0.25 * (u[at - n] + u[at + n] + u[at - 1] + u[at + 1]);
 }
@@ -231,6 +237,10 @@ void histogram(int n, const unsigned char *x, unsigned *bins) {
     size_t bytes = workspace_bytes;
     check(cub::DeviceHistogram::HistogramEven(workspace, bytes, device(x), device(bins), BINS + 1,
                                               0, BINS, n));
+}
+
+void gather(int n, const int *at, const double *x, double *y) {
+    gather_kernel<<<blocks_for(n), block>>>(n, device(at), device(x), device(y));
 }
 
 void stencil(int n, const double *u, double *v) {

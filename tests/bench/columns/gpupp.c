@@ -94,6 +94,51 @@ void histogram(int n, const unsigned char *x, unsigned *bins) {
         bins[x[i]]++;
 }
 
+void bare_histogram(int n, const unsigned char *x, unsigned *bins) {
+#pragma gpu_launch
+    for (int bin = 0; bin < BINS; bin++)
+        bins[bin] = 0;
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+        bins[x[i]]++;
+}
+
+void gather(int n, const int *at, const double *x, double *y) {
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+        y[i] = x[at[i]];
+}
+
+void scatter(int n, const int *at, const double *x, double *y) {
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+        y[at[i]] = x[i];
+}
+
+void trusted_scatter(int n, const int *at, const double *x, double *y) {
+#pragma gpu_launch(independent)
+    for (int i = 0; i < n; i++)
+        y[at[i]] = x[i];
+}
+
+void trusted_increment(int n, double *a) {
+#pragma gpu_launch(independent)
+    for (int i = 0; i < n; i++)
+        a[i] += 1;
+}
+
+void strided_add(int n, int stride, double *out, const double *x, const double *y) {
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+        out[i * stride] += x[i] + y[i];
+}
+
+void trusted_strided_add(int n, int stride, double *out, const double *x, const double *y) {
+#pragma gpu_launch(independent)
+    for (int i = 0; i < n; i++)
+        out[i * stride] += x[i] + y[i];
+}
+
 void stencil(int n, const double *u, double *v) {
 #pragma gpu_launch(collapse = 2)
     for (int i = 1; i < n - 1; i++)
