@@ -132,7 +132,7 @@ static Slice make_slice(Slicer *slicer) {
     VEC_EACH (inner, slicer->launch->inner)
         prepare_gpu_loop(slicer, *inner);
     Nest *nest = NULL;
-    for (size_t next = 0; next < slicer->queue.count; next++) {
+    for (size_t next = 0; !nest || next < slicer->queue.count; next++) {
         slicer->part = slicer->queue.items[next];
         slicer->part->is_queued = false;
         if (slicer->part->function)

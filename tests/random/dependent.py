@@ -122,7 +122,8 @@ def wrong_runs(program, trace, kernels, tally):
             tally["launched" if is_launched else "on the host"] += 1
             tally["checked"] += "gpupp: check " in seen
             tally["repaired"] += is_launched and bool(meetings)
-            updates = [ways for ways in meetings if not any(way.split()[0] in ("=", "flag") or way == "+ s" for way in ways)]
+            # A maximum that others read may be launched only if it changes nothing.
+            updates = [ways for ways in meetings if not any(way.split()[0] in ("=", "flag", "read") or way == "+ s" for way in ways)]
             if is_launched and any("mix" in str(ways) or ("read" in ways and "max" not in str(ways))
                                    for ways in meetings):
                 yield loop, f"is launched with {values}, although it has {meetings}"
