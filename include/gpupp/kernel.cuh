@@ -8,6 +8,7 @@
 #include "device/print.cuh"
 #include "device/reduce.cuh"
 #include "device/section.cuh"
+#include "device/shared_loop.cuh"
 #include "device/space.cuh"
 #include "device/stop.cuh"
 #include "device/storage.cuh"

@@ -28,7 +28,9 @@ typedef struct {
     size_t parameter_bytes, memory_bytes;
     /* Accesses beyond an allocation are caught, so it pays to allocate each array exactly. */
     bool checks_bounds;
-    bool is_never_on_heap; /* its memory does not come from the host's malloc */
+    bool runs_blocks_together; /* see LaunchShape */
+    bool lacks_lane_groups;    /* its kernels cannot shuffle */
+    bool is_never_on_heap;     /* its memory does not come from the host's malloc */
 } DeviceLimits;
 
 typedef struct {
@@ -40,6 +42,7 @@ typedef struct {
 typedef struct {
     unsigned grid[3], block[3];
     size_t shared_bytes;
+    bool runs_together; /* all blocks must be resident at once, which only a shortcut can see to */
 } LaunchShape;
 
 typedef struct BackendStream BackendStream;

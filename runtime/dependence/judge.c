@@ -53,10 +53,14 @@ static bool have_separate_copies(const Need *a, const Need *b) {
     return a->home != b->home && a->home != HOME_DEVICE && b->home != HOME_DEVICE;
 }
 
+static long distance_between(const Need *writer, const Need *other) {
+    return (long)(writer->pointer + shift_beside(writer, other) - other->pointer -
+                  shift_beside(other, writer));
+}
+
 static void compare(Judge *judge, size_t written, size_t used) {
     Need *writer = &judge->layout->needs.items[written], *other = &judge->layout->needs.items[used];
-    const long distance = (long)(writer->pointer + shift_beside(writer, other) - other->pointer -
-                                 shift_beside(other, writer));
+    const long distance = distance_between(writer, other);
     find_patterns(judge);
     for (const gpupp_pattern *a = judge->patterns; a < judge->end; a++)
         for (const gpupp_pattern *b = judge->patterns;
@@ -65,7 +69,7 @@ static void compare(Judge *judge, size_t written, size_t used) {
                 a->group >= 0 && a->group == b->group && !have_separate_copies(writer, other);
             if (b->array != used ||
                 (may_share && !a->is_atomic_if_needed && !b->is_atomic_if_needed) ||
-                !gpupp_patterns_meet(a, b, distance))
+                !gpupp_patterns_meet(a, b, distance, GPUPP_MARKED))
                 continue;
             judge->found.updates_meet |= may_share;
             if (!may_share)
@@ -166,4 +170,27 @@ Judgement gpupp_judge(const gpupp_site *site, const gpupp_request *request, Layo
     judge.found.is_dependent |= judge.found.needs_check && !site->checker.kernel.entry;
     free(judge.patterns);
     return judge.found;
+}
+
+static bool chosen_loops_meet(Judge *judge) {
+    const Need *needs = judge->layout->needs.items;
+    find_patterns(judge);
+    for (const gpupp_pattern *a = judge->patterns; a < judge->end; a++)
+        for (const gpupp_pattern *b = judge->patterns; a->is_write && b < judge->end; b++) {
+            const Need *writer = &needs[a->array], *other = &needs[b->array];
+            if (writer != other && writes_into(writer, other) &&
+                gpupp_patterns_meet(a, b, distance_between(writer, other), GPUPP_CHOSEN))
+                return true;
+        }
+    return false;
+}
+
+bool gpupp_must_keep_order(const gpupp_request *request, Layout *layout) {
+    bool must = request->keeps_order || (request->needs_rows_apart && layout->rows_repeat);
+    if (must || layout->are_disjoint)
+        return must;
+    Judge judge = {request, .layout = layout};
+    must = layout->needs.count > request->array_count || chosen_loops_meet(&judge);
+    free(judge.patterns);
+    return must;
 }

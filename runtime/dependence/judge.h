@@ -16,3 +16,6 @@ typedef struct {
 
 /* Also holds the request's results and sections. */
 Judgement gpupp_judge(const gpupp_site *site, const gpupp_request *request, Layout *layout);
+
+/* Whether iterations of the loops that gpupp has chosen to spread may meet. It errs towards yes. */
+bool gpupp_must_keep_order(const gpupp_request *request, Layout *layout);

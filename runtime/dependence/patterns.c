@@ -91,7 +91,7 @@ static bool may_overlap(Sum *sum, const gpupp_pattern *a, const gpupp_pattern *b
 static bool meet_across(const gpupp_pattern *a, const gpupp_pattern *b, int carrier,
                         long distance) {
     const gpupp_axis *own = &a->axes[carrier], *twin = axis_of(b, b->axis_count, own->loop);
-    if (!own->is_parallel || !twin)
+    if (!twin)
         return false;
     if (own->stride != twin->stride) {
         Sum sum = sum_of_others(a, b, carrier);
@@ -119,10 +119,10 @@ static bool meet_across(const gpupp_pattern *a, const gpupp_pattern *b, int carr
     return false;
 }
 
-bool gpupp_patterns_meet(const gpupp_pattern *a, const gpupp_pattern *b, long distance) {
+bool gpupp_patterns_meet(const gpupp_pattern *a, const gpupp_pattern *b, long distance, int kind) {
     bool meet = a->is_anywhere || b->is_anywhere;
     for (int carrier = 0; carrier < a->axis_count && !meet; carrier++)
-        meet = meet_across(a, b, carrier, distance);
+        meet = a->axes[carrier].kind == kind && meet_across(a, b, carrier, distance);
     return meet;
 }
 

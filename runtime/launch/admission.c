@@ -32,7 +32,7 @@ bool gpupp_admit_rounding(gpupp_site *site) {
                          "fesetround(FE_TONEAREST) before the loop");
 }
 
-static void explain(const Judgement *found, bool has_answer, char *text) {
+static const char *explain(const Judgement *found, bool has_answer, char *text) {
     if (!has_answer)
         snprintf(text, MESSAGE_CAPACITY,
                  "checking that iterations are independent needs more device memory, or the size "
@@ -47,12 +47,10 @@ static void explain(const Judgement *found, bool has_answer, char *text) {
         snprintf(
             text, MESSAGE_CAPACITY,
             "a gpu_loop's iterations depend on each other through one of the launch's own arrays");
+    return text;
 }
 
-static bool decline_dependent(gpupp_site *site, LaunchData *data, const Judgement *found,
-                              bool has_answer) {
-    char reason[MESSAGE_CAPACITY];
-    explain(found, has_answer, reason);
+static bool decline_dependent(gpupp_site *site, LaunchData *data, const char *reason) {
     if (site->traits & GPUPP_TRUSTED)
         gpupp_fail(site->place, "GPUPP_VERIFY: %s; remove 'independent'", reason);
     for (size_t i = 0; i < data->layout.needs.count; i++) {
@@ -90,13 +88,20 @@ bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_s
     if (!data)
         return decline(site, reason);
 
+    admission->keeps_order =
+        site->traits & GPUPP_ARRANGED && gpupp_must_keep_order(request, &data->layout);
+    if (admission->keeps_order && site->traits & GPUPP_SERIAL)
+        return decline_dependent(
+            site, data,
+            "iterations depend on each other, and in this call those of its inner loops may too");
+
     /* GPUPP_VERIFY doubts `independent`, but only a checker or the comparison can refute it. */
     const bool is_trusted = site->traits & GPUPP_TRUSTED;
     Judgement found = is_trusted && !gpupp_settings()->verify
                           ? (Judgement){0}
                           : gpupp_judge(site, request, &data->layout);
     if (found.is_dependent && !is_trusted)
-        return decline_dependent(site, data, &found, true);
+        return decline_dependent(site, data, explain(&found, true, reason));
     const bool checks = found.needs_check && !found.is_dependent;
     Key key =
         checks ? gpupp_verdict_key(site, request, &data->layout, found.has_overlap) : (Key){0};
@@ -104,7 +109,7 @@ bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_s
                          &admission->facts);
     const bool has_answer = !checks || check_or_recall(site, request, &key, &found, admission);
     if (has_answer ? checks && found.is_dependent : !is_trusted)
-        return decline_dependent(site, data, &found, has_answer);
+        return decline_dependent(site, data, explain(&found, has_answer, reason));
     admission->updates_meet = found.updates_meet && site->traits & GPUPP_ATOMIC_IF_NEEDED;
     return true;
 }

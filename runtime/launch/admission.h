@@ -7,8 +7,8 @@
 typedef struct {
     LaunchData *data;
     DataFacts facts;
-    bool updates_meet;
-    Shadow shadow; /* the caller gives it back to the pool */
+    bool updates_meet, keeps_order; /* as in gpupp_work */
+    Shadow shadow;                  /* the caller gives it back to the pool */
 } Admission;
 
 /* If it returns false the loop must run on the host, and the user has been told why. */

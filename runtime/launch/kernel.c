@@ -47,7 +47,9 @@ static bool must_end(const KernelRun *run, const DataFacts *facts) {
 static Temporaries take_temporaries(const KernelRun *run, const Shapes *shapes) {
     const Shape *plain = &shapes->plain;
     const Shape *packed = &shapes->packed;
-    uint64_t partial_bytes = times(larger(plain->blocks, packed->blocks), run->site->partial_bytes);
+    const uint64_t team_blocks = smaller(shapes->teams.resident_blocks, GPUPP_MOST_TEAM_BLOCKS);
+    uint64_t partial_bytes =
+        times(larger(larger(plain->blocks, packed->blocks), team_blocks), run->site->partial_bytes);
     uint64_t threads = larger(times(plain->blocks, plain->threads_per_block),
                               times(packed->blocks, packed->threads_per_block));
     uint64_t scratch_bytes = times(threads, run->request->scratch_bytes);
@@ -69,8 +71,8 @@ static void give_back(Temporaries temporaries) {
 
 static int choose_variant(const KernelRun *run, const Shapes *shapes, const Admission *admission) {
     const DataFacts *facts = &admission->facts;
-    if (!facts->are_disjoint || admission->updates_meet || admission->shadow.device ||
-        run->request->needs_general ||
+    if (!facts->are_disjoint || admission->updates_meet || admission->keeps_order ||
+        admission->shadow.device || run->request->needs_general ||
         (run->site->traits & GPUPP_ONE_PASS && !shapes->plain.is_one_pass))
         return GPUPP_GENERAL;
     if (shapes->packed.is_packed && facts->are_aligned)
@@ -97,6 +99,7 @@ static void describe_work(const KernelRun *run, const Shape *shape, Temporaries 
     work->scratch = temporaries.scratch;
     work->shadow = admission->shadow.device;
     work->updates_meet = admission->updates_meet;
+    work->keeps_order = admission->keeps_order;
     if (run->request->alarm)
         run->request->alarm->stray = gpupp_device_stray(run->site->place);
     Mailbox *mailbox = run->mailbox;
@@ -107,6 +110,25 @@ static void describe_work(const KernelRun *run, const Shape *shape, Temporaries 
     work->results = memset(mailbox->replies->results, 0, run->site->result_bytes);
     work->stop = (gpupp_stop_channel){&mailbox->counters->claimed, &mailbox->replies->report,
                                       &mailbox->counters->printed, mailbox->output};
+}
+
+/* Returns the variant to run, and may replace the shape. */
+static int form_teams(const KernelRun *run, const Shapes *shapes, const Admission *admission,
+                      int variant, LaunchShape *shape) {
+    const gpupp_request *given = run->request;
+    gpupp_teams *teams = &given->work->teams;
+    const bool is_general = !admission->facts.are_disjoint || admission->updates_meet;
+    const TeamRequest request = {&run->device->limits,   run->site,
+                                 shapes->teams,          given->iterations,
+                                 given->longest_loop,    given->longest_free_loop,
+                                 admission->facts.bytes, is_general};
+    if (!shapes->teams.block || admission->keeps_order ||
+        !gpupp_shape_teams(&request, teams, shape))
+        return variant;
+    if (shape->runs_together)
+        teams->meeting = &gpupp_mailbox(run->device, run->site->place, run->site->result_bytes)
+                              ->counters->meeting;
+    return is_general ? GPUPP_GENERAL : GPUPP_TEAMED;
 }
 
 static void trace(const KernelRun *run, const LaunchShape *shape) {
@@ -125,7 +147,13 @@ static BackendStatus queue(KernelRun *run, int variant, const LaunchShape *shape
     run->number = gpupp_loop_queued(state->loop);
     if (shortcut && gpupp_backend.launch_by_shortcut(stream, shortcut, shape, arguments))
         return BACKEND_OK;
-    return gpupp_backend.launch(stream, &run->site->kernels[variant], shape, arguments);
+    LaunchShape apart = *shape;
+    if (shape->runs_together) { /* the device has refused, so each team gets just one block */
+        gpupp_teams *teams = &run->request->work->teams;
+        apart.grid[0] /= teams->blocks;
+        *teams = (gpupp_teams){GPUPP_IN_BLOCK, .blocks = 1};
+    }
+    return gpupp_backend.launch(stream, &run->site->kernels[variant], &apart, arguments);
 }
 
 static BackendStatus queue_and_time(KernelRun *run, int variant, const LaunchShape *shape) {
@@ -174,13 +202,15 @@ bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
     int variant = choose_variant(run, shapes, &admission);
     const Shape *shape = choose_shape(run, shapes, variant, &admission.facts);
     describe_work(run, shape, temporaries, &admission);
+    LaunchShape launch = shape->launch;
+    variant = form_teams(run, shapes, &admission, variant, &launch);
     if (settings->trace)
-        trace(run, &shape->launch);
+        trace(run, &launch);
     OutputCollector collector;
     if (ring)
         gpupp_output_begin(&collector, ring, site->place);
-    BackendStatus status = settings->profile ? queue_and_time(run, variant, &shape->launch)
-                                             : queue(run, variant, &shape->launch);
+    BackendStatus status =
+        settings->profile ? queue_and_time(run, variant, &launch) : queue(run, variant, &launch);
     run->has_ended = settings->profile || must_end(run, &admission.facts);
     if (status == BACKEND_OK && run->has_ended)
         status = gpupp_device_try_wait();

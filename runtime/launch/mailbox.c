@@ -84,6 +84,6 @@ gpupp_output *gpupp_mailbox_output(Mailbox *mailbox, const char *place) {
 void gpupp_mailbox_reset(Mailbox *mailbox, const Device *device, const char *place) {
     mailbox->replies->report.kind = GPUPP_RUNNING;
     gpupp_check(
-        gpupp_backend.fill(device->stream, mailbox->counters, 0, offsetof(Counters, partials)),
+        gpupp_backend.fill(device->stream, mailbox->counters, 0, offsetof(Counters, meeting.slots)),
         place, "clear device memory");
 }

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     unsigned ticket, claimed; /* zero between kernels, as is the next */
     unsigned long long printed;
+    gpupp_meeting meeting;
     _Alignas(256) char partials[MAILBOX_PARTIAL_BYTES];
 } Counters;
 

@@ -1,5 +1,6 @@
 #include "launch/site.h"
 
+#include "base/range.h"
 #include "base/settings.h"
 #include "launch/values.h"
 
@@ -131,6 +132,23 @@ static int blocks_per_processor(void *context, int threads, size_t shared_bytes)
     return blocks;
 }
 
+/* A default that counts a thread's iterations leaves nothing to share. */
+static TeamRoom room_for_teams(Query *query, const Device *device, const ShapeRequest *request,
+                               const Shape *plain) {
+    const bool is_fixed = request->given.block.count || request->defaults.block.count;
+    const uint64_t block = is_fixed ? plain->threads_per_block : GPUPP_TEAM_BLOCK;
+    if (request->defaults.iters_per_thread.count || request->defaults.schedule ||
+        request->given.block.count > 1 || request->defaults.block.count > 1 ||
+        block % (uint64_t)greater(4, (uintptr_t)device->limits.warp_size) != 0 ||
+        block > (uint64_t)query->state->limits.threads_per_block ||
+        (block > GPUPP_TEAM_BLOCK && query->site->team_traits & GPUPP_TEAM_KEEPS_ORDER))
+        return (TeamRoom){0};
+    query->variant = GPUPP_TEAMED;
+    const int resident = blocks_per_processor(query, (int)block, 0);
+    return (TeamRoom){resident ? (unsigned)block : 0, is_fixed,
+                      (unsigned)(resident * device->limits.processors)};
+}
+
 static bool resolve(Query *query, const Device *device, ShapeRequest request, Shapes *shapes,
                     ShapeMessage *message) {
     const ShapeLimits limits = {.device = &device->limits,
@@ -149,6 +167,8 @@ static bool resolve(Query *query, const Device *device, ShapeRequest request, Sh
     request.may_thin = query->site->traits & GPUPP_WALKS_ROWS;
     if (request.may_thin && !gpupp_shape_resolve(&request, &limits, &shapes->thinned, message))
         return false;
+    if (query->site->kernels[GPUPP_TEAMED].entry && request.extent[0] > 0)
+        shapes->teams = room_for_teams(query, device, &request, &shapes->plain);
     reserve_shared(query, shapes->plain.launch.shared_bytes);
     reserve_shared(query, shapes->packed.launch.shared_bytes);
     return true;

@@ -5,7 +5,7 @@
 #include "base/device.h"
 #include "base/loops.h"
 #include "dependence/verdicts.h"
-#include "shape/shape.h"
+#include "shape/teams.h"
 
 #include <pthread.h>
 
@@ -14,6 +14,7 @@ typedef struct {
     Shape plain;
     Shape packed;  /* only if its is_packed is set */
     Shape thinned; /* only if its is_thinned is set */
+    TeamRoom teams;
 } Shapes;
 
 typedef struct {

@@ -135,7 +135,9 @@ static void choose_own(Draft *draft) {
         return;
 
     uint64_t total = preferred_threads(draft);
-    grow(draft, space->wide, TUNED_NEST_WIDTH, total);
+    grow(draft, space->wide,
+         draft->site->traits & GPUPP_TRANSPOSES ? TUNED_TRANSPOSING_WIDTH : TUNED_NEST_WIDTH,
+         total);
     for (int d = 0; d < space->dimension_count; d++)
         if (d != space->wide)
             grow(draft, d, total, total);

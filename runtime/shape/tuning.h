@@ -27,6 +27,30 @@ enum {
     TUNED_INNER_BLOCK = 128,
     TUNED_INNER_WIDTH = 32,
 
+    /* A nest whose arrays run both ways has blocks this narrow, so that each way gets whole
+       sectors. */
+    TUNED_TRANSPOSING_WIDTH = 8,
+
+    /* A smaller team than the first gains less than it costs. One that walks along a row takes at
+     * least a sector at a time; one that cuts across rows must make up for the transfers it wastes.
+     */
+    TUNED_FEWEST_LANES = 4,
+    TUNED_FEWEST_LANES_ALONG = 8,
+    TUNED_FEWEST_LANES_ACROSS = 8,
+    TUNED_FEWEST_STRIDING_LANES = 64,
+    TUNED_FEWEST_BLOCK_LANES = 128,
+    TUNED_FEWEST_INTERLEAVED_BITS = 3,
+    TUNED_MOST_INTERLEAVED_BITS = 5,
+    TUNED_TRIPS_PER_LANE = 16,
+    TUNED_BYTES_PER_TRIP = 12,
+    /* For a team of several blocks: what each thread gets if they need not wait, and the most waves
+     * of blocks; what one block takes on before waiting for others pays, and how many of those
+     * that wait a processor gets. */
+    TUNED_TRIPS_PER_THREAD = 4,
+    TUNED_TEAM_WAVES = 16,
+    TUNED_MOST_TRIPS_IN_BLOCK = 8,
+    TUNED_WAITING_BLOCKS = 4,
+
     /* A capped grid is this many times what is resident at once. Its first dimension leaves the
      * others at least this factor, so that rounding wastes little of it. */
     TUNED_WAVES = 1,

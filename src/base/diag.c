@@ -21,6 +21,8 @@ struct Diags {
     const char *story; /* the last error or warning, and its notes so far */
     VEC(Line) held;    /* its lines, while they only repeat an earlier story */
     Map stories;
+    bool is_deferred;
+    VEC(Line) all; /* if it is */
 };
 
 static const struct {
@@ -39,6 +41,19 @@ Diags *diags_new(Arena *arena, FILE *stream, bool colour, bool warnings_are_erro
                      .warnings_are_errors = warnings_are_errors,
                      .story = ""};
     return diags;
+}
+
+Diags *diags_deferred(Arena *arena) {
+    Diags *diags = diags_new(arena, NULL, false, false);
+    diags->is_deferred = true;
+    return diags;
+}
+
+void diags_replay(const Diags *deferred, Diags *to) {
+    VEC_EACH (line, deferred->all)
+        (line->severity == SEVERITY_ERROR     ? diag_error
+         : line->severity == SEVERITY_WARNING ? diag_warning
+                                              : diag_note)(to, line->place, "%s", line->message);
 }
 
 void diags_ignore_warnings(Diags *diags) { diags->ignores_warnings = true; }
@@ -82,6 +97,8 @@ static void report(Diags *diags, Severity severity, Place place, const char *mes
         diags->held.count = 0;
         diags->error_count += severity == SEVERITY_ERROR;
     }
+    if (diags->is_deferred)
+        VEC_PUSH(diags->arena, diags->all, (Line){severity, place, message});
     if (diags->is_muted)
         return;
     diags->story = arena_printf(diags->arena, "%s%d %s %s\n", diags->story, severity,

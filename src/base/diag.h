@@ -9,6 +9,9 @@ typedef struct Diags Diags;
 
 /* With no stream, errors are only counted. */
 Diags *diags_new(Arena *arena, FILE *stream, bool colour, bool warnings_are_errors);
+/* Keeps what it is told, for diags_replay. */
+Diags *diags_deferred(Arena *arena);
+void diags_replay(const Diags *deferred, Diags *to);
 void diags_ignore_warnings(Diags *diags);
 size_t diags_error_count(const Diags *diags);
 

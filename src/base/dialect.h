@@ -8,8 +8,9 @@ typedef enum { COMPLEX_STANDARD, COMPLEX_LIMITED, COMPLEX_FORTRAN } ComplexRange
 
 /* Zeroed, it is standard C. */
 typedef struct {
-    bool wraps;                   /* signed arithmetic does */
-    bool ignores_errno;           /* libm need not set it */
-    bool has_unsigned_bit_fields; /* those not declared `signed` may be */
+    bool wraps;                     /* signed arithmetic does */
+    bool ignores_errno;             /* libm need not set it */
+    bool reassociates, has_no_nans; /* floating-point sums may be reordered; as -ffast-math */
+    bool has_unsigned_bit_fields;   /* those not declared `signed` may be */
     ComplexRange complex_range;
 } Dialect;

@@ -84,10 +84,15 @@ typedef struct {
     StringVec atomics, last_stores, sums; /* what it takes, in the user's names */
     const Access *source, *sink;          /* the first two that were not proved apart, or NULL */
     const char *obstacle;                 /* else why it is serial, or NULL */
+    /* Of a loop that is not marked, as sets of identities: the variables from outside it that it
+     * changes; those of them that it only updates; and the elements that it only updates. */
+    Map changed, carried, summed;
+    bool writes_own_memory; /* an array or a member, of a variable from outside it */
 } Verdict;
 
 typedef struct Dependence {
     const Trace *trace;
+    const Nest *launch; /* as it was traced */
     ObjectVec objects;
     Map traffic;      /* by object */
     Map sites;        /* by the identity of an expression */
@@ -95,6 +100,7 @@ typedef struct Dependence {
     bool has_repairs; /* some update is to become atomic */
     bool has_last_stores, needs_rows_apart;
     bool may_need_check;
+    Map chosen; /* the loops that gpupp spreads of its own accord, by the identity of their tests */
 } Dependence;
 
 /* Fills in launch->dependence, from the trace. Reports a dependence that is certain. */
@@ -110,6 +116,10 @@ typedef struct {
 typedef VEC(LoopVerdict) LoopVerdicts;
 
 LoopVerdicts judge_all_loops(Arena *arena, Calls *calls, const Dependence *dependence);
+
+/* A copy whose patterns have an axis for each chosen loop. */
+const Dependence *dependence_choosing(const Dependence *dependence, const Map *chosen);
+bool loop_is_chosen(const Dependence *dependence, const Stmt *loop);
 
 /* Whether its iterations may meet even if it has no second name. */
 bool traffic_is_in_doubt(const Traffic *traffic);

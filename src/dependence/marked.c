@@ -144,7 +144,7 @@ static bool is_certain(const Judge *judge, const Access *a, const Access *b) {
 /* Whether comparing boxes at the launch will settle it. */
 static bool is_testable(const Judge *judge, const Access *a, const Access *b) {
     return a->object->kind == OBJECT_ROOT && !judge->traffic->is_own &&
-           access_is_box(judge->algebra, a) && access_is_box(judge->algebra, b);
+           access_is_box(judge->dependence, a) && access_is_box(judge->dependence, b);
 }
 
 static void add_hazards(Judge *judge, const Separation *separation) {
@@ -261,6 +261,7 @@ void analyze_dependence(Compiler *compiler, Launch *launch) {
     Judge judge = {compiler, launch->nest, dependence, launch->trace->algebra,
                    .budget = PROOF_BUDGET};
     dependence->trace = launch->trace;
+    dependence->launch = launch->nest;
     launch->dependence = dependence;
     find_sites(compiler, launch->nest, dependence);
     Map seen = {0};

@@ -19,7 +19,7 @@ bool may_meet(const Dependence *dependence, const Access *a, const Access *b) {
            first->group == second->group;
 }
 
-static bool is_shared_in(const Access *access, const TracedLoop *loop) {
+bool access_is_shared_in(const Access *access, const TracedLoop *loop) {
     if (access->is_detached)
         return access->object->kind != OBJECT_VARIABLE || access->born < loop->counter->id;
     const TracedLoop *around = access->within;
@@ -42,7 +42,7 @@ static Bunches bunches_in(Algebra *algebra, const Traffic *traffic, const Traced
     Map by_base[2] = {0};
     VEC_EACH (item, traffic->accesses) {
         const Access *access = *item;
-        if (!is_shared_in(access, loop))
+        if (!access_is_shared_in(access, loop))
             continue;
         const bool joins = poly_is_constant(access->size) && !access->is_detached;
         const Wide low = poly_constant_term(access->offset),

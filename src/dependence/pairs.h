@@ -13,6 +13,9 @@ typedef bool PairVisitor(const Access *a, const Access *b, const Separation *sep
 void visit_pairs(const Dependence *dependence, const Traffic *traffic, const TracedLoop *loop,
                  int *budget, PairVisitor *visit, void *context);
 
+/* Whether it is made in the loop, to something that the loop's iterations share. */
+bool access_is_shared_in(const Access *access, const TracedLoop *loop);
+
 /* Whether the two may harmlessly touch one element, as things stand. */
 bool may_meet(const Dependence *dependence, const Access *a, const Access *b);
 

@@ -1,6 +1,7 @@
 #include "dependence/patterns.h"
 
 #include "algebra/extremes.h"
+#include "ir/expr.h"
 
 #include <gpupp/abi/independence.h>
 
@@ -17,34 +18,39 @@ static const Poly *end_of_range(Algebra *algebra, const Access *access, const At
 }
 
 /* Goes outwards, and leaves in `start` what the counters do not account for. */
-static bool add_axes(Algebra *algebra, const Access *access, const TracedLoop *loop,
+static bool add_axes(const Dependence *dependence, const Access *access, const TracedLoop *loop,
                      Pattern *pattern) {
+    Algebra *algebra = dependence->trace->algebra;
     if (!loop)
         return poly_is_invariant(pattern->start);
     const Split split = poly_split(algebra, pattern->start, loop->counter);
     pattern->start = split.rest;
-    if (!poly_is_invariant(split.slope) || !add_axes(algebra, access, loop->outer, pattern))
+    if (!poly_is_invariant(split.slope) || !add_axes(dependence, access, loop->outer, pattern))
         return false;
-    if (!loop->marked && poly_is(split.slope, 0))
+    const bool stands_still = !loop->marked && poly_is(split.slope, 0);
+    if (stands_still && !loop_is_chosen(dependence, loop->stmt))
         return true;
+    /* Where it stands still, the bounds make no difference. */
     const PatternAxis axis = {loop, split.slope,
-                              end_of_range(algebra, access, loop->counter, false),
-                              end_of_range(algebra, access, loop->counter, true)};
+                              stands_still ? split.slope
+                                           : end_of_range(algebra, access, loop->counter, false),
+                              stands_still ? poly_constant(algebra, INT32_MAX)
+                                           : end_of_range(algebra, access, loop->counter, true)};
     VEC_PUSH(algebra->arena, pattern->axes, axis);
     return axis.first && axis.last && pattern->axes.count <= GPUPP_MOST_AXES;
 }
 
 /* Every inner iteration repeats what stands between collapsed loops, which no axis says. */
-static bool read_box(Algebra *algebra, const Access *access, Pattern *pattern) {
+static bool read_box(const Dependence *dependence, const Access *access, Pattern *pattern) {
     *pattern =
         (Pattern){.is_write = access->is_write, .start = access->offset, .size = access->size};
     return !access->is_detached && !access->is_in_header && poly_is_invariant(access->size) &&
-           add_axes(algebra, access, access->within, pattern);
+           add_axes(dependence, access, access->within, pattern);
 }
 
-bool access_is_box(Algebra *algebra, const Access *access) {
+bool access_is_box(const Dependence *dependence, const Access *access) {
     if (access->scope->is_doubtful || access->is_partial ||
-        !read_box(algebra, access, &(Pattern){0}))
+        !read_box(dependence, access, &(Pattern){0}))
         return false;
     for (const Scope *scope = access->scope; scope; scope = scope->parent)
         if (scope->kind == FACT_TESTED && scope->subject && !poly_is_invariant(scope->bound))
@@ -95,18 +101,40 @@ void find_patterns(const Dependence *dependence, Traffic *traffic) {
         const Access *access = *item;
         Pattern pattern;
         const bool is_box =
-            read_box(algebra, access, &pattern) && traffic->patterns.count < MOST_PATTERNS;
+            read_box(dependence, access, &pattern) && traffic->patterns.count < MOST_PATTERNS;
         if (is_box)
             pattern.conditions = scope_conditions(dependence->trace, access->scope);
         else
             pattern = (Pattern){.is_write = access->is_write};
         pattern.site = dependence_site(dependence, access->expr);
         traffic->is_exact &=
-            is_box && access_is_box(algebra, access) && !pattern.site->may_be_silent;
+            is_box && access_is_box(dependence, access) && !pattern.site->may_be_silent;
         bool is_absorbed = false;
         VEC_EACH (kept, traffic->patterns)
             is_absorbed = is_absorbed || absorbs(algebra, kept, &pattern);
         if (!is_absorbed)
             VEC_PUSH(algebra->arena, traffic->patterns, pattern);
     }
+}
+
+bool loop_is_chosen(const Dependence *dependence, const Stmt *loop) {
+    return loop->loop.condition &&
+           map_get(&dependence->chosen, expr_identity(loop->loop.condition));
+}
+
+const Dependence *dependence_choosing(const Dependence *dependence, const Map *chosen) {
+    Arena *arena = dependence->trace->algebra->arena;
+    Dependence *copy = ARENA_NEW(arena, Dependence);
+    *copy = *dependence;
+    copy->chosen = *chosen;
+    copy->traffic = (Map){0};
+    VEC_EACH (object, dependence->objects) {
+        Traffic *traffic = map_entry(arena, &copy->traffic, *object, sizeof *traffic);
+        *traffic = *dependence_traffic(dependence, *object);
+        if (traffic->patterns.count == 0)
+            continue;
+        memset(&traffic->patterns, 0, sizeof traffic->patterns);
+        find_patterns(copy, traffic);
+    }
+    return copy;
 }

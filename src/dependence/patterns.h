@@ -4,7 +4,7 @@
 #include "dependence/dependence.h"
 
 /* Whether its box would hold nothing else. */
-bool access_is_box(Algebra *algebra, const Access *access);
+bool access_is_box(const Dependence *dependence, const Access *access);
 
 /* Fills in `patterns` and `is_exact`, once the sites have their sharing. */
 void find_patterns(const Dependence *dependence, Traffic *traffic);

@@ -1,5 +1,5 @@
-/* Judges the loops that no directive marks. One thread runs each of them in order, so their
- * verdicts only say what could be done. */
+/* Judges the loops that no directive marks, so that a schedule may spread them. It takes different
+ * objects to be apart, which each launch then has to test. */
 #include "dependence/pairs.h"
 #include "dependence/sites.h"
 #include "dependence/verdicts.h"
@@ -16,6 +16,11 @@ typedef struct {
     Verdict *verdict;
 } Judge;
 
+static void note_sum(const Judge *judge, const Access *access, const Update *update) {
+    verdict_add_name(judge->arena, &judge->verdict->sums, access->object->name);
+    map_add(judge->arena, &judge->verdict->summed, expr_identity(update->target));
+}
+
 static bool judge_pair(const Access *a, const Access *b, const Separation *separation,
                        void *context) {
     Judge *judge = context;
@@ -23,8 +28,8 @@ static bool judge_pair(const Access *a, const Access *b, const Separation *separ
     const Update *second = dependence_site(judge->dependence, b->expr)->update;
     if (separation->is_proved)
         verdict_add_separation(judge->dependence->trace->algebra, judge->verdict, separation);
-    else if (first && second && update_group(first) == update_group(second))
-        verdict_add_name(judge->arena, &judge->verdict->sums, a->object->name);
+    else if (first && first == second)
+        note_sum(judge, a, first);
     else
         verdict_worsen(judge->verdict, VERDICT_SERIAL, a, b);
     return judge->verdict->kind != VERDICT_SERIAL;
@@ -47,7 +52,7 @@ static bool note_update(Stmt *stmt, void *context) {
     Updates *updates = context;
     Update update;
     if (!update_read(updates->judge->arena, updates->judge->calls, stmt, &update) || update.fault ||
-        update.obstacle || update.index || update.target->kind != EXPR_SYMBOL ||
+        update.obstacle || update.target->kind != EXPR_SYMBOL ||
         update.target->symbol != updates->variable)
         return true;
     updates->has_other_use |= updates->group >= 0 && updates->group != (int)update_group(&update);
@@ -66,8 +71,7 @@ static const char *find_obstacle(Judge *judge, const TracedLoop *loop) {
     Arena *arena = judge->arena;
     Stmt *stmt = (Stmt *)loop->stmt, *body = stmt->loop.body;
     LoopForm form;
-    if (stmt->kind != STMT_FOR ||
-        !loop_form_read(arena, stmt, &form, &(const char *){NULL}, &(Place){0}))
+    if (!loop_counts(arena, stmt, &form))
         return "it does not count to a bound";
     const Region *region = region_read(arena, stmt, NULL);
     if (region->has_break || region->jumps_out || region->goto_counts.count > 0)
@@ -78,17 +82,25 @@ static const char *find_obstacle(Judge *judge, const TracedLoop *loop) {
         Symbol *symbol = *item;
         if (uses_has(&uses, symbol, DECLARED) || symbol->type->kind == TYPE_ARRAY)
             continue;
+        const Variable *variable = nest_variable(judge->dependence->launch, symbol);
         const Usage *usage = usage_of(judge->flow, graph, variable_subject(symbol));
         if (!usage_write(usage))
             continue;
         if (symbol == form.counter || expr_mentions(form.bound, symbol) ||
             expr_mentions(form.step, symbol))
             return arena_printf(arena, "its body changes '%s'", symbol_describe(symbol));
+        /* The pairs of accesses speak for the first, and the launch's own reduction for the second.
+         */
+        if (variable && (variable->role == ROLE_MEMORY || variable->role == ROLE_REDUCED))
+            continue;
+        map_add(arena, &judge->verdict->changed, symbol_identity(symbol));
         if (usage_exposed(usage) && !is_only_updated(judge, body, symbol))
             return arena_printf(arena, "'%s' is carried from one iteration to the next",
                                 symbol_describe(symbol));
-        if (usage_exposed(usage))
+        if (usage_exposed(usage)) {
             verdict_add_name(arena, &judge->verdict->sums, symbol_describe(symbol));
+            map_add(arena, &judge->verdict->carried, symbol_identity(symbol));
+        }
     }
     return NULL;
 }
@@ -97,10 +109,15 @@ static void judge_loop(Judge *judge, const TracedLoop *loop) {
     Verdict *verdict = judge->verdict;
     if (verdict->kind != VERDICT_SERIAL && (verdict->obstacle = find_obstacle(judge, loop)))
         verdict->kind = VERDICT_SERIAL;
-    VEC_EACH (object, judge->dependence->objects)
-        if ((*object)->is_written && verdict->kind != VERDICT_SERIAL)
-            visit_pairs(judge->dependence, dependence_traffic(judge->dependence, *object), loop,
-                        &judge->budget, judge_pair, judge);
+    VEC_EACH (object, judge->dependence->objects) {
+        const Traffic *traffic = dependence_traffic(judge->dependence, *object);
+        if (!(*object)->is_written || verdict->kind == VERDICT_SERIAL)
+            continue;
+        visit_pairs(judge->dependence, traffic, loop, &judge->budget, judge_pair, judge);
+        for (size_t i = 0; traffic->is_own && i < traffic->accesses.count; i++)
+            verdict->writes_own_memory |= traffic->accesses.items[i]->is_write &&
+                                          access_is_shared_in(traffic->accesses.items[i], loop);
+    }
 }
 
 LoopVerdicts judge_all_loops(Arena *arena, Calls *calls, const Dependence *dependence) {

@@ -68,6 +68,11 @@ Dialect dialect_of(const CommandArguments *arguments) {
                  flag_in_force(arguments, "-fno-strict-overflow", "-fstrict-overflow"),
         .ignores_errno = flag_in_force(arguments, "-fno-math-errno -ffast-math -Ofast",
                                        "-fmath-errno -fno-fast-math"),
+        .reassociates = flag_in_force(
+            arguments, "-fassociative-math -funsafe-math-optimizations -ffast-math -Ofast",
+            "-fno-associative-math -fno-unsafe-math-optimizations -fno-fast-math"),
+        .has_no_nans = flag_in_force(arguments, "-ffinite-math-only -ffast-math -Ofast",
+                                     "-fno-finite-math-only -fno-fast-math"),
         .has_unsigned_bit_fields =
             flag_in_force(arguments, "-funsigned-bitfields -fno-signed-bitfields",
                           "-fsigned-bitfields -fno-unsigned-bitfields"),

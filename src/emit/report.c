@@ -124,7 +124,13 @@ static void report_launch(Text *out, Calls *calls, const Residency *residency,
               nest->function->name, launch->name);
     out->depth++;
     report_verdicts(out, calls, launch);
-    report_mapping(out, &launch->outer);
+    const StringVec schedule =
+        nest->arrangement ? describe_arrangement(arena, nest, launch->outer.spread.fastest_loop)
+                          : (StringVec){0};
+    VEC_EACH (line, schedule)
+        text_line(out, "schedule: %s", *line);
+    if (!launch_has_teams(launch))
+        report_mapping(out, &launch->outer);
     report_variables(out, nest);
     StringVec shared = {0};
     VEC_EACH (placed, launch->placed)

@@ -39,14 +39,19 @@ static const char *conditions_text(const Notation *notation, const Verdict *verd
     return string_join(notation->arena, &hazards, ", or ");
 }
 
-static const char *kind_text(const Notation *notation, const LoopVerdict *loop) {
+static bool is_spread(const LaunchPlan *launch, const LoopVerdict *loop) {
+    return loop->is_marked || loop_is_chosen(launch->dependence, loop->stmt);
+}
+
+static const char *kind_text(const Notation *notation, const LaunchPlan *launch,
+                             const LoopVerdict *loop) {
     Arena *arena = notation->arena;
     const Verdict *verdict = &loop->verdict;
     switch (verdict->kind) {
     case VERDICT_PARALLEL: return "parallel, proved";
     case VERDICT_PARALLEL_IF:
         return arena_printf(arena, "parallel unless %s%s", conditions_text(notation, verdict),
-                            loop->is_marked ? ", which each launch tests" : "");
+                            is_spread(launch, loop) ? ", which each launch tests" : "");
     case VERDICT_TESTED:
         return arena_printf(arena, "tested at each launch, since %s", pair_text(arena, verdict));
     case VERDICT_CHECKED:
@@ -90,12 +95,14 @@ void report_verdicts(Text *out, Calls *calls, const LaunchPlan *launch) {
     VEC_EACH (loop, all) {
         Text line = text_new(arena);
         LoopForm form;
+        if (loop->is_marked && launch->outer.nest->is_serial)
+            continue;
         text_append(&line, "loop ");
-        if (loop->stmt->kind == STMT_FOR &&
-            loop_form_read(arena, (Stmt *)loop->stmt, &form, &(const char *){NULL}, &(Place){0}))
+        if (loop_counts(arena, loop->stmt, &form))
             text_printf(&line, "over %s ", form.counter->name);
         text_printf(&line, "at %s%s: %s", place_text(arena, loop->stmt->place),
-                    loop->is_marked ? "" : ", run in order", kind_text(&notation, loop));
+                    is_spread(launch, loop) ? "" : ", run in order",
+                    kind_text(&notation, launch, loop));
         add_names(&line, "atomic updates of", &loop->verdict.atomics);
         add_names(&line, "the last store wins in", &loop->verdict.last_stores);
         if (loop->verdict.kind != VERDICT_SERIAL)

@@ -71,6 +71,7 @@ static void absorb(Arena *arena, Effects *effects, const Effects *other) {
     effects->rounds |= other->rounds;
     effects->uses_watch |= other->uses_watch;
     effects->uses_bounds |= other->uses_bounds;
+    effects->uses_team |= other->uses_team;
     effects->has_loop |= other->has_loop;
     effects->uses_atomics |= other->uses_atomics;
     effects->captures_atomically |= other->captures_atomically;

@@ -147,6 +147,11 @@ bool loop_form_read(Arena *arena, Stmt *loop, LoopForm *form, const char **why, 
     return read_step(&reader) && read_test(&reader) && read_start(&reader);
 }
 
+bool loop_counts(Arena *arena, const Stmt *stmt, LoopForm *form) {
+    return stmt->kind == STMT_FOR &&
+           loop_form_read(arena, (Stmt *)stmt, form, &(const char *){NULL}, &(Place){0});
+}
+
 /* The step's value if it is a constant that leads towards the bound; else 0. */
 static int64_t constant_stride(const LoopForm *loop) {
     int64_t step;

@@ -21,6 +21,9 @@ typedef struct {
  * wrong, and *where says where. */
 bool loop_form_read(Arena *arena, Stmt *loop, LoopForm *form, const char **why, Place *where);
 
+/* Any statement; `form` is filled if it is such a loop. */
+bool loop_counts(Arena *arena, const Stmt *stmt, LoopForm *form);
+
 /* Whether the counter could wrap or miss its bound without undefined behaviour. */
 bool loop_may_not_end(const LoopForm *loop);
 bool loop_header_is_constant(const LoopForm *loop);

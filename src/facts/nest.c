@@ -13,7 +13,7 @@ typedef struct {
 
 static bool find_gpu_loop(Stmt *stmt, void *context) {
     Finder *finder = context;
-    if (stmt_is_directive(stmt, DIRECTIVE_LOOP))
+    if (stmt_is_directive(stmt, DIRECTIVE_LOOP) && !stmt->directive.shared)
         VEC_PUSH(finder->arena, finder->found, stmt);
     return !stmt_is_directive(stmt, DIRECTIVE_LAUNCH);
 }
@@ -152,4 +152,12 @@ bool nest_counts_with(const Nest *nest, const Symbol *symbol) {
         if (loop->counter == symbol)
             return true;
     return false;
+}
+
+bool nest_is_bare(const Nest *launch) {
+    const Directive *directive = launch->directive;
+    return !directive->collapse.text && !directive->mapping.axes[0] &&
+           directive->schedule == SCHEDULE_UNSET && !directive->grid_size.count &&
+           !directive->iters_per_thread.text && !directive->config.text &&
+           !directive->privates.count && !launch->inner.count && !launch->effects.uses_thread_id;
 }

@@ -99,6 +99,11 @@ typedef struct Nest {
     HoistedVec hoisted;
     Map hoisted_values; /* by symbol */
 
+    bool is_serial; /* its loop has one iteration, which is the whole of the user's */
+
+    /* arrange */
+    const struct Arrangement *arrangement; /* NULL if only the marked loops are spread */
+
     /* blocks */
     SymbolVec shared;        /* a launch's variables of which a block has one copy */
     bool waits_after_header; /* all threads read there what the body may overwrite */
@@ -112,6 +117,9 @@ Nest *nest_clone(Arena *arena, const Nest *launch);
 
 /* Points `loops` and `body` into the tree again, after an edit that may have moved them. */
 void nest_read_loops(Arena *arena, Nest *nest);
+
+/* Whether the launch has none of the clauses, nor a gpu_loop, that fix how it is spread. */
+bool nest_is_bare(const Nest *launch);
 
 /* What stands in a collapsed loop's body. */
 typedef struct {

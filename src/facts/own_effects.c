@@ -85,6 +85,7 @@ static void collect_library_call(Collector *collector, const Expr *call,
     effects->prints |= library->kind == LIBRARY_PRINT;
     effects->uses_watch |= call->call.function->helper == HELPER_WATCH;
     effects->uses_bounds |= call->call.function->helper == HELPER_BOUNDS;
+    effects->uses_team |= call->call.function->helper == HELPER_TEAM;
     effects->stops |= library->kind == LIBRARY_STOP;
     effects->uses_thread_id |= library->kind == LIBRARY_THREAD;
     collector->assigns |= library->writes != 0;
@@ -167,6 +168,7 @@ static bool collect_stmt(Stmt *stmt, void *context) {
     case STMT_CANDIDATE: collector->assigns = true; break;
     case STMT_DIRECTIVE:
         effects->uses_atomics |= stmt->directive.directive->kind == DIRECTIVE_ATOMIC;
+        effects->uses_team |= stmt->directive.shared != NULL;
         break;
     case STMT_ATOMIC:
         effects->uses_atomics = true;

@@ -47,7 +47,7 @@ struct Symbol {
 };
 
 /* The objects of a kernel whose methods a pass may call. */
-typedef enum { HELPER_NONE, HELPER_WATCH, HELPER_BOUNDS } Helper;
+typedef enum { HELPER_NONE, HELPER_WATCH, HELPER_BOUNDS, HELPER_TEAM } Helper;
 
 /* One per function, whichever file it was met in. */
 struct Function {
@@ -273,7 +273,8 @@ struct Stmt {
          */
         struct {
             Directive *directive;
-            Stmt *body; /* NULL for gpu_update */
+            Stmt *body;                      /* NULL for gpu_update */
+            const struct SharedLoop *shared; /* of a gpu_loop that a pass has made for a team */
         } directive;
         struct {
             AtomicOp op;

@@ -139,3 +139,9 @@ Expr *bounds_call(Arena *arena, const char *method, const Type *result, Place pl
     return helper_call(arena, HELPER_BOUNDS, arena_printf(arena, "gpupp_bounds.%s", method), result,
                        place);
 }
+
+Expr *team_call(Arena *arena, const char *object, const char *method, const Type *result,
+                Place place) {
+    return helper_call(arena, HELPER_TEAM, arena_printf(arena, "%s.%s", object, method), result,
+                       place);
+}

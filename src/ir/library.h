@@ -28,6 +28,9 @@ const LibraryFunction *library_function_called(const char *name);
 /* `gpupp_watch.METHOD()` and `gpupp_bounds.METHOD()`, to which arguments may be added. */
 Expr *watch_call(Arena *arena, const char *method, const Type *result, Place place);
 Expr *bounds_call(Arena *arena, const char *method, const Type *result, Place place);
+/* The same for `gpupp_team`, or for one of its sums. */
+Expr *team_call(Arena *arena, const char *object, const char *method, const Type *result,
+                Place place);
 
 /* Whether a mask of `reads` or `writes` covers this argument. Its last bit stands for the rest. */
 static inline bool library_marks(unsigned mask, size_t argument) {

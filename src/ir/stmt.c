@@ -40,7 +40,8 @@ Stmt *stmt_if(Arena *arena, Expr *condition, Stmt *then, Stmt *otherwise) {
 Stmt *stmt_block(Arena *arena, Stmt *first, Stmt *second) {
     Stmt *stmt = stmt_new(arena, STMT_BLOCK, first->place);
     VEC_PUSH(arena, stmt->block, first);
-    VEC_PUSH(arena, stmt->block, second);
+    if (second)
+        VEC_PUSH(arena, stmt->block, second);
     return stmt;
 }
 

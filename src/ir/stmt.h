@@ -8,7 +8,7 @@ Stmt *stmt_of_expr(Arena *arena, Expr *expr);
 Stmt *stmt_assigning(Arena *arena, Expr *target, Expr *value);
 Stmt *stmt_declaring(Arena *arena, Symbol *symbol, Expr *initializer);
 Stmt *stmt_if(Arena *arena, Expr *condition, Stmt *then, Stmt *otherwise);
-Stmt *stmt_block(Arena *arena, Stmt *first, Stmt *second);
+Stmt *stmt_block(Arena *arena, Stmt *first, Stmt *second); /* which may be NULL */
 
 Stmt *sole_statement(Stmt *stmt); /* without the braces that hold nothing else */
 

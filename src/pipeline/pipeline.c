@@ -9,6 +9,7 @@
 #include "pipeline/inspect.h"
 #include "repair/repair.h"
 #include "roles/roles.h"
+#include "schedule/arrangement.h"
 #include "slice/slice.h"
 
 #include <string.h>
@@ -43,6 +44,7 @@ static const Stage stages[] = {
     {"addresses", .guided_pass = repair_addresses, .analyses = {slice_launch}},
     {"stores", .guided_pass = repair_stores},
     {"bounds", .guided_pass = check_bounds},
+    {"arrange", .guided_pass = arrange_nest, .analyses = {note_chosen_loops}},
     {"schedule", promote_own_elements, .analyses = {check_mappings, measure_strides}},
     {"blocks", .pass = sort_block_body},
 };
@@ -108,11 +110,45 @@ static const Nest *infer_reductions(Compiler *compiler, const Nest *given) {
     return with_reductions(compiler->arena, given, &kept);
 }
 
-static bool run_stages(Compiler *compiler, const PipelineOptions *options, Launch *launch) {
-    for (const Stage *stage = stages; stage < stages + COUNT_OF(stages); stage++)
-        if (!run_stage(compiler, options, stage, launch))
-            return false;
-    return true;
+/* One way through the stages, whose messages and dump wait until it is chosen. */
+typedef struct {
+    Launch launch;
+    Diags *diags;
+    Text dump;
+    const Stage *failed; /* or NULL */
+} Attempt;
+
+static Attempt attempt(Compiler *compiler, PipelineOptions options, const Nest *parsed) {
+    Attempt made = {
+        {.nest = parsed}, diags_deferred(compiler->arena), .dump = text_new(compiler->arena)};
+    Diags *const diags = compiler->diags;
+    compiler->diags = made.diags;
+    options.dump = &made.dump;
+    for (const Stage *stage = stages; stage < stages + COUNT_OF(stages) && !made.failed; stage++)
+        made.failed = run_stage(compiler, &options, stage, &made.launch) ? NULL : stage;
+    compiler->diags = diags;
+    return made;
+}
+
+static bool finds_dependences(const Stage *stage) {
+    return stage && (stage->pass == assign_roles || stage->analyses[0] == trace_launch);
+}
+
+static bool translate_launch(Compiler *compiler, const PipelineOptions *options, Launch *launch) {
+    const Nest *parsed = launch->nest;
+    Attempt chosen = attempt(compiler, *options, parsed);
+    if (finds_dependences(chosen.failed) && nest_is_bare(parsed) &&
+        !parsed->directive->independent &&
+        stmt_effects(compiler->calls, chosen.launch.nest->body).has_loop) {
+        const Attempt in_order = attempt(compiler, *options, as_serial_nest(compiler, parsed));
+        if (!in_order.failed && in_order.launch.nest->arrangement)
+            chosen = in_order;
+    }
+    diags_replay(chosen.diags, compiler->diags);
+    if (options->dumped_stage)
+        text_append(options->dump, text_string(&chosen.dump));
+    *launch = chosen.launch;
+    return !chosen.failed;
 }
 
 Translated translate_unit(Arena *arena, Diags *diags, const Unit *unit,
@@ -130,7 +166,7 @@ Translated translate_unit(Arena *arena, Diags *diags, const Unit *unit,
     const LaunchVec candidates = find_launches(&compiler);
     LaunchVec chosen = {0};
     VEC_EACH (launch, candidates)
-        if (run_stages(&compiler, options, launch))
+        if (translate_launch(&compiler, options, launch))
             VEC_PUSH(arena, chosen, *launch);
     const UnitPlan *plan = plan_unit(&compiler, &chosen);
     if (diags_error_count(diags) > errors)

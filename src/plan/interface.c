@@ -39,10 +39,17 @@ static void add_reduction_arguments(Arena *arena, LaunchPlan *launch, const Redu
     }
 }
 
+static Argument pointer_argument(const LaunchPlan *launch, Symbol *symbol, const Map *restricted) {
+    const Root *root = map_get(restricted, symbol);
+    return (Argument){ARGUMENT_VALUE, symbol, root != NULL,
+                      root && root->is_written && launch_has_teams(launch) &&
+                          launch->outer.nest->arrangement->team_traits & GPUPP_TEAM_WAITS};
+}
+
 static void add_variable_arguments(Arena *arena, LaunchPlan *launch, const Variable *variable,
                                    const Map *restricted) {
     Symbol *symbol = variable->symbol;
-    Argument argument = {ARGUMENT_VALUE, symbol, map_get(restricted, symbol) != NULL};
+    Argument argument = pointer_argument(launch, symbol, restricted);
     switch (variable->role) {
     case ROLE_REDUCED: return;
     case ROLE_COUNTER:
@@ -74,7 +81,7 @@ static void plan_arguments(Arena *arena, LaunchPlan *launch, const Uses *kernel)
     VEC_EACH (root, launch->footprint->roots)
         if (root->may_restrict && !root->pointer && !launch->is_check &&
             !(root->is_written && launch->inner.count))
-            map_put(arena, &restricted, root->symbol, root->symbol);
+            map_put(arena, &restricted, root->symbol, root);
 
     VEC_EACH (loop, nest->loops)
         add_argument(arena, launch, (Argument){.kind = ARGUMENT_TRIPS, .symbol = loop->counter});
@@ -87,9 +94,7 @@ static void plan_arguments(Arena *arena, LaunchPlan *launch, const Uses *kernel)
             add_variable_arguments(arena, launch, variable, &restricted);
     VEC_EACH (hoisted, launch->footprint->hoisted)
         if (uses_has(kernel, hoisted->symbol, NAMED))
-            add_argument(arena, launch,
-                         (Argument){ARGUMENT_VALUE, hoisted->symbol,
-                                    map_get(&restricted, hoisted->symbol) != NULL});
+            add_argument(arena, launch, pointer_argument(launch, hoisted->symbol, &restricted));
     VEC_EACH (placed, launch->placed)
         if (placed->home != HOME_STATIC_SHARED)
             add_argument(arena, launch,

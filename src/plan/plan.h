@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "dependence/dependence.h"
 #include "footprint/footprint.h"
+#include "schedule/arrangement.h"
 #include "schedule/schedule.h"
 #include "slice/slice.h"
 
@@ -62,6 +63,7 @@ typedef struct {
     } kind;
     Symbol *symbol; /* for ARGUMENT_TRIPS, the counter */
     bool is_restricted;
+    bool is_passed_round; /* unless a team runs the kernel, whose threads see each other's stores */
 } Argument;
 
 /* A value that the kernel leaves for the host. */
@@ -128,6 +130,11 @@ typedef struct {
 /* For launches that have been through every stage. The plan is whole only if no error was reported.
  */
 UnitPlan *plan_unit(Compiler *compiler, const LaunchVec *launches);
+
+static inline bool launch_has_teams(const LaunchPlan *launch) {
+    const Arrangement *arrangement = launch->outer.nest->arrangement;
+    return arrangement && arrangement->shared.count > 0;
+}
 
 /* False if the section's size is not a small constant. */
 bool private_section_is_fixed(const Variable *variable, FixedSection *fixed);

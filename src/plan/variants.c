@@ -26,7 +26,7 @@ static unsigned choose_unroll(Calls *calls, const LaunchPlan *launch) {
         body.recurses || body.prints || body.weight > LIGHT_BODY)
         return 1;
     if (spread->dimensions > 1)
-        return 2;
+        return launch->strides->transposes ? 4 : 2;
     /* A reduction's grid is capped, so each thread must keep more loads in flight. */
     if (!nest->reductions.count || body.weight > TINY_BODY)
         return 4;
@@ -125,9 +125,9 @@ void plan_variants(Calls *calls, LaunchPlan *launch) {
     launch->deferred_atomic = launch->pack ? deferrable_atomic(launch->outer.nest) : NULL;
     launch->walks_rows = walks_light_rows(calls, launch);
     launch->is_one_pass = !launch->walks_rows && runs_in_one_pass(launch);
-    launch->has_disjoint_variant =
-        restricts || has_section || launch->unroll > 1 || launch->is_one_pass;
+    launch->has_disjoint_variant = restricts || has_section || launch->unroll > 1 ||
+                                   launch->is_one_pass || launch_has_teams(launch);
     launch->needs_general_variant = !launch->has_disjoint_variant || may_overlap ||
                                     launch->outer.nest->effects.uses_watch || has_section ||
-                                    launch->is_one_pass;
+                                    launch->is_one_pass || launch->outer.nest->arrangement;
 }

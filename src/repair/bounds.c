@@ -129,10 +129,8 @@ static bool may_run_on(const Repair *repair, Stmt *stmt) {
     if ((stmt->kind != STMT_FOR && stmt->kind != STMT_WHILE && stmt->kind != STMT_DO) ||
         (stmt->loop.condition && expr_constant(stmt->loop.condition, &test) && test == 0))
         return false;
-    const bool counts =
-        stmt->kind == STMT_FOR && loop_form_read(repair->compiler->arena, stmt, &(LoopForm){0},
-                                                 &(const char *){NULL}, &(Place){0});
-    return !counts && repair_concerns(repair, stmt);
+    return !loop_counts(repair->compiler->arena, stmt, &(LoopForm){0}) &&
+           repair_concerns(repair, stmt);
 }
 
 static bool check_stmt(Stmt *stmt, void *context) {

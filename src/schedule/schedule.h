@@ -12,7 +12,18 @@ typedef struct Strides {
     int64_t narrowest_element, widest_element;
     /* Iterations that are far apart in some array each walk along it in a serial loop. */
     bool walks_rows;
+    bool transposes; /* see GPUPP_TRANSPOSES */
 } Strides;
+
+/* Whether one is a copy of the other, or both are of a third. */
+bool is_same_loop(const Stmt *a, const Stmt *b);
+
+/* The one along which most accesses have unit stride. */
+size_t fastest_loop(const struct Trace *trace, const LoopForm *loops, size_t count);
+
+/* How many more accesses are contiguous if neighbouring threads differ in `loop`, not in `other`.
+ */
+long contiguity_gain(const struct Trace *trace, const Stmt *loop, const Stmt *other);
 
 /* How a nest's iterations are dealt out; see gpupp_mapping. */
 typedef struct {

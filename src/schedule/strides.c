@@ -1,7 +1,6 @@
 /* How far apart in memory the accesses of neighbouring iterations are. */
 #include "dependence/dependence.h"
 #include "ir/expr.h"
-#include "ir/stmt.h"
 #include "schedule/schedule.h"
 
 /* Neighbours that are closer than this still share a memory transaction. */
@@ -27,16 +26,56 @@ static bool counts(const Access *access) {
     return !access->is_merged && access->object->kind != OBJECT_VARIABLE;
 }
 
+bool is_same_loop(const Stmt *a, const Stmt *b) {
+    return a->loop.condition && b->loop.condition &&
+           expr_identity(a->loop.condition) == expr_identity(b->loop.condition);
+}
+
+static Stride stride_in(const Trace *trace, const Access *access, const Stmt *loop) {
+    for (const TracedLoop *around = access->within; around && counts(access);
+         around = around->outer)
+        if (is_same_loop(around->stmt, loop))
+            return stride_along(trace->algebra, access, around->counter);
+    return STRIDE_NONE;
+}
+
 /* Writes weigh more, since a strided one costs a read as well. */
-static size_t merit_of(const Trace *trace, const ParallelLoop *loop) {
+static size_t merit_of(const Trace *trace, const Stmt *loop) {
     size_t merit = 0;
     VEC_EACH (access, trace->accesses) {
-        const Stride stride =
-            counts(*access) ? stride_along(trace->algebra, *access, loop->counter) : STRIDE_NONE;
+        const Stride stride = stride_in(trace, *access, loop);
         const size_t worth = stride == STRIDE_UNIT ? 4 : stride == STRIDE_SMALL ? 2 : 0;
         merit += (*access)->is_write ? worth + worth / 2 : worth;
     }
     return merit;
+}
+
+size_t fastest_loop(const Trace *trace, const LoopForm *loops, size_t count) {
+    size_t fastest = 0;
+    for (size_t i = 0, best = 0; count > 1 && i < count; i++) {
+        const size_t merit = merit_of(trace, loops[i].stmt);
+        fastest = merit >= best ? i : fastest;
+        best = merit >= best ? merit : best;
+    }
+    return fastest;
+}
+
+/* Whether it moves on by a little in one loop, and by a lot in the other. */
+static bool runs_along(const Trace *trace, const Access *access, const Stmt *loop,
+                       const Stmt *other) {
+    const Stride stride = stride_in(trace, access, loop);
+    return (stride == STRIDE_UNIT || stride == STRIDE_SMALL) &&
+           (stride_in(trace, access, other) >= STRIDE_WIDE ||
+            (stride == STRIDE_UNIT && poly_has(access->offset, ATOM_UNKNOWN)));
+}
+
+long contiguity_gain(const Trace *trace, const Stmt *loop, const Stmt *other) {
+    long gain = 0;
+    VEC_EACH (access, trace->accesses)
+        gain += runs_along(trace, *access, loop, other) -
+                (runs_along(trace, *access, other, loop) &&
+                 stride_in(trace, *access, loop) >= STRIDE_WIDE);
+    return gain;
 }
 
 static bool is_atomic(const Dependence *dependence, const Access *access) {
@@ -80,61 +119,34 @@ static bool walks_row(const Trace *trace, const Access *access) {
     return false;
 }
 
+static bool transposes(const Nest *launch, const Trace *trace, size_t fastest) {
+    const LoopForm *loops = launch->loops.items;
+    const size_t second = launch->loops.count - 1 - (fastest == launch->loops.count - 1);
+    VEC_EACH (access, trace->accesses)
+        if (stride_in(trace, *access, loops[second].stmt) == STRIDE_UNIT &&
+            stride_in(trace, *access, loops[fastest].stmt) == STRIDE_WIDE && (*access)->within &&
+            is_same_loop((*access)->within->stmt, loops[launch->loops.count - 1].stmt))
+            return true;
+    return false;
+}
+
 static void measure(const Nest *launch, const Dependence *dependence, Strides *strides) {
     const Trace *trace = dependence->trace;
-    size_t best = 0;
-
     VEC_EACH (access, trace->accesses)
         strides->walks_rows |= walks_row(trace, *access);
-    VEC_EACH (loop, trace->loops) {
-        if ((*loop)->nest->launch) /* a gpu_loop; the trace is of the nest before its repairs */
-            continue;
-        const size_t merit = merit_of(trace, *loop);
-        if (merit >= best) {
-            best = merit;
-            strides->fastest_loop = (*loop)->depth;
-        }
-        if (launch->loops.count == 1)
+    strides->fastest_loop = fastest_loop(trace, launch->loops.items, launch->loops.count);
+    strides->transposes = launch->arrangement && launch->loops.count > 1 &&
+                          transposes(launch, trace, strides->fastest_loop);
+    VEC_EACH (loop, trace->loops)
+        if (!(*loop)->nest->launch && launch->loops.count == 1)
             measure_elements(dependence, *loop, strides);
-    }
 }
 
-/* The `for` loop that is all of the launch's body, or NULL. */
-static const Stmt *only_inner_loop(const Nest *launch) {
-    const Stmt *body = sole_statement(launch->body);
-    return body->kind == STMT_FOR ? body : NULL;
-}
-
-/* The counter of the outermost serial loop around an access. */
-static const Atom *serial_counter(const Access *access) {
-    const Atom *counter = NULL;
-    for (const Scope *scope = access->scope; scope; scope = scope->parent)
-        if (is_serial_counter(access, scope->subject) &&
-            (!counter || scope->subject->id < counter->id))
-            counter = scope->subject;
-    return counter;
-}
-
-/* Whether the serial loop looks as parallel as the launch, and walks along what the access writes.
- */
-static bool inner_loop_is_better(const Trace *trace, const Access *write) {
-    const Atom *counter = serial_counter(write);
-    if (!counter || stride_along(trace->algebra, write, counter) != STRIDE_UNIT)
-        return false;
-    VEC_EACH (other, trace->accesses)
-        if (counts(*other) && (*other)->object->is_written &&
-            ((*other)->object == write->object ? (*other)->offset != write->offset
-                                               : !poly_mentions((*other)->offset, counter)))
-            return false;
-    return true;
-}
-
-static const Access *strided_write(const Trace *trace, const ParallelLoop *loop) {
+static const Access *strided_write(const Trace *trace, const Stmt *loop) {
     const Access *found = NULL;
     VEC_EACH (item, trace->accesses) {
         const Access *access = *item;
-        const Stride stride =
-            counts(access) ? stride_along(trace->algebra, access, loop->counter) : STRIDE_NONE;
+        const Stride stride = stride_in(trace, access, loop);
         if (access->is_write && stride == STRIDE_UNIT)
             return NULL;
         if (access->is_write && stride == STRIDE_WIDE && !found)
@@ -143,36 +155,22 @@ static const Access *strided_write(const Trace *trace, const ParallelLoop *loop)
     return found;
 }
 
-static void warn_about_strides(Diags *diags, const Nest *launch, const Trace *trace,
-                               const Strides *strides, size_t depth) {
-    const ParallelLoop *loop = NULL;
-    VEC_EACH (candidate, trace->loops)
-        if (!(*candidate)->nest->launch && (*candidate)->depth == depth)
-            loop = *candidate;
-    const Access *write = loop ? strided_write(trace, loop) : NULL;
-    if (!write || !write->loop)
-        return;
-    const bool is_collapsed_already = strides->fastest_loop != depth;
-    if (!is_collapsed_already && !(only_inner_loop(launch) && inner_loop_is_better(trace, write)))
-        return;
-    diag_warning(diags, write->expr->place,
-                 "neighbouring threads stride through memory at '%s', which is slow",
-                 expr_describe(trace->algebra->arena, write->expr));
-    if (is_collapsed_already)
-        diag_note(diags, launch->directive->place, "make the loop over '%s' the innermost one",
-                  launch->loops.items[strides->fastest_loop].counter->name);
-    else
-        diag_note(diags, launch->directive->place,
-                  "if the inner loop's iterations are independent too, add 'collapse=%zu'",
-                  launch->loops.count + 1);
-}
-
 void measure_strides(Compiler *compiler, Launch *launch) {
     const Nest *nest = launch->nest;
     Strides *strides = ARENA_NEW(compiler->arena, Strides);
     measure(nest, launch->dependence, strides);
     launch->strides = strides;
     const Spread spread = spread_of(nest, strides);
-    if (spread.level == LEVEL_GLOBAL && !nest->directive->mapping.axes[0])
-        warn_about_strides(compiler->diags, nest, launch->trace, strides, spread.fastest_loop);
+    const bool is_held_back = spread.level == LEVEL_GLOBAL && !nest->directive->mapping.axes[0] &&
+                              spread.fastest_loop != strides->fastest_loop;
+    const Access *write =
+        is_held_back ? strided_write(launch->trace, nest->loops.items[spread.fastest_loop].stmt)
+                     : NULL;
+    if (!write)
+        return;
+    diag_warning(compiler->diags, write->expr->place,
+                 "neighbouring threads stride through memory at '%s', which is slow",
+                 expr_describe(compiler->arena, write->expr));
+    diag_note(compiler->diags, nest->directive->place, "make the loop over '%s' the innermost one",
+              nest->loops.items[strides->fastest_loop].counter->name);
 }

@@ -159,7 +159,7 @@ Expr *slice_mark(Slicer *slicer, const Expr *lvalue, bool is_write) {
 Expr *slice_changes(Slicer *slicer, const Update *update) {
     Arena *arena = slicer->arena;
     const ObjectVec objects = objects_of(slicer, update->target, true);
-    if (addressable(update->target) != update->target || !any_is_marked(slicer, objects) ||
+    if (addressable_part(update->target) != update->target || !any_is_marked(slicer, objects) ||
         !are_all_shared(slicer, objects))
         return NULL;
     make_all_relevant(slicer, objects);

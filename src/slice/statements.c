@@ -94,9 +94,8 @@ static void slice_declaration(Slicer *slicer, const Stmt *stmt, StmtVec *reverse
 
 /* Between an atomic and the statement that it stands for, which use the same memory. */
 static bool chooses_repair(const Expr *condition) {
-    const LibraryFunction *called =
-        condition->kind == EXPR_CALL ? library_function(condition->call.function) : NULL;
-    return called && called->kind == LIBRARY_WATCH;
+    return condition->kind == EXPR_CALL && condition->call.function &&
+           condition->call.function->helper == HELPER_WATCH;
 }
 
 static void slice_if(Slicer *slicer, const Stmt *stmt, StmtVec *reversed) {

@@ -32,7 +32,7 @@ MAY_INCLUDE = {
         "repair": f"{FACTS} outline dependence footprint",
         "slice": f"{FACTS} dependence",
         "footprint": FACTS,
-        "schedule": f"{FACTS} dependence",
+        "schedule": f"{FACTS} outline dependence footprint",
         "plan": f"{FACTS} check dependence footprint slice schedule",
         "residency": FACTS,
         "emit/cxx": f"{TREE} facts",

@@ -16,10 +16,13 @@ extern "C" {
 /* Iterations may meet in accesses of one group. The groups below the stores' are atomic updates. */
 enum { GPUPP_FIRST_STORE_GROUP = 16, GPUPP_MOST_GROUPS = 120, GPUPP_MOST_AXES = 8 };
 
+/* A loop runs in order; or a directive spreads it; or gpupp does, if it can. */
+enum gpupp_loop_kind { GPUPP_IN_ORDER, GPUPP_MARKED, GPUPP_CHOSEN };
+
 /* One loop's share of an offset: `stride` bytes times a number from `first` to `last`. */
 typedef struct gpupp_axis {
     int loop; /* tells it from the launch's other loops */
-    int is_parallel;
+    int kind;
     long stride, first, last;
 } gpupp_axis;
 

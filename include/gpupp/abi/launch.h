@@ -5,6 +5,7 @@
 #include "array.h"
 #include "independence.h"
 #include "kernel.h"
+#include "teams.h"
 
 #include <stdint.h>
 
@@ -32,6 +33,7 @@ enum gpupp_variant {
     GPUPP_DISJOINT, /* no written range overlaps another array's; reduced sections fit in shared
                        memory */
     GPUPP_PACKED,   /* also: `pack` iterations in a row per thread, on 16-byte aligned pointers */
+    GPUPP_TEAMED,   /* as disjoint, but a team of threads runs each iteration; see gpupp_teams */
     GPUPP_VARIANT_COUNT
 };
 
@@ -47,7 +49,11 @@ enum gpupp_trait {
     GPUPP_ROUNDS = 64,            /* it computes in floating point */
     GPUPP_TRUSTED = 128,          /* `independent` */
     GPUPP_NEEDS_ROWS_APART = 256, /* its proofs take each stored pointer to lead to its own row */
-    GPUPP_ATOMIC_IF_NEEDED = 512  /* see gpupp_work.updates_meet */
+    GPUPP_ATOMIC_IF_NEEDED = 512, /* see gpupp_work.updates_meet */
+    GPUPP_ARRANGED =
+        1024,            /* it spreads loops that no directive marks; see gpupp_work.keeps_order */
+    GPUPP_SERIAL = 2048, /* and only those, so without them it belongs on the host */
+    GPUPP_TRANSPOSES = 4096 /* some arrays run along the second dimension */
 };
 
 /* A gpu_loop, as far as it bears on the shape of the block. */
@@ -75,6 +81,7 @@ typedef struct gpupp_site {
     const gpupp_inner_loop *inner_loops;
     size_t inner_loop_count;
     gpupp_kernel kernels[GPUPP_VARIANT_COUNT]; /* entry is null for one that does not exist */
+    unsigned team_traits;
     gpupp_checker checker;
     struct gpupp_site_state *state; /* the runtime's; starts null */
 } gpupp_site;
@@ -142,6 +149,8 @@ typedef struct gpupp_work {
     /* For the checker; and for the general variant, if the last of several stores must win. */
     gpupp_shadow *shadow;
     int updates_meet; /* the general variant must make all updates atomic */
+    int keeps_order;  /* and must run the loops that no directive marks in order, in one thread */
+    gpupp_teams teams;
 } gpupp_work;
 
 /* A reduction's result travels in 64-bit words, each with 32 bits of it and GPUPP_ARRIVED. The host
@@ -177,6 +186,11 @@ typedef struct gpupp_request {
     size_t (*find_patterns)(const void *context, gpupp_pattern *patterns);
     const void *pattern_context;
     size_t pattern_count;
+    /* The loops that no directive marks: whether they must run in order, even if no arrays overlap;
+     * whether they must if rows share memory; and the most trips of any that a team shares, and of
+     * any whose order is free. Those are 0 if they are not known. */
+    int keeps_order, needs_rows_apart;
+    uint64_t longest_loop, longest_free_loop;
     gpupp_alarm *alarm; /* among the arguments; or null */
     /* The checker's, as for the kernel. */
     void **check_arguments;

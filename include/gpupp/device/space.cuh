@@ -8,11 +8,12 @@ namespace gpupp {
 // The variants of a kernel, as in gpupp_variant.
 struct general {
     static constexpr bool is_disjoint = false, is_one_pass = false, is_packed = false;
+    static constexpr bool has_teams = true;
     static constexpr int unroll = 1, block = 1;
 };
 // `Block` is the block size that it is fastest for.
 template <int Unroll, int Block = 256> struct disjoint : general {
-    static constexpr bool is_disjoint = true;
+    static constexpr bool is_disjoint = true, has_teams = false;
     static constexpr int unroll = Unroll, block = Block;
 };
 template <int Unroll> struct one_pass : disjoint<Unroll> {
@@ -20,6 +21,10 @@ template <int Unroll> struct one_pass : disjoint<Unroll> {
 };
 template <int Pack> struct packed : disjoint<Pack> {
     static constexpr bool is_packed = true;
+};
+
+struct teamed : disjoint<1> {
+    static constexpr bool has_teams = true;
 };
 
 // A pointer that is __restrict__ in the variants that rule out overlap.
@@ -30,6 +35,11 @@ template <class T> struct array_in<general, T> {
     using type = T *;
 };
 template <class Variant, class T> using array = typename array_in<Variant, T>::type;
+
+// The same for an array in which a team's threads see each other's stores, across a barrier that
+// __restrict__ would let the compiler ignore.
+template <class Variant, class T>
+using team_array = array<traits::either<Variant::has_teams, general, Variant>, T>;
 
 // Lets the compiler merge a packed variant's neighbouring accesses into 16-byte ones.
 template <class Variant, class... Pointers> GPUPP_DEVICE void align(Pointers &...pointers) {
@@ -372,6 +382,48 @@ GPUPP_DEVICE void for_each(const gpupp_work &work, const Nest &loops, Body &&bod
         space.template for_each_pack<Variant::unroll>(body);
     else
         space.template for_each<Variant>(&work, body);
+}
+
+namespace detail {
+
+// Runs the iteration that has this many before it, in the serial order.
+template <class Nest, class Body>
+GPUPP_DEVICE void run_nth(const Nest &loops, count nth, Body &body) {
+    space<mapping<level::global, axes::all>, Nest>{loops}.template run<general>({nth, 0, 0}, 0, 0,
+                                                                                body);
+}
+
+// Runs every `stride`th group of `length` iterations, from group number `first` on.
+template <class Nest, class Body>
+GPUPP_DEVICE void run_groups(const Nest &loops, count first, count stride, count length,
+                             Body &body) {
+    const count iterations = loops.iterations();
+    GPUPP_NO_UNROLL
+    for (count begin = first * length; begin < iterations; begin += stride * length) {
+        GPUPP_NO_UNROLL
+        for (count nth = begin; nth < begin + length; nth++)
+            run_nth(loops, nth, body);
+    }
+}
+
+template <class Nest> GPUPP_DEVICE count inner_iterations(const Nest &loops) {
+    count product = 1;
+    GPUPP_UNROLL
+    for (int level = 1; level < Nest::depth; level++)
+        product *= loops.trips[level];
+    return product;
+}
+
+} // namespace detail
+
+// The same, where gpupp has chosen to collapse the inner loops, and the launch may forbid that.
+template <class Variant, class Mapping = mapping<level::global, axes::all>, class Nest, class Body>
+GPUPP_DEVICE void for_each_of_nest(const gpupp_work &work, const Nest &loops, Body &&body) {
+    if (!Variant::is_disjoint && work.keeps_order)
+        detail::run_groups(loops, thread_id(), thread_count(), detail::inner_iterations(loops),
+                           body);
+    else
+        for_each<Variant, Mapping>(work, loops, body);
 }
 
 // Runs this thread's iterations of a gpu_loop.

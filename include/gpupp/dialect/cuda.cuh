@@ -16,6 +16,15 @@ __device__ __forceinline__ unsigned shuffle_down(unsigned word, unsigned distanc
     return __shfl_down_sync(~0U >> (warp_size - lanes), word, distance);
 }
 
+__device__ __forceinline__ unsigned group_mask(unsigned lanes) {
+    return ~0U >> (warp_size - lanes) << (threadIdx.x % warp_size & ~(lanes - 1));
+}
+__device__ __forceinline__ unsigned shuffle_in_group(unsigned word, unsigned source,
+                                                     unsigned lanes) {
+    return __shfl_sync(group_mask(lanes), word, source, lanes);
+}
+__device__ __forceinline__ void barrier_in_group(unsigned lanes) { __syncwarp(group_mask(lanes)); }
+
 [[noreturn]] __device__ __forceinline__ void end_thread() {
     asm volatile("exit;" ::: "memory");
     __builtin_unreachable();

@@ -8,6 +8,9 @@
 //   shuffle_down(word, distance, lanes)
 //                                a 32-bit word from a higher lane; called by all `lanes` threads
 //                                that the warp has, and undefined if that lane is not among them
+//   shuffle_in_group(word, source, lanes), barrier_in_group(lanes)
+//                                among the aligned group of `lanes`, a power of two, that the
+//                                thread is in; `source` counts from that group's first lane
 //   fence_device(), fence_system()
 //   GPUPP_SHARED(type, name)     declares block-shared storage, uninitialised
 //   dynamic_shared()             char *, aligned to 16
@@ -18,7 +21,7 @@
 //                                on float and double; return the old value
 //   end_thread()                 leaves the kernel from any depth, if can_end_thread
 //   assume(condition), assume_aligned<16>(pointer)
-//   GPUPP_UNROLL, GPUPP_NO_UNROLL
+//   GPUPP_UNROLL, GPUPP_UNROLL_BY_8, GPUPP_NO_UNROLL
 //   invoke<kernel>               for the gpupp_kernel that kernel_handle<kernel>() makes
 #pragma once
 

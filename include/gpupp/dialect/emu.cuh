@@ -14,6 +14,7 @@
     static gpupp_emu_shared gpupp_shared_##name;                                                   \
     ::gpupp::same<type> &name = ::gpupp::shared_variable<type>(gpupp_shared_##name)
 #define GPUPP_UNROLL
+#define GPUPP_UNROLL_BY_8
 #define GPUPP_NO_UNROLL
 
 #ifdef GPUPP_EMU_WARP_SIZE
@@ -41,6 +42,13 @@ inline unsigned shuffle_down(unsigned word, unsigned distance, unsigned lanes) {
     const unsigned source = gpupp_emu_now.rank % warp_size + distance;
     return unsigned(gpupp_emu_shuffle(warp_size, ~0ULL >> (64 - lanes), word, source));
 }
+
+inline unsigned shuffle_in_group(unsigned word, unsigned source, unsigned lanes) {
+    const unsigned first = gpupp_emu_now.rank % warp_size & ~(lanes - 1);
+    return unsigned(
+        gpupp_emu_shuffle(warp_size, ~0ULL >> (64 - lanes) << first, word, first + source));
+}
+inline void barrier_in_group(unsigned lanes) { shuffle_in_group(0, 0, lanes); }
 
 // A kernel runs on the thread that launches it, so only the compiler could reorder anything.
 inline void fence_device() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }

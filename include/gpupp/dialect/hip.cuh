@@ -23,6 +23,16 @@ __device__ __forceinline__ unsigned shuffle_down(unsigned word, unsigned distanc
     return __shfl_down(word, distance, warp_size);
 }
 
+__device__ __forceinline__ unsigned shuffle_in_group(unsigned word, unsigned source,
+                                                     unsigned lanes) {
+    return __shfl(word, source, lanes);
+}
+// A wavefront's lanes run in step.
+__device__ __forceinline__ void barrier_in_group(unsigned) {
+    __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup");
+    __builtin_amdgcn_wave_barrier();
+}
+
 // The instruction ends the whole wavefront, which will do for a program that is stopping. The
 // barrier keeps it from being moved ahead of another lane's report.
 [[noreturn]] __device__ __forceinline__ void end_thread() {

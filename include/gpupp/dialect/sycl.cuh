@@ -18,6 +18,7 @@
     struct gpupp_shared_##name;                                                                    \
     ::gpupp::same<type> &name = ::gpupp::shared_variable<type, gpupp_shared_##name>()
 #define GPUPP_UNROLL _Pragma("unroll")
+#define GPUPP_UNROLL_BY_8 _Pragma("unroll 8")
 #define GPUPP_NO_UNROLL _Pragma("unroll 1")
 
 namespace gpupp {
@@ -59,6 +60,9 @@ inline void barrier() { sycl::group_barrier(this_item().get_group()); }
 // shuffles.
 constexpr unsigned warp_size = 1;
 inline unsigned shuffle_down(unsigned word, unsigned, unsigned) { return word; }
+
+inline unsigned shuffle_in_group(unsigned word, unsigned, unsigned) { return word; }
+inline void barrier_in_group(unsigned) {}
 
 inline void fence_device() {
     sycl::atomic_fence(sycl::memory_order::acq_rel, sycl::memory_scope::device);

@@ -36,10 +36,9 @@ class patterns {
         return *this;
     }
 
-    GPUPP_SELDOM patterns &axis(int loop, bool is_parallel, const wide &stride, const wide &low,
+    GPUPP_SELDOM patterns &axis(int loop, int kind, const wide &stride, const wide &low,
                                 const wide &high) {
-        last->axes[last->axis_count++] = {loop, is_parallel, offset(stride), offset(low),
-                                          offset(high)};
+        last->axes[last->axis_count++] = {loop, kind, offset(stride), offset(low), offset(high)};
         return *this;
     }
 
@@ -57,10 +56,13 @@ class patterns {
     patterns &writes_anywhere(size_t array) { return writes(array, wide(1) / 0, 0); }
 
     patterns &parallel(int loop, wide stride, wide low, wide high) {
-        return axis(loop, true, stride, low, high);
+        return axis(loop, GPUPP_MARKED, stride, low, high);
+    }
+    patterns &chosen(int loop, wide stride, wide low, wide high) {
+        return axis(loop, GPUPP_CHOSEN, stride, low, high);
     }
     patterns &serial(int loop, wide stride, wide low, wide high) {
-        return axis(loop, false, stride, low, high);
+        return axis(loop, GPUPP_IN_ORDER, stride, low, high);
     }
 
     patterns &shares(int group) {

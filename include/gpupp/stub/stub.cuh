@@ -73,6 +73,11 @@ class stub {
         return offset;
     }
 
+    static void note_trips(uint64_t &longest, wide trips) {
+        const long number = !trips.is_offset() ? 0 : trips.as<long>() < 1 ? 1 : trips.as<long>();
+        longest = (uint64_t)number > longest ? (uint64_t)number : longest;
+    }
+
   public:
     stub(gpupp_site &site, gpupp_launch *launch) : site(site), launch(launch) {}
 
@@ -186,6 +191,15 @@ class stub {
         };
     }
     void needs_check(truth condition = true) { request.needs_check |= bool(condition); }
+
+    // These are about the loops that no directive marks.
+    void keeps_order_if(truth condition) { request.keeps_order |= bool(condition); }
+    void keeps_order_if_rows_repeat() { request.needs_rows_apart = true; }
+    void shares_in_order(wide trips) { note_trips(request.longest_loop, trips); }
+    void shares(wide trips) {
+        shares_in_order(trips);
+        note_trips(request.longest_free_loop, trips);
+    }
 
     // See gpupp_hold.
     template <class T>

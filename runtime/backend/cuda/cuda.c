@@ -28,6 +28,7 @@ static pthread_mutex_t settings_lock = PTHREAD_MUTEX_INITIALIZER;
 /* What only the driver's own interface offers. */
 static struct {
     __typeof__(&cuLaunchKernel) launch;
+    __typeof__(&cuLaunchCooperativeKernel) launch_together;
     __typeof__(&cuCtxGetCurrent) current_context;
     __typeof__(&cuCtxGetId) context_id;
     __typeof__(&cuMemGetAddressRange) address_range;
@@ -141,6 +142,7 @@ static void *driver_function(const char *name) {
 
 static void find_driver(void) {
     driver.launch = driver_function("cuLaunchKernel");
+    driver.launch_together = driver_function("cuLaunchCooperativeKernel");
     driver.current_context = driver_function("cuCtxGetCurrent");
     driver.context_id = driver_function("cuCtxGetId");
     driver.address_range = driver_function("cuMemGetAddressRange");
@@ -218,6 +220,7 @@ static PointerKind pointer_kind(const void *pointer) {
 static void add_vendor_limits(int device, DeviceLimits *limits) {
     size_t opted_in = (size_t)ASK(MaxSharedMemoryPerBlockOptin);
     limits->shared_per_block = opted_in ? opted_in : limits->static_shared_per_block;
+    limits->runs_blocks_together = driver.launch_together && ASK(CooperativeLaunch);
     limits->parameter_bytes =
         CUDART_VERSION >= 12010 && ASK(ComputeCapabilityMajor) >= 7 ? 32764 : 4096;
 }
@@ -258,8 +261,13 @@ static BackendShortcut *shortcut_to(const gpupp_kernel *kernel) {
 static bool launch_by_shortcut(BackendStream *stream, BackendShortcut *shortcut,
                                const LaunchShape *shape, void **arguments) {
     const unsigned *grid = shape->grid, *block = shape->block;
-    return current_context() == claimed_context &&
-           driver.launch((CUfunction)shortcut, grid[0], grid[1], grid[2], block[0], block[1],
+    if (current_context() != claimed_context)
+        return false;
+    if (shape->runs_together)
+        return driver.launch_together((CUfunction)shortcut, grid[0], grid[1], grid[2], block[0],
+                                      block[1], block[2], (unsigned)shape->shared_bytes,
+                                      (CUstream)stream, arguments) == CUDA_SUCCESS;
+    return driver.launch((CUfunction)shortcut, grid[0], grid[1], grid[2], block[0], block[1],
                          block[2], (unsigned)shape->shared_bytes, (CUstream)stream, arguments,
                          NULL) == CUDA_SUCCESS;
 }

@@ -61,7 +61,8 @@ int gpupp_emu_reserve_shared(const void *entry, unsigned long bytes) {
 
 int gpupp_emu_launch(gpupp_kernel kernel, const unsigned grid[3], const unsigned block[3],
                      void **arguments, unsigned long shared_bytes) {
-    LaunchShape shape = {{grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]}, shared_bytes};
+    LaunchShape shape = {
+        {grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]}, .shared_bytes = shared_bytes};
     return report(gpupp_backend.launch(NULL, &kernel, &shape, arguments));
 }
 

@@ -124,6 +124,7 @@ BackendStatus device_limits(int number, DeviceLimits *limits) {
         snprintf(limits->name, sizeof limits->name, "%s", device.get_info<info::name>().c_str());
         limits->processors = int(device.get_info<info::max_compute_units>());
         limits->warp_size = widest_sub_group(device);
+        limits->lacks_lane_groups = true;
         limits->threads_per_block = limits->threads_per_processor = threads_per_block(device);
         for (int axis = 0; axis < 3; axis++) {
             limits->block[axis] =

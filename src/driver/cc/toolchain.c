@@ -7,10 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool allows_fusing(const CommandArguments *arguments) {
-    const CommandArgument *contraction = last_option(arguments, "-ffp-contract=*");
-    if (contraction)
-        return ends_with(contraction->name, "=fast");
+static bool has_fast_math(const CommandArguments *arguments) {
     const CommandArgument *fast_math = last_option(arguments, "-ffast-math -fno-fast-math");
     if (fast_math)
         return !starts_with(fast_math->name, "-fno-");
@@ -22,6 +19,11 @@ bool wants_debug_info(const CommandArguments *arguments) {
     const CommandArgument *level =
         last_option(arguments, "-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf* -gline*");
     return level && !ends_with(level->name, "0");
+}
+
+bool allows_fusing(const CommandArguments *arguments) {
+    const CommandArgument *contraction = last_option(arguments, "-ffp-contract=*");
+    return contraction ? ends_with(contraction->name, "=fast") : has_fast_math(arguments);
 }
 
 static bool has_unsigned_char(const CommandArguments *arguments) {
@@ -47,6 +49,8 @@ static bool add_cuda_flags(const Invocation *run, DeviceCode kind, StringVec *wo
         return false;
     ADD_WORDS(arena, words, "-O2", "-Wno-deprecated-gpu-targets",
               allows_fusing(&run->arguments) ? "-fmad=true" : "-fmad=false");
+    if (has_fast_math(&run->arguments))
+        ADD_WORDS(arena, words, "-prec-div=false", "-prec-sqrt=false");
     if (wants_debug_info(&run->arguments))
         ADD_WORDS(arena, words, "-g", "-lineinfo");
     if (has_unsigned_char(&run->arguments))

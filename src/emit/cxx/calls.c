@@ -35,6 +35,10 @@ static Precedence write_user_call(Printer *printer, Text *out, const Expr *call)
         next_argument(out);
         text_append(out, "gpupp_bounds");
     }
+    if (effects->uses_team) {
+        next_argument(out);
+        text_append(out, "gpupp_team");
+    }
     if (effects->stops || effects->prints) {
         next_argument(out);
         text_append(out, "gpupp_stop");

@@ -51,6 +51,8 @@ static const char *signature_of(Printer *printer, const Definition *definition) 
         VEC_PUSH(arena, parameters, "gpupp::watch &gpupp_watch");
     if (effects->uses_bounds)
         VEC_PUSH(arena, parameters, "gpupp::bounds &gpupp_bounds");
+    if (effects->uses_team)
+        VEC_PUSH(arena, parameters, "gpupp::team<Variant> &gpupp_team");
     if (effects->stops || effects->prints)
         VEC_PUSH(arena, parameters, "gpupp_stop_channel gpupp_stop");
     return print_declaration(
@@ -113,7 +115,7 @@ static const char *specifiers(const Definition *definition) {
     return definition->function ? "static __host__ __device__" : "static GPUPP_HOST_AND_DEVICE";
 }
 
-static void print_definition(Text *out, const Definition *definition) {
+static void print_definition(Printer *printer, Text *out, const Definition *definition) {
     text_gap(out);
     if (!definition->function) {
         code_line(out, "%s %s = %s;", specifiers(definition), definition->signature,
@@ -122,6 +124,8 @@ static void print_definition(Text *out, const Definition *definition) {
     }
     VEC_EACH (comment, definition->function->body->comments)
         comment_lines(out, *comment);
+    if (function_effects(printer->calls, definition->function)->uses_team)
+        text_line(out, "template <class Variant>");
     code_open(out, "%s %s", specifiers(definition), definition->signature);
     text_append(out, definition->body);
     text_close(out, "");
@@ -155,6 +159,6 @@ void print_definitions(Printer *printer, Text *out) {
         if ((*definition)->needs_prototype && (*definition)->function)
             code_line(out, "%s %s;", specifiers(*definition), (*definition)->signature);
     VEC_EACH (definition, order)
-        print_definition(out, *definition);
+        print_definition(printer, out, *definition);
     text_gap(out);
 }

@@ -39,8 +39,8 @@ static size_t loop_number(const Trace *trace, const TracedLoop *loop) {
     return number + 1;
 }
 
-static const char *pattern_line(const Trace *trace, const Notation *notation, size_t array,
-                                const Pattern *pattern) {
+static const char *pattern_line(const Dependence *dependence, const Notation *notation,
+                                size_t array, const Pattern *pattern) {
     Text line = text_new(notation->arena);
     const char *verb = pattern->is_write ? "writes" : "reads";
     if (!pattern->start)
@@ -53,8 +53,11 @@ static const char *pattern_line(const Trace *trace, const Notation *notation, si
         const ParallelLoop *marked = axis->loop->marked;
         const bool is_parallel =
             marked && !(marked->nest->launch && marked->nest->directive->independent);
-        text_printf(&line, ".%s(%zu, %s, %s, %s)", is_parallel ? "parallel" : "serial",
-                    loop_number(trace, axis->loop), notate(notation, axis->stride),
+        text_printf(&line, ".%s(%zu, %s, %s, %s)",
+                    is_parallel                                    ? "parallel"
+                    : loop_is_chosen(dependence, axis->loop->stmt) ? "chosen"
+                                                                   : "serial",
+                    loop_number(dependence->trace, axis->loop), notate(notation, axis->stride),
                     notate(notation, axis->first), notate(notation, axis->last));
     }
     const Site *site = pattern->site;
@@ -90,9 +93,9 @@ void emit_patterns(Generator *generator, Text *out, const Notation *notation) {
         const Traffic *traffic = dependence_traffic(
             launch->dependence, launch->footprint->roots.items[array].ranges->object);
         for (size_t i = 0; traffic && i < traffic->patterns.count; i++)
-            VEC_PUSH(generator->arena, lines,
-                     pattern_line(launch->dependence->trace, notation, array,
-                                  &traffic->patterns.items[i]));
+            VEC_PUSH(
+                generator->arena, lines,
+                pattern_line(launch->dependence, notation, array, &traffic->patterns.items[i]));
     }
     if (lines.count == 0)
         return;

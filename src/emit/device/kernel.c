@@ -5,6 +5,7 @@
 #include "emit/device/loops.h"
 #include "emit/device/reductions.h"
 #include "emit/device/storage.h"
+#include "emit/device/teams.h"
 
 #include <stdlib.h>
 
@@ -16,6 +17,8 @@ bool emit_special_stmt(void *context, Text *out, Stmt *stmt) {
         emit_line_marker(generator, out, stmt->place);
     if (stmt->kind == STMT_BARRIER)
         emit_barrier(generator, out, stmt);
+    else if (stmt->kind == STMT_DIRECTIVE && stmt->directive.shared)
+        emit_shared_loop(generator, out, stmt);
     else if (stmt->kind == STMT_DIRECTIVE)
         emit_gpu_loop(generator, out, stmt);
     else if (stmt->kind == STMT_ATOMIC)
@@ -39,7 +42,8 @@ static const char *pointer_parameter(Generator *generator, const Argument *argum
     Arena *arena = generator->arena;
     if (!argument->is_restricted)
         return print_declaration(generator->printer, type_pointer_to(arena, target), name);
-    return arena_printf(arena, "gpupp::array<Variant, %s> %s",
+    return arena_printf(arena, "gpupp::%sarray<Variant, %s> %s",
+                        argument->is_passed_round ? "team_" : "",
                         print_type(generator->printer, target), name);
 }
 
@@ -85,6 +89,8 @@ static void emit_signature(Generator *generator, Text *out) {
                   "// Finds out whether that loop's iterations meet, where the stub cannot tell.");
     else
         emit_pragma_comment(generator, out, launch->outer.nest->directive);
+    if (launch->outer.nest->arrangement)
+        emit_arrangement_comment(generator, out);
     emit_line_marker(generator, out, launch->outer.nest->directive->place);
     if (!launch->is_check)
         text_line(out, "template <class Variant>");
@@ -154,9 +160,15 @@ static void emit_launch_iterations(Generator *generator, Text *out) {
         text_line(out, "using %s = %s;", own_name(generator, "Mapping"), mapping);
         alias = arena_printf(arena, ", %s", own_name(generator, "Mapping"));
     }
-    const char *call = arena_printf(arena, "gpupp::for_each<%s%s>(%s, %s",
+    const char *call = arena_printf(arena, "gpupp::for_each%s<%s%s>(%s, %s",
+                                    generator->nest->nest->arrangement ? "_of_nest" : "",
                                     generator->launch->is_check ? "gpupp::general" : "Variant",
                                     alias, work, nest_value(generator));
+    if (launch_has_teams(generator->launch))
+        call =
+            arena_printf(arena, "gpupp::for_each_in_teams%s(gpupp_team, %s",
+                         mapping ? arena_printf(arena, "<%s>", own_name(generator, "Mapping")) : "",
+                         nest_value(generator));
     emit_iterations(generator, out, call, &at_last);
 }
 
@@ -187,6 +199,8 @@ void emit_kernel(Generator *generator, Text *out, const LaunchPlan *launch) {
     const bool uses_bounds = launch->outer.nest->effects.uses_bounds;
     if (uses_bounds)
         emit_bounds(generator, out);
+    if (launch_has_teams(launch))
+        text_line(out, "gpupp::team<Variant> gpupp_team(%s);", own_name(generator, "work"));
     emit_assumptions(generator, out);
 
     emit_storage(generator, out);

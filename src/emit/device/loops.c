@@ -59,9 +59,17 @@ static const char *signed_step(Generator *generator, const LoopForm *loop) {
     return print_expr(generator->printer, wide);
 }
 
+const char *loop_of_call(Generator *generator, const LoopForm *loop, const char *owner,
+                         const char *check) {
+    const char *start = print_expr(generator->printer, loop->start);
+    const char *bound = print_expr(generator->printer, loop->bound);
+    return arena_printf(generator->arena, "%sloop_of<%s, gpupp::test::%s>(%s%s, %s, %s)", owner,
+                        counter_type(generator, loop), test_name(loop->test), check, start, bound,
+                        signed_step(generator, loop));
+}
+
 static const char *counted_loop(Generator *generator, const LoopForm *loop) {
     Arena *arena = generator->arena;
-    Printer *printer = generator->printer;
     const char *counter = loop->counter->name, *owner = "gpupp::", *check = "";
     if (generator->side == PRINT_STUB) {
         owner = arena_printf(arena, "%s.", own_name(generator, "stub"));
@@ -73,10 +81,7 @@ static const char *counted_loop(Generator *generator, const LoopForm *loop) {
         check = arena_printf(arena, "gpupp_stop, %s, ",
                              failure_literal(generator, loop->stmt->place, text));
     }
-    const char *start = print_expr(printer, loop->start), *bound = print_expr(printer, loop->bound);
-    return arena_printf(arena, "%sloop_of<%s, gpupp::test::%s>(%s%s, %s, %s)", owner,
-                        counter_type(generator, loop), test_name(loop->test), check, start, bound,
-                        signed_step(generator, loop));
+    return loop_of_call(generator, loop, owner, check);
 }
 
 static bool is_final(const NestPlan *plan, const Symbol *symbol) {

@@ -22,3 +22,7 @@ const char *rank_name(Generator *generator, const NestPlan *plan);
 /* Prints `call`, which ends in an open argument list, with the body as its last argument.
  * `at_last` holds the statements that end the serial loop's last iteration. */
 void emit_iterations(Generator *generator, Text *out, const char *call, const StringVec *at_last);
+
+/* `OWNERloop_of<...>(CHECK start, bound, step)`, which counts a loop's trips. */
+const char *loop_of_call(Generator *generator, const LoopForm *loop, const char *owner,
+                         const char *check);

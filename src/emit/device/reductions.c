@@ -95,7 +95,7 @@ void emit_candidate(Generator *generator, Text *out, const Stmt *stmt) {
     text_line(out, "%s);", text_string(&line));
 }
 
-static const char *atomic_op(AtomicOp op) {
+const char *atomic_op(AtomicOp op) {
     switch (op) {
     case ATOMIC_ADD: return "add";
     case ATOMIC_SUBTRACT: return "subtract";

@@ -18,3 +18,6 @@ void emit_nan_checks(Generator *generator, Text *out);
 
 void emit_candidate(Generator *generator, Text *out, const Stmt *stmt);
 void emit_atomic(Generator *generator, Text *out, const Stmt *stmt);
+
+/* Its name in gpupp::op. */
+const char *atomic_op(AtomicOp op);

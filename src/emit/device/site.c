@@ -21,6 +21,11 @@ static void emit_inner_loops(Arena *arena, Text *out, const LaunchPlan *launch, 
     text_close(out, ";");
 }
 
+static void emit_flags(Text *out, const char *field, const StringVec *flags) {
+    if (flags->count)
+        text_line(out, ".%s = %s,", field, string_join(out->arena, flags, " | "));
+}
+
 static void emit_traits(Arena *arena, Text *out, const LaunchPlan *launch) {
     const Effects *effects = &launch->outer.nest->effects;
     StringVec traits = {0};
@@ -44,8 +49,24 @@ static void emit_traits(Arena *arena, Text *out, const LaunchPlan *launch) {
         VEC_PUSH(arena, traits, "GPUPP_NEEDS_ROWS_APART");
     if (launch->dependence->has_repairs && effects->uses_watch)
         VEC_PUSH(arena, traits, "GPUPP_ATOMIC_IF_NEEDED");
-    if (traits.count)
-        text_line(out, ".traits = %s,", string_join(arena, &traits, " | "));
+    if (launch->outer.nest->arrangement)
+        VEC_PUSH(arena, traits, "GPUPP_ARRANGED");
+    if (launch->outer.nest->is_serial)
+        VEC_PUSH(arena, traits, "GPUPP_SERIAL");
+    if (launch->strides->transposes)
+        VEC_PUSH(arena, traits, "GPUPP_TRANSPOSES");
+    emit_flags(out, "traits", &traits);
+}
+
+static void emit_team_traits(Arena *arena, Text *out, unsigned traits) {
+    static const char *const names[] = {"ALONG",       "ACROSS",           "IN_STEP",
+                                        "KEEPS_ORDER", "ONLY_KEEPS_ORDER", "RETURNS_TO_DATA",
+                                        "WAITS",       "WAITS_IF_GENERAL"};
+    StringVec flags = {0};
+    for (size_t bit = 0; bit < COUNT_OF(names); bit++)
+        if (traits >> bit & 1)
+            VEC_PUSH(arena, flags, arena_printf(arena, "GPUPP_TEAM_%s", names[bit]));
+    emit_flags(out, "team_traits", &flags);
 }
 
 static void emit_size(Text *out, const char *field, size_t size) {
@@ -87,12 +108,17 @@ static void emit_kernels(Arena *arena, Text *out, const LaunchPlan *launch, cons
         [GPUPP_GENERAL] = launch->needs_general_variant ? "general" : disjoint,
         [GPUPP_DISJOINT] = launch->has_disjoint_variant ? disjoint : NULL,
         [GPUPP_PACKED] = launch->pack ? arena_printf(arena, "packed<%u>", launch->pack) : NULL,
+        [GPUPP_TEAMED] = launch_has_teams(launch) ? "teamed" : NULL,
     };
     StringVec handles = {0};
-    for (size_t variant = 0; variant < COUNT_OF(variants) && variants[variant]; variant++)
+    size_t count = COUNT_OF(variants);
+    while (!variants[count - 1])
+        count--;
+    for (size_t variant = 0; variant < count; variant++)
         VEC_PUSH(arena, handles,
-                 arena_printf(arena, "gpupp::kernel_handle<%s<gpupp::%s>>()", kernel,
-                              variants[variant]));
+                 variants[variant] ? arena_printf(arena, "gpupp::kernel_handle<%s<gpupp::%s>>()",
+                                                  kernel, variants[variant])
+                                   : "{}");
     text_list(out, ".kernels = {", &handles, "},");
 }
 
@@ -118,6 +144,8 @@ const char *emit_site(Generator *generator, Text *out) {
         text_line(out, ".inner_loops = %s,", kernel_name(generator, "_inner_loops"));
     emit_size(out, "inner_loop_count", launch->inner.count);
     emit_kernels(arena, out, launch, kernel_name(generator, ""));
+    if (launch_has_teams(launch))
+        emit_team_traits(arena, out, launch->outer.nest->arrangement->team_traits);
     if (launch->check)
         text_line(out, ".checker = {gpupp::kernel_handle<%s>(), %d, %s, %s, %zu},",
                   kernel_name(generator, "_check"), (int)launch->checker->grain,

@@ -5,6 +5,7 @@
 #include "emit/device/independence.h"
 #include "emit/device/loops.h"
 #include "emit/device/site.h"
+#include "emit/device/teams.h"
 #include "ir/expr.h"
 
 #include <stdlib.h>
@@ -138,6 +139,8 @@ static void emit_memory(Generator *generator, Text *out) {
         text_line(out, "%s.uses(gpupp_arrays);", own_name(generator, "stub"));
     if (launch->footprint->has_checks)
         text_line(out, "%s.checks_bounds(gpupp_windows);", own_name(generator, "stub"));
+    if (launch->outer.nest->arrangement)
+        emit_arrangement_facts(generator, out, &scope.invariants->notation);
     emit_patterns(generator, out, &scope.invariants->notation);
 }
 

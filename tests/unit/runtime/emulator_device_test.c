@@ -30,7 +30,7 @@ static BackendStatus launch(LaunchShape shape) {
 }
 
 static BackendStatus launch_block(unsigned threads, size_t shared_bytes) {
-    return launch((LaunchShape){{1, 1, 1}, {threads, 1, 1}, shared_bytes});
+    return launch((LaunchShape){{1, 1, 1}, {threads, 1, 1}, .shared_bytes = shared_bytes});
 }
 
 static void *allocate(size_t bytes) {
@@ -61,9 +61,12 @@ END_TEST
 START_TEST(rejects_shapes_beyond_the_limits) {
     ASSERT_FAILS(launch_block(0, 0), BACKEND_FAILED, "block's x size of 0");
     ASSERT_FAILS(launch_block(1025, 0), BACKEND_FAILED, "block's x size of 1025");
-    ASSERT_FAILS(launch((LaunchShape){{1, 1, 1}, {1, 1, 65}, 0}), BACKEND_FAILED, "z size of 65");
-    ASSERT_FAILS(launch((LaunchShape){{1, 1, 1}, {33, 32, 1}, 0}), BACKEND_FAILED, "1056 threads");
-    ASSERT_FAILS(launch((LaunchShape){{1, 65536, 1}, {1, 1, 1}, 0}), BACKEND_FAILED, "grid's y");
+    ASSERT_FAILS(launch((LaunchShape){{1, 1, 1}, {1, 1, 65}, .shared_bytes = 0}), BACKEND_FAILED,
+                 "z size of 65");
+    ASSERT_FAILS(launch((LaunchShape){{1, 1, 1}, {33, 32, 1}, .shared_bytes = 0}), BACKEND_FAILED,
+                 "1056 threads");
+    ASSERT_FAILS(launch((LaunchShape){{1, 65536, 1}, {1, 1, 1}, .shared_bytes = 0}), BACKEND_FAILED,
+                 "grid's y");
     ck_assert_int_eq(threads_run, 0);
     ASSERT_OK(launch_block(1024, 0));
     ck_assert_int_eq(threads_run, 1024);

@@ -34,7 +34,7 @@ static BackendStatus run_shape(void (*body)(void), LaunchShape shape) {
 
 static BackendStatus run(void (*body)(void), unsigned blocks, unsigned block_size) {
     threads = block_size;
-    return run_shape(body, (LaunchShape){{blocks, 1, 1}, {block_size, 1, 1}, 16});
+    return run_shape(body, (LaunchShape){{blocks, 1, 1}, {block_size, 1, 1}, .shared_bytes = 16});
 }
 
 static void expect(bool holds) { ++*(holds ? &passes : &mistakes); }
@@ -70,7 +70,8 @@ static void visit(void) {
 }
 
 START_TEST(every_thread_runs_once) {
-    assert_passes(run_shape(visit, (LaunchShape){{2, 3, 4}, {5, 6, 7}, 0}), sizeof visited);
+    assert_passes(run_shape(visit, (LaunchShape){{2, 3, 4}, {5, 6, 7}, .shared_bytes = 0}),
+                  sizeof visited);
 }
 END_TEST
 

@@ -41,7 +41,8 @@ DataFacts run_on_device(gpupp_array *arrays, size_t count, bool may_stay, void (
     gpupp_data_to_device(data, arrays, count, may_stay, &facts);
     void *arguments[] = {(void *)body, context};
     gpupp_check(gpupp_backend.launch(device->stream, &kernel,
-                                     &(LaunchShape){{1, 1, 1}, {1, 1, 1}, 0}, arguments),
+                                     &(LaunchShape){{1, 1, 1}, {1, 1, 1}, .shared_bytes = 0},
+                                     arguments),
                 HERE, "launch");
     gpupp_data_kernel_done(data);
     return facts;

@@ -1,0 +1,212 @@
+// The threads that run one iteration of a launch together; see gpupp_teams.
+//
+// All of them follow the iteration's code, each with its own copy of the variables. They share its
+// parallel loops, and the leader alone does whatever else has an effect.
+#pragma once
+
+#include "block.cuh"
+#include "reduce.cuh"
+
+namespace gpupp {
+
+template <class Variant> class team {
+    const gpupp_work &work;
+    unsigned turn = 0; // which of the meeting's two sets of slots is free
+
+    GPUPP_DEVICE unsigned teams_in_block() const {
+        return kind == GPUPP_INTERLEAVED ? 1u << work.teams.lane_bits
+               : kind == GPUPP_IN_WARP   ? block_size(0) >> work.teams.lane_bits
+                                         : 1;
+    }
+
+    // The top bit flips when the last block arrives, and the others are then zero again.
+    GPUPP_DEVICE void meet_other_blocks() const {
+        constexpr unsigned top = 1u << 31;
+        barrier();
+        if (thread_index(0) == 0) {
+            unsigned *const arrivals =
+                &work.teams.meeting->arrivals[block_index(0) / work.teams.blocks];
+            fence_device();
+            const unsigned before =
+                native_add(arrivals, lane == 0 ? top - (work.teams.blocks - 1) : 1u);
+            while (((before ^ *(volatile unsigned *)arrivals) & top) == 0) {
+            }
+            fence_device();
+        }
+        barrier();
+    }
+
+    // Each block leaves its first thread's value. Returns the slot of the team's first block.
+    template <class T> GPUPP_DEVICE auto post(const T &value) {
+        static_assert(sizeof(T) <= GPUPP_TEAM_SLOT_BYTES);
+        auto *const slots = work.teams.meeting->slots[turn ^= 1];
+        if (thread_index(0) == 0)
+            *(detail::words<T> *)slots[block_index(0)] = bits_as<detail::words<T>>(value);
+        meet_other_blocks();
+        return slots + (block_index(0) - lane / local_size);
+    }
+
+    template <class T> GPUPP_DEVICE static T collect(const volatile unsigned *slot) {
+        detail::words<T> bits;
+        GPUPP_UNROLL
+        for (int k = 0; k < bits.length; k++)
+            bits.at[k] = slot[k];
+        return bits_as<T>(bits);
+    }
+
+    template <class T> GPUPP_DEVICE T from_lane(const T &value, unsigned source) const {
+        detail::words<T> bits = bits_as<detail::words<T>>(value);
+        GPUPP_UNROLL
+        for (int k = 0; k < bits.length; k++)
+            bits.at[k] = shuffle_in_group(bits.at[k], source, size);
+        return bits_as<T>(bits);
+    }
+
+    template <class T> GPUPP_DEVICE void merge_in_block(T &partial, unsigned present) {
+        barrier();
+        detail::merge_block(partial, present);
+    }
+
+    template <class T> GPUPP_DEVICE void broadcast_in_block(T &value) {
+        using Boxes = detail::words<T>[32];
+        GPUPP_SHARED(Boxes, of_team);
+        if (local_lane == 0 && !is_spare)
+            of_team[place] = bits_as<detail::words<T>>(value);
+        barrier();
+        copy_object(value, &of_team[place]);
+        barrier();
+    }
+
+    template <class T> GPUPP_DEVICE void merge_interleaved(T &partial) {
+        using Boxes = detail::words<T>[GPUPP_TEAM_BLOCK];
+        GPUPP_SHARED(Boxes, of_thread);
+        of_thread[thread_index(0)] = bits_as<detail::words<T>>(partial);
+        barrier();
+        if (is_leader())
+            for (unsigned other = 1; other < size; other++)
+                partial.merge(bits_as<T>(of_thread[(other << work.teams.lane_bits) + place]));
+    }
+
+  public:
+    static constexpr bool may_share = Variant::has_teams, is_fast = Variant::is_disjoint;
+    const int kind;
+    unsigned size = 1, lane = 0;
+    // The same within this block, and which of the block's teams it is.
+    unsigned local_size = 1, local_lane = 0, place = 0;
+    // An interleaved block that has run out of iterations has threads to spare. They follow another
+    // team's code for the sake of the barriers, and do no work.
+    bool is_spare = false;
+
+    GPUPP_DEVICE explicit team(const gpupp_work &work)
+        : work(work), kind(Variant::has_teams ? work.teams.kind : GPUPP_ALONE) {
+        if (is_alone())
+            return;
+        const unsigned thread = thread_index(0), bits = work.teams.lane_bits;
+        const unsigned low = thread & ((1u << bits) - 1), high = thread >> bits;
+        local_size = kind == GPUPP_IN_WARP ? 1u << bits : block_size(0) >> bits;
+        local_lane = kind == GPUPP_IN_WARP ? low : high;
+        place = kind == GPUPP_IN_WARP ? high : low;
+        size = local_size * work.teams.blocks;
+        lane = block_index(0) % work.teams.blocks * local_size + local_lane;
+    }
+
+    GPUPP_DEVICE bool is_alone() const {
+        return !Variant::has_teams || (!Variant::is_disjoint && kind == GPUPP_ALONE);
+    }
+    GPUPP_DEVICE bool is_leader() const { return lane == 0 && !is_spare; }
+
+    // Waits for those of the team that are in this block.
+    GPUPP_DEVICE void wait_locally() const {
+        if (kind == GPUPP_IN_WARP)
+            barrier_in_group(size);
+        else
+            barrier();
+    }
+
+    // What any thread has stored before, all can see afterwards.
+    GPUPP_DEVICE void wait() const {
+        if constexpr (Variant::has_teams) {
+            if (kind == GPUPP_IN_GRID)
+                meet_other_blocks();
+            else if (!is_alone())
+                wait_locally();
+        }
+    }
+    GPUPP_DEVICE void wait_if_arrays_overlap() const {
+        if constexpr (!Variant::is_disjoint)
+            wait();
+    }
+
+    // Gives every thread the leader's value.
+    template <class T> GPUPP_DEVICE void broadcast(T &value) {
+        if constexpr (Variant::has_teams) {
+            if (kind == GPUPP_IN_WARP) {
+                const T leaders = from_lane(value, 0);
+                copy_object(value, &leaders);
+            } else if (kind == GPUPP_IN_GRID) {
+                const T leaders = collect<T>(*post(value));
+                copy_object(value, &leaders);
+            } else if (!is_alone()) {
+                broadcast_in_block(value);
+            }
+        }
+    }
+
+    // Gives every thread the result of all. T is one of the partial results of reduce.cuh.
+    template <class T> GPUPP_DEVICE void merge(T &partial) {
+        if (kind == GPUPP_IN_WARP) {
+            for (unsigned distance = size / 2; distance > 0; distance /= 2)
+                partial.merge(from_lane(partial, lane ^ distance));
+            return;
+        }
+        if (kind == GPUPP_INTERLEAVED)
+            merge_interleaved(partial);
+        else
+            merge_in_block(partial, local_size);
+        if (kind == GPUPP_IN_GRID) {
+            const auto slots = post(partial);
+            const unsigned blocks = work.teams.blocks;
+            if (local_lane < blocks)
+                partial = collect<T>(slots[local_lane]);
+            for (unsigned block = local_lane + local_size; block < blocks; block += local_size)
+                partial.merge(collect<T>(slots[block]));
+            merge_in_block(partial, blocks < local_size ? blocks : local_size);
+        }
+        broadcast_in_block(partial);
+    }
+
+    // Runs the team's iterations of the launch.
+    template <class Mapping, class Nest, class Body>
+    GPUPP_DEVICE void run(const Nest &loops, Body &body) {
+        if constexpr (!Variant::has_teams) {
+            for_each<Variant, Mapping>(work, loops, body);
+        } else {
+            const unsigned own_place = place, teams = teams_in_block();
+            const count iterations = loops.iterations();
+            const count length =
+                !Variant::is_disjoint && work.keeps_order ? detail::inner_iterations(loops) : 1;
+            const count first =
+                is_alone() ? thread_id() : (count)(block_index(0) / work.teams.blocks) * teams;
+            const count stride =
+                is_alone() ? thread_count() : (count)(grid_size(0) / work.teams.blocks) * teams;
+            GPUPP_NO_UNROLL
+            for (count begin = first * length; begin < iterations; begin += stride * length) {
+                is_spare = begin + own_place >= iterations;
+                if (is_spare && kind != GPUPP_INTERLEAVED)
+                    break;
+                place = is_spare ? 0 : own_place;
+                GPUPP_NO_UNROLL
+                for (count nth = 0; nth < length; nth++)
+                    detail::run_nth(loops, begin + place + nth, body);
+            }
+        }
+    }
+};
+
+// Runs a team's iterations of a gpu_launch: body(counters...).
+template <class Mapping = mapping<level::global, axes::all>, class Team, class Nest, class Body>
+GPUPP_DEVICE void for_each_in_teams(Team &threads, const Nest &loops, Body &&body) {
+    threads.template run<Mapping>(loops, body);
+}
+
+} // namespace gpupp

@@ -1,0 +1,109 @@
+#include "shape/teams.h"
+
+#include "shape/arithmetic.h"
+#include "shape/tuning.h"
+
+static unsigned bits_below(uint64_t number) {
+    return number ? 63 - (unsigned)__builtin_clzll(number) : 0;
+}
+
+static bool has(const TeamRequest *request, unsigned trait) {
+    return request->site->team_traits & trait;
+}
+
+/* Where the trips depend on data, each is taken to touch a few numbers of its own. */
+static uint64_t trips_of(const TeamRequest *request, uint64_t known) {
+    return known ? known : request->bytes / request->iterations / TUNED_BYTES_PER_TRIP;
+}
+
+/* The threads for each iteration with which the launch would just fill the device. */
+static uint64_t filling_lanes(const TeamRequest *request) {
+    const DeviceLimits *device = request->device;
+    return (uint64_t)device->processors * (uint64_t)device->threads_per_processor /
+           request->iterations;
+}
+
+static uint64_t wanted_lanes(const TeamRequest *request, uint64_t trips) {
+    const bool keeps_order = has(request, GPUPP_TEAM_KEEPS_ORDER);
+    uint64_t lanes = filling_lanes(request);
+    if (has(request, GPUPP_TEAM_ACROSS))
+        return lanes >= (has(request, GPUPP_TEAM_IN_STEP) ? TUNED_FEWEST_LANES_ACROSS
+                                                          : TUNED_FEWEST_STRIDING_LANES)
+                   ? lanes
+                   : 1;
+    if (!has(request, GPUPP_TEAM_ALONG))
+        return lanes;
+    if (has(request, GPUPP_TEAM_RETURNS_TO_DATA))
+        lanes = larger(lanes, smaller(trips / TUNED_TRIPS_PER_LANE, request->room.block));
+    else if (!keeps_order)
+        lanes = larger(lanes,
+                       smaller(trips / TUNED_TRIPS_PER_LANE, (uint64_t)request->device->warp_size));
+    else if (lanes < TUNED_FEWEST_BLOCK_LANES * 2)
+        lanes /= 2;
+    return larger(lanes, TUNED_FEWEST_LANES_ALONG);
+}
+
+static uint64_t blocks_of_team(const TeamRequest *request, bool waits) {
+    const uint64_t block = request->room.block;
+    const uint64_t trips = has(request, GPUPP_TEAM_ONLY_KEEPS_ORDER)
+                               ? 0
+                               : trips_of(request, request->longest_free_loop);
+    if (!waits)
+        return smaller(
+            parts(trips, block * TUNED_TRIPS_PER_THREAD),
+            parts(TUNED_TEAM_WAVES * (uint64_t)request->room.resident_blocks, request->iterations));
+    if (!request->device->runs_blocks_together || request->is_general ||
+        trips <= block * TUNED_MOST_TRIPS_IN_BLOCK)
+        return 1;
+    const uint64_t room = smaller(smaller(request->room.resident_blocks, GPUPP_MOST_TEAM_BLOCKS),
+                                  (uint64_t)request->device->processors * TUNED_WAITING_BLOCKS);
+    return smaller(parts(trips, block), room / request->iterations);
+}
+
+static bool can_interleave(const TeamRequest *request) {
+    return has(request, GPUPP_TEAM_IN_STEP) && request->room.block == GPUPP_TEAM_BLOCK &&
+           request->iterations >= 1U << TUNED_FEWEST_INTERLEAVED_BITS;
+}
+
+bool gpupp_shape_teams(const TeamRequest *request, gpupp_teams *teams, LaunchShape *shape) {
+    const uint64_t trips = trips_of(request, request->longest_loop);
+    const uint64_t warp =
+        request->device->lacks_lane_groups ? 1 : (uint64_t)request->device->warp_size;
+    const uint64_t lanes = smaller(wanted_lanes(request, trips), trips / 2);
+    if (!request->room.block || lanes < TUNED_FEWEST_LANES)
+        return false;
+    const bool waits = has(request, GPUPP_TEAM_WAITS) ||
+                       (request->is_general && has(request, GPUPP_TEAM_WAITS_IF_GENERAL));
+    uint64_t block = request->room.block, per_block = 1;
+    *teams = (gpupp_teams){GPUPP_IN_BLOCK, .blocks = 1};
+    if (can_interleave(request) && lanes <= 2 * block) {
+        const unsigned bits =
+            bits_below(request->iterations / (uint64_t)request->device->processors);
+        teams->kind = GPUPP_INTERLEAVED;
+        teams->lane_bits = (unsigned)larger(TUNED_FEWEST_INTERLEAVED_BITS,
+                                            smaller(bits, TUNED_MOST_INTERLEAVED_BITS));
+        per_block = 1U << teams->lane_bits;
+    } else if (warp >= TUNED_FEWEST_LANES && (lanes < TUNED_FEWEST_BLOCK_LANES || block <= warp)) {
+        teams->kind = GPUPP_IN_WARP;
+        teams->lane_bits = bits_below(smaller(lanes, warp));
+        per_block = block >> teams->lane_bits;
+    } else if (lanes < TUNED_FEWEST_BLOCK_LANES) {
+        return false;
+    } else if (lanes < block && !request->room.is_block_fixed) {
+        block = smaller(block, TUNED_FEWEST_BLOCK_LANES);
+    } else {
+        teams->blocks = (unsigned)larger(1, blocks_of_team(request, waits));
+        teams->kind = teams->blocks > 1 ? GPUPP_IN_GRID : GPUPP_IN_BLOCK;
+    }
+    const uint64_t most_blocks =
+        request->site->partial_bytes
+            ? smaller(request->room.resident_blocks, GPUPP_MOST_TEAM_BLOCKS)
+            : (uint64_t)request->device->grid[0];
+    teams->blocks = (unsigned)smaller(teams->blocks, most_blocks);
+    const uint64_t groups =
+        smaller(parts(request->iterations, per_block), most_blocks / teams->blocks);
+    *shape = (LaunchShape){{(unsigned)(groups * teams->blocks), 1, 1},
+                           {(unsigned)block, 1, 1},
+                           .runs_together = waits && teams->kind == GPUPP_IN_GRID};
+    return true;
+}

@@ -1,0 +1,283 @@
+/* Chooses among the verdicts: the loops to collapse, and whether teams pay for the rest. */
+#include "dependence/separate.h"
+#include "ir/expr.h"
+#include "outline/outline.h"
+#include "schedule/arranger.h"
+#include <string.h>
+
+enum {
+    FEWEST_TRIPS = 24,      /* a loop that is known to have fewer is left to one thread */
+    HEAVIEST_PRELUDE = 150, /* in IR nodes; every inner iteration repeats it */
+};
+
+typedef struct {
+    const Arranger *arranger;
+    Uses uses; /* of a loop */
+    bool is_found;
+} Search;
+
+static bool varies_in_loop(const Expr *expr, const void *uses) {
+    return expr->kind == EXPR_SYMBOL && uses_has(uses, expr->symbol, ASSIGNED | DECLARED);
+}
+
+static bool names_iteration(const Expr *expr, const void *context) {
+    const Arranger *arranger = context;
+    if (expr->kind != EXPR_SYMBOL || symbol_is_embedded(expr->symbol) ||
+        map_get(&arranger->nest->hoisted_values, expr->symbol))
+        return false;
+    const Variable *variable = nest_variable(arranger->nest, expr->symbol);
+    return !variable || variable->role == ROLE_COUNTER || variable->role == ROLE_TEMPORARY;
+}
+
+/* As in `y[at[i]] += a[i][j]`, which is atomic for the sake of `i`, yet has an order along `j`. */
+static bool find_ordered_atomic(Stmt *stmt, void *context) {
+    Search *search = context;
+    const Expr *target = stmt->kind == STMT_ATOMIC ? stmt->atomic.target : NULL;
+    search->is_found |= target && !type_is_integer(target->type) &&
+                        !expr_find(target, varies_in_loop, &search->uses) &&
+                        expr_find(target, names_iteration, search->arranger);
+    return true;
+}
+
+const Verdict *parallel_verdict(const Arranger *arranger, const Stmt *loop, LoopForm *form) {
+    Calls *calls = arranger->compiler->calls;
+    if (!loop_counts(arranger->arena, loop, form) || loop->foreign_pragma)
+        return NULL;
+    const Verdict *verdict = map_get(&arranger->verdicts, expr_identity(loop->loop.condition));
+    if (!verdict || verdict->kind > VERDICT_PARALLEL_IF || loop_may_not_end(form) ||
+        loop->loop.init.count == 0 || expr_mentions(form->start, form->counter) ||
+        form->counter->is_address_taken || form->counter->type->size > type_long.size ||
+        form->bound->type->size > type_long.size || !expr_is_pure(calls, form->start) ||
+        !expr_is_pure(calls, form->bound))
+        return NULL;
+    Search search = {arranger, uses_of(arranger->arena, NULL, (Stmt *)loop, NULL), false};
+    if (!calls_dialect(calls).reassociates)
+        walk_stmt(&(Walker){.stmt = find_ordered_atomic, .context = &search}, loop->loop.body);
+    return search.is_found || stmt_effects(calls, (Stmt *)loop).captures_atomically ? NULL
+                                                                                    : verdict;
+}
+
+void choose_loop(const Arranger *arranger, const LoopForm *form) {
+    Arrangement *arrangement = arranger->arrangement;
+    const Expr *test = expr_identity(form->stmt->loop.condition);
+    const Verdict *verdict = map_get(&arranger->verdicts, test);
+    map_add(arranger->arena, &arrangement->chosen, test);
+    hazards_add(arranger->trace->algebra, &arrangement->hazards, &verdict->hazards);
+    arrangement->needs_rows_apart |= verdict->needs_rows_apart;
+}
+
+static bool is_not_a_value(const Expr *expr, const void *context) {
+    const Arranger *arranger = context;
+    const Variable *variable =
+        expr->kind == EXPR_SYMBOL ? nest_variable(arranger->nest, expr->symbol) : NULL;
+    return names_iteration(expr, arranger) || (variable && variable->role != ROLE_VALUE) ||
+           expr_is_indirect(expr) || expr->kind == EXPR_CALL || expr->kind == EXPR_STATEMENTS;
+}
+
+bool is_launch_invariant(const Arranger *arranger, const Expr *expr) {
+    return !expr_find(expr, is_not_a_value, arranger);
+}
+
+bool is_short(const LoopForm *loops, size_t count) {
+    uint64_t trips = 1;
+    for (size_t i = 0; i < count && trips < FEWEST_TRIPS; i++) {
+        if (!loop_header_is_constant(&loops[i]) || loop_constant_trips(&loops[i]) >= FEWEST_TRIPS)
+            return false;
+        trips *= loop_constant_trips(&loops[i]);
+    }
+    return trips < FEWEST_TRIPS;
+}
+
+static bool touches_memory(const Expr *expr, const void *context) {
+    const Arranger *arranger = context;
+    return map_get(&arranger->trace->destinations, expr_identity(expr)) ||
+           expr->kind == EXPR_STATEMENTS || expr->kind == EXPR_COMPOUND_LITERAL;
+}
+
+/* What it reads from memory, the inner loop could change through a second name. */
+static bool may_be_repeated(const Arranger *arranger, const StmtVec *prelude) {
+    size_t weight = 0;
+    VEC_EACH (item, *prelude) {
+        Stmt *stmt = *item;
+        const Effects effects = stmt_effects(arranger->compiler->calls, stmt);
+        const Expr *value =
+            stmt->kind == STMT_DECLARE ? stmt->declare.initializer : stmt->expression;
+        if (effects.reads_memory || effects.writes_memory || effects.prints || effects.stops ||
+            effects.has_loop || effects.uses_bounds || expr_find(value, touches_memory, arranger))
+            return false;
+        const Uses uses = uses_of(arranger->arena, NULL, stmt, NULL);
+        VEC_EACH (symbol, uses.symbols) {
+            const Variable *variable = nest_variable(arranger->nest, *symbol);
+            if (uses_has(&uses, *symbol, ASSIGNED | DECLARED) &&
+                ((*symbol)->type->kind == TYPE_ARRAY || (*symbol)->is_address_taken ||
+                 (variable && (variable->role != ROLE_TEMPORARY || variable->is_read_later))))
+                return false;
+        }
+        weight += effects.weight;
+    }
+    return weight <= HEAVIEST_PRELUDE;
+}
+
+/* The stub counts the trips of a collapsed loop, so its header must be the same in each iteration.
+ */
+static bool can_collapse(const Arranger *arranger, Stmt *body, LoopForm *form) {
+    const Between between = nest_between(arranger->arena, body);
+    const Verdict *verdict =
+        between.loop && !between.obstacle ? parallel_verdict(arranger, between.loop, form) : NULL;
+    if (!verdict || verdict->sums.count > 0 || verdict->writes_own_memory)
+        return false;
+    const Variable *counter = nest_variable(arranger->nest, form->counter);
+    return (!counter || counter->role == ROLE_TEMPORARY) && type_is_integer(form->counter->type) &&
+           is_launch_invariant(arranger, form->start) &&
+           is_launch_invariant(arranger, form->bound) &&
+           may_be_repeated(arranger, &between.prelude);
+}
+
+/* The launch gets variables of its own, in which those are counters. */
+static void make_counters(Arena *arena, Nest *nest) {
+    const Nest given = *nest;
+    memset(&nest->variables, 0, sizeof nest->variables);
+    nest->variable_by_symbol = (Map){0};
+    VEC_EACH (variable, given.variables)
+        VEC_PUSH(arena, nest->variables, *variable);
+    VEC_EACH (variable, nest->variables) {
+        if (nest_counts_with(nest, variable->symbol))
+            variable->role = ROLE_COUNTER;
+        map_put(arena, &nest->variable_by_symbol, variable->symbol, variable);
+    }
+}
+
+static bool has_last_values(const Nest *nest, const LoopForm *loops, size_t count) {
+    VEC_EACH (variable, nest->variables) {
+        bool is_counter = false;
+        for (size_t i = 0; i < count; i++)
+            is_counter |= loops[i].counter == variable->symbol;
+        if (variable->role == ROLE_TEMPORARY && variable->is_read_later && !is_counter)
+            return true;
+    }
+    return false;
+}
+
+static void collapse(Arranger *arranger) {
+    Arena *arena = arranger->arena;
+    Nest *nest = arranger->nest;
+    VEC(LoopForm) loops = {0};
+    LoopForm form;
+    for (Stmt *body = nest->body; can_collapse(arranger, body, &form); body = form.stmt->loop.body)
+        VEC_PUSH(arena, loops, form);
+    while (loops.count > 0 && is_short(&loops.items[loops.count - 1], 1))
+        loops.count--;
+    if (loops.count == 0 || has_last_values(nest, loops.items, loops.count))
+        return;
+    VEC_EACH (loop, loops)
+        choose_loop(arranger, loop);
+    Directive *own = ARENA_NEW(arena, Directive);
+    *own = *nest->directive;
+    own->depth += (int)loops.count;
+    nest->directive = nest->stmt->directive.directive = own;
+    nest_read_loops(arena, nest);
+    make_counters(arena, nest);
+    arranger->nest = nest_clone(arena, sink_declarations(arranger->compiler, nest));
+}
+
+/* A thread that stops would leave its team waiting. What each thread has in memory of its own, and
+ * what a callee changes by name, would have to be handed round. */
+static bool may_have_teams(const Nest *nest, const Uses *uses) {
+    VEC_EACH (reduction, nest->reductions)
+        if (reduction->is_section)
+            return false;
+    VEC_EACH (variable, nest->variables)
+        if (variable->role == ROLE_TEMPORARY && uses_has(uses, variable->symbol, NAMED_BY_CALLEE))
+            return false;
+    VEC_EACH (symbol, uses->symbols)
+        if (uses_has(uses, *symbol, DECLARED) && !symbol_is_static(*symbol) &&
+            ((*symbol)->type->extent || (*symbol)->type->size > LARGEST_TEAM_VARIABLE))
+            return false;
+    return !nest->effects.stops && !nest->effects.recurses;
+}
+
+static unsigned layout_traits(const Arranger *arranger) {
+    const Nest *nest = arranger->nest;
+    const Stmt *fastest =
+        nest->loops.items[fastest_loop(arranger->trace, nest->loops.items, nest->loops.count)].stmt;
+    long along = 0;
+    VEC_EACH (shared, arranger->arrangement->shared)
+        along += contiguity_gain(arranger->trace, (*shared)->loops.items[(*shared)->fastest].stmt,
+                                 fastest);
+    if (along < 0)
+        return GPUPP_TEAM_ACROSS | (arranger->is_in_step ? GPUPP_TEAM_IN_STEP : 0);
+    return along > 0 && !arranger->has_lone_loop ? GPUPP_TEAM_ALONG : 0;
+}
+
+static unsigned order_traits(const Arrangement *arrangement) {
+    size_t ordered = 0;
+    VEC_EACH (shared, arrangement->shared)
+        ordered += (*shared)->keeps_order;
+    return (ordered > 0 ? GPUPP_TEAM_KEEPS_ORDER : 0) |
+           (ordered == arrangement->shared.count ? GPUPP_TEAM_ONLY_KEEPS_ORDER : 0) |
+           (arrangement->shared.count > 1 ? GPUPP_TEAM_RETURNS_TO_DATA : 0);
+}
+
+static Arrangement *copy_of(Arena *arena, const Arrangement *arrangement, const Nest *nest) {
+    Arrangement *copy = ARENA_NEW(arena, Arrangement);
+    *copy = *arrangement;
+    copy->hazards.capacity = copy->hazards.count;
+    copy->chosen = (Map){0};
+    for (size_t i = 1; i < nest->loops.count; i++)
+        map_add(arena, &copy->chosen, expr_identity(nest->loops.items[i].stmt->loop.condition));
+    return copy;
+}
+
+/* Collapsed loops are enough to fill a device, so then teams are only for rows. */
+static void try_teams(Arranger *arranger) {
+    Arena *arena = arranger->arena;
+    const Uses uses = uses_of(arena, arranger->compiler->calls, arranger->nest->stmt, NULL);
+    if (!may_have_teams(arranger->nest, &uses))
+        return;
+    Arranger trial = *arranger;
+    trial.nest = nest_clone(arena, arranger->nest);
+    trial.arrangement = copy_of(arena, arranger->arrangement, trial.nest);
+    share_loops(&trial);
+    if (trial.arrangement->shared.count == 0)
+        return;
+    trial.arrangement->team_traits = layout_traits(&trial) | order_traits(trial.arrangement);
+    if ((trial.nest->loops.count == 1 || trial.arrangement->team_traits & GPUPP_TEAM_ALONG) &&
+        organise_team(&trial))
+        *arranger = trial;
+}
+
+const Nest *arrange_nest(Compiler *compiler, const Launch *launch) {
+    Arena *arena = compiler->arena;
+    const Nest *given = launch->nest;
+    if (!nest_is_bare(given) || launch->trace->all_loops.count < 2 ||
+        launch->dependence->has_last_stores)
+        return given;
+    Arranger arranger = {compiler,
+                         arena,
+                         launch,
+                         launch->trace,
+                         nest_clone(arena, given),
+                         .arrangement = ARENA_NEW(arena, Arrangement)};
+    const LoopVerdicts all = judge_all_loops(arena, compiler->calls, launch->dependence);
+    VEC_EACH (loop, all)
+        if (!loop->is_marked && loop->stmt->loop.condition)
+            map_put(arena, &arranger.verdicts, expr_identity(loop->stmt->loop.condition),
+                    &loop->verdict);
+    collapse(&arranger);
+    try_teams(&arranger);
+    if (arranger.arrangement->chosen.count == 0)
+        return given;
+    VEC_EACH (object, launch->dependence->objects)
+        hazards_add(launch->trace->algebra, &arranger.arrangement->hazards,
+                    &dependence_traffic(launch->dependence, *object)->wraps);
+    arranger.nest->arrangement = arranger.arrangement;
+    arranger.nest->effects = stmt_effects(compiler->calls, arranger.nest->stmt);
+    return arranger.nest;
+}
+
+void note_chosen_loops(Compiler *compiler, Launch *launch) {
+    (void)compiler;
+    if (launch->nest->arrangement)
+        launch->dependence =
+            dependence_choosing(launch->dependence, &launch->nest->arrangement->chosen);
+}

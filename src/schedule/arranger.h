@@ -1,0 +1,36 @@
+/* What the files behind arrangement.h share. */
+#pragma once
+
+#include "schedule/arrangement.h"
+#include "schedule/schedule.h"
+
+/* Larger ones are in scratch memory, which is sized for threads that are alone. */
+enum { LARGEST_TEAM_VARIABLE = 1024 };
+
+typedef struct {
+    Compiler *compiler;
+    Arena *arena;
+    const Launch *given;
+    const Trace *trace;
+    Nest *nest;
+    Arrangement *arrangement;
+    Map verdicts;       /* by the identity of a loop's test */
+    Map callees;        /* the copy of each that a team runs; itself if it has no loop to share */
+    bool has_lone_loop; /* one that every thread of a team has to run in full */
+    bool is_in_step;    /* all iterations of the launch take one path through the shared loops */
+} Arranger;
+
+/* arrange.c. NULL unless the loop counts, and its iterations are independent but for their sums. */
+const Verdict *parallel_verdict(const Arranger *arranger, const Stmt *loop, LoopForm *form);
+void choose_loop(const Arranger *arranger, const LoopForm *form);
+bool is_launch_invariant(const Arranger *arranger, const Expr *expr);
+bool is_short(const LoopForm *loops, size_t count);
+
+/* share.c. Turns the loops in the body, and in copies of its callees, into shared ones. */
+void share_loops(Arranger *arranger);
+
+/* sums.c. Rewrites the updates in a nest that nothing else holds. False if one cannot be shared. */
+bool take_sums(const Arranger *arranger, SharedLoop *shared, Map *variables);
+
+/* teamwork.c. Gives effects to the leader, and puts in the waits. False if a team cannot run it. */
+bool organise_team(Arranger *arranger);

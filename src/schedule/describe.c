@@ -1,0 +1,52 @@
+#include "base/text.h"
+#include "ir/expr.h"
+#include "schedule/arrangement.h"
+
+static const char *counters(Arena *arena, const LoopForm *loops, size_t count) {
+    Text text = text_new(arena);
+    for (size_t i = 0; i < count; i++)
+        text_printf(&text, "%s%s",
+                    i == 0           ? ""
+                    : i + 1 == count ? " and "
+                                     : ", ",
+                    loops[i].counter->name);
+    return text_string(&text);
+}
+
+static const char *shared_line(Arena *arena, const SharedLoop *shared) {
+    Text line = text_new(arena);
+    text_printf(&line, "its threads share %s at line %u",
+                counters(arena, shared->loops.items, shared->loops.count),
+                shared->loops.items[0].stmt->place.line);
+    VEC_EACH (sum, shared->sums)
+        text_printf(&line, ", and reduce %s%s", expr_describe(arena, sum->update.target),
+                    sum->kind == SUM_IN_ANY_ORDER ? "" : " in serial order");
+    return text_string(&line);
+}
+
+StringVec describe_arrangement(Arena *arena, const Nest *launch, size_t fastest_loop) {
+    const Arrangement *arrangement = launch->arrangement;
+    const size_t first = launch->is_serial;
+    const char *iteration =
+        counters(arena, launch->loops.items + first, launch->loops.count - first);
+    StringVec lines = {0};
+    if (arrangement->shared.count == 0)
+        VEC_PUSH(arena, lines,
+                 arena_printf(arena,
+                              "threads take values of %s, since those loops are parallel; "
+                              "neighbours differ in %s",
+                              iteration, launch->loops.items[fastest_loop].counter->name));
+    else if (launch->loops.count == first)
+        VEC_PUSH(arena, lines, "the marked loop is serial, so one team runs all of it");
+    else
+        VEC_PUSH(arena, lines,
+                 arena_printf(arena,
+                              "a team of threads, sized at the launch, takes each value of %s, %s",
+                              iteration,
+                              arrangement->team_traits & GPUPP_TEAM_ALONG
+                                  ? "since each has a row of its own"
+                                  : "if there are too few to fill the device"));
+    VEC_EACH (shared, arrangement->shared)
+        VEC_PUSH(arena, lines, shared_line(arena, *shared));
+    return lines;
+}
