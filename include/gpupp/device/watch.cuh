@@ -19,6 +19,13 @@ class watch {
     template <class T> struct spare {
         alignas(T) char bytes[sizeof(T)];
         GPUPP_DEVICE spare() {}
+
+        // Given two pointers that may each lead to a dying variable, nvcc 13.0 drops the stores
+        // through both, wherever else they may lead. So it must not see what this one is.
+        GPUPP_DEVICE T *address() {
+            const volatile count hidden = (count)bytes;
+            return (T *)hidden;
+        }
     };
 
     gpupp_shadow *shadow;
@@ -169,7 +176,7 @@ class watch {
 
     // Where to store, so that the last iteration's value stays.
     template <class T> GPUPP_DEVICE T *if_last(T *target, spare<T> &&other = {}) const {
-        return shadow && user_of(word_at(target)) > iteration ? (T *)other.bytes : target;
+        return shadow && user_of(word_at(target)) > iteration ? other.address() : target;
     }
 
     // For the kernel that checks it. These mark `size` bytes from `offset`, and return the pointer.
@@ -209,7 +216,7 @@ class watch {
             return pointer;
         }
         __builtin_memset(other.bytes, 0, sizeof(T));
-        return (T *)other.bytes;
+        return other.address();
     }
     // These two mark what is really read, or written too.
     template <class T>
