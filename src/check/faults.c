@@ -262,17 +262,13 @@ static void inspect_declaration(Inspector *inspector, const Symbol *symbol) {
 }
 
 static bool inspect_directive(Inspector *inspector, const Directive *directive) {
-    if (directive->kind == DIRECTIVE_ATOMIC ||
-        (directive->kind == DIRECTIVE_LOOP && inspector->launch))
+    if (!directive_changes_host_code(directive->kind))
         return true;
-    if (directive->kind == DIRECTIVE_LOOP)
-        add_fault(inspector, directive->place, MISPLACED_LOOP);
-    else
-        add_fault(inspector, directive->place, "a kernel cannot reach a %s directive%s",
-                  directive_name(directive->kind),
-                  directive->kind != DIRECTIVE_LAUNCH ? "; move it outside the launch"
-                  : inspector->launch ? "; use 'collapse' or 'gpu_loop' for an inner loop"
-                                      : "; launch either the outer loop or this one");
+    add_fault(inspector, directive->place, "a kernel cannot reach a %s directive%s",
+              directive_name(directive->kind),
+              directive->kind != DIRECTIVE_LAUNCH ? "; move it outside the launch"
+              : inspector->launch ? "; use 'collapse' or 'gpu_loop' for an inner loop"
+                                  : "; launch either the outer loop or this one");
     return false;
 }
 

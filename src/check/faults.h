@@ -4,8 +4,6 @@
 
 #include "facts/compiler.h"
 
-#define MISPLACED_LOOP "a gpu_loop must be written inside the loop of a gpu_launch"
-
 typedef struct {
     Place place;
     const char *message;

@@ -85,6 +85,11 @@ typedef struct {
     VEC(Section) privates;
 } Directive;
 
+/* The others only say how a kernel runs some code. */
+static inline bool directive_changes_host_code(DirectiveKind kind) {
+    return kind != DIRECTIVE_LOOP && kind != DIRECTIVE_ATOMIC;
+}
+
 /* As written in a pragma: "gpu_launch", "+", "inout". */
 const char *directive_name(DirectiveKind kind);
 const char *reduce_op_name(ReduceOp op);

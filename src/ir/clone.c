@@ -1,6 +1,5 @@
 #include "ir/clone.h"
 
-#include "base/map.h"
 #include "ir/expr.h"
 
 #include <string.h>
@@ -9,6 +8,7 @@ typedef struct {
     Arena *arena;
     Function *owner; /* of the new variables; NULL if the old ones are kept */
     Map copies;      /* of loops, switches, variables and labels */
+    bool is_other;   /* what is known of the original does not hold for it */
 } Cloner;
 
 static Expr *copy_expr(Cloner *cloner, const Expr *expr);
@@ -30,7 +30,7 @@ static Symbol *copy_symbol(Cloner *cloner, Symbol *symbol) {
     if (!copy->type) {
         *copy = *symbol;
         copy->owner = cloner->owner;
-        copy->original = symbol_identity(symbol);
+        copy->original = cloner->is_other ? NULL : symbol_identity(symbol);
         copy->type = copy_type(cloner, symbol->type);
     }
     return copy;
@@ -70,7 +70,7 @@ static Expr *copy_expr(Cloner *cloner, const Expr *expr) {
         return NULL;
     Expr *copy = ARENA_NEW(cloner->arena, Expr);
     *copy = *expr;
-    copy->original = expr_identity(expr);
+    copy->original = cloner->is_other ? NULL : expr_identity(expr);
     copy->type = copy_type(cloner, expr->type);
     switch (expr->kind) {
     case EXPR_INTEGER:
@@ -119,6 +119,28 @@ static Expr *copy_expr(Cloner *cloner, const Expr *expr) {
     return copy;
 }
 
+static Section copy_section(Cloner *cloner, Section section) {
+    section.base.expr = copy_expr(cloner, section.base.expr);
+    section.start.expr = copy_expr(cloner, section.start.expr);
+    section.length.expr = copy_expr(cloner, section.length.expr);
+    return section;
+}
+
+static Directive *copy_gpu_loop(Cloner *cloner, const Directive *directive) {
+    Directive *copy = ARENA_NEW(cloner->arena, Directive);
+    *copy = *directive;
+    memset(&copy->reductions, 0, sizeof copy->reductions);
+    memset(&copy->privates, 0, sizeof copy->privates);
+    VEC_EACH (given, directive->reductions) {
+        ReduceItem item = {given->op, copy_section(cloner, given->target), given->index};
+        item.index.expr = copy_expr(cloner, item.index.expr);
+        VEC_PUSH(cloner->arena, copy->reductions, item);
+    }
+    VEC_EACH (section, directive->privates)
+        VEC_PUSH(cloner->arena, copy->privates, copy_section(cloner, *section));
+    return copy;
+}
+
 static void copy_children(Cloner *cloner, Stmt *copy, const Stmt *stmt) {
     switch (stmt->kind) {
     case STMT_EMPTY: break;
@@ -159,7 +181,11 @@ static void copy_children(Cloner *cloner, Stmt *copy, const Stmt *stmt) {
         if (map_get(&cloner->copies, stmt->target))
             copy->target = map_get(&cloner->copies, stmt->target);
         break;
-    case STMT_DIRECTIVE: copy->directive.body = copy_stmt(cloner, stmt->directive.body); break;
+    case STMT_DIRECTIVE:
+        if (cloner->owner && stmt->directive.directive->kind == DIRECTIVE_LOOP)
+            copy->directive.directive = copy_gpu_loop(cloner, stmt->directive.directive);
+        copy->directive.body = copy_stmt(cloner, stmt->directive.body);
+        break;
     case STMT_ATOMIC:
         copy->atomic.target = copy_expr(cloner, stmt->atomic.target);
         copy->atomic.value = copy_expr(cloner, stmt->atomic.value);
@@ -197,6 +223,10 @@ Expr *expr_clone(Arena *arena, const Expr *expr) {
 
 Stmt *stmt_clone(Arena *arena, const Stmt *stmt) {
     return copy_stmt(&(Cloner){.arena = arena}, stmt);
+}
+
+Stmt *stmt_instance(Arena *arena, const Stmt *stmt, Function *owner, Map names) {
+    return copy_stmt(&(Cloner){arena, owner, names, .is_other = true}, stmt);
 }
 
 Function *function_clone(Arena *arena, const Function *function) {

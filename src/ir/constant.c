@@ -112,3 +112,17 @@ bool expr_constant(const Expr *expr, int64_t *value) {
     *value = integer_wrapped(expr->type, bits);
     return true;
 }
+
+void expr_fold_symbol(Expr *expr) {
+    const Symbol *symbol = expr->symbol;
+    const Expr *value = symbol->known_value ? symbol->known_value : symbol->constant_initializer;
+    int64_t number = 0;
+    if (!value || !type_is_integer(symbol->type) || !expr_constant(value, &number))
+        return;
+    *expr = (Expr){EXPR_INTEGER,
+                   value->type,
+                   expr->place,
+                   expr->span,
+                   .constant_name = symbol->name,
+                   .number.integer = (uint64_t)number};
+}

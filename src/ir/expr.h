@@ -88,6 +88,8 @@ bool expr_is_misaligned(const Expr *lvalue);
 Symbol *expr_variable(const Expr *lvalue);
 /* Folds an integer constant expression, with C's wrapping. */
 bool expr_constant(const Expr *expr, int64_t *value);
+/* Makes a use of a const integer variable a constant of that name, if its value is known. */
+void expr_fold_symbol(Expr *expr);
 int64_t integer_wrapped(const Type *type, uint64_t bits); /* as converting to `type` would */
 
 /* As a C programmer would write it, for messages. */

@@ -39,6 +39,7 @@ struct Symbol {
     bool is_address_taken;      /* by & or by decay, anywhere in the visible code */
     bool may_be_hidden;         /* a global that some code names where a local may have its name */
     Expr *constant_initializer; /* of a const object with static storage, if it is visible */
+    const Expr *known_value;    /* of a const automatic integer, as an EXPR_INTEGER; or NULL */
     /* For a symbol that holds a dimension of a variable-length array as it was at the array's
      * declaration: C text that recovers it there, such as "sizeof m[0] / sizeof m[0][0]". */
     const char *host_text;

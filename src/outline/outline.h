@@ -6,6 +6,12 @@
 
 #include "facts/compiler.h"
 
+/* No callee holds a gpu_loop: it is the launch's own, or a plain loop. */
+const Nest *inline_gpu_loops(Compiler *compiler, const Nest *given);
+
+/* The function's const integers with known values are constants. */
+const Nest *fold_constants(Compiler *compiler, const Nest *given);
+
 /* Each covered loop has one counter, and a header that a stub can evaluate. Fills in `loops`. */
 const Nest *normalise_headers(Compiler *compiler, const Nest *given);
 

@@ -27,6 +27,8 @@ static const Nest *infer_reductions(Compiler *compiler, const Nest *given);
 
 static const Stage stages[] = {
     {.name = "parse"},
+    {"inline", .pass = inline_gpu_loops},
+    {"constants", .pass = fold_constants},
     {"headers", normalise_headers, .analyses = {check_reachable_code}},
     {"libm", store_signs, .analyses = {check_side_effects}},
     {"sizes", .pass = resolve_array_sizes},
@@ -137,7 +139,7 @@ static bool finds_dependences(const Stage *stage) {
 static bool translate_launch(Compiler *compiler, const PipelineOptions *options, Launch *launch) {
     const Nest *parsed = launch->nest;
     Attempt chosen = attempt(compiler, *options, parsed);
-    if (finds_dependences(chosen.failed) && nest_is_bare(parsed) &&
+    if (finds_dependences(chosen.failed) && nest_is_bare(chosen.launch.nest) &&
         !parsed->directive->independent &&
         stmt_effects(compiler->calls, chosen.launch.nest->body).has_loop) {
         const Attempt in_order = attempt(compiler, *options, as_serial_nest(compiler, parsed));

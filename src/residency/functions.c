@@ -132,7 +132,7 @@ static bool survey_stmt(Stmt *stmt, void *context) {
             facts->why_unseen = "reads memory for the size of a parameter";
         break;
     case STMT_DIRECTIVE:
-        if (stmt->directive.directive->kind != DIRECTIVE_ATOMIC)
+        if (directive_changes_host_code(stmt->directive.directive->kind))
             facts->traits |=
                 TOUCHES | NEEDS_EDITS |
                 (stmt_is_launch(surveyor->functions, stmt) || stmt_moves_listed_data(stmt)

@@ -337,7 +337,8 @@ static bool find_in_stmt(Stmt *stmt, void *context) {
         obstacle->why = stmt->unsupported.what;
     else if (stmt_is_openmp(&obstacle->placer->functions, stmt))
         obstacle->why = "an OpenMP construct";
-    else if (stmt->kind == STMT_DIRECTIVE && stmt->directive.directive->kind != DIRECTIVE_ATOMIC)
+    else if (stmt->kind == STMT_DIRECTIVE &&
+             directive_changes_host_code(stmt->directive.directive->kind))
         obstacle->why = "a directive inside code that gpupp cannot edit";
     return !obstacle->why;
 }

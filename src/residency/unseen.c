@@ -159,8 +159,8 @@ static bool survey_stmt(Stmt *stmt, void *context) {
     Survey *survey = context;
     if (stmt->kind == STMT_UNSUPPORTED)
         return survey_operands(survey, &stmt->unsupported.operands);
-    survey->has_directive |=
-        stmt->kind == STMT_DIRECTIVE && stmt->directive.directive->kind != DIRECTIVE_ATOMIC;
+    survey->has_directive |= stmt->kind == STMT_DIRECTIVE &&
+                             directive_changes_host_code(stmt->directive.directive->kind);
     return !stmt_is_launch(&survey->placer->functions, stmt);
 }
 

@@ -98,8 +98,8 @@ void matrices(double a[N][N], double *flat, int n, int k) {
     for (int i = 0; i < n; i++)
         for (int j = 1; j < n; j++)
             a[i][j] += a[i][j - 1];
-#pragma gpu_launch // expected-note {{add 'collapse=2'}}
+#pragma gpu_launch
     for (int i = 1; i < n - 1; i++)
         for (int j = 1; j < n - 1; j++)
-            flat[i * n + j] = a[i][j + 1]; // expected-warning {{stride through memory}}
+            flat[i * n + j] = a[i][j + 1];
 }

@@ -6,15 +6,11 @@
 
 #include <string.h>
 
-static bool changes_host_code(DirectiveKind kind) {
-    return kind != DIRECTIVE_LOOP && kind != DIRECTIVE_ATOMIC;
-}
-
 void report_included_directives(Lowering *lower) {
     VEC_EACH (file, lower->reader->files)
         VEC_EACH (each, (*file)->pragmas) {
             const Directive *directive = (*each)->directive;
-            if ((*file)->is_main || !directive || !changes_host_code(directive->kind) ||
+            if ((*file)->is_main || !directive || !directive_changes_host_code(directive->kind) ||
                 !pragma_is_active(*each))
                 continue;
             diag_error(lower->reader->diags, directive->place,
@@ -196,7 +192,7 @@ static bool check_position(Lowering *lower, const Directive *directive, const No
         probe_report_misplaced(lower->reader->diags, kind, directive->place);
         return false;
     }
-    if (!changes_host_code(kind) || !lower->reader->input->is_translated)
+    if (!directive_changes_host_code(kind) || !lower->reader->input->is_translated)
         return true;
     /* One in an included file has been reported already. */
     return node->pragma->file->is_main && check_editable(lower, directive, node) &&

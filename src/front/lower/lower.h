@@ -49,6 +49,9 @@ int64_t field_position(Lowering *lower, CXCursor field); /* in a lowered record;
 void index_declarations(Lowering *lower);
 
 Symbol *symbol_of(Lowering *lower, CXCursor declaration);
+/* With the values of const integers put in, if that makes it a constant; else as it is. */
+Expr *folded_if_constant(Lowering *lower, Expr *expr);
+void note_known_value(Lowering *lower, Symbol *symbol, CXCursor declaration, Expr *initializer);
 Symbol *declare_local(Lowering *lower, CXCursor declaration, const Type *type);
 void note_addresses_in(Lowering *lower, CXCursor declaration); /* a static one's initialiser */
 void lower_constant_initializer(Lowering *lower, Symbol *symbol, CXCursor definition);

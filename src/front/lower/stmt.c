@@ -20,6 +20,8 @@ static void lower_declaration(Lowering *lower, Node *node, StmtVec *out) {
     if (symbol->storage == STORAGE_LOCAL &&
         !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(cursor)))
         stmt->declare.initializer = lower_initializer(lower, node_last_child(node), type);
+    if (stmt->declare.initializer)
+        note_known_value(lower, symbol, cursor, stmt->declare.initializer);
     VEC_PUSH(lower->arena, *out, stmt);
 }
 

@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "front/lower/program.h"
 #include "front/source/pragmas.h"
+#include "ir/clone.h"
+#include "ir/walk.h"
 
 #include <string.h>
 
@@ -92,6 +94,30 @@ static void note_constant(Lowering *lower, Symbol *symbol, CXCursor definition) 
     Postponed *table = ARENA_NEW(lower->arena, Postponed);
     *table = (Postponed){.lower = lower, .definition = definition};
     map_put(lower->arena, &lower->program->tables, symbol, table);
+}
+
+static bool fold_symbol(Expr *expr, void *unused) {
+    (void)unused;
+    if (expr->kind == EXPR_SYMBOL)
+        expr_fold_symbol(expr);
+    return true;
+}
+
+Expr *folded_if_constant(Lowering *lower, Expr *expr) {
+    Expr *copy = expr_clone(lower->arena, expr);
+    walk_expr(&(Walker){.expr = fold_symbol}, copy);
+    return expr_constant(copy, &(int64_t){0}) ? copy : expr;
+}
+
+void note_known_value(Lowering *lower, Symbol *symbol, CXCursor declaration, Expr *initializer) {
+    const Type *type = symbol->type;
+    int64_t value = 0;
+    if (type->is_const && !type->is_volatile && type_is_integer(type) &&
+        expr_constant(folded_if_constant(lower, initializer), &value) &&
+        !(lower->differences &&
+          differences_in_declaration(lower->differences, declaration).place.file))
+        symbol->known_value = expr_integer(lower->arena, type_with_const(lower->arena, type, false),
+                                           value, symbol->place);
 }
 
 static Symbol *symbol_for(Lowering *lower, CXCursor declaration, const Type *type,

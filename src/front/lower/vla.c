@@ -3,6 +3,9 @@
 #include "front/lower/lower.h"
 #include "ir/clone.h"
 
+/* In bytes. A larger one stays variable, since a kernel has more room for those. */
+enum { LARGEST_FIXED_ARRAY = 4096 };
+
 static bool is_array(CXType type) {
     return type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray ||
            type.kind == CXType_VariableArray;
@@ -84,7 +87,7 @@ static Dimension *written_dimensions(Lowering *lower, CXType type, Lengths *size
                      : take_size(sizes);
     Expr *length = NULL;
     if (type.kind == CXType_VariableArray && size)
-        length = converted(lower, &type_long, lower_expr(lower, size));
+        length = converted(lower, &type_long, folded_if_constant(lower, lower_expr(lower, size)));
     int64_t constant = 0; /* clang calls an array variable if its elements are */
     return dimension_new(lower, length, !length || expr_constant(length, &constant),
                          written_dimensions(lower, below(type), sizes));
@@ -300,5 +303,12 @@ const Type *lower_declared_type(Lowering *lower, Node *declaration, StmtVec *out
     Type *array = ARENA_NEW(lower->arena, Type);
     *array = *type;
     array->extent = flat_length(lower, written, dimensions, declaration->place);
+    int64_t length = 0;
+    if (expr_constant(array->extent, &length) && length > 0 && array->target->size > 0 &&
+        length <= LARGEST_FIXED_ARRAY / array->target->size) {
+        array->extent = NULL;
+        array->length = length;
+        array->size = length * array->target->size;
+    }
     return array;
 }
