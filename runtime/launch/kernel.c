@@ -131,7 +131,20 @@ static int form_teams(const KernelRun *run, const Shapes *shapes, const Admissio
     return is_general ? GPUPP_GENERAL : GPUPP_TEAMED;
 }
 
+static void trace_teams(const KernelRun *run, const gpupp_teams *teams, unsigned block) {
+    static const char *const kinds[] = {[GPUPP_IN_WARP] = "in a warp",
+                                        [GPUPP_INTERLEAVED] = "interleaved",
+                                        [GPUPP_IN_BLOCK] = "of a block",
+                                        [GPUPP_IN_GRID] = "of several blocks"};
+    gpupp_say("teams %s threads=%u %s", run->site->place,
+              teams->kind == GPUPP_IN_WARP ? 1U << teams->lane_bits
+                                           : (block >> teams->lane_bits) * teams->blocks,
+              kinds[teams->kind]);
+}
+
 static void trace(const KernelRun *run, const LaunchShape *shape) {
+    if (run->request->work->teams.kind != GPUPP_ALONE)
+        trace_teams(run, &run->request->work->teams, shape->block[0]);
     gpupp_say("launch %s iterations=%" PRIu64 " grid=%u,%u,%u block=%u,%u,%u shared=%zu%s",
               run->site->place, run->request->iterations, shape->grid[0], shape->grid[1],
               shape->grid[2], shape->block[0], shape->block[1], shape->block[2],

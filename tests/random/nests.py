@@ -1,0 +1,278 @@
+#!/usr/bin/env python3
+"""Makes random nests under one bare pragma, and compares their bits with the serial program's.
+
+The nests are imperfect, triangular and partly serial, with sums, searches and callees. Each is called
+with sizes, empty and odd ones among them, that lead the runtime to each kind of team.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+from compare import SANITIZERS
+
+PROLOGUE = r"""
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MATRICES = 4, VECTORS = 2 };
+static float *matrix[MATRICES], *vector[VECTORS], *cube;
+static unsigned *tally;
+static size_t cells;
+
+static float *filled(size_t count, unsigned seed) {
+    float *values = malloc(count * sizeof *values);
+    for (size_t k = 0; k < count; k++) {
+        seed = seed * 1664525u + 1013904223u;
+        values[k] = seed >> 28 ? (int)seed / 2147483648.0f : (seed >> 27 & 1) - 0.5f;
+    }
+    return values;
+}
+
+static unsigned digest(unsigned hash, float *values, size_t count) {
+    for (size_t k = 0; k < count; k++) {
+        unsigned bits = 1;
+        if (!isnan(values[k]))
+            memcpy(&bits, &values[k], sizeof bits);
+        hash = (hash ^ bits) * 16777619u + (hash >> 15);
+    }
+    free(values);
+    return hash;
+}
+
+typedef unsigned Nest(int, int, int, float *, float *, float *, const float *, const float *, float *,
+                      float *, unsigned *);
+
+static void call(const char *name, Nest *nest, int m, int n, int p, int overlaps) {
+    cells = (size_t)(m + 2) * (n + 4);
+    for (int k = 0; k < MATRICES; k++)
+        matrix[k] = filled(cells, k);
+    for (int k = 0; k < VECTORS; k++)
+        vector[k] = filled(m + n + 4, 7 + k);
+    cube = filled(cells * p + 1, 9);
+    tally = calloc(m + 2, sizeof *tally);
+    unsigned hash = nest(m, n, p, matrix[0], matrix[!overlaps], matrix[2], matrix[3], vector[0],
+                         vector[1], cube, tally);
+    for (int k = 0; k < MATRICES; k++)
+        hash = digest(hash, matrix[k], cells);
+    for (int k = 0; k < VECTORS; k++)
+        hash = digest(hash, vector[k], m + n + 4);
+    for (int k = 0; k < m + 2; k++)
+        hash = hash * 31 + tally[k];
+    free(tally);
+    printf("%s(%d, %d, %d, %d) %08x\n", name, m, n, p, overlaps, digest(hash, cube, cells * p + 1));
+}
+"""
+PARAMETERS = ("int m, int n, int p, float *a, float *b, float *c, const float *w, const float *v, "
+              "float *r, float *cube, unsigned *tally")
+ARGUMENTS = "m, n, p, a, b, c, w, v, r, cube, tally"
+SIZES = [(0, 5), (3, 0), (1, 1), (5, 9), (37, 21), (3, 70), (150, 33), (2, 300), (11, 530), (1, 2700)]
+LARGE_SIZES = [(1, 70001), (3, 20011), (40, 9001), (5000, 257), (300000, 17), (20001, 130)]
+
+
+def block(head, lines):
+    return [head + " {", *("    " + line for line in lines), "}"]
+
+
+class Nest:
+    """Iteration i owns row i + 1 of a, b and c, unless the marked loop is serial."""
+
+    def __init__(self, random, name):
+        self.random, self.name, self.callees = random, name, []
+        self.is_by_columns = random.random() < 0.3
+        self.is_serial = random.random() < 0.2
+        self.declares_counter = random.random() < 0.8
+        self.element = self.pick("cube[(i * n + j) * p + q]", "cube[(q * m + i) * n + j]")
+        self.has_pragma = True
+        count = random.choice([1, 1, 2, 3, 4, 6])
+        self.body = [line for _ in range(count) for line in self.statement(0, False)]
+        if self.is_serial:
+            self.body += self.over("j", [f"{self.at('a', 'j')} += 0.5f * {self.at('a', 'j + 1', 'i')};"], False)
+        self.keeps_scalars = count > 1 or random.random() < 0.5
+
+    def pick(self, *choices):
+        return self.random.choice(choices)
+
+    def at(self, array, column, row="i + 1"):
+        if self.is_by_columns:
+            return f"{array}[({column} + 1) * (m + 2) + {row}]"
+        return f"{array}[({row}) * (n + 4) + {column} + 1]"
+
+    def value(self, written=None):
+        array = self.pick(*(name for name in "abc" if name != written))
+        load = self.at(array, self.pick("j", "j", "j", "j - 1", "j + 1", "n - j", "0"))
+        other = self.pick("v[j]", "v[i]", "0.75f", "x", self.at("w", "j", self.pick("i", "i + 1")),
+                          self.at(written or array, "j"))
+        return self.pick(f"{load} * {other}", f"0.5f * ({load} - {other})", load)
+
+    def over(self, counter, lines, in_steps):
+        declared = f"int {counter}" if self.declares_counter else counter
+        start = self.pick("0", "0", "0", "1", "i % 4", "i", "t" if in_steps else "0")
+        end = self.pick("n", "n", "n", "n - 1", "n - i", "n - (int)(k % 3)")
+        return block(self.pick(*[f"for ({declared} = {start}; {counter} < {end}; {counter}++)"] * 4,
+                               f"for ({declared} = {end} - 1; {counter} >= {start}; {counter}--)",
+                               f"for ({declared} = {start}; {counter} <= {end}; {counter} += 3)"), lines)
+
+    def store(self):
+        array = self.pick(*"abc")
+        return [f"{self.at(array, 'j')} {self.pick('=', '=', '+=')} {self.value(array)};"]
+
+    def recurrence(self):
+        array = self.pick(*"abc")
+        return [f"{self.at(array, 'j')} = 0.5f * {self.at(array, 'j - 1')} + v[j];"]
+
+    def sum(self):
+        term = self.value()
+        return [self.pick(
+            f"s += {term};", f"s += {term};", f"s -= {term};", f"s = {term} + s;", f"wide += {term};",
+            f"if (v[j] > 0) s += {term};", f"r[i] += {term};", f"s *= 1 + 0.001f * ({term});",
+            f"s = s + v[j] + {term};", f"hits += {term} > 0;", f"tally[i + 1] += {term} < 0.25f;",
+            f"hits ^= j * 2654435761u * ({term} > 0);", f"tally[0] += {term} > 0.5f;", f"last = {term};")]
+
+    def search(self):
+        test = self.pick("<", ">", "<=", ">=")
+        return ["{", f"    float e = {self.value()};", "    " + self.pick(
+            f"if (e {test} best) best = e;", f"if (e {test} best) {{ best = e; where = j; }}",
+            f"best = best {test} e ? best : e;", "best = fmaxf(best, fabsf(e));",
+            f"if (e {test} 0.9f) where = j > where ? j : where;"), "}"]
+
+    def planes(self):
+        step = self.pick(f"{self.element} += v[j] * q;", f"s += {self.element};", f"hits += {self.element} > 0;")
+        return block("for (int j = 0; j < n; j++)",
+                     block(f"for (int q = 0; q < {self.pick('p', 'p', 'j % 2 * p')}; q++)", [step]))
+
+    def scalar(self):
+        cell = self.at(self.pick(*"abc"), self.pick("0", "n / 2", "n"))
+        return [self.pick("x = 0.01f * s;", f"x = {cell};", f"{cell} = 0.01f * s;", f"{cell} += x;",
+                          "x = 0.001f * r[i];", "r[i] = x;", "k = hits;", "k = where + 1;", "x = best;",
+                          "k = tally[i + 1]++;", f"x = {cell} = 0.5f * x;", "x = last;", "tally[0] += k;")]
+
+    def callee(self):
+        name = f"{self.name}_part{len(self.callees)}"
+        self.callees.append([])
+        slot = len(self.callees) - 1
+        lines = self.statement(2, False) + self.statement(2, False)
+        self.callees[slot] = block(f"static float {name}({PARAMETERS}, int i, float x)", [
+            *self.scalars(), *self.pick([], [], ["if (i % 5 == 3)", "    return 0;"]), *lines,
+            "return 0.01f * (s + (float)wide + best + last) + 1e-4f * (hits % 7 + where + k % 5);"])
+        return [f"x {self.pick('=', '-=')} {name}({ARGUMENTS}, i, x);"]
+
+    def statement(self, depth, in_steps):
+        kind = self.pick(*["loop"] * 8, "scalar", "scalar", "planes", "if", "steps", "callee")
+        if kind == "scalar":
+            return self.scalar()
+        if kind == "planes":
+            return self.planes()
+        if kind == "loop" or depth > 1:
+            parts = [self.pick(*[self.store] * 5, *[self.sum] * 4, self.search, self.search, self.recurrence)
+                     for _ in range(self.pick(1, 1, 1, 2, 3))]
+            skip = self.pick(*[[]] * 8, ["if (v[j] < -0.5f)", "    continue;"])
+            return self.over("j", skip + [line for part in parts for line in part()], in_steps)
+        if kind == "callee":
+            return self.callee()
+        is_steps = kind == "steps" and not in_steps
+        lines = [line for _ in range(self.pick(1, 2, 3))
+                 for line in self.statement(depth + 1, in_steps or is_steps) + self.jump(is_steps)]
+        if is_steps:
+            return block("for (int t = 0; t < p; t++)", lines)
+        return block(f"if ({self.pick('i % 3', 'x > 0', 'p > 1', 'r[i] < 0.5f')})", lines)
+
+    def jump(self, is_possible):
+        return [f"if ({self.pick('x > 0.3f', 't == 1', 'r[i] > 0.6f')})", f"    {self.pick('break', 'continue')};"
+                ] if is_possible and self.random.random() < 0.2 else []
+
+    def scalars(self):
+        return ["float s = 0, best = 0.125f, last = 0;", "double wide = 1;", "unsigned hits = 0, k = 0;",
+                "int where = -1, j;"]
+
+    def lines(self):
+        results = ["r[i] += s + (float)wide + best + last + x;", "tally[i + 1] += hits + where + k;",
+                   "total += hits;"]
+        body = ["float x = 0.25f;", *self.scalars(), *self.body, *results * self.keeps_scalars]
+        return [line for callee in reversed(self.callees) for line in callee] + block(
+            f"static unsigned {self.name}({PARAMETERS})",
+            ["unsigned total = 0;", *[f"#pragma gpu_launch // {self.name}"] * self.has_pragma,
+             *block("for (int i = 0; i < m; i++)", body), "return total;"])
+
+
+def program_text(nests, calls):
+    lines = PROLOGUE.splitlines() + [line for nest in nests for line in nest.lines()]
+    return "\n".join(lines + block("int main(void)", calls + ["return 0;"])) + "\n"
+
+
+def run(command, **settings):
+    return subprocess.run(command, env={**os.environ, **settings}, capture_output=True, text=True, check=False)
+
+
+def drop_refused(source, nests, calls):
+    """Only a serial loop may be refused. Returns the faults."""
+    source.write_text(program_text(nests, calls))
+    lines, faults = source.read_text().splitlines(), []
+    for line, message in re.findall(r":(\d+):\d+: error: (.*)", run(["gpupp", "--check", source]).stderr):
+        number = next(found[1] for text in reversed(lines[:int(line)])
+                      if (found := re.match(r"static \w+ nest(\d+)", text)))
+        nest = next(nest for nest in nests if nest.name == f"nest{number}")
+        nest.has_pragma = False
+        faults += [] if nest.is_serial else [f"{nest.name} is refused: {message}"]
+    source.write_text(program_text(nests, calls))
+    return faults
+
+
+def check(seed, folder, options, counts):
+    random = Random(seed)
+    nests = [Nest(random, f"nest{k}") for k in range(options.nests)]
+    sizes = SIZES + LARGE_SIZES * (options.backend != "emu")
+    calls = [f'call("{nest.name}", {nest.name}, {m}, {n}, {random.randrange(4)}, {int(random.random() < 0.15)});'
+             for nest in nests for m, n in sizes if not (nest.is_serial and m > 5000)]
+    source = folder / f"nests{seed}.c"
+    faults = drop_refused(source, nests, calls)
+    counts.update("launched" if nest.has_pragma else "refused" for nest in nests)
+    flags = [source, "-w", "-lm", "-ffp-contract=off", *options.flags.split(), *SANITIZERS * options.sanitize]
+    serial, parallel = source.with_suffix(".serial"), source.with_suffix(".gpupp")
+    for command in ["gcc", *flags, "-o", serial], ["gpupp-cc", f"--backend={options.backend}", *flags, "-o", parallel]:
+        if (built := run(command)).returncode:
+            return [built.stderr[:2000]]
+    if options.build_only:
+        return faults
+    expected, result = run([serial]), run([parallel], GPUPP_TRACE="1")
+    counts.update("teams " + kind for kind in re.findall(r"teams \S+ threads=\d+ (.*)", result.stderr))
+    if expected.returncode or result.returncode:
+        faults.append(expected.stderr[-2000:] + result.stderr[-2000:])
+    return faults + [f"{want.rpartition(' ')[0]} differs" for want, got in
+                     zip(expected.stdout.splitlines(), result.stdout.splitlines()) if want != got]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1, help="of the first program")
+    parser.add_argument("--programs", type=int, default=1)
+    parser.add_argument("--nests", type=int, default=12, help="in each program")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the programs there")
+    parser.add_argument("--backend", default="emu")
+    parser.add_argument("--flags", default="-O0", help="for both compilers")
+    parser.add_argument("--sanitize", action="store_true")
+    parser.add_argument("--build-only", action="store_true")
+    options = parser.parse_args()
+    counts, failures = Counter(), 0
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (options.keep or Path(scratch)).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        for seed in range(options.seed, options.seed + options.programs):
+            faults = check(seed, folder, options, counts)
+            failures += bool(faults)
+            for fault in faults[:6]:
+                print(f"seed {seed}: {fault}", flush=True)
+    print(", ".join(f"{count} {what}" for what, count in sorted(counts.items())) + f"; {failures} programs failed")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
