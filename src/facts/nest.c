@@ -41,13 +41,17 @@ static Nest *nest_at(Arena *arena, const Nest *model, Stmt *stmt, Nest *launch) 
     return nest;
 }
 
-Nest *nest_of_launch(Arena *arena, Function *function, const Stmt *origin) {
-    const Nest model = {.origin = origin, .function = function};
-    Nest *launch = nest_at(arena, &model, stmt_clone(arena, origin), NULL);
-    const StmtVec inner = gpu_loops_in(arena, launch->stmt);
+Nest *nest_with_tree(Arena *arena, const Nest *launch, Stmt *tree) {
+    Nest *made = nest_at(arena, launch, tree, NULL);
+    const StmtVec inner = gpu_loops_in(arena, tree);
     VEC_EACH (stmt, inner)
-        nest_at(arena, &model, *stmt, launch);
-    return launch;
+        nest_at(arena, launch, *stmt, made);
+    return made;
+}
+
+Nest *nest_of_launch(Arena *arena, Function *function, const Stmt *origin) {
+    return nest_with_tree(arena, &(Nest){.origin = origin, .function = function},
+                          stmt_clone(arena, origin));
 }
 
 Nest *nest_clone(Arena *arena, const Nest *launch) {

@@ -112,6 +112,9 @@ typedef struct Nest {
 /* A launch as it was parsed, with a tree of its own. */
 Nest *nest_of_launch(Arena *arena, Function *function, const Stmt *origin);
 
+/* Before any stage has added facts: the launch, with a tree that may hold other gpu_loops. */
+Nest *nest_with_tree(Arena *arena, const Nest *launch, Stmt *tree);
+
 /* A launch with the same facts and a new tree, which a pass may edit in place. */
 Nest *nest_clone(Arena *arena, const Nest *launch);
 

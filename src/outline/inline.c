@@ -213,8 +213,5 @@ const Nest *inline_gpu_loops(Compiler *compiler, const Nest *given) {
     inline_in(&inliner, body);
     rewrite_callees(compiler, launch,
                     &(CalleeRewrite){has_gpu_loop, drop_gpu_loops, &inliner, &(Map){0}});
-    Nest *nest = nest_of_launch(arena, given->function, launch);
-    nest->origin = given->origin;
-    nest->is_serial = given->is_serial;
-    return nest;
+    return nest_with_tree(arena, given, launch);
 }

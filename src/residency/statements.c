@@ -158,10 +158,9 @@ static bool place_in_directive(Placer *placer, Stmt *stmt) {
                     summarize_all(placer, clause_statements(placer->arena, directive))))
         return false;
     placer->may_hold |= stmt_moves_listed_data(stmt) ? LISTED_DATA : 0;
-    if (!stmt_is_launch(&placer->functions, stmt))
-        return place_in_stmt(placer, stmt->directive.body);
-    placer_add(placer, (Guard){GUARD_STAY, .place = directive->place, .launch = stmt});
-    return true;
+    if (placer_launches(placer, stmt))
+        placer_add(placer, (Guard){GUARD_STAY, .place = directive->place, .launch = stmt});
+    return stmt_is_launch(&placer->functions, stmt) || place_in_stmt(placer, stmt->directive.body);
 }
 
 static bool place_inside(Placer *placer, Stmt *stmt) {

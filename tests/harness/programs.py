@@ -21,7 +21,8 @@ from pathlib import Path
 
 from common import ROOT, SKIPPED, Failure, Notes, require, run, run_to_success
 
-SANITIZERS = ["-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+SANITIZERS = ["-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all",
+              "-ftrivial-auto-var-init=pattern"]
 
 
 def settings_of(words):

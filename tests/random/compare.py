@@ -15,7 +15,8 @@ from pathlib import Path
 
 from program import Program
 
-SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all",
+              "-ftrivial-auto-var-init=pattern"]
 
 
 class Difference(Exception):

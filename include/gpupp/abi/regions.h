@@ -18,6 +18,7 @@ gpupp_bytes gpupp_whole_allocation(const char *place, const char *name,
  */
 typedef struct gpupp_region {
     struct gpupp_region_state *state;
+    int data_may_stay; /* as in gpupp_launch */
 } gpupp_region;
 
 #define GPUPP_REGION(name)                                                                         \

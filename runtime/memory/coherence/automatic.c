@@ -5,6 +5,8 @@
 #include "memory/blocks/twins.h"
 #include "memory/coherence/copies.h"
 #include "memory/coherence/walks.h"
+#include "track/address_space.h"
+#include "track/allocations.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -22,6 +24,17 @@ static _Thread_local bool remembers_quiet;
 static _Thread_local Table table;
 
 const Table *gpupp_automatic(void) { return &table; }
+
+bool gpupp_automatic_can_hold(Range range, bool is_heap) {
+    enum { LARGEST_SCALAR = 16 };
+    HostAllocation array;
+    /* Host code does not guard its scalar variables. */
+    if (!is_heap && range_size(range) <= LARGEST_SCALAR &&
+        !gpupp_allocation_holding(range.begin, &array) &&
+        gpupp_image_part_at(range.begin) == IMAGE_VARIABLES)
+        return false;
+    return is_heap ? !gpupp_runs_on_foreign_stack() : gpupp_is_lasting_and_private(range);
+}
 
 gpupp_quiet_ranges *gpupp_automatic_quiet(void) {
     remembers_quiet = true;
@@ -122,6 +135,14 @@ size_t gpupp_automatic_cover(const char *place, const char *name, Range range, A
     absorb(block, hull, place);
     gpupp_automatic_add(slab);
     return 0;
+}
+
+bool gpupp_automatic_inherit(const char *place, const Block *section) {
+    const Alignment alignment = {DEVICE_ALIGNMENT, section->host.begin};
+    if (gpupp_automatic_cover(place, section->name, section->host, alignment, false) > 0)
+        return false;
+    take_over(gpupp_table_holding(&table, section->host), section, place);
+    return true;
 }
 
 static void add_write_backs(Copies *copies, Range range) {

@@ -9,10 +9,16 @@
 
 const Table *gpupp_automatic(void);
 
+/* Whether guards see every use of that memory, and its end. */
+bool gpupp_automatic_can_hold(Range range, bool is_heap);
+
 /* Makes one block hold the range, by growing or merging those that it meets, on the device. A new
  * block is as for gpupp_slab_add. Returns 0, or the bytes for which there was no room. */
 size_t gpupp_automatic_cover(const char *place, const char *name, Range range, Alignment alignment,
                              bool wants_margin);
+
+/* Takes over the data of a section that is about to end. False if there is no room. */
+bool gpupp_automatic_inherit(const char *place, const Block *section);
 
 /* Takes a placed slab whose blocks meet none in the table. */
 void gpupp_automatic_add(Slab *slab);

@@ -220,9 +220,20 @@ static bool is_peer(const Listing *listing, const char *place) {
            !pthread_equal(listing->sharers.items[0].thread, pthread_self());
 }
 
+/* What a launch wrote to `in` data comes back only if the host asks, where guards see to that. */
+static bool stays(const char *place, const Item *item) {
+    const Block *block = item->block;
+    const Listing *listing = block->listing;
+    Range rest = block->host, newer;
+    return !(item->motion & GPUPP_TO_HOST) && listing->regions == 1 && !listing->is_exposed &&
+           listing->sharers.count <= 1 && gpupp_settings()->resident &&
+           gpupp_spans_next(&block->spans, &rest, DEVICE_NEWER, &newer) &&
+           gpupp_automatic_can_hold(block->host, false) && gpupp_automatic_inherit(place, block);
+}
+
 /* Regions of different threads, and those that are not statements, need not nest. So the last to
  * leave a section copies too. */
-static void leave(const char *place, Item *items, size_t count) {
+static void leave(const char *place, Item *items, size_t count, bool may_stay) {
     Copies copies = {.direction = COPY_DOWNLOAD, .cause = COPY_FOR_REGION, .place = place};
     for (Item *item = items; item < items + count; item++) {
         if (!item->block || item->motion == GPUPP_LISTED)
@@ -231,6 +242,8 @@ static void leave(const char *place, Item *items, size_t count) {
         if (!item->is_outermost && !is_last && !is_peer(item->block->listing, place))
             continue;
         gpupp_listed_end_wait(item->block);
+        if (may_stay && stays(place, item))
+            continue;
         if (item->motion & GPUPP_TO_HOST)
             gpupp_listed_settle(item->range, place);
         gpupp_copies_refresh(&copies, item->name, item->block, item->range);
@@ -331,7 +344,7 @@ void gpupp_region_leave(gpupp_region *region) {
         return;
     int saved_errno = errno;
     gpupp_listed_lock();
-    leave(state->place, state->items.items, state->items.count);
+    leave(state->place, state->items.items, state->items.count, region->data_may_stay);
     gpupp_listed_unlock();
     free_region(state);
     region->state = NULL;
@@ -379,7 +392,7 @@ void gpupp_data_end(const void *host) {
                    host);
     Item item = call->item;
     free(call);
-    leave(__func__, &item, 1);
+    leave(__func__, &item, 1, false);
     gpupp_listed_unlock();
 }
 

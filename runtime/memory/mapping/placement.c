@@ -5,10 +5,8 @@
 #include "memory/coherence/automatic.h"
 #include "memory/coherence/listed.h"
 #include "memory/mapping/layout.h"
-#include "track/address_space.h"
-#include "track/allocations.h"
 
-enum { LARGEST_PACKED_ROW = 256 << 10, LARGEST_SCALAR = 16 };
+enum { LARGEST_PACKED_ROW = 256 << 10 };
 
 typedef struct {
     Layout *layout;
@@ -22,16 +20,7 @@ typedef struct {
 static bool can_stay(const Group *group) {
     if (group->is_uncertain || table_first(gpupp_listed(), group->extent))
         return false;
-    if (group->is_local)
-        return true;
-    /* Host code does not guard its scalar variables. */
-    HostAllocation array;
-    if (!group->is_heap && range_size(group->extent) <= LARGEST_SCALAR &&
-        !gpupp_allocation_holding(group->extent.begin, &array) &&
-        gpupp_image_part_at(group->extent.begin) == IMAGE_VARIABLES)
-        return false;
-    return group->is_heap ? !gpupp_runs_on_foreign_stack()
-                          : gpupp_is_lasting_and_private(group->extent);
+    return group->is_local || gpupp_automatic_can_hold(group->extent, group->is_heap);
 }
 
 /* False if every group has its block already. */

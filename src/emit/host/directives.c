@@ -118,7 +118,7 @@ static void add_data_calls(Lines *lines, const char *call, const Directive *dire
     }
 }
 
-void wrap_host_directive(Edits *edits, const Stmt *stmt) {
+void wrap_host_directive(Edits *edits, const Stmt *stmt, bool data_may_stay) {
     Arena *arena = edits->arena;
     const Directive *directive = stmt->directive.directive;
     const char *place = place_literal(arena, directive->place);
@@ -138,6 +138,8 @@ void wrap_host_directive(Edits *edits, const Stmt *stmt) {
         const char *region = local_name(&before, "region");
         add_line(&before, "{ GPUPP_REGION(%s);", region);
         add_data_calls(&before, arena_printf(arena, "gpupp_region_add(&%s", region), directive);
+        if (data_may_stay)
+            add_line(&before, "%s.data_may_stay = 1;", region);
         add_line(&before, "gpupp_region_enter(&%s, %s);", region, place);
     } else {
         const char *scope = local_name(&before, "defaults");

@@ -5,7 +5,7 @@
 #include "plan/plan.h"
 
 /* gpu_data, gpu_update or gpu_defaults. */
-void wrap_host_directive(Edits *edits, const Stmt *stmt);
+void wrap_host_directive(Edits *edits, const Stmt *stmt, bool data_may_stay);
 
 /* `address_of` gives the address of a global that the launch cannot name. */
 typedef const char *GlobalAddress(void *context, const Symbol *symbol);

@@ -81,7 +81,7 @@ Text emit_host_file(Arena *arena, const UnitPlan *plan, const Residency *residen
     declare_entries(&frame.tail, residency);
     wrap_guards(&edits, out, residency, global_address, &frame);
     VEC_EACH (stmt, plan->host_directives)
-        wrap_host_directive(&edits, *stmt);
+        wrap_host_directive(&edits, *stmt, map_get(&residency->staying, *stmt));
     VEC_EACH (launch, plan->launches) {
         const char *stub = stub_name(arena, *launch, kernels->tag);
         emit_stub_prototype(out, *launch, stub);
