@@ -9,6 +9,8 @@
 #include <stdlib.h>
 
 static bool decline(gpupp_site *site, const char *reason) {
+    if (site->traits & GPUPP_TIME_LOOP)
+        return false;
     if (gpupp_settings()->offload == OFFLOAD_REQUIRE)
         gpupp_fail(site->place, "GPUPP_OFFLOAD=require, but %s", reason);
     if (!atomic_exchange(&gpupp_site_state(site)->has_declined, true))
@@ -80,8 +82,29 @@ static bool check_or_recall(gpupp_site *site, const gpupp_request *request, Key 
     return has_answer;
 }
 
+/* Any doubt is for its own launches to settle. */
+static bool admit_time_loop(gpupp_site *site, const gpupp_request *request, bool data_may_stay,
+                            Admission *admission) {
+    LaunchData *data =
+        gpupp_data_find_on_device(site->place, request->arrays, request->array_count);
+    *admission = (Admission){.data = data};
+    if (!data)
+        return false;
+    const Judgement found = gpupp_judge(site, request, &data->layout);
+    if (!data->layout.are_disjoint || found.is_dependent || found.needs_check ||
+        found.updates_meet || gpupp_must_keep_order(request, &data->layout)) {
+        gpupp_data_cancel(data);
+        return false;
+    }
+    gpupp_data_to_device(data, request->arrays, request->array_count, data_may_stay,
+                         &admission->facts);
+    return true;
+}
+
 bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_stay,
                  Admission *admission) {
+    if (site->traits & GPUPP_TIME_LOOP)
+        return admit_time_loop(site, request, data_may_stay, admission);
     char reason[MESSAGE_CAPACITY];
     LaunchData *data = gpupp_data_find(site->place, request->arrays, request->array_count, reason);
     *admission = (Admission){.data = data};

@@ -117,12 +117,14 @@ static int form_teams(const KernelRun *run, const Shapes *shapes, const Admissio
                       int variant, LaunchShape *shape) {
     const gpupp_request *given = run->request;
     gpupp_teams *teams = &given->work->teams;
-    const bool is_general = !admission->facts.are_disjoint || admission->updates_meet;
+    const bool is_general =
+        !admission->facts.are_disjoint || admission->updates_meet || given->needs_general;
     const TeamRequest request = {&run->device->limits,   run->site,
                                  shapes->teams,          given->iterations,
                                  given->longest_loop,    given->longest_free_loop,
                                  admission->facts.bytes, is_general};
-    if (!shapes->teams.block || admission->keeps_order ||
+    const bool shares_sections = given->section_bytes > 0 && !is_general;
+    if (!shapes->teams.block || admission->keeps_order || shares_sections ||
         !gpupp_shape_teams(&request, teams, shape))
         return variant;
     if (shape->runs_together)

@@ -24,6 +24,9 @@ static void count_host_run(gpupp_site *site) {
 }
 
 int gpupp_offloads(gpupp_site *site, gpupp_launch *launch) {
+    if (site->traits & GPUPP_TIME_LOOP &&
+        (!gpupp_device_if_started() || gpupp_settings()->profile || gpupp_settings()->verify))
+        return false;
     gpupp_site_state(site);
     gpupp_listed_settle(EVERYTHING, site->place);
     gpupp_loads_begin();
@@ -82,17 +85,16 @@ static void run_on_host(gpupp_site *site, gpupp_launch *launch, const gpupp_requ
     prepare_host_run(site, launch, request);
 }
 
-static void run_on_device(KernelRun *run, const Shapes *shapes, gpupp_launch *launch) {
-    if (!gpupp_kernel_start(run, shapes)) {
-        run_on_host(run->site, launch, run->request);
-        return;
-    }
+static bool run_on_device(KernelRun *run, const Shapes *shapes) {
+    if (!gpupp_kernel_start(run, shapes))
+        return false;
     gpupp_data_kernel_done(run->data);
     const char *results = gpupp_kernel_results(run);
     for (size_t i = 0; i < run->request->result_count; i++) {
         const gpupp_result *result = &run->request->results[i];
         gpupp_store(result->target, results + result->offset, result->size);
     }
+    return true;
 }
 
 static bool can_verify(gpupp_site *site, const gpupp_request *request) {
@@ -134,19 +136,32 @@ static void run_loop(gpupp_site *site, gpupp_launch *launch, const gpupp_request
         gpupp_backend.range_push(site->name);
     if (gpupp_settings()->verify && can_verify(site, request))
         run_on_both(&run, &shapes, launch);
-    else
-        run_on_device(&run, &shapes, launch);
+    else if (!run_on_device(&run, &shapes))
+        run_on_host(site, launch, request);
     if (gpupp_backend.range_pop)
         gpupp_backend.range_pop();
+}
+
+static bool takes_over(gpupp_site *site, const gpupp_launch *launch, const gpupp_request *request) {
+    const Device *device = gpupp_device_if_started();
+    if (!gpupp_is_worth_one_kernel(&device->limits, request->longest_loop) ||
+        !gpupp_admit_rounding(site) || !gpupp_site_load(site))
+        return false;
+    Shapes shapes;
+    gpupp_site_shapes(site, device, &launch->clauses, request, &shapes);
+    KernelRun run = {device, site, request, .data_may_stay = launch->data_may_stay};
+    return shapes.teams.block && !shapes.teams.is_block_fixed && run_on_device(&run, &shapes);
 }
 
 int gpupp_run(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
     int saved_errno = errno;
     launch->host_run = NULL;
-    run_loop(site, launch, request);
+    const bool is_declined = site->traits & GPUPP_TIME_LOOP && !takes_over(site, launch, request);
+    if (!(site->traits & GPUPP_TIME_LOOP))
+        run_loop(site, launch, request);
     if (!launch->data_may_stay)
         gpupp_hand_back(site->place);
     gpupp_device_settle(site->place);
     errno = saved_errno;
-    return launch->host_run != NULL;
+    return is_declined || launch->host_run;
 }

@@ -36,14 +36,16 @@ SiteState *gpupp_site_state(gpupp_site *site) {
     return state ? state : make_state(site);
 }
 
-static BackendStatus query_limits(const gpupp_site *site, KernelLimits *tightest) {
+static BackendStatus query_limits(const gpupp_site *site, KernelLimits *tightest, int *team_block) {
     BackendStatus status = gpupp_backend.kernel_limits(&site->kernels[GPUPP_GENERAL], tightest);
     for (int variant = GPUPP_GENERAL + 1; variant < GPUPP_VARIANT_COUNT; variant++) {
         if (status != BACKEND_OK || !site->kernels[variant].entry)
             continue;
         KernelLimits limits = *tightest;
         status = gpupp_backend.kernel_limits(&site->kernels[variant], &limits);
-        if (limits.threads_per_block < tightest->threads_per_block) {
+        if (variant == GPUPP_TEAMED) {
+            *team_block = limits.threads_per_block;
+        } else if (limits.threads_per_block < tightest->threads_per_block) {
             tightest->threads_per_block = limits.threads_per_block;
             tightest->registers_per_thread = limits.registers_per_thread;
         }
@@ -79,7 +81,8 @@ bool gpupp_site_load(gpupp_site *site) {
         return true;
 
     KernelLimits limits = {0};
-    BackendStatus status = query_limits(site, &limits);
+    int team_block = 0;
+    BackendStatus status = query_limits(site, &limits, &team_block);
     if (status == BACKEND_FAILED) {
         explain_missing_code(site);
         return false;
@@ -91,6 +94,8 @@ bool gpupp_site_load(gpupp_site *site) {
             state->shortcuts[variant] = gpupp_backend.shortcut_to(&site->kernels[variant]);
     pthread_mutex_lock(&state->lock);
     state->limits = limits;
+    state->team_block =
+        team_block < limits.threads_per_block ? team_block : limits.threads_per_block;
     state->reserved_shared_bytes = 0;
     state->last_request = (ShapeRequest){0};
     pthread_mutex_unlock(&state->lock);
@@ -136,12 +141,16 @@ static int blocks_per_processor(void *context, int threads, size_t shared_bytes)
 static TeamRoom room_for_teams(Query *query, const Device *device, const ShapeRequest *request,
                                const Shape *plain) {
     const bool is_fixed = request->given.block.count || request->defaults.block.count;
-    const uint64_t block = is_fixed ? plain->threads_per_block : GPUPP_TEAM_BLOCK;
+    const uint64_t most = query->site->team_traits & (GPUPP_TEAM_KEEPS_ORDER | GPUPP_TEAM_SPLITS)
+                              ? lesser(GPUPP_TEAM_BLOCK, (uintptr_t)query->state->team_block)
+                              : (uint64_t)query->state->team_block;
+    const uint64_t block = is_fixed ? plain->threads_per_block
+                           : query->site->traits & GPUPP_SERIAL && most == GPUPP_WIDE_TEAM_BLOCK
+                               ? most
+                               : GPUPP_TEAM_BLOCK;
     if (request->defaults.iters_per_thread.count || request->defaults.schedule ||
         request->given.block.count > 1 || request->defaults.block.count > 1 ||
-        block % (uint64_t)greater(4, (uintptr_t)device->limits.warp_size) != 0 ||
-        block > (uint64_t)query->state->limits.threads_per_block ||
-        (block > GPUPP_TEAM_BLOCK && query->site->team_traits & GPUPP_TEAM_KEEPS_ORDER))
+        block % (uint64_t)greater(4, (uintptr_t)device->limits.warp_size) != 0 || block > most)
         return (TeamRoom){0};
     query->variant = GPUPP_TEAMED;
     const int resident = blocks_per_processor(query, (int)block, 0);

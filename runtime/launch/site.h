@@ -31,6 +31,7 @@ typedef struct gpupp_site_state {
 
     pthread_mutex_t lock; /* for the rest */
     KernelLimits limits;  /* the tightest among the variants */
+    int team_block;       /* the most threads that the teamed one allows */
     size_t reserved_shared_bytes;
     Occupancy last_occupancy[GPUPP_VARIANT_COUNT];
     ShapeRequest last_request;

@@ -32,15 +32,22 @@ static uint64_t wanted_lanes(const TeamRequest *request, uint64_t trips) {
                    ? lanes
                    : 1;
     if (!has(request, GPUPP_TEAM_ALONG))
-        return lanes;
+        return keeps_order && lanes < TUNED_FEWEST_ORDERED_LANES ? 1 : lanes;
     if (has(request, GPUPP_TEAM_RETURNS_TO_DATA))
-        lanes = larger(lanes, smaller(trips / TUNED_TRIPS_PER_LANE, request->room.block));
+        lanes = larger(lanes,
+                       smaller(trips / TUNED_TRIPS_PER_LANE >> keeps_order, request->room.block));
     else if (!keeps_order)
         lanes = larger(lanes,
                        smaller(trips / TUNED_TRIPS_PER_LANE, (uint64_t)request->device->warp_size));
-    else if (lanes < TUNED_FEWEST_BLOCK_LANES * 2)
+    else if (lanes < TUNED_FEWEST_BLOCK_LANES * 4)
         lanes /= 2;
     return larger(lanes, TUNED_FEWEST_LANES_ALONG);
+}
+
+bool gpupp_is_worth_one_kernel(const DeviceLimits *device, uint64_t longest_loop) {
+    return longest_loop > 0 &&
+           longest_loop <= (device->runs_blocks_together ? TUNED_LONGEST_FUSED_LOOP
+                                                         : TUNED_MOST_TRIPS_IN_BLOCK);
 }
 
 static uint64_t blocks_of_team(const TeamRequest *request, bool waits) {
@@ -53,7 +60,7 @@ static uint64_t blocks_of_team(const TeamRequest *request, bool waits) {
             parts(trips, block * TUNED_TRIPS_PER_THREAD),
             parts(TUNED_TEAM_WAVES * (uint64_t)request->room.resident_blocks, request->iterations));
     if (!request->device->runs_blocks_together || request->is_general ||
-        trips <= block * TUNED_MOST_TRIPS_IN_BLOCK)
+        trips <= TUNED_MOST_TRIPS_IN_BLOCK * block / GPUPP_WIDE_TEAM_BLOCK)
         return 1;
     const uint64_t room = smaller(smaller(request->room.resident_blocks, GPUPP_MOST_TEAM_BLOCKS),
                                   (uint64_t)request->device->processors * TUNED_WAITING_BLOCKS);
@@ -69,7 +76,13 @@ bool gpupp_shape_teams(const TeamRequest *request, gpupp_teams *teams, LaunchSha
     const uint64_t trips = trips_of(request, request->longest_loop);
     const uint64_t warp =
         request->device->lacks_lane_groups ? 1 : (uint64_t)request->device->warp_size;
-    const uint64_t lanes = smaller(wanted_lanes(request, trips), trips / 2);
+    const uint64_t lanes =
+        request->site->traits & GPUPP_TIME_LOOP
+            ? larger(2 * trips, TUNED_FEWEST_BLOCK_LANES)
+            : smaller(
+                  wanted_lanes(request, trips),
+                  larger(trips, has(request, GPUPP_TEAM_SPLITS) ? request->longest_free_loop : 0) /
+                      2);
     if (!request->room.block || lanes < TUNED_FEWEST_LANES)
         return false;
     const bool waits = has(request, GPUPP_TEAM_WAITS) ||
@@ -77,8 +90,8 @@ bool gpupp_shape_teams(const TeamRequest *request, gpupp_teams *teams, LaunchSha
     uint64_t block = request->room.block, per_block = 1;
     *teams = (gpupp_teams){GPUPP_IN_BLOCK, .blocks = 1};
     if (can_interleave(request) && lanes <= 2 * block) {
-        const unsigned bits =
-            bits_below(request->iterations / (uint64_t)request->device->processors);
+        const unsigned bits = bits_below(
+            request->iterations / (uint64_t)request->device->processors / TUNED_BLOCKS_TO_FILL);
         teams->kind = GPUPP_INTERLEAVED;
         teams->lane_bits = (unsigned)larger(TUNED_FEWEST_INTERLEAVED_BITS,
                                             smaller(bits, TUNED_MOST_INTERLEAVED_BITS));
@@ -90,7 +103,7 @@ bool gpupp_shape_teams(const TeamRequest *request, gpupp_teams *teams, LaunchSha
     } else if (lanes < TUNED_FEWEST_BLOCK_LANES) {
         return false;
     } else if (lanes < block && !request->room.is_block_fixed) {
-        block = smaller(block, TUNED_FEWEST_BLOCK_LANES);
+        block = (uint64_t)1 << bits_below(lanes);
     } else {
         teams->blocks = (unsigned)larger(1, blocks_of_team(request, waits));
         teams->kind = teams->blocks > 1 ? GPUPP_IN_GRID : GPUPP_IN_BLOCK;
@@ -99,6 +112,9 @@ bool gpupp_shape_teams(const TeamRequest *request, gpupp_teams *teams, LaunchSha
         request->site->partial_bytes
             ? smaller(request->room.resident_blocks, GPUPP_MOST_TEAM_BLOCKS)
             : (uint64_t)request->device->grid[0];
+    if (!request->site->partial_bytes &&
+        parts(request->iterations, per_block) * teams->blocks > most_blocks)
+        return false;
     teams->blocks = (unsigned)smaller(teams->blocks, most_blocks);
     const uint64_t groups =
         smaller(parts(request->iterations, per_block), most_blocks / teams->blocks);

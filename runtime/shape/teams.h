@@ -19,5 +19,8 @@ typedef struct {
     bool is_general;
 } TeamRequest;
 
+/* Whether a time loop whose longest launch has that many iterations is faster as one kernel. */
+bool gpupp_is_worth_one_kernel(const DeviceLimits *device, uint64_t longest_loop);
+
 /* False if each thread had better be alone. */
 bool gpupp_shape_teams(const TeamRequest *request, gpupp_teams *teams, LaunchShape *shape);

@@ -38,7 +38,8 @@ enum {
     TUNED_FEWEST_LANES_ALONG = 8,
     TUNED_FEWEST_LANES_ACROSS = 8,
     TUNED_FEWEST_STRIDING_LANES = 64,
-    TUNED_FEWEST_BLOCK_LANES = 128,
+    TUNED_FEWEST_ORDERED_LANES = 16, /* where they are only there to fill the device */
+    TUNED_FEWEST_BLOCK_LANES = 64,
     TUNED_FEWEST_INTERLEAVED_BITS = 3,
     TUNED_MOST_INTERLEAVED_BITS = 5,
     TUNED_TRIPS_PER_LANE = 16,
@@ -48,8 +49,10 @@ enum {
      * that wait a processor gets. */
     TUNED_TRIPS_PER_THREAD = 4,
     TUNED_TEAM_WAVES = 16,
-    TUNED_MOST_TRIPS_IN_BLOCK = 8,
+    TUNED_MOST_TRIPS_IN_BLOCK = 12 << 10, /* in a wide one */
     TUNED_WAITING_BLOCKS = 4,
+    /* Beside a longer loop, the cost of a launch hardly shows. */
+    TUNED_LONGEST_FUSED_LOOP = 1 << 19,
 
     /* A capped grid is this many times what is resident at once. Its first dimension leaves the
      * others at least this factor, so that rounding wastes little of it. */

@@ -52,7 +52,7 @@ static void report_variables(Text *out, const Nest *nest) {
 static void report_stay(Text *out, const Residency *residency, const LaunchPlan *launch) {
     const Function *function = launch->outer.nest->function;
     const char *why = map_get(&residency->unguarded, function);
-    if (map_get(&residency->staying, launch->outer.nest->origin))
+    if (map_get(&residency->staying, nest_as_written(launch->outer.nest)))
         text_line(out, "residency: heap and static data stays on the device");
     else if (why)
         text_line(out, "residency: none, since this is in '%s', which %s", function->name, why);
@@ -120,15 +120,21 @@ static void report_launch(Text *out, Calls *calls, const Residency *residency,
                           const LaunchPlan *launch) {
     Arena *arena = out->arena;
     const Nest *nest = launch->outer.nest;
-    text_line(out, "%s: gpu_launch in %s, kernel %s", place_text(arena, nest->directive->place),
-              nest->function->name, launch->name);
+    text_line(out, "%s: %s in %s, kernel %s", place_text(arena, nest->directive->place),
+              nest->host_loop ? "host loop around launches" : "gpu_launch", nest->function->name,
+              launch->name);
     out->depth++;
-    report_verdicts(out, calls, launch);
+    if (!nest->host_loop)
+        report_verdicts(out, calls, launch);
     const StringVec schedule =
         nest->arrangement ? describe_arrangement(arena, nest, launch->outer.spread.fastest_loop)
                           : (StringVec){0};
     VEC_EACH (line, schedule)
         text_line(out, "schedule: %s", *line);
+    if (nest->host_loop) {
+        out->depth--;
+        return;
+    }
     if (!launch_has_teams(launch))
         report_mapping(out, &launch->outer);
     report_variables(out, nest);

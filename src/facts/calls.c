@@ -73,6 +73,7 @@ static void absorb(Arena *arena, Effects *effects, const Effects *other) {
     effects->uses_bounds |= other->uses_bounds;
     effects->uses_team |= other->uses_team;
     effects->has_loop |= other->has_loop;
+    effects->launches |= other->launches;
     effects->has_gpu_loop |= other->has_gpu_loop;
     effects->uses_atomics |= other->uses_atomics;
     effects->captures_atomically |= other->captures_atomically;

@@ -14,7 +14,7 @@ typedef struct {
     SymbolVec globals; /* with those of its callees; empty if it has many, see effects_globals() */
     bool has_many_globals;
     bool reads_memory, writes_memory; /* other than a function's own variables */
-    bool prints, stops, recurses, uses_thread_id, has_loop, has_gpu_loop;
+    bool prints, stops, recurses, uses_thread_id, has_loop, has_gpu_loop, launches;
     bool rounds;                             /* computes in floating point */
     bool uses_watch, uses_bounds, uses_team; /* see Helper */
     bool uses_atomics, captures_atomically, rejects_nan;

@@ -290,7 +290,7 @@ static bool is_set_by(Compiler *compiler, const Nest *launch, LibraryState state
 const Expr *library_state_read(Compiler *compiler, const Nest *launch, LibraryState state) {
     if (!is_ever_read(compiler, state) || !is_set_by(compiler, launch, state))
         return NULL;
-    Search search = {.compiler = compiler, .launch = launch->origin, .state = state};
+    Search search = {.compiler = compiler, .launch = nest_as_written(launch), .state = state};
     search.walker = (Walker){follow_stmt, follow_expr, &search};
     VEC_EACH (function, compiler->unit->functions) {
         search.age = REPLACED;

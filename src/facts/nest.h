@@ -72,6 +72,8 @@ typedef struct Nest {
     Stmt *stmt; /* the STMT_DIRECTIVE; a launch's is the root of its tree */
     const Directive *directive;
     const Stmt *origin; /* the launch in the parsed program */
+    const Stmt
+        *host_loop; /* or NULL; if there is one, `origin` is made from it: see time_loops.h */
     Function *function;
     struct Nest *launch;      /* of a gpu_loop */
     VEC(struct Nest *) inner; /* a launch's gpu_loops */
@@ -144,6 +146,11 @@ Reduction *nest_reduction(const Nest *nest, const Symbol *symbol); /* `nest` may
 const Nest *nest_inner(const Nest *launch, const Stmt *stmt);
 
 bool nest_counts_with(const Nest *nest, const Symbol *symbol);
+
+/* The statement of the parsed program that the launch stands for. */
+static inline const Stmt *nest_as_written(const Nest *nest) {
+    return nest->host_loop ? nest->host_loop : nest->origin;
+}
 
 static inline const char *nest_name(const Nest *nest) {
     return directive_name(nest->directive->kind);

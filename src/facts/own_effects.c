@@ -169,6 +169,7 @@ static bool collect_stmt(Stmt *stmt, void *context) {
     case STMT_DIRECTIVE:
         effects->uses_atomics |= stmt->directive.directive->kind == DIRECTIVE_ATOMIC;
         effects->has_gpu_loop |= stmt->directive.directive->kind == DIRECTIVE_LOOP;
+        effects->launches |= stmt->directive.directive->kind == DIRECTIVE_LAUNCH;
         effects->uses_team |= stmt->directive.shared != NULL;
         break;
     case STMT_ATOMIC:

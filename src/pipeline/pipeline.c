@@ -10,6 +10,7 @@
 #include "repair/repair.h"
 #include "roles/roles.h"
 #include "schedule/arrangement.h"
+#include "schedule/time_loops.h"
 #include "slice/slice.h"
 
 #include <string.h>
@@ -153,6 +154,21 @@ static bool translate_launch(Compiler *compiler, const PipelineOptions *options,
     return !chosen.failed;
 }
 
+/* These are only an offer, so one that fails says nothing. */
+static void add_time_loops(Compiler *compiler, const PipelineOptions *options,
+                           LaunchVec *launches) {
+    const TimeLoopVec loops = find_time_loops(compiler, launches);
+    VEC_EACH (loop, loops) {
+        Attempt made = attempt(compiler, *options, as_serial_nest(compiler, loop->nest));
+        if (made.failed || !time_loop_is_spread(loop, &made.launch))
+            continue;
+        if (options->dumped_stage)
+            text_append(options->dump, text_string(&made.dump));
+        made.launch.checker = NULL;
+        VEC_PUSH(compiler->arena, *launches, made.launch);
+    }
+}
+
 Translated translate_unit(Arena *arena, Diags *diags, const Unit *unit,
                           const PipelineOptions *options) {
     const size_t errors = diags_error_count(diags);
@@ -170,7 +186,10 @@ Translated translate_unit(Arena *arena, Diags *diags, const Unit *unit,
     VEC_EACH (launch, candidates)
         if (translate_launch(&compiler, options, launch))
             VEC_PUSH(arena, chosen, *launch);
-    const UnitPlan *plan = plan_unit(&compiler, &chosen);
+    LaunchVec all = chosen;
+    if (diags_error_count(diags) == errors)
+        add_time_loops(&compiler, options, &all);
+    const UnitPlan *plan = plan_unit(&compiler, &all);
     if (diags_error_count(diags) > errors)
         return (Translated){0};
     return (Translated){plan, plan_residency(&compiler, &chosen)};

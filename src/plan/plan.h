@@ -108,6 +108,9 @@ typedef struct LaunchPlan {
     Map holding_loops; /* those whose headers load from memory that the launch may change */
 
     unsigned unroll, pack;
+    /* The largest block of the teamed variant, and how many a processor should have room for; 0 if
+     * teams run the general one. */
+    unsigned team_block, resident_team_blocks;
     bool needs_general_variant, has_disjoint_variant;
     const Stmt *deferred_atomic; /* the body's last statement, which a pack makes after its loads */
     bool walks_rows;             /* see GPUPP_WALKS_ROWS */

@@ -109,6 +109,19 @@ static bool runs_in_one_pass(const LaunchPlan *launch) {
            !directive->config.text && directive->schedule == SCHEDULE_UNSET;
 }
 
+/* Told nothing, the assembler saves registers by waiting for each load in turn. */
+static void plan_team_blocks(LaunchPlan *launch) {
+    enum { LIGHT_TEAM = 600 };
+    const Nest *nest = launch->outer.nest;
+    const unsigned traits = nest->arrangement->team_traits;
+    const bool is_light = nest->effects.weight <= LIGHT_TEAM || nest->host_loop;
+    const bool is_wide =
+        is_light && nest->is_serial && !(traits & (GPUPP_TEAM_KEEPS_ORDER | GPUPP_TEAM_SPLITS));
+    launch->team_block = is_wide ? GPUPP_WIDE_TEAM_BLOCK : GPUPP_TEAM_BLOCK;
+    launch->resident_team_blocks =
+        is_light && !(traits & GPUPP_TEAM_SPLITS) ? GPUPP_WIDE_TEAM_BLOCK / launch->team_block : 2;
+}
+
 void plan_variants(Calls *calls, LaunchPlan *launch) {
     const Footprint *footprint = launch->footprint;
     bool restricts = false, follows_pointers = false;
@@ -125,6 +138,10 @@ void plan_variants(Calls *calls, LaunchPlan *launch) {
     launch->deferred_atomic = launch->pack ? deferrable_atomic(launch->outer.nest) : NULL;
     launch->walks_rows = walks_light_rows(calls, launch);
     launch->is_one_pass = !launch->walks_rows && runs_in_one_pass(launch);
+    if (launch_has_teams(launch) && !has_section)
+        plan_team_blocks(launch);
+    if (launch->outer.nest->host_loop)
+        return;
     launch->has_disjoint_variant = restricts || has_section || launch->unroll > 1 ||
                                    launch->is_one_pass || launch_has_teams(launch);
     launch->needs_general_variant = !launch->has_disjoint_variant || may_overlap ||

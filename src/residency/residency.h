@@ -42,7 +42,7 @@ typedef VEC(Demand) Demands;
 
 typedef enum {
     GUARD_FRAME,       /* a launching function's body */
-    GUARD_STAY,        /* a launch, or a directive around one, whose data may stay */
+    GUARD_STAY,        /* a launch, or a directive or loop around one, whose data may stay */
     GUARD_LOCAL,       /* a statement soon after the declaration of `local`, which may stay */
     GUARD_STATEMENT,   /* `demands` go before it */
     GUARD_DECLARATION, /* the same, but no braces may go around it */
@@ -76,7 +76,7 @@ typedef struct {
 
 typedef struct {
     VEC(Guard) guards;   /* of two with the same span, the earlier is outside */
-    Map staying;         /* the parsed directives whose data may stay */
+    Map staying;         /* the parsed statements whose data may stay */
     Map guarded_locals;  /* the arrays on the stack that may stay */
     Map unguarded;       /* from a function that cannot have guards to why: "has ..." */
     FunctionVec offered; /* launching functions that other files may call without a flush */

@@ -158,8 +158,6 @@ static bool place_in_directive(Placer *placer, Stmt *stmt) {
                     summarize_all(placer, clause_statements(placer->arena, directive))))
         return false;
     placer->may_hold |= stmt_moves_listed_data(stmt) ? LISTED_DATA : 0;
-    if (placer_launches(placer, stmt))
-        placer_add(placer, (Guard){GUARD_STAY, .place = directive->place, .launch = stmt});
     return stmt_is_launch(&placer->functions, stmt) || place_in_stmt(placer, stmt->directive.body);
 }
 
@@ -259,6 +257,8 @@ static bool place_in_stmt(Placer *placer, Stmt *stmt) {
     if (!may_hold_after)
         return true;
     const size_t placed = placer->result.guards.count;
+    if ((stmt->kind == STMT_DIRECTIVE || stmt->kind == STMT_FOR) && placer_launches(placer, stmt))
+        placer_add(placer, (Guard){GUARD_STAY, .place = stmt->place, .launch = stmt});
     bool is_placed = place_inside(placer, stmt);
     if (!is_placed) {
         placer->result.guards.count = placed;

@@ -12,9 +12,9 @@ static LaterUse use_after(const Review *review, Symbol *symbol) {
     if (nest->function->differs_on_host)
         return (LaterUse){LATER_ELSEWHERE, NULL};
     if (!nest->launch)
-        return later_use(liveness, nest->function, nest->origin, symbol);
-    return later_use_within(liveness, nest->function, nest->origin, review->launch, nest->stmt,
-                            symbol);
+        return later_use(liveness, nest->function, nest_as_written(nest), symbol);
+    return later_use_within(liveness, nest->function, nest_as_written(nest), review->launch,
+                            nest->stmt, symbol);
 }
 
 static bool is_used_before(const Review *review, const Part *part, Symbol *symbol) {

@@ -183,9 +183,6 @@ static void collapse(Arranger *arranger) {
 /* A thread that stops would leave its team waiting. What each thread has in memory of its own, and
  * what a callee changes by name, would have to be handed round. */
 static bool may_have_teams(const Nest *nest, const Uses *uses) {
-    VEC_EACH (reduction, nest->reductions)
-        if (reduction->is_section)
-            return false;
     VEC_EACH (variable, nest->variables)
         if (variable->role == ROLE_TEMPORARY && uses_has(uses, variable->symbol, NAMED_BY_CALLEE))
             return false;
@@ -196,26 +193,29 @@ static bool may_have_teams(const Nest *nest, const Uses *uses) {
     return !nest->effects.stops && !nest->effects.recurses;
 }
 
-static unsigned layout_traits(const Arranger *arranger) {
-    const Nest *nest = arranger->nest;
-    const Stmt *fastest =
-        nest->loops.items[fastest_loop(arranger->trace, nest->loops.items, nest->loops.count)].stmt;
+unsigned layout_traits(const Arranger *arranger, const Stmt *outer, size_t first) {
     long along = 0;
-    VEC_EACH (shared, arranger->arrangement->shared)
-        along += contiguity_gain(arranger->trace, (*shared)->loops.items[(*shared)->fastest].stmt,
-                                 fastest);
+    for (size_t i = first; i < arranger->arrangement->shared.count; i++) {
+        const SharedLoop *shared = arranger->arrangement->shared.items[i];
+        if (shared->is_in_part == (arranger->in_part != NULL))
+            along +=
+                contiguity_gain(arranger->trace, shared->loops.items[shared->fastest].stmt, outer);
+    }
     if (along < 0)
         return GPUPP_TEAM_ACROSS | (arranger->is_in_step ? GPUPP_TEAM_IN_STEP : 0);
     return along > 0 && !arranger->has_lone_loop ? GPUPP_TEAM_ALONG : 0;
 }
 
 static unsigned order_traits(const Arrangement *arrangement) {
-    size_t ordered = 0;
-    VEC_EACH (shared, arrangement->shared)
-        ordered += (*shared)->keeps_order;
-    return (ordered > 0 ? GPUPP_TEAM_KEEPS_ORDER : 0) |
-           (ordered == arrangement->shared.count ? GPUPP_TEAM_ONLY_KEEPS_ORDER : 0) |
-           (arrangement->shared.count > 1 ? GPUPP_TEAM_RETURNS_TO_DATA : 0);
+    unsigned traits = GPUPP_TEAM_ONLY_KEEPS_ORDER, loops = 0;
+    VEC_EACH (item, arrangement->shared) {
+        const SharedLoop *shared = *item;
+        traits |= (shared->keeps_order ? GPUPP_TEAM_KEEPS_ORDER : 0) |
+                  (shared->splits ? GPUPP_TEAM_SPLITS : 0);
+        traits &= shared->keeps_order ? ~0U : ~(unsigned)GPUPP_TEAM_ONLY_KEEPS_ORDER;
+        loops += !shared->is_in_part;
+    }
+    return traits | (loops > 1 ? GPUPP_TEAM_RETURNS_TO_DATA : 0);
 }
 
 static Arrangement *copy_of(Arena *arena, const Arrangement *arrangement, const Nest *nest) {
@@ -229,21 +229,25 @@ static Arrangement *copy_of(Arena *arena, const Arrangement *arrangement, const 
 }
 
 /* Collapsed loops are enough to fill a device, so then teams are only for rows. */
-static void try_teams(Arranger *arranger) {
+static void try_teams(Arranger *arranger, bool may_split) {
     Arena *arena = arranger->arena;
     const Uses uses = uses_of(arena, arranger->compiler->calls, arranger->nest->stmt, NULL);
     if (!may_have_teams(arranger->nest, &uses))
         return;
     Arranger trial = *arranger;
-    trial.nest = nest_clone(arena, arranger->nest);
-    trial.arrangement = copy_of(arena, arranger->arrangement, trial.nest);
+    Nest *nest = trial.nest = nest_clone(arena, arranger->nest);
+    trial.arrangement = copy_of(arena, arranger->arrangement, nest);
+    trial.may_split = may_split && nest->loops.count == 1;
     share_loops(&trial);
     if (trial.arrangement->shared.count == 0)
         return;
-    trial.arrangement->team_traits = layout_traits(&trial) | order_traits(trial.arrangement);
-    if ((trial.nest->loops.count == 1 || trial.arrangement->team_traits & GPUPP_TEAM_ALONG) &&
-        organise_team(&trial))
+    const size_t fastest = fastest_loop(trial.trace, nest->loops.items, nest->loops.count);
+    const unsigned traits = trial.arrangement->team_traits =
+        layout_traits(&trial, nest->loops.items[fastest].stmt, 0) | order_traits(trial.arrangement);
+    if ((nest->loops.count == 1 || traits & GPUPP_TEAM_ALONG) && organise_team(&trial))
         *arranger = trial;
+    else if (traits & GPUPP_TEAM_SPLITS)
+        try_teams(arranger, false);
 }
 
 const Nest *arrange_nest(Compiler *compiler, const Launch *launch) {
@@ -264,7 +268,7 @@ const Nest *arrange_nest(Compiler *compiler, const Launch *launch) {
             map_put(arena, &arranger.verdicts, expr_identity(loop->stmt->loop.condition),
                     &loop->verdict);
     collapse(&arranger);
-    try_teams(&arranger);
+    try_teams(&arranger, true);
     if (arranger.arrangement->chosen.count == 0)
         return given;
     VEC_EACH (object, launch->dependence->objects)

@@ -32,6 +32,11 @@ typedef struct SharedLoop {
     unsigned unroll;
     const Poly *trips; /* the most that it has, or NULL */
     bool keeps_order;
+    bool only_sums;  /* its body has no other effect */
+    bool is_heavy;   /* it holds loops */
+    bool is_in_part; /* of a team that has split */
+    bool splits;     /* its iterations go to parts of the team, which share the loops in them */
+    unsigned part_traits;
 } SharedLoop;
 
 typedef struct Arrangement {

@@ -14,16 +14,20 @@ typedef struct {
     const Trace *trace;
     Nest *nest;
     Arrangement *arrangement;
-    Map verdicts;       /* by the identity of a loop's test */
-    Map callees;        /* the copy of each that a team runs; itself if it has no loop to share */
-    bool has_lone_loop; /* one that every thread of a team has to run in full */
-    bool is_in_step;    /* all iterations of the launch take one path through the shared loops */
+    Map verdicts; /* by the identity of a loop's test */
+    Map callees;  /* the copy of each that a team runs; itself if it has no loop to share */
+    bool may_split;
+    const Uses *in_part; /* of the loop whose iterations the parts of a team take; or NULL */
+    bool has_lone_loop;  /* one that every thread of a team has to run in full */
+    bool is_in_step;     /* all iterations of the launch take one path through the shared loops */
 } Arranger;
 
 /* arrange.c. NULL unless the loop counts, and its iterations are independent but for their sums. */
 const Verdict *parallel_verdict(const Arranger *arranger, const Stmt *loop, LoopForm *form);
 void choose_loop(const Arranger *arranger, const LoopForm *form);
 bool is_launch_invariant(const Arranger *arranger, const Expr *expr);
+/* Of teams that each take an iteration of `outer`, and share the loops from number `first` on. */
+unsigned layout_traits(const Arranger *arranger, const Stmt *outer, size_t first);
 bool is_short(const LoopForm *loops, size_t count);
 
 /* share.c. Turns the loops in the body, and in copies of its callees, into shared ones. */
@@ -34,3 +38,5 @@ bool take_sums(const Arranger *arranger, SharedLoop *shared, Map *variables);
 
 /* teamwork.c. Gives effects to the leader, and puts in the waits. False if a team cannot run it. */
 bool organise_team(Arranger *arranger);
+/* Whether running it twice could show, other than in a thread's own variables. */
+bool has_lasting_effect(const Arranger *arranger, Stmt *stmt);

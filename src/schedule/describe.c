@@ -15,7 +15,10 @@ static const char *counters(Arena *arena, const LoopForm *loops, size_t count) {
 
 static const char *shared_line(Arena *arena, const SharedLoop *shared) {
     Text line = text_new(arena);
-    text_printf(&line, "its threads share %s at line %u",
+    text_printf(&line, "%s share %s at line %u",
+                shared->splits       ? "its threads, in parts if there are enough,"
+                : shared->is_in_part ? "the threads of each part"
+                                     : "its threads",
                 counters(arena, shared->loops.items, shared->loops.count),
                 shared->loops.items[0].stmt->place.line);
     VEC_EACH (sum, shared->sums)
@@ -36,6 +39,10 @@ StringVec describe_arrangement(Arena *arena, const Nest *launch, size_t fastest_
                               "threads take values of %s, since those loops are parallel; "
                               "neighbours differ in %s",
                               iteration, launch->loops.items[fastest_loop].counter->name));
+    else if (launch->host_loop)
+        VEC_PUSH(arena, lines,
+                 "one team runs it from its second iteration on, if those are short and their data "
+                 "is on the device");
     else if (launch->loops.count == first)
         VEC_PUSH(arena, lines, "the marked loop is serial, so one team runs all of it");
     else

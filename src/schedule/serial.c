@@ -20,7 +20,7 @@ static bool needs_value_before(Compiler *compiler, const Nest *nest, Graph *grap
         is_assigned &= piece->is_assigned;
     return usage_exposed(usage) ||
            (!is_assigned &&
-            later_use(compiler->liveness, nest->function, nest->origin, symbol).kind >
+            later_use(compiler->liveness, nest->function, nest_as_written(nest), symbol).kind >
                 LATER_UNLIKELY);
 }
 

@@ -79,6 +79,14 @@ static bool is_load(const Expr *expr, const void *unused) {
     return expr_is_indirect(expr) || expr->kind == EXPR_CALL;
 }
 
+/* For the teams of one block. */
+static bool is_same_for_all(const Arranger *arranger, const Expr *expr) {
+    return arranger->in_part
+               ? !expr_find(expr, varies_in, arranger->in_part) &&
+                     !expr_find(expr, is_load, NULL) && !expr_find_kind(expr, EXPR_STATEMENTS)
+               : is_launch_invariant(arranger, expr);
+}
+
 /* The team works out all headers once, before any iteration. */
 static bool joins_nest(const Uses *nest, const LoopForm *form) {
     return !expr_find(form->start, varies_in, nest) && !expr_find(form->bound, varies_in, nest) &&
@@ -137,7 +145,7 @@ static unsigned unroll_of(const Arranger *arranger, const SharedLoop *shared) {
     unsigned unroll = body.has_loop || body.prints || body.weight > MEDIUM_BODY ? 1
                       : body.weight > LIGHT_BODY                                ? 2
                                                                                 : 4;
-    if (shared->sums.count > 0 && unroll > 1)
+    if (shared->sums.count > 0 && unroll > 1 && shared->trips)
         unroll *= 2;
     while (unroll * term_bytes > TERM_BYTES_PER_LANE)
         unroll /= 2;
@@ -154,11 +162,15 @@ static void measure(const Arranger *arranger, SharedLoop *shared) {
     shared->fastest = has_ranks
                           ? shared->loops.count - 1
                           : fastest_loop(arranger->trace, shared->loops.items, shared->loops.count);
-    shared->unroll = unroll_of(arranger, shared);
     shared->trips = poly_constant(algebra, 1);
     VEC_EACH (loop, shared->loops)
         shared->trips =
             poly_multiply(algebra, shared->trips, most_trips(arranger->trace, loop->stmt));
+    shared->unroll = unroll_of(arranger, shared);
+    Stmt *body = shared->loops.items[shared->loops.count - 1].stmt->loop.body;
+    shared->is_heavy = stmt_effects(arranger->compiler->calls, body).has_loop;
+    shared->only_sums = shared->sums.count > 0 && !has_lasting_effect(arranger, body);
+    shared->is_in_part = arranger->in_part != NULL;
 }
 
 static Stmt *naming_call(Arena *arena, const Sum *sum) {
@@ -178,8 +190,8 @@ static void install(const Sharer *sharer, Stmt *loop, SharedLoop *shared) {
     VEC_PUSH(arena, block->block, shared->loops.items[0].stmt);
     VEC_EACH (form, shared->loops) {
         choose_loop(arranger, form);
-        arranger->is_in_step &= !sharer->is_callee && is_launch_invariant(arranger, form->start) &&
-                                is_launch_invariant(arranger, form->bound);
+        arranger->is_in_step &= !sharer->is_callee && is_same_for_all(arranger, form->start) &&
+                                is_same_for_all(arranger, form->bound);
     }
     wrap_in_directive(arena, loop, block, shared);
     VEC_PUSH(arena, arranger->arrangement->shared, shared);
@@ -188,6 +200,26 @@ static void install(const Sharer *sharer, Stmt *loop, SharedLoop *shared) {
 static bool find_candidate(Stmt *stmt, void *found) {
     *(bool *)found |= stmt->kind == STMT_CANDIDATE;
     return true;
+}
+
+static bool share_in_body(const Sharer *sharer, Stmt **body);
+
+static void try_to_split(const Sharer *sharer, SharedLoop *shared) {
+    Arranger *arranger = sharer->arranger;
+    if (!arranger->may_split || arranger->in_part || !shared->is_heavy || shared->sums.count > 0)
+        return;
+    const Arranger whole = *arranger;
+    const Uses uses = uses_of(arranger->arena, NULL, shared->loops.items[0].stmt, NULL);
+    const size_t first = arranger->arrangement->shared.count;
+    Stmt *innermost = shared->loops.items[shared->loops.count - 1].stmt;
+    arranger->in_part = &uses;
+    arranger->is_in_step = true;
+    arranger->has_lone_loop = false;
+    shared->splits = share_in_body(sharer, &innermost->loop.body);
+    shared->part_traits = layout_traits(arranger, innermost, first);
+    arranger->in_part = NULL;
+    arranger->is_in_step = whole.is_in_step;
+    arranger->has_lone_loop = whole.has_lone_loop;
 }
 
 /* The launch's own minima tell only its iterations apart. */
@@ -208,6 +240,7 @@ static bool try_to_share(const Sharer *sharer, Stmt *loop) {
         if (shared->unroll == 0)
             continue;
         install(sharer, loop, shared);
+        try_to_split(sharer, shared);
         return true;
     }
     return false;
@@ -279,9 +312,9 @@ static bool share_in_loop(const Sharer *sharer, Stmt *loop) {
     arranger->has_lone_loop |= !has_any && !(counts && is_short(&form, 1));
     arranger->is_in_step &=
         !has_any ||
-        (counts && is_launch_invariant(arranger, form.start) &&
-         is_launch_invariant(arranger, form.bound) && is_launch_invariant(arranger, form.step) &&
-         !uses_has(&body, form.counter, ASSIGNED) && !form.counter->is_address_taken);
+        (counts && is_same_for_all(arranger, form.start) && is_same_for_all(arranger, form.bound) &&
+         is_same_for_all(arranger, form.step) && !uses_has(&body, form.counter, ASSIGNED) &&
+         !form.counter->is_address_taken);
     return has_any;
 }
 
@@ -295,7 +328,7 @@ static bool share_in(const Sharer *sharer, Stmt *stmt) {
     case STMT_IF: {
         bool has_any = share_in_body(sharer, &stmt->branch.then);
         has_any |= share_in_body(sharer, &stmt->branch.otherwise);
-        arranger->is_in_step &= !has_any || is_launch_invariant(arranger, stmt->branch.condition);
+        arranger->is_in_step &= !has_any || is_same_for_all(arranger, stmt->branch.condition);
         return has_any;
     }
     case STMT_BREAK:

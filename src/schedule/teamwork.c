@@ -22,7 +22,7 @@ typedef struct {
     Arena *arena;
     Map organised;    /* callees */
     Touches *in_loop; /* all of the innermost loop that the team runs in order; or NULL */
-    bool has_failed;
+    bool is_in_part, has_failed;
 } Organiser;
 
 typedef struct {
@@ -103,8 +103,8 @@ static bool is_fixed_in_iteration(const Organiser *organiser, const Poly *offset
  * loop runs. Each thread gets the same values of k from both, and so only meets itself. */
 static bool have_same_owners(const Organiser *organiser, const Touch *a, const Touch *b) {
     const Trace *trace = organiser->arranger->trace;
-    if (!a->loop || !b->loop || a->loop->keeps_order || b->loop->keeps_order ||
-        a->loop->loops.count > 1 || b->loop->loops.count > 1)
+    if (!a->loop || !b->loop || a->loop->splits || b->loop->splits || a->loop->keeps_order ||
+        b->loop->keeps_order || a->loop->loops.count > 1 || b->loop->loops.count > 1)
         return false;
     Split common = {0};
     VEC_EACH (item, trace->accesses) {
@@ -140,7 +140,7 @@ static void add_team_call(const Organiser *organiser, StmtVec *out, const char *
 }
 
 static void note_wait(const Organiser *organiser, unsigned trait) {
-    organiser->arranger->arrangement->team_traits |= trait;
+    organiser->arranger->arrangement->team_traits |= organiser->is_in_part ? 0 : trait;
 }
 
 /* Puts in a wait if `next` may meet what is pending. */
@@ -302,6 +302,17 @@ static void add_reads(Organiser *organiser, StmtVec *out, Touches *pending, Expr
     add_all(organiser->arena, pending, &reads);
 }
 
+static void organise_block(Organiser *organiser, Stmt *block, Touches *pending);
+
+static void organise_parts(Organiser *organiser, Stmt *body) {
+    const Organiser whole = *organiser;
+    organiser->in_loop = NULL;
+    organiser->is_in_part = true;
+    organise_block(organiser, body, &(Touches){0});
+    organiser->in_loop = whole.in_loop;
+    organiser->is_in_part = whole.is_in_part;
+}
+
 /* The team has the loop's bounds before any of it goes on to change what they were read from. */
 static void add_shared_loop(Organiser *organiser, StmtVec *out, Touches *pending, Stmt *stmt) {
     Arena *arena = organiser->arena;
@@ -322,6 +333,8 @@ static void add_shared_loop(Organiser *organiser, StmtVec *out, Touches *pending
                       (Touch){touch->object, touch->is_write, .is_leaders = touch->is_write});
         note_wait(organiser, GPUPP_TEAM_WAITS);
     }
+    if (shared->splits)
+        organise_parts(organiser, body);
     StmtVec *block = &stmt->directive.body->block, rest = *block;
     Stmt *nest = rest.items[--rest.count];
     wait_before(organiser, &rest, &headers, &touches, stmt->place);
@@ -330,8 +343,6 @@ static void add_shared_loop(Organiser *organiser, StmtVec *out, Touches *pending
     add_step(organiser, out, pending, &touches, stmt);
     add_all(arena, pending, &headers);
 }
-
-static void organise_block(Organiser *organiser, Stmt *block, Touches *pending);
 
 /* A callee starts with nothing pending, so its arguments are read beforehand. */
 static void add_call(Organiser *organiser, StmtVec *out, Touches *pending, Stmt *stmt) {
@@ -350,9 +361,12 @@ static void add_call(Organiser *organiser, StmtVec *out, Touches *pending, Stmt 
     }
     if (map_add(arena, &organiser->organised, call->call.function)) {
         Touches *const in_loop = organiser->in_loop;
+        const bool is_in_part = organiser->is_in_part;
         organiser->in_loop = NULL;
+        organiser->is_in_part = false; /* the whole team may call it too */
         organise_block(organiser, call->call.function->body, &(Touches){0});
         organiser->in_loop = in_loop;
+        organiser->is_in_part = is_in_part;
     }
     const Survey survey = survey_of(organiser, stmt, (Touch){0});
     add_step(organiser, out, pending, &survey.touches, stmt);
@@ -433,6 +447,10 @@ static void organise_block(Organiser *organiser, Stmt *block, Touches *pending) 
         (steers(organiser, block->block.items[i]) ? add_steering : add_simple)(
             organiser, &out, pending, block->block.items[i]);
     block->block = out;
+}
+
+bool has_lasting_effect(const Arranger *arranger, Stmt *stmt) {
+    return has_effect(&(Organiser){(Arranger *)arranger, .arena = arranger->arena}, stmt);
 }
 
 bool organise_team(Arranger *arranger) {

@@ -146,8 +146,16 @@ class Nest:
 
     def planes(self):
         step = self.pick(f"{self.element} += v[j] * q;", f"s += {self.element};", f"hits += {self.element} > 0;")
-        return block("for (int j = 0; j < n; j++)",
-                     block(f"for (int q = 0; q < {self.pick('p', 'p', 'j % 2 * p')}; q++)", [step]))
+        bound = self.pick("p", "p", "j % 2 * p", "p - i % 2")
+        inner = block(f"for (int q = 0; q < {bound}; q++)", [step])
+        if self.random.random() < 0.6:
+            cell = self.at(self.pick(*"abc"), "j")
+            deep_sum = self.pick(f"own += {self.element};", f"{cell} -= {self.element};",
+                                 f"if ({self.element} > own) own = {self.element};")
+            inner = ["float own = v[j];", *block(f"for (int q = 0; q < {bound}; q++)", [deep_sum]),
+                     f"{cell} += 0.01f * own;",
+                     *self.pick([], block("for (int q = 1; q < p; q++)", [f"{self.element} -= 0.01f * {cell};"]))]
+        return block("for (int j = 0; j < n; j++)", inner)
 
     def scalar(self):
         cell = self.at(self.pick(*"abc"), self.pick("0", "n / 2", "n"))
@@ -166,7 +174,7 @@ class Nest:
         return [f"x {self.pick('=', '-=')} {name}({ARGUMENTS}, i, x);"]
 
     def statement(self, depth, in_steps):
-        kind = self.pick(*["loop"] * 8, "scalar", "scalar", "planes", "if", "steps", "callee")
+        kind = self.pick(*["loop"] * 8, "scalar", "scalar", "planes", "planes", "if", "steps", "callee")
         if kind == "scalar":
             return self.scalar()
         if kind == "planes":
@@ -182,7 +190,7 @@ class Nest:
         lines = [line for _ in range(self.pick(1, 2, 3))
                  for line in self.statement(depth + 1, in_steps or is_steps) + self.jump(is_steps)]
         if is_steps:
-            return block("for (int t = 0; t < p; t++)", lines)
+            return block("for (int t = 0; t < p % 4; t++)", lines)
         return block(f"if ({self.pick('i % 3', 'x > 0', 'p > 1', 'r[i] < 0.5f')})", lines)
 
     def jump(self, is_possible):
@@ -226,11 +234,15 @@ def drop_refused(source, nests, calls):
     return faults
 
 
+def depth_for(random, cells):
+    return random.choice([0, 1, 2, 3] + [37, 300] * (cells < 1000) + [41] * (cells < 400000 and cells > 50000))
+
+
 def check(seed, folder, options, counts):
     random = Random(seed)
     nests = [Nest(random, f"nest{k}") for k in range(options.nests)]
     sizes = SIZES + LARGE_SIZES * (options.backend != "emu")
-    calls = [f'call("{nest.name}", {nest.name}, {m}, {n}, {random.randrange(4)}, {int(random.random() < 0.15)});'
+    calls = [f'call("{nest.name}", {nest.name}, {m}, {n}, {depth_for(random, m * n)}, {int(random.random() < 0.15)});'
              for nest in nests for m, n in sizes if not (nest.is_serial and m > 5000)]
     source = folder / f"nests{seed}.c"
     faults = drop_refused(source, nests, calls)

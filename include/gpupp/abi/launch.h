@@ -53,7 +53,9 @@ enum gpupp_trait {
     GPUPP_ARRANGED =
         1024,            /* it spreads loops that no directive marks; see gpupp_work.keeps_order */
     GPUPP_SERIAL = 2048, /* and only those, so without them it belongs on the host */
-    GPUPP_TRANSPOSES = 4096 /* some arrays run along the second dimension */
+    GPUPP_TRANSPOSES = 4096, /* some arrays run along the second dimension */
+    /* It is the rest of a host loop, which goes on with its own launches if this is declined. */
+    GPUPP_TIME_LOOP = 8192
 };
 
 /* A gpu_loop, as far as it bears on the shape of the block. */

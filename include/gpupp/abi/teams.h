@@ -13,7 +13,8 @@ enum gpupp_team_trait {
     GPUPP_TEAM_ONLY_KEEPS_ORDER = 16, /* in a sum in each shared loop */
     GPUPP_TEAM_RETURNS_TO_DATA = 32,  /* in a second loop */
     GPUPP_TEAM_WAITS = 64,            /* its threads wait for each other */
-    GPUPP_TEAM_WAITS_IF_GENERAL = 128
+    GPUPP_TEAM_WAITS_IF_GENERAL = 128,
+    GPUPP_TEAM_SPLITS = 256 /* into smaller ones, for the iterations of some shared loop */
 };
 
 enum gpupp_team_kind {
@@ -26,6 +27,7 @@ enum gpupp_team_kind {
 
 enum {
     GPUPP_TEAM_BLOCK = 256,        /* the largest block that keeps an order, or is interleaved */
+    GPUPP_WIDE_TEAM_BLOCK = 1024,  /* for a team that has the device to itself */
     GPUPP_MOST_TEAM_BLOCKS = 1024, /* in a grid whose teams wait across blocks */
     GPUPP_TEAM_SLOT_BYTES = 32
 };

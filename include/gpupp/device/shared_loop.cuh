@@ -20,7 +20,6 @@ enum { most_held_terms = 16 };
 // What a sum that may be reordered has no use for.
 struct in_any_order {
     static constexpr unsigned term_bytes = 0;
-    GPUPP_DEVICE void begin(count) {}
     GPUPP_DEVICE void hold(int) {}
     template <int Terms> GPUPP_DEVICE void lay_out(char *&, unsigned, unsigned, unsigned) const {}
     template <int Terms> GPUPP_DEVICE void fold(const char *&, unsigned, unsigned) {}
@@ -40,16 +39,18 @@ class free_sum : public detail::in_any_order {
     Team &threads;
     T &whole;
     unordered<Op, T> own;
+    bool is_repeat = false;
 
   public:
     GPUPP_DEVICE free_sum(Team &threads, T &whole) : threads(threads), whole(whole), own{whole} {
         start<Op>(own.value, threads.is_leader());
     }
+    GPUPP_DEVICE void begin(count, bool repeats) { is_repeat = repeats; }
     template <class E> GPUPP_DEVICE void take(E term) {
         if (threads.is_alone())
             whole = detail::reordered<Op>(whole, term);
         else
-            own.value = detail::reordered<Op>(own.value, term);
+            own.value = is_repeat ? own.value : detail::reordered<Op>(own.value, term);
     }
     template <class E> GPUPP_DEVICE void subtract(E term) {
         if constexpr (traits::is_integer<E>)
@@ -82,7 +83,7 @@ class best_of : public detail::in_any_order {
     GPUPP_DEVICE best_of(Team &threads, T &whole, Index *index)
         : threads(threads), whole(whole), whole_index(index), own{whole, index ? *index : Index{}} {
     }
-    GPUPP_DEVICE void begin(count index) { now = {index + 1}; }
+    GPUPP_DEVICE void begin(count index, bool) { now = {index + 1}; }
     // A thread's iterations rise, so here only its comparison counts.
     template <class E> GPUPP_DEVICE void take(E term, Index index = {}) {
         const E so_far = (E)(threads.is_alone() ? whole : own.value);
@@ -125,7 +126,7 @@ template <class Op, class E, target Where, class Team, class T> class ordered_su
     }
     GPUPP_DEVICE void subtract(E next) { take(-next); }
 
-    GPUPP_DEVICE void begin(count) {
+    GPUPP_DEVICE void begin(count, bool) {
         if constexpr (Op::has_identity)
             term = Op::template identity<E>();
     }
@@ -211,21 +212,105 @@ GPUPP_DEVICE void run_alone(const Nest &loops, Body &body, Counters... outer) {
     }
 }
 
-template <int Unroll, class Team, class Visit>
-GPUPP_DEVICE void deal_out(const Team &threads, count items, Visit &&visit) {
-    count index = threads.is_spare ? items : threads.lane;
-    if constexpr (Unroll > 1) {
-        GPUPP_NO_UNROLL
-        for (; index + (count)(Unroll - 1) * threads.size < items;
-             index += (count)Unroll * threads.size) {
-            GPUPP_UNROLL
-            for (unsigned nth = 0; nth < Unroll; nth++)
-                visit(index + (count)nth * threads.size);
+// Walks through a nest with a fixed stride, and divides only at the start.
+template <int Fastest, class Nest> class cursor {
+    static constexpr int depth = Nest::depth;
+    using Mapping = mapping<level::global, axes::all, fit::loop, Fastest>;
+
+  public:
+    using Index =
+        traits::either<depth == 1, traits::word<decltype(loop_at<0>(*(const Nest *)nullptr).start)>,
+                       count>;
+    Index position;
+
+  private:
+    const Nest &loops;
+    const unsigned stride;
+    Index index[depth], step[depth];
+
+    GPUPP_DEVICE void split(Index number, Index (&digits)[depth]) const {
+        GPUPP_UNROLL
+        for (int nth = 0; nth < depth; nth++) {
+            const int level = Mapping::loop_at(nth, depth);
+            const Index rest = nth + 1 < depth ? number / (Index)loops.trips[level] : 0;
+            digits[level] = number - rest * (Index)loops.trips[level];
+            number = rest;
         }
     }
+
+    template <class Body, int... Level> GPUPP_DEVICE void run(Body &body, levels<Level...>) const {
+        body(loop_at<Level>(loops)[index[Level]]...);
+    }
+
+  public:
+    // The nest must have an iteration.
+    GPUPP_DEVICE cursor(const Nest &loops, Index first, unsigned stride)
+        : position(first), loops(loops), stride(stride) {
+        split(first, index);
+        split(stride, step);
+    }
+
+    GPUPP_DEVICE void advance(bool moves = true) {
+        bool carries = false;
+        position += moves ? stride : 0;
+        GPUPP_UNROLL
+        for (int nth = 0; nth < depth; nth++) {
+            const int level = Mapping::loop_at(nth, depth);
+            index[level] += (moves ? step[level] : 0) + carries;
+            carries = nth + 1 < depth && index[level] >= loops.trips[level];
+            index[level] -= carries ? (Index)loops.trips[level] : 0;
+        }
+    }
+
+    template <class Body> GPUPP_DEVICE void run(Body &body) const {
+        run(body, typename levels_below<depth>::type{});
+    }
+};
+
+// Calls visit(nth, repeats) for up to `Unroll` items, of which the first is there; `left` counts
+// from it. A body that only adds to sums fills a short run by repeating its last item, since loads
+// overlap only if no test stands between them.
+template <int Unroll, bool IsPure, class Cursor, class Visit>
+GPUPP_DEVICE void run_some(Cursor &at, unsigned left, unsigned stride, Visit &&visit) {
+    GPUPP_UNROLL
+    for (unsigned nth = 0; nth < Unroll; nth++) {
+        if (IsPure || nth * stride < left)
+            visit(nth, nth * stride >= left);
+        at.advance((nth + 1) * stride < left);
+    }
+}
+
+template <int Unroll, class Cursor, class Visit>
+GPUPP_DEVICE void run_all(Cursor &at, Visit &&visit) {
+    GPUPP_UNROLL
+    for (unsigned nth = 0; nth < Unroll; nth++, at.advance())
+        visit(nth, false);
+}
+
+template <int Unroll, bool IsPure, class Cursor, class Team, class Nest, class Body, class... Sums>
+GPUPP_DEVICE void deal_out(const Team &threads, const Nest &loops, Body &body, Sums &...sums) {
+    using Index = typename Cursor::Index;
+    const Index items = (Index)loops.iterations();
+    if (threads.is_spare || threads.lane >= items)
+        return;
+    Cursor at(loops, threads.lane, threads.size);
+    const auto visit = [&]([[maybe_unused]] unsigned nth, [[maybe_unused]] bool repeats) {
+        (sums.begin(at.position, repeats), ...);
+        at.run(body);
+    };
+    const unsigned round = Unroll * threads.size;
+    Index left = items - threads.lane;
     GPUPP_NO_UNROLL
-    for (; index < items; index += threads.size)
-        visit(index);
+    for (; left > round - threads.size; left = left > round ? left - round : 0)
+        run_all<Unroll>(at, visit);
+    if constexpr (IsPure && Unroll > 1) {
+        if (left > 0)
+            run_some<Unroll - 1, true>(at, (unsigned)left, threads.size, visit);
+    } else if constexpr (Unroll > 1) {
+        GPUPP_NO_UNROLL
+        for (; left > 0; left = left > threads.size ? left - threads.size : 0)
+            run_all<1>(at, visit);
+    }
 }
 
 // The teams of a block may be in different loops, so each has the same part of this in all of them.
@@ -241,31 +326,34 @@ template <unsigned LaneBytes> GPUPP_DEVICE char *tile_of(unsigned place, unsigne
 
 // In a team of several warps the first makes no terms. It folds one tile while the others work out
 // the next.
-template <int Terms, class Team, class Visit, class... Sums>
-GPUPP_DEVICE void deal_out_in_order(Team &threads, count items, Visit &&visit, Sums &...sums) {
+template <int Terms, bool IsPure, class Cursor, class Team, class Nest, class Body, class... Sums>
+GPUPP_DEVICE void deal_out_in_order(Team &threads, const Nest &loops, Body &body, Sums &...sums) {
+    using Index = typename Cursor::Index;
     constexpr unsigned lane_bytes = Terms * (Sums::term_bytes + ...);
     static_assert(Terms <= most_held_terms && lane_bytes <= 64);
-    if (threads.lane >= threads.local_size)
+    Index left = (Index)loops.iterations();
+    if (threads.nth_block > 0 || left == 0)
         return;
-    const unsigned lanes = threads.local_size, teams = block_size(0) / lanes;
-    const unsigned folders = threads.kind == GPUPP_IN_WARP ? 0 : (warp_size + teams - 1) / teams;
+    const unsigned lanes = threads.local_size;
+    const unsigned folders = threads.kind == GPUPP_IN_WARP || block_size(0) <= warp_size
+                                 ? 0
+                                 : warp_size >> threads.lane_bits();
     const unsigned makers = lanes - folders, maker = threads.local_lane - folders;
     const bool makes = maker < makers && !threads.is_spare;
     char *const tile = tile_of<(lane_bytes <= 32 ? 32 : 64)>(threads.place, lanes);
+    Cursor at(loops, makes ? maker : 0, makers);
+    const auto visit = [&](unsigned nth, bool repeats) {
+        (sums.begin(at.position, repeats), ...);
+        at.run(body);
+        (sums.hold(nth), ...);
+    };
     GPUPP_NO_UNROLL
-    for (count first = 0; first < items; first += Terms * makers) {
-        const unsigned length =
-            items - first < Terms * makers ? (unsigned)(items - first) : Terms * makers;
-        if (makes && Terms > 1 && length == Terms * makers) {
-            GPUPP_UNROLL
-            for (int nth = 0; nth < Terms; nth++)
-                visit(first + (nth * makers + maker)), (sums.hold(nth), ...);
-        } else if (makes) {
-            GPUPP_UNROLL
-            for (int nth = 0; nth < Terms; nth++)
-                if (nth * makers + maker < length)
-                    visit(first + (nth * makers + maker)), (sums.hold(nth), ...);
-        }
+    for (unsigned length; left > 0; left -= length) {
+        length = left < Terms * makers ? (unsigned)left : Terms * makers;
+        if (makes && length == Terms * makers)
+            run_all<Terms>(at, visit);
+        else if (makes && maker < length)
+            run_some<Terms, IsPure>(at, length - maker, makers, visit);
         threads.wait_locally();
         char *room = tile;
         if (makes)
@@ -279,8 +367,12 @@ GPUPP_DEVICE void deal_out_in_order(Team &threads, count items, Visit &&visit, S
 
 } // namespace detail
 
+// What a shared loop's body does.
+enum class effects { any, only_sums };
+
 // Runs this thread's iterations of a loop that its team shares. `Fastest` is as in a mapping.
-template <int Unroll, int Fastest = 0, class Team, class Nest, class Body, class... Sums>
+template <int Unroll, effects Effects = effects::any, int Fastest = 0, class Team, class Nest,
+          class Body, class... Sums>
 GPUPP_DEVICE void share(Team &threads, const Nest &loops, Body &&body, Sums &...sums) {
     if (threads.is_alone()) {
         detail::run_alone<0>(loops, body);
@@ -288,18 +380,41 @@ GPUPP_DEVICE void share(Team &threads, const Nest &loops, Body &&body, Sums &...
     }
     if constexpr (Team::may_share) {
         constexpr int unroll = Team::is_fast ? Unroll : 1;
-        const detail::space<mapping<level::global, axes::all, fit::loop, Fastest>, Nest> space{
-            loops};
-        const auto visit = [&](count index) {
-            (sums.begin(index), ...);
-            space.template run<general>({index, 0, 0}, 0, 0, body);
-        };
+        constexpr bool is_pure = Effects == effects::only_sums;
+        using Cursor = detail::cursor<Fastest, Nest>;
         if constexpr ((Sums::term_bytes + ... + 0) > 0)
-            detail::deal_out_in_order<unroll>(threads, loops.iterations(), visit, sums...);
+            detail::deal_out_in_order<unroll, is_pure, Cursor>(threads, loops, body, sums...);
         else
-            detail::deal_out<unroll>(threads, loops.iterations(), visit);
+            detail::deal_out<unroll, is_pure, Cursor>(threads, loops, body, sums...);
         (sums.end(), ...);
     }
+}
+
+// The same for a loop whose iterations hold shared loops too: body(part, counters...). A team of
+// whole blocks splits, if that gives more of it work. `Traits` are those of the parts.
+template <unsigned Traits, class Team, class Nest, class Body>
+GPUPP_DEVICE void share_among_parts(Team &threads, const Nest &loops, Body &&body) {
+    const count items = threads.is_spare ? 0 : loops.iterations();
+    const auto has_lanes = [&](unsigned lanes) { return items <= threads.size / lanes; };
+    const unsigned lane_bits = has_lanes(32) ? 5 : has_lanes(16) ? 4 : 3;
+    const bool may_split = Team::is_fast && has_lane_groups && threads.kind >= GPUPP_IN_BLOCK;
+    int kind = GPUPP_ALONE;
+    if (may_split && Traits & GPUPP_TEAM_IN_STEP && has_lanes(8) &&
+        threads.local_size == GPUPP_TEAM_BLOCK)
+        kind = GPUPP_INTERLEAVED;
+    else if (may_split && (Traits & GPUPP_TEAM_ALONG || has_lanes(32)))
+        kind = GPUPP_IN_WARP;
+    typename Team::part part(threads, kind, kind == GPUPP_INTERLEAVED ? 8 - lane_bits : lane_bits);
+    const auto with_part = [&](auto... counters) { body(part, counters...); };
+    // The parts use the same shared memory as the whole.
+    if (kind != GPUPP_ALONE)
+        barrier();
+    part.template take_turns<false>(items, [&](count item) {
+        using Cursor = detail::cursor<0, Nest>;
+        Cursor(loops, (typename Cursor::Index)item, 0).run(with_part);
+    });
+    if (kind != GPUPP_ALONE)
+        barrier();
 }
 
 } // namespace gpupp

@@ -10,6 +10,7 @@ struct general {
     static constexpr bool is_disjoint = false, is_one_pass = false, is_packed = false;
     static constexpr bool has_teams = true;
     static constexpr int unroll = 1, block = 1;
+    static constexpr int most_threads = 0, resident_blocks = 0; // launch bounds, if not 0
 };
 // `Block` is the block size that it is fastest for.
 template <int Unroll, int Block = 256> struct disjoint : general {
@@ -23,8 +24,11 @@ template <int Pack> struct packed : disjoint<Pack> {
     static constexpr bool is_packed = true;
 };
 
-struct teamed : disjoint<1> {
-    static constexpr bool has_teams = true;
+constexpr bool in_several_passes = false;
+
+template <int Threads, int Blocks, bool IsOnePass = true> struct teamed : disjoint<1> {
+    static constexpr bool has_teams = true, is_one_pass = IsOnePass;
+    static constexpr int most_threads = Threads, resident_blocks = Blocks;
 };
 
 // A pointer that is __restrict__ in the variants that rule out overlap.

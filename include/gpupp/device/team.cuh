@@ -9,26 +9,45 @@
 
 namespace gpupp {
 
-template <class Variant> class team {
-    const gpupp_work &work;
-    unsigned turn = 0; // which of the meeting's two sets of slots is free
+// `IsPart` is for one of those into which a team splits.
+template <class Variant, bool IsPart = false> class team {
+    template <class, bool> friend class team;
 
-    GPUPP_DEVICE unsigned teams_in_block() const {
-        return kind == GPUPP_INTERLEAVED ? 1u << work.teams.lane_bits
-               : kind == GPUPP_IN_WARP   ? block_size(0) >> work.teams.lane_bits
-                                         : 1;
+    const gpupp_teams plan;
+    unsigned turn = 0;  // which of the meeting's two sets of slots is free
+    unsigned group = 0; // which team of blocks it is in
+    unsigned own_place = 0;
+    count first_item, item_stride; // of the block's teams; of the thread, if it is alone
+
+    GPUPP_DEVICE void form(unsigned groups) {
+        const unsigned thread = thread_index(0), bits = plan.lane_bits;
+        const unsigned low = thread & ((1u << bits) - 1), high = thread >> bits;
+        const unsigned teams = kind == GPUPP_IN_WARP ? block_size(0) >> bits : 1u << bits;
+        size = local_size = kind == GPUPP_IN_WARP ? 1u << bits : block_size(0) >> bits;
+        lane = local_lane = kind == GPUPP_IN_WARP ? low : high;
+        place = own_place = kind == GPUPP_IN_WARP ? high : low;
+        if (is_in_grid()) {
+            nth_block = group % plan.blocks;
+            group /= plan.blocks;
+            groups /= plan.blocks;
+            size *= plan.blocks;
+            // Warps are dealt out among the blocks, so that a short loop reaches all processors.
+            lane = (thread / warp_size * plan.blocks + nth_block) * warp_size + thread % warp_size;
+        }
+        first_item = (count)group * teams;
+        item_stride = (count)groups * teams;
     }
+
+    GPUPP_DEVICE bool is_in_grid() const { return !IsPart && kind == GPUPP_IN_GRID; }
 
     // The top bit flips when the last block arrives, and the others are then zero again.
     GPUPP_DEVICE void meet_other_blocks() const {
         constexpr unsigned top = 1u << 31;
         barrier();
         if (thread_index(0) == 0) {
-            unsigned *const arrivals =
-                &work.teams.meeting->arrivals[block_index(0) / work.teams.blocks];
+            unsigned *const arrivals = &plan.meeting->arrivals[group];
             fence_device();
-            const unsigned before =
-                native_add(arrivals, lane == 0 ? top - (work.teams.blocks - 1) : 1u);
+            const unsigned before = native_add(arrivals, lane == 0 ? top - (plan.blocks - 1) : 1u);
             while (((before ^ *(volatile unsigned *)arrivals) & top) == 0) {
             }
             fence_device();
@@ -39,11 +58,11 @@ template <class Variant> class team {
     // Each block leaves its first thread's value. Returns the slot of the team's first block.
     template <class T> GPUPP_DEVICE auto post(const T &value) {
         static_assert(sizeof(T) <= GPUPP_TEAM_SLOT_BYTES);
-        auto *const slots = work.teams.meeting->slots[turn ^= 1];
+        auto *const slots = plan.meeting->slots[turn ^= 1];
         if (thread_index(0) == 0)
             *(detail::words<T> *)slots[block_index(0)] = bits_as<detail::words<T>>(value);
         meet_other_blocks();
-        return slots + (block_index(0) - lane / local_size);
+        return slots + (block_index(0) - nth_block);
     }
 
     template <class T> GPUPP_DEVICE static T collect(const volatile unsigned *slot) {
@@ -84,35 +103,44 @@ template <class Variant> class team {
         barrier();
         if (is_leader())
             for (unsigned other = 1; other < size; other++)
-                partial.merge(bits_as<T>(of_thread[(other << work.teams.lane_bits) + place]));
+                partial.merge(bits_as<T>(of_thread[(other << plan.lane_bits) + place]));
     }
 
   public:
+    using part = team<Variant, true>;
     static constexpr bool may_share = Variant::has_teams, is_fast = Variant::is_disjoint;
     const int kind;
     unsigned size = 1, lane = 0;
     // The same within this block, and which of the block's teams it is.
     unsigned local_size = 1, local_lane = 0, place = 0;
+    unsigned nth_block = 0;
     // An interleaved block that has run out of iterations has threads to spare. They follow another
     // team's code for the sake of the barriers, and do no work.
     bool is_spare = false;
 
     GPUPP_DEVICE explicit team(const gpupp_work &work)
-        : work(work), kind(Variant::has_teams ? work.teams.kind : GPUPP_ALONE) {
+        : plan(work.teams), group(block_index(0)),
+          kind(Variant::has_teams ? plan.kind : GPUPP_ALONE) {
         if (is_alone())
-            return;
-        const unsigned thread = thread_index(0), bits = work.teams.lane_bits;
-        const unsigned low = thread & ((1u << bits) - 1), high = thread >> bits;
-        local_size = kind == GPUPP_IN_WARP ? 1u << bits : block_size(0) >> bits;
-        local_lane = kind == GPUPP_IN_WARP ? low : high;
-        place = kind == GPUPP_IN_WARP ? high : low;
-        size = local_size * work.teams.blocks;
-        lane = block_index(0) % work.teams.blocks * local_size + local_lane;
+            first_item = thread_id(), item_stride = thread_count();
+        else
+            form(grid_size(0));
+    }
+
+    // One of the parts of `whole`, which must have whole blocks unless those are alone.
+    template <bool WholeIsPart>
+    GPUPP_DEVICE team(const team<Variant, WholeIsPart> &whole, int kind, unsigned lane_bits)
+        : plan{kind, lane_bits, 1, nullptr}, group(whole.nth_block), kind(kind) {
+        if (is_alone())
+            first_item = whole.lane, item_stride = whole.size;
+        else
+            form(whole.plan.blocks);
     }
 
     GPUPP_DEVICE bool is_alone() const {
-        return !Variant::has_teams || (!Variant::is_disjoint && kind == GPUPP_ALONE);
+        return !Variant::has_teams || ((IsPart || !Variant::is_disjoint) && kind == GPUPP_ALONE);
     }
+    GPUPP_DEVICE unsigned lane_bits() const { return plan.lane_bits; }
     GPUPP_DEVICE bool is_leader() const { return lane == 0 && !is_spare; }
 
     // Waits for those of the team that are in this block.
@@ -126,7 +154,7 @@ template <class Variant> class team {
     // What any thread has stored before, all can see afterwards.
     GPUPP_DEVICE void wait() const {
         if constexpr (Variant::has_teams) {
-            if (kind == GPUPP_IN_GRID)
+            if (is_in_grid())
                 meet_other_blocks();
             else if (!is_alone())
                 wait_locally();
@@ -143,7 +171,7 @@ template <class Variant> class team {
             if (kind == GPUPP_IN_WARP) {
                 const T leaders = from_lane(value, 0);
                 copy_object(value, &leaders);
-            } else if (kind == GPUPP_IN_GRID) {
+            } else if (is_in_grid()) {
                 const T leaders = collect<T>(*post(value));
                 copy_object(value, &leaders);
             } else if (!is_alone()) {
@@ -159,13 +187,13 @@ template <class Variant> class team {
                 partial.merge(from_lane(partial, lane ^ distance));
             return;
         }
-        if (kind == GPUPP_INTERLEAVED)
+        if (IsPart || kind == GPUPP_INTERLEAVED)
             merge_interleaved(partial);
         else
             merge_in_block(partial, local_size);
-        if (kind == GPUPP_IN_GRID) {
+        if (is_in_grid()) {
             const auto slots = post(partial);
-            const unsigned blocks = work.teams.blocks;
+            const unsigned blocks = plan.blocks;
             if (local_lane < blocks)
                 partial = collect<T>(slots[local_lane]);
             for (unsigned block = local_lane + local_size; block < blocks; block += local_size)
@@ -175,38 +203,38 @@ template <class Variant> class team {
         broadcast_in_block(partial);
     }
 
-    // Runs the team's iterations of the launch.
-    template <class Mapping, class Nest, class Body>
-    GPUPP_DEVICE void run(const Nest &loops, Body &body) {
-        if constexpr (!Variant::has_teams) {
-            for_each<Variant, Mapping>(work, loops, body);
-        } else {
-            const unsigned own_place = place, teams = teams_in_block();
-            const count iterations = loops.iterations();
-            const count length =
-                !Variant::is_disjoint && work.keeps_order ? detail::inner_iterations(loops) : 1;
-            const count first =
-                is_alone() ? thread_id() : (count)(block_index(0) / work.teams.blocks) * teams;
-            const count stride =
-                is_alone() ? thread_count() : (count)(grid_size(0) / work.teams.blocks) * teams;
-            GPUPP_NO_UNROLL
-            for (count begin = first * length; begin < iterations; begin += stride * length) {
-                is_spare = begin + own_place >= iterations;
-                if (is_spare && kind != GPUPP_INTERLEAVED)
-                    break;
-                place = is_spare ? 0 : own_place;
-                GPUPP_NO_UNROLL
-                for (count nth = 0; nth < length; nth++)
-                    detail::run_nth(loops, begin + place + nth, body);
-            }
+    // Calls visit(item) for this team's items.
+    template <bool IsOnePass, class Visit>
+    GPUPP_DEVICE void take_turns(count items, Visit &&visit) {
+        GPUPP_NO_UNROLL
+        for (count first = first_item; first < items; first += item_stride) {
+            is_spare = first + own_place >= items;
+            if (is_spare && kind != GPUPP_INTERLEAVED)
+                break;
+            place = is_spare ? 0 : own_place;
+            visit(first + place);
+            if (IsOnePass)
+                break;
         }
     }
 };
 
 // Runs a team's iterations of a gpu_launch: body(counters...).
-template <class Mapping = mapping<level::global, axes::all>, class Team, class Nest, class Body>
-GPUPP_DEVICE void for_each_in_teams(Team &threads, const Nest &loops, Body &&body) {
-    threads.template run<Mapping>(loops, body);
+template <class Mapping = mapping<level::global, axes::all>, class Variant, class Nest, class Body>
+GPUPP_DEVICE void for_each_in_teams(team<Variant> &threads, const gpupp_work &work,
+                                    const Nest &loops, Body &&body) {
+    if constexpr (!Variant::has_teams) {
+        for_each<Variant, Mapping>(work, loops, body);
+    } else {
+        const bool keeps_order = !Variant::is_disjoint && work.keeps_order;
+        const count length = keeps_order ? detail::inner_iterations(loops) : 1;
+        threads.template take_turns<Variant::is_one_pass>(
+            keeps_order ? loops.trips[0] : loops.iterations(), [&](count item) {
+                GPUPP_NO_UNROLL
+                for (count nth = 0; nth < length; nth++)
+                    detail::run_nth(loops, item * length + nth, body);
+            });
+    }
 }
 
 } // namespace gpupp

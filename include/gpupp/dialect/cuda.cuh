@@ -3,6 +3,8 @@
 
 #include "cuda_like.cuh"
 
+#define GPUPP_BOUNDS_OF(Variant) __launch_bounds__(Variant::most_threads, Variant::resident_blocks)
+
 #define GPUPP_IS_LOCAL(pointer) __isLocal(pointer)
 
 // A permutation that moves no byte, and that only the assembler sees through.

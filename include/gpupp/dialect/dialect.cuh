@@ -49,12 +49,17 @@
 #define GPUPP_IS_LOCAL(pointer) false
 #endif
 
+// Tells the assembler how many registers it may use for a variant.
+#ifndef GPUPP_BOUNDS_OF
+#define GPUPP_BOUNDS_OF(Variant)
+#endif
+
 namespace gpupp {
 
 #ifdef SYCL_LANGUAGE_VERSION
-constexpr bool can_end_thread = false;
+constexpr bool can_end_thread = false, has_lane_groups = false;
 #else
-constexpr bool can_end_thread = true;
+constexpr bool can_end_thread = true, has_lane_groups = true;
 #endif
 
 // A function's address cannot become a void pointer in a constant expression, but this one's can.

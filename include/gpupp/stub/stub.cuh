@@ -201,6 +201,12 @@ class stub {
         note_trips(request.longest_free_loop, trips);
     }
 
+    // Each iteration has loops of its own, so it is worth a warp.
+    void shares_heavy(wide trips) {
+        shares_in_order(trips);
+        note_trips(request.longest_free_loop, trips * 32);
+    }
+
     // See gpupp_hold.
     template <class T>
     void holds(const char *name, const volatile void *pointer, wide bytes) const {

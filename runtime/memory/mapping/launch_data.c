@@ -26,23 +26,60 @@ static Problem find_needs(Layout *layout, const gpupp_array *arrays, size_t coun
     return problem == PROBLEM_NONE ? gpupp_follow_links(layout) : problem;
 }
 
-LaunchData *gpupp_data_find(const char *place, const gpupp_array *arrays, size_t count,
-                            char *why_not) {
+static LaunchData *find(const char *place, const gpupp_array *arrays, size_t count,
+                        Problem *problem) {
     LaunchData *data = gpupp_launch_data_begin(place);
     Layout *layout = &data->layout;
     gpupp_listed_lock();
     data->holds_lock = true;
-    const Problem problem = find_needs(layout, arrays, count);
-    if (problem == PROBLEM_NONE) {
-        for (size_t i = 0; i < layout->needs.count; i++)
-            if (layout->needs.items[i].home == HOME_LISTED)
-                gpupp_listed_end_wait(layout->needs.items[i].block);
-        gpupp_form_groups(layout, arrays, count);
+    *problem = find_needs(layout, arrays, count);
+    if (*problem != PROBLEM_NONE)
         return data;
-    }
-    gpupp_explain_problem(&layout->needs.items[layout->needs.count - 1], problem, why_not);
+    for (size_t i = 0; i < layout->needs.count; i++)
+        if (layout->needs.items[i].home == HOME_LISTED)
+            gpupp_listed_end_wait(layout->needs.items[i].block);
+    gpupp_form_groups(layout, arrays, count);
+    return data;
+}
+
+LaunchData *gpupp_data_find(const char *place, const gpupp_array *arrays, size_t count,
+                            char *why_not) {
+    Problem problem;
+    LaunchData *data = find(place, arrays, count, &problem);
+    if (problem == PROBLEM_NONE)
+        return data;
+    gpupp_explain_problem(&data->layout.needs.items[data->layout.needs.count - 1], problem,
+                          why_not);
     if (problem != PROBLEM_UNKNOWN_SIZE)
         gpupp_fail(place, "%s", why_not);
+    gpupp_data_cancel(data);
+    return NULL;
+}
+
+static size_t bytes_missing(const Layout *layout, const Need *need) {
+    const Group *group = group_of(layout, need);
+    if (!group)
+        return 0;
+    Range rest = need_touched(need), found;
+    const Block *block =
+        group->is_listed ? need->block : gpupp_table_holding(gpupp_automatic(), rest);
+    if (!block || !block_is_placed(block) || group_has_image(group))
+        return range_size(group->extent);
+    size_t bytes = 0;
+    while (gpupp_spans_next(&block->spans, &rest, HOST_NEWER, &found))
+        bytes += range_size(found);
+    return bytes;
+}
+
+LaunchData *gpupp_data_find_on_device(const char *place, const gpupp_array *arrays, size_t count) {
+    enum { LITTLE_BYTES = 16 << 10 };
+    Problem problem;
+    LaunchData *data = find(place, arrays, count, &problem);
+    size_t missing = 0;
+    for (size_t i = 0; problem == PROBLEM_NONE && i < data->layout.needs.count; i++)
+        missing += bytes_missing(&data->layout, &data->layout.needs.items[i]);
+    if (problem == PROBLEM_NONE && missing <= LITTLE_BYTES)
+        return data;
     gpupp_data_cancel(data);
     return NULL;
 }

@@ -20,6 +20,8 @@ typedef struct {
  * not known it returns null, and says why in the MESSAGE_CAPACITY bytes at `why_not`. */
 LaunchData *gpupp_data_find(const char *place, const gpupp_array *arrays, size_t count,
                             char *why_not);
+/* The same, but null unless all of it, but for a little, is known and on the device already. */
+LaunchData *gpupp_data_find_on_device(const char *place, const gpupp_array *arrays, size_t count);
 /* Puts them on the device and stores their device pointers in their slots. */
 void gpupp_data_to_device(LaunchData *data, gpupp_array *arrays, size_t count, bool may_stay,
                           DataFacts *facts);

@@ -50,7 +50,7 @@ static bool add_cuda_flags(const Invocation *run, DeviceCode kind, StringVec *wo
     ADD_WORDS(arena, words, "-O2", "-Wno-deprecated-gpu-targets",
               allows_fusing(&run->arguments) ? "-fmad=true" : "-fmad=false");
     if (has_fast_math(&run->arguments))
-        ADD_WORDS(arena, words, "-prec-div=false", "-prec-sqrt=false");
+        ADD_WORDS(arena, words, "-prec-div=false", "-prec-sqrt=false", "-ftz=true");
     if (wants_debug_info(&run->arguments))
         ADD_WORDS(arena, words, "-g", "-lineinfo");
     if (has_unsigned_char(&run->arguments))

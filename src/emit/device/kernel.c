@@ -94,7 +94,7 @@ static void emit_signature(Generator *generator, Text *out) {
     emit_line_marker(generator, out, launch->outer.nest->directive->place);
     if (!launch->is_check)
         text_line(out, "template <class Variant>");
-    const char *bounds = "";
+    const char *bounds = launch->team_block ? "GPUPP_BOUNDS_OF(Variant) " : "";
     if (block[0])
         bounds = arena_printf(arena, "__launch_bounds__(%lld) ",
                               (long long)block[0] * block[1] * block[2]);
@@ -166,9 +166,9 @@ static void emit_launch_iterations(Generator *generator, Text *out) {
                                     alias, work, nest_value(generator));
     if (launch_has_teams(generator->launch))
         call =
-            arena_printf(arena, "gpupp::for_each_in_teams%s(gpupp_team, %s",
+            arena_printf(arena, "gpupp::for_each_in_teams%s(gpupp_team, %s, %s",
                          mapping ? arena_printf(arena, "<%s>", own_name(generator, "Mapping")) : "",
-                         nest_value(generator));
+                         work, nest_value(generator));
     emit_iterations(generator, out, call, &at_last);
 }
 

@@ -1,4 +1,5 @@
 #include "emit/device/site.h"
+#include "emit/device/teams.h"
 
 #include <gpupp/abi/launch.h>
 
@@ -53,20 +54,11 @@ static void emit_traits(Arena *arena, Text *out, const LaunchPlan *launch) {
         VEC_PUSH(arena, traits, "GPUPP_ARRANGED");
     if (launch->outer.nest->is_serial)
         VEC_PUSH(arena, traits, "GPUPP_SERIAL");
+    if (launch->outer.nest->host_loop)
+        VEC_PUSH(arena, traits, "GPUPP_TIME_LOOP");
     if (launch->strides->transposes)
         VEC_PUSH(arena, traits, "GPUPP_TRANSPOSES");
     emit_flags(out, "traits", &traits);
-}
-
-static void emit_team_traits(Arena *arena, Text *out, unsigned traits) {
-    static const char *const names[] = {"ALONG",       "ACROSS",           "IN_STEP",
-                                        "KEEPS_ORDER", "ONLY_KEEPS_ORDER", "RETURNS_TO_DATA",
-                                        "WAITS",       "WAITS_IF_GENERAL"};
-    StringVec flags = {0};
-    for (size_t bit = 0; bit < COUNT_OF(names); bit++)
-        if (traits >> bit & 1)
-            VEC_PUSH(arena, flags, arena_printf(arena, "GPUPP_TEAM_%s", names[bit]));
-    emit_flags(out, "team_traits", &flags);
 }
 
 static void emit_size(Text *out, const char *field, size_t size) {
@@ -102,13 +94,23 @@ static const char *disjoint_variant(Arena *arena, const LaunchPlan *launch) {
                         (long long)block[0] * block[1] * block[2]);
 }
 
+static const char *teamed_variant(Arena *arena, const LaunchPlan *launch) {
+    if (!launch->team_block)
+        return "general";
+    return arena_printf(arena, "teamed<%u, %u%s>", launch->team_block, launch->resident_team_blocks,
+                        launch->partial_bytes ? ", gpupp::in_several_passes" : "");
+}
+
 static void emit_kernels(Arena *arena, Text *out, const LaunchPlan *launch, const char *kernel) {
     const char *disjoint = disjoint_variant(arena, launch);
+    const char *teamed = launch_has_teams(launch) ? teamed_variant(arena, launch) : NULL;
     const char *variants[GPUPP_VARIANT_COUNT] = {
-        [GPUPP_GENERAL] = launch->needs_general_variant ? "general" : disjoint,
+        [GPUPP_GENERAL] = launch->needs_general_variant  ? "general"
+                          : launch->has_disjoint_variant ? disjoint
+                                                         : teamed,
         [GPUPP_DISJOINT] = launch->has_disjoint_variant ? disjoint : NULL,
         [GPUPP_PACKED] = launch->pack ? arena_printf(arena, "packed<%u>", launch->pack) : NULL,
-        [GPUPP_TEAMED] = launch_has_teams(launch) ? "teamed" : NULL,
+        [GPUPP_TEAMED] = teamed,
     };
     StringVec handles = {0};
     size_t count = COUNT_OF(variants);
@@ -144,8 +146,9 @@ const char *emit_site(Generator *generator, Text *out) {
         text_line(out, ".inner_loops = %s,", kernel_name(generator, "_inner_loops"));
     emit_size(out, "inner_loop_count", launch->inner.count);
     emit_kernels(arena, out, launch, kernel_name(generator, ""));
-    if (launch_has_teams(launch))
-        emit_team_traits(arena, out, launch->outer.nest->arrangement->team_traits);
+    if (launch_has_teams(launch) && launch->outer.nest->arrangement->team_traits)
+        text_line(out, ".team_traits = %s,",
+                  team_traits_text(arena, launch->outer.nest->arrangement->team_traits));
     if (launch->check)
         text_line(out, ".checker = {gpupp::kernel_handle<%s>(), %d, %s, %s, %zu},",
                   kernel_name(generator, "_check"), (int)launch->checker->grain,

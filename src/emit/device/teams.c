@@ -44,6 +44,25 @@ static void emit_sum(Generator *generator, Text *out, const Sum *sum) {
               &arguments, ");");
 }
 
+const char *team_traits_text(Arena *arena, unsigned traits) {
+    static const char *const names[] = {"ALONG",       "ACROSS",           "IN_STEP",
+                                        "KEEPS_ORDER", "ONLY_KEEPS_ORDER", "RETURNS_TO_DATA",
+                                        "WAITS",       "WAITS_IF_GENERAL", "SPLITS"};
+    StringVec flags = {0};
+    for (size_t bit = 0; bit < COUNT_OF(names); bit++)
+        if (traits >> bit & 1)
+            VEC_PUSH(arena, flags, arena_printf(arena, "GPUPP_TEAM_%s", names[bit]));
+    return string_join(arena, &flags, " | ");
+}
+
+static const char *share_options(Arena *arena, const SharedLoop *shared) {
+    const size_t fastest = shared->loops.count - 1 - shared->fastest;
+    const char *effects = shared->only_sums ? ", gpupp::effects::only_sums"
+                          : fastest         ? ", gpupp::effects::any"
+                                            : "";
+    return arena_printf(arena, fastest ? "%u%s, %zu" : "%u%s", shared->unroll, effects, fastest);
+}
+
 void emit_shared_loop(Generator *generator, Text *out, const Stmt *directive) {
     Arena *arena = generator->arena;
     Printer *printer = generator->printer;
@@ -71,10 +90,13 @@ void emit_shared_loop(Generator *generator, Text *out, const Stmt *directive) {
         emit_sum(generator, out, sum);
         text_printf(&tail, ", %s", sum->name);
     }
-    const size_t fastest = shared->loops.count - 1 - shared->fastest;
-    text_open(out, "gpupp::share<%u%s>(gpupp_team, %s, [&](%s)", shared->unroll,
-              fastest ? arena_printf(arena, ", %zu", fastest) : "", nest,
-              string_join(arena, &counters, ", "));
+    if (shared->splits)
+        text_open(out, "gpupp::share_among_parts<%s>(gpupp_team, %s, [&](auto &gpupp_team, %s)",
+                  shared->part_traits ? team_traits_text(arena, shared->part_traits) : "0", nest,
+                  string_join(arena, &counters, ", "));
+    else
+        text_open(out, "gpupp::share<%s>(gpupp_team, %s, [&](%s)", share_options(arena, shared),
+                  nest, string_join(arena, &counters, ", "));
     const Stmt *innermost = shared->loops.items[shared->loops.count - 1].stmt;
     printer_mark_parallel(printer, innermost);
     print_body(printer, out, innermost->loop.body);
@@ -92,12 +114,18 @@ void emit_arrangement_facts(Generator *generator, Text *out, const Notation *not
                   hazard->count ? notate_facts(notation, hazard) : "true");
     if (arrangement->needs_rows_apart)
         text_line(out, "%s.keeps_order_if_rows_repeat();", stub);
-    Map printed[2] = {0};
+    Map printed = {0};
     VEC_EACH (item, arrangement->shared) {
         const SharedLoop *shared = *item;
-        if (shared->trips &&
-            map_add(generator->arena, &printed[shared->keeps_order], shared->trips))
-            text_line(out, "%s.shares%s(%s);", stub, shared->keeps_order ? "_in_order" : "",
-                      notate(notation, shared->trips));
+        if (!shared->trips || shared->is_in_part)
+            continue;
+        const char *call = arena_printf(generator->arena, "%s.shares%s(%s);", stub,
+                                        shared->keeps_order ? "_in_order"
+                                        : shared->is_heavy  ? "_heavy"
+                                                            : "",
+                                        notate(notation, shared->trips));
+        if (!map_get_string(&printed, call))
+            text_line(out, "%s", call);
+        map_put_string(generator->arena, &printed, call, out);
     }
 }

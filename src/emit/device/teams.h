@@ -7,6 +7,9 @@
 void emit_arrangement_comment(Generator *generator, Text *out);
 
 /* It may stand in a callee, so it uses nothing of the current launch. */
+/* Empty if there are none. */
+const char *team_traits_text(Arena *arena, unsigned traits);
+
 void emit_shared_loop(Generator *generator, Text *out, const Stmt *directive);
 
 /* Tells the runtime when the chosen loops must run in order, and how long the shared ones are. */

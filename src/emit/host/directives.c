@@ -200,9 +200,48 @@ static void add_stand_ins(Lines *before, Lines *after_loop, Lines *after,
     }
 }
 
+static void add_stub_call(Lines *lines, const LaunchPlan *launch, const char *stub,
+                          const char *test, GlobalAddress *address_of, void *context) {
+    Arena *arena = lines->text.arena;
+    StringVec arguments = {0};
+    VEC_PUSH(arena, arguments, arena_printf(arena, "&%s", local_name(lines, "launch")));
+    VEC_EACH (passed, launch->passed)
+        VEC_PUSH(arena, arguments,
+                 passed->text ? passed_value(lines, passed) : address_of(context, passed->symbol));
+    VEC_EACH (section, launch->sections)
+        VEC_PUSH(arena, arguments, section_bytes(lines, *section));
+    mark_line(lines);
+    text_list(&lines->text, arena_printf(arena, "%sif (%s%s(", lines->indentation, test, stub),
+              &arguments, ")) {");
+}
+
+/* The first iteration has put the data on the device, and shown any fault at its own launch. */
+static void wrap_time_loop(Edits *edits, const LaunchPlan *launch, const char *stub,
+                           bool data_may_stay, GlobalAddress *address_of, void *context) {
+    const Nest *nest = launch->outer.nest;
+    Lines start = lines_for(edits, nest->origin), offer = lines_for(edits, nest->origin),
+          end = lines_for(edits, nest->origin);
+    const char *turn = local_name(&start, "turn"), *handle = local_name(&start, "launch");
+    add_line(&start, "{ int %s = 0;", turn);
+    add_line(&offer, "{ if (%s < 2 && ++%s == 2) { gpupp_launch %s = GPUPP_ZEROED;", turn, turn,
+             handle);
+    if (data_may_stay)
+        add_line(&offer, "%s.data_may_stay = 1;", handle);
+    add_stub_call(&offer, launch, stub, "!", address_of, context);
+    add_line(&offer, "    break; /* one kernel has run the rest of the loop */");
+    add_line(&offer, "} }");
+    add_line(&end, "}");
+    edits_wrap(edits, nest->host_loop->span, text_string(&start.text), text_string(&end.text));
+    edits_wrap(edits, nest->host_loop->loop.body->span, text_string(&offer.text),
+               text_string(&end.text));
+}
+
 void wrap_launch(Edits *edits, const LaunchPlan *launch, const char *stub, bool data_may_stay,
                  GlobalAddress *address_of, void *context) {
-    Arena *arena = edits->arena;
+    if (launch->outer.nest->host_loop) {
+        wrap_time_loop(edits, launch, stub, data_may_stay, address_of, context);
+        return;
+    }
     const Stmt *stmt = launch->outer.nest->origin;
     const Directive *directive = stmt->directive.directive;
     Lines before = lines_for(edits, stmt), after_loop = lines_for(edits, stmt),
@@ -218,17 +257,7 @@ void wrap_launch(Edits *edits, const LaunchPlan *launch, const char *stub, bool 
     if (data_may_stay)
         add_line(&before, "%s.data_may_stay = 1;", handle);
 
-    StringVec arguments = {0};
-    VEC_PUSH(arena, arguments, arena_printf(arena, "&%s", handle));
-    VEC_EACH (passed, launch->passed)
-        VEC_PUSH(arena, arguments,
-                 passed->text ? passed_value(&before, passed)
-                              : address_of(context, passed->symbol));
-    VEC_EACH (section, launch->sections)
-        VEC_PUSH(arena, arguments, section_bytes(&before, *section));
-    mark_line(&before);
-    text_list(&before.text, arena_printf(arena, "%sif (%s(", before.indentation, stub), &arguments,
-              ")) {");
+    add_stub_call(&before, launch, stub, "", address_of, context);
 
     add_line(&after_loop, "gpupp_host_loop_done(&%s);", handle);
     add_line(&after_loop, after.text.size ? "}" : "} }");

@@ -59,6 +59,20 @@ static void emit_layout_checks(Frame *frame, const Unit *unit, const RecordVec *
             emit_layout_check(frame, *record);
 }
 
+/* What is added to a time loop goes outside its guards, and what is added to a launch inside. */
+static void wrap_launches(Edits *edits, Frame *frame, const UnitPlan *plan,
+                          const Residency *residency, const char *tag, bool of_time_loops) {
+    VEC_EACH (launch, plan->launches) {
+        const Nest *nest = (*launch)->outer.nest;
+        if (of_time_loops != (nest->host_loop != NULL))
+            continue;
+        const char *stub = stub_name(frame->arena, *launch, tag);
+        emit_stub_prototype(&frame->head, *launch, stub);
+        wrap_launch(edits, *launch, stub, map_get(&residency->staying, nest_as_written(nest)),
+                    global_address, frame);
+    }
+}
+
 Text emit_host_file(Arena *arena, const UnitPlan *plan, const Residency *residency,
                     const KernelsFile *kernels) {
     const Unit *unit = plan->unit;
@@ -79,16 +93,11 @@ Text emit_host_file(Arena *arena, const UnitPlan *plan, const Residency *residen
         edits_survey(&edits, (*function)->body);
     declare_statics(&edits, &frame.tail, unit);
     declare_entries(&frame.tail, residency);
+    wrap_launches(&edits, &frame, plan, residency, kernels->tag, true);
     wrap_guards(&edits, out, residency, global_address, &frame);
     VEC_EACH (stmt, plan->host_directives)
         wrap_host_directive(&edits, *stmt, map_get(&residency->staying, *stmt));
-    VEC_EACH (launch, plan->launches) {
-        const char *stub = stub_name(arena, *launch, kernels->tag);
-        emit_stub_prototype(out, *launch, stub);
-        wrap_launch(&edits, *launch, stub,
-                    map_get(&residency->staying, (*launch)->outer.nest->origin), global_address,
-                    &frame);
-    }
+    wrap_launches(&edits, &frame, plan, residency, kernels->tag, false);
     emit_layout_checks(&frame, unit, &kernels->records);
 
     edits_apply(&edits, out);

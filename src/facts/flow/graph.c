@@ -120,6 +120,7 @@ static void build_loop(Builder *builder, Stmt *stmt, const Directive *region) {
     const Jumps *jumps = new_jumps(builder, stmt);
     Block *test = new_block(builder);
     Block *body = new_block(builder);
+    const size_t landmarks = builder->graph->calls.count + builder->graph->directive_exits.count;
     VEC_EACH (init, stmt->loop.init)
         build_stmt(builder, *init);
     add_edge(builder, builder->current, !region && surely_runs(builder->arena, stmt) ? body : test);
@@ -133,6 +134,10 @@ static void build_loop(Builder *builder, Stmt *stmt, const Directive *region) {
     continue_at(builder, test);
     build_branch(builder, stmt->loop.condition, body, jumps->on_break);
     builder->current = jumps->on_break;
+    if (builder->graph->calls.count + builder->graph->directive_exits.count > landmarks) {
+        jumps->on_break->is_landmark = true; /* it may be a time loop */
+        map_put(builder->arena, &builder->graph->directive_exits, stmt, jumps->on_break);
+    }
 }
 
 static void build_switch(Builder *builder, Stmt *stmt) {
