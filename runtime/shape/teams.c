@@ -33,15 +33,13 @@ static uint64_t wanted_lanes(const TeamRequest *request, uint64_t trips) {
                    : 1;
     if (!has(request, GPUPP_TEAM_ALONG))
         return keeps_order && lanes < TUNED_FEWEST_ORDERED_LANES ? 1 : lanes;
-    if (has(request, GPUPP_TEAM_RETURNS_TO_DATA))
-        lanes = larger(lanes,
-                       smaller(trips / TUNED_TRIPS_PER_LANE >> keeps_order, request->room.block));
-    else if (!keeps_order)
-        lanes = larger(lanes,
-                       smaller(trips / TUNED_TRIPS_PER_LANE, (uint64_t)request->device->warp_size));
-    else if (lanes < TUNED_FEWEST_BLOCK_LANES * 4)
-        lanes /= 2;
-    return larger(lanes, TUNED_FEWEST_LANES_ALONG);
+    if (keeps_order && trips < TUNED_SHORTEST_ORDERED_ROW && lanes < TUNED_FEWEST_LANES)
+        return 1;
+    const uint64_t most = has(request, GPUPP_TEAM_RETURNS_TO_DATA) ? request->room.block
+                          : keeps_order                            ? TUNED_ORDERED_LANES
+                                        : (uint64_t)request->device->warp_size;
+    return larger(larger(lanes >> (keeps_order && lanes < request->room.block), TUNED_FEWEST_LANES),
+                  smaller(trips / TUNED_TRIPS_PER_LANE, most));
 }
 
 bool gpupp_is_worth_one_kernel(const DeviceLimits *device, uint64_t longest_loop) {
@@ -67,9 +65,24 @@ static uint64_t blocks_of_team(const TeamRequest *request, bool waits) {
     return smaller(parts(trips, block), room / request->iterations);
 }
 
-static bool can_interleave(const TeamRequest *request) {
-    return has(request, GPUPP_TEAM_IN_STEP) && request->room.block == GPUPP_TEAM_BLOCK &&
-           request->iterations >= 1U << TUNED_FEWEST_INTERLEAVED_BITS;
+/* Returns log2 of the teams in a block, or 0 if they had better not be interleaved. Along rows it
+ * lets one warp keep the order for all of them. */
+static unsigned interleaving(const TeamRequest *request, uint64_t lanes) {
+    const uint64_t processors = (uint64_t)request->device->processors;
+    const bool keeps_order = has(request, GPUPP_TEAM_KEEPS_ORDER);
+    if (!has(request, GPUPP_TEAM_IN_STEP) || request->room.block != GPUPP_TEAM_BLOCK ||
+        request->iterations < 1U << TUNED_FEWEST_INTERLEAVED_BITS || lanes > 2 * GPUPP_TEAM_BLOCK)
+        return 0;
+    if (has(request, GPUPP_TEAM_ACROSS))
+        return (unsigned)larger(
+            TUNED_FEWEST_INTERLEAVED_BITS - !keeps_order,
+            smaller(bits_below(request->iterations / processors / TUNED_BLOCKS_TO_FILL),
+                    TUNED_MOST_INTERLEAVED_BITS));
+    if (!keeps_order || lanes < TUNED_FEWEST_LANES_ACROSS || lanes >= GPUPP_TEAM_BLOCK ||
+        request->device->warp_size < 1 << TUNED_MOST_INTERLEAVED_BITS)
+        return 0;
+    return (unsigned)larger(TUNED_FEWEST_INTERLEAVED_BITS - 1,
+                            bits_below(GPUPP_TEAM_BLOCK) - bits_below(lanes));
 }
 
 bool gpupp_shape_teams(const TeamRequest *request, gpupp_teams *teams, LaunchShape *shape) {
@@ -79,22 +92,17 @@ bool gpupp_shape_teams(const TeamRequest *request, gpupp_teams *teams, LaunchSha
     const uint64_t lanes =
         request->site->traits & GPUPP_TIME_LOOP
             ? larger(2 * trips, TUNED_FEWEST_BLOCK_LANES)
-            : smaller(
-                  wanted_lanes(request, trips),
-                  larger(trips, has(request, GPUPP_TEAM_SPLITS) ? request->longest_free_loop : 0) /
-                      2);
+            : smaller(wanted_lanes(request, trips), larger(trips, request->longest_free_loop) / 2);
     if (!request->room.block || lanes < TUNED_FEWEST_LANES)
         return false;
     const bool waits = has(request, GPUPP_TEAM_WAITS) ||
                        (request->is_general && has(request, GPUPP_TEAM_WAITS_IF_GENERAL));
     uint64_t block = request->room.block, per_block = 1;
     *teams = (gpupp_teams){GPUPP_IN_BLOCK, .blocks = 1};
-    if (can_interleave(request) && lanes <= 2 * block) {
-        const unsigned bits = bits_below(
-            request->iterations / (uint64_t)request->device->processors / TUNED_BLOCKS_TO_FILL);
+    teams->lane_bits = interleaving(request, lanes);
+    if (teams->lane_bits > 0) {
         teams->kind = GPUPP_INTERLEAVED;
-        teams->lane_bits = (unsigned)larger(TUNED_FEWEST_INTERLEAVED_BITS,
-                                            smaller(bits, TUNED_MOST_INTERLEAVED_BITS));
+        teams->runs_along = has(request, GPUPP_TEAM_ALONG);
         per_block = 1U << teams->lane_bits;
     } else if (warp >= TUNED_FEWEST_LANES && (lanes < TUNED_FEWEST_BLOCK_LANES || block <= warp)) {
         teams->kind = GPUPP_IN_WARP;

@@ -35,7 +35,8 @@ enum {
      * least a sector at a time; one that cuts across rows must make up for the transfers it wastes.
      */
     TUNED_FEWEST_LANES = 4,
-    TUNED_FEWEST_LANES_ALONG = 8,
+    TUNED_ORDERED_LANES = 16,
+    TUNED_SHORTEST_ORDERED_ROW = 24,
     TUNED_FEWEST_LANES_ACROSS = 8,
     TUNED_FEWEST_STRIDING_LANES = 64,
     TUNED_FEWEST_ORDERED_LANES = 16, /* where they are only there to fill the device */

@@ -7,6 +7,8 @@
 #include "repair/repair.h"
 #include "repair/sites.h"
 
+#include <gpupp/abi/array.h>
+
 /* Takes over `operand`. */
 static Expr *call_on(Arena *arena, const char *method, const Candidates *candidates,
                      Expr *operand) {
@@ -73,8 +75,20 @@ static bool is_plain_subscript(const Nest *launch, const Expr *lvalue, const Roo
            (array || !variable || variable->role == ROLE_VALUE || variable->role == ROLE_REDUCED);
 }
 
+/* The element that the lvalue is a member of, if checking that will do; else the lvalue. */
+static Expr *checked_part(Expr *lvalue, const Candidates *candidates) {
+    Expr *element = lvalue;
+    while (element->kind == EXPR_MEMBER)
+        element = element->member.object;
+    const bool is_element = expr_is_indirect(element) && !expr_enclosing_lvalue(element) &&
+                            candidates->roots.count == 1 &&
+                            type_same(element->type, candidates->roots.items[0]->ranges->element);
+    return is_element && element->type->size <= GPUPP_LARGEST_CHECKED_ELEMENT ? element : lvalue;
+}
+
 static void check_lvalue(const Repair *repair, Expr *lvalue, const Candidates *candidates) {
     Arena *arena = repair->compiler->arena;
+    lvalue = checked_part(lvalue, candidates);
     if (candidates->roots.count == 1 &&
         is_plain_subscript(repair->launch->nest, lvalue, candidates->roots.items[0])) {
         wrap(arena, "index", candidates, lvalue->index.offset);
@@ -82,7 +96,10 @@ static void check_lvalue(const Repair *repair, Expr *lvalue, const Candidates *c
         return;
     }
     Expr *whole = addressable_part(lvalue);
-    Expr *call = call_on(arena, "within", candidates, expr_address_of(arena, whole));
+    const bool is_element = whole == lvalue && candidates->roots.count == 1 &&
+                            lvalue->type->size == candidates->roots.items[0]->ranges->element->size;
+    Expr *call = call_on(arena, is_element ? "element" : "within", candidates,
+                         expr_address_of(arena, whole));
     if (whole != lvalue) {
         const int64_t run[] = {lvalue_bytes(lvalue), offset_in_addressable(lvalue)};
         for (size_t i = 0; i < COUNT_OF(run); i++)

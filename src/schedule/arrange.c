@@ -201,9 +201,10 @@ unsigned layout_traits(const Arranger *arranger, const Stmt *outer, size_t first
             along +=
                 contiguity_gain(arranger->trace, shared->loops.items[shared->fastest].stmt, outer);
     }
-    if (along < 0)
-        return GPUPP_TEAM_ACROSS | (arranger->is_in_step ? GPUPP_TEAM_IN_STEP : 0);
-    return along > 0 && !arranger->has_lone_loop ? GPUPP_TEAM_ALONG : 0;
+    const unsigned layout = along < 0                               ? GPUPP_TEAM_ACROSS
+                            : along > 0 && !arranger->has_lone_loop ? GPUPP_TEAM_ALONG
+                                                                    : 0;
+    return layout | (layout && arranger->is_in_step ? GPUPP_TEAM_IN_STEP : 0);
 }
 
 static unsigned order_traits(const Arrangement *arrangement) {

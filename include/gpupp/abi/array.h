@@ -65,6 +65,9 @@ typedef struct gpupp_element {
     size_t link_count;
 } gpupp_element;
 
+/* The members of a struct up to this size share one check, so its window holds whole elements. */
+enum { GPUPP_LARGEST_CHECKED_ELEMENT = 128 };
+
 /* Where on the device the part of an array is that the loop may touch. The runtime fills it in. */
 typedef struct gpupp_window {
     const char *name;
@@ -72,6 +75,7 @@ typedef struct gpupp_window {
     size_t shift; /* a device address less the host's */
     int first;    /* the subscripts that are inside it, as far as an int can hold them */
     unsigned count;
+    size_t starts, refuge; /* the bytes from `begin` at which an element fits; and the first one */
 } gpupp_window;
 
 typedef struct gpupp_array {

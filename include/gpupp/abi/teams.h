@@ -6,9 +6,8 @@
 enum gpupp_team_trait {
     /* Neighbouring data belongs to one iteration, so that a lone thread would waste transfers. */
     GPUPP_TEAM_ALONG = 1,
-    /* It belongs to neighbouring iterations. With the next, all of those take the same path. */
-    GPUPP_TEAM_ACROSS = 2,
-    GPUPP_TEAM_IN_STEP = 4,
+    GPUPP_TEAM_ACROSS = 2,            /* it belongs to neighbouring iterations */
+    GPUPP_TEAM_IN_STEP = 4,           /* with either: all iterations take the same path */
     GPUPP_TEAM_KEEPS_ORDER = 8,       /* in some sum */
     GPUPP_TEAM_ONLY_KEEPS_ORDER = 16, /* in a sum in each shared loop */
     GPUPP_TEAM_RETURNS_TO_DATA = 32,  /* in a second loop */
@@ -42,7 +41,8 @@ typedef struct gpupp_meeting {
 typedef struct gpupp_teams {
     int kind;
     unsigned lane_bits; /* in a warp, log2 of its lanes; interleaved, of the teams in a block */
-    unsigned blocks;    /* of one team */
+    int runs_along;  /* interleaved in the first warp only; after it, neighbours are in one team */
+    unsigned blocks; /* of one team */
     gpupp_meeting *meeting;
 } gpupp_teams;
 

@@ -72,6 +72,13 @@ class bounds {
         return is_inside ? subscript : of[Window].first;
     }
 
+    // A pointer to one of its elements.
+    template <unsigned Window, class T> GPUPP_DEVICE T *element(T *pointer) {
+        const bool is_inside = (size_t)pointer - of[Window].begin < of[Window].starts;
+        note<Window>(is_inside);
+        return (T *)((char *)pointer + (long)(is_inside ? 0 : of[Window].refuge - (size_t)pointer));
+    }
+
     // A pointer into one of these arrays.
     template <unsigned... Windows, class T> GPUPP_DEVICE T *within(T *pointer) {
         return (T *)((char *)pointer +

@@ -399,7 +399,7 @@ GPUPP_DEVICE void share_among_parts(Team &threads, const Nest &loops, Body &&bod
     const unsigned lane_bits = has_lanes(32) ? 5 : has_lanes(16) ? 4 : 3;
     const bool may_split = Team::is_fast && has_lane_groups && threads.kind >= GPUPP_IN_BLOCK;
     int kind = GPUPP_ALONE;
-    if (may_split && Traits & GPUPP_TEAM_IN_STEP && has_lanes(8) &&
+    if (may_split && Traits == (GPUPP_TEAM_ACROSS | GPUPP_TEAM_IN_STEP) && has_lanes(8) &&
         threads.local_size == GPUPP_TEAM_BLOCK)
         kind = GPUPP_INTERLEAVED;
     else if (may_split && (Traits & GPUPP_TEAM_ALONG || has_lanes(32)))

@@ -26,6 +26,11 @@ template <class Variant, bool IsPart = false> class team {
         size = local_size = kind == GPUPP_IN_WARP ? 1u << bits : block_size(0) >> bits;
         lane = local_lane = kind == GPUPP_IN_WARP ? low : high;
         place = own_place = kind == GPUPP_IN_WARP ? high : low;
+        if (!IsPart && plan.runs_along && thread >= warp_size) {
+            constexpr unsigned others = GPUPP_TEAM_BLOCK - warp_size;
+            place = own_place = ((thread - warp_size) << bits) / others;
+            lane = local_lane = (warp_size >> bits) + thread - warp_size - place * (others >> bits);
+        }
         if (is_in_grid()) {
             nth_block = group % plan.blocks;
             group /= plan.blocks;
@@ -99,11 +104,15 @@ template <class Variant, bool IsPart = false> class team {
     template <class T> GPUPP_DEVICE void merge_interleaved(T &partial) {
         using Boxes = detail::words<T>[GPUPP_TEAM_BLOCK];
         GPUPP_SHARED(Boxes, of_thread);
-        of_thread[thread_index(0)] = bits_as<detail::words<T>>(partial);
-        barrier();
-        if (is_leader())
-            for (unsigned other = 1; other < size; other++)
-                partial.merge(bits_as<T>(of_thread[(other << plan.lane_bits) + place]));
+        auto *const box = &of_thread[(lane << plan.lane_bits) + own_place];
+        GPUPP_NO_UNROLL
+        for (unsigned half = size / 2; half > 0; half /= 2) {
+            if (lane >= half && lane < 2 * half)
+                *box = bits_as<detail::words<T>>(partial);
+            barrier();
+            if (lane < half)
+                partial.merge(bits_as<T>(box[half << plan.lane_bits]));
+        }
     }
 
   public:
@@ -130,7 +139,7 @@ template <class Variant, bool IsPart = false> class team {
     // One of the parts of `whole`, which must have whole blocks unless those are alone.
     template <bool WholeIsPart>
     GPUPP_DEVICE team(const team<Variant, WholeIsPart> &whole, int kind, unsigned lane_bits)
-        : plan{kind, lane_bits, 1, nullptr}, group(whole.nth_block), kind(kind) {
+        : plan{kind, lane_bits, 0, 1, nullptr}, group(whole.nth_block), kind(kind) {
         if (is_alone())
             first_item = whole.lane, item_stride = whole.size;
         else

@@ -158,6 +158,8 @@ static void drop_unless_held(Range range) {
 }
 
 void gpupp_automatic_evict(Range range, const char *place, CopyCause cause) {
+    if (table.block_count == 0)
+        return;
     Copies copies = {.direction = COPY_DOWNLOAD, .cause = cause, .place = place};
     add_write_backs(&copies, range);
     gpupp_copies_run(&copies);

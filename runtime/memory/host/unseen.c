@@ -8,6 +8,7 @@
 #include "track/allocations.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <string.h>
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
 } Guarded;
 
 static LIST(Guarded) guarded_functions; /* under the lock */
+static atomic_bool has_handed_over;
 
 /* A pointer at the edge of one object may belong to its neighbour: one past the end, or, for
  * subscripts that count from 1, one element before the start. */
@@ -65,6 +67,7 @@ static void hand_over(const Block *section, int how, const char *place) {
         return;
     }
     give_to_host(section, writes, place);
+    has_handed_over = true;
     listing->handed_to[writes] = greater(listing->handed_to[writes], gpupp_watched.unseen_call);
 }
 
@@ -101,6 +104,8 @@ void gpupp_hand_back(const char *place) {
     if (!GPUPP_LISTS_DATA)
         return;
     gpupp_count_unseen_calls(1);
+    if (!has_handed_over)
+        return;
     const unsigned long call = greater(gpupp_watched.unseen_call, 1);
     gpupp_listed_lock();
     Range rest = EVERYTHING;

@@ -178,19 +178,28 @@ static long int_sized(long number) {
 }
 
 static gpupp_window window_of(const Need *need, uintptr_t shift) {
-    const Range touched = need_touched(need);
+    Range touched = need_touched(need);
     /* A sanitizer that checks bounds is left to it, since it shows the statement. */
     if (need->is_unbounded || gpupp_device_if_started()->limits.checks_bounds)
-        return (gpupp_window){need->name, 0, ADDRESS_LIMIT, shift, -INT_MAX, UINT_MAX};
+        return (gpupp_window){need->name, 0,        ADDRESS_LIMIT, shift,
+                              -INT_MAX,   UINT_MAX, ADDRESS_LIMIT, 0};
     if (range_is_empty(touched))
         return (gpupp_window){need->name, .shift = shift};
-    const Range whole = need_inner_elements(need, touched);
     const long size = (long)need_element_size(need);
+    if (size <= GPUPP_LARGEST_CHECKED_ELEMENT)
+        touched = need_whole_elements(need, touched);
+    const Range whole = need_inner_elements(need, touched);
     const long first = int_sized((long)(whole.begin - need->pointer) / size);
     const long end = int_sized((long)(whole.end - need->pointer) / size);
-    return (gpupp_window){need->name,          touched.begin + shift,
-                          range_size(touched), shift,
-                          (int)first,          end > first ? (unsigned)(end - first) : 0};
+    return (gpupp_window){
+        need->name,
+        touched.begin + shift,
+        range_size(touched),
+        shift,
+        (int)first,
+        end > first ? (unsigned)(end - first) : 0,
+        range_size(touched) < (size_t)size ? 0 : range_size(touched) - (size_t)size + 1,
+        whole.begin + shift};
 }
 
 /* Returns whether all that are used are multiples of 16. */
