@@ -8,7 +8,7 @@
 
 static double sweep(int n, const double *u, double *next) {
     double residual = 0;
-#pragma gpu_launch(collapse=2, reduce(max:residual))
+#pragma gpu_launch
     for (int i = 1; i < n - 1; i++)
         for (int j = 1; j < n - 1; j++) {
             int at = i * n + j;

@@ -23,7 +23,7 @@ void recurrences(double *a, double *b, double **rows, int n) {
         a[i] =            // expected-note {{writes it here}}
             a[n - 1 - i]; // expected-error {{reads what another iteration writes}}
 
-#pragma gpu_launch(block_size = 64) // expected-note {{leave it on the host}}
+#pragma gpu_launch(collapse = 1) // expected-note {{leave it on the host}}
     for (unsigned long i = 1; i < (unsigned long)n; i++)
         for (int j = 0; j < n; j++)
             rows[i][j] =        // expected-note {{writes it here}}
