@@ -12,6 +12,7 @@
 #include "device/space.cuh"
 #include "device/stop.cuh"
 #include "device/storage.cuh"
+#include "device/tiles.cuh"
 #include "device/watch.cuh"
 #include "stub/patterns.cuh"
 #include "stub/ranges.cuh"

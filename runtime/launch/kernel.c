@@ -8,6 +8,7 @@
 #include "memory/mapping/loans.h"
 #include "profile/profile.h"
 #include "shape/arithmetic.h"
+#include "shape/tiles.h"
 #include "shape/tuning.h"
 
 #include <inttypes.h>
@@ -69,10 +70,15 @@ static void give_back(Temporaries temporaries) {
         gpupp_pool_give(temporaries.scratch);
 }
 
+/* Whether the iterations need nothing but to be run. */
+static bool is_sound(const Admission *admission) {
+    return admission->facts.are_disjoint && !admission->updates_meet && !admission->keeps_order &&
+           !admission->shadow.device;
+}
+
 static int choose_variant(const KernelRun *run, const Shapes *shapes, const Admission *admission) {
     const DataFacts *facts = &admission->facts;
-    if (!facts->are_disjoint || admission->updates_meet || admission->keeps_order ||
-        admission->shadow.device || run->request->needs_general ||
+    if (!is_sound(admission) || run->request->needs_general ||
         (run->site->traits & GPUPP_ONE_PASS && !shapes->plain.is_one_pass))
         return GPUPP_GENERAL;
     if (shapes->packed.is_packed && facts->are_aligned)
@@ -144,7 +150,10 @@ static void trace_teams(const KernelRun *run, const gpupp_teams *teams, unsigned
               kinds[teams->kind]);
 }
 
-static void trace(const KernelRun *run, const LaunchShape *shape) {
+static void trace(const KernelRun *run, int variant, const LaunchShape *shape) {
+    if (variant >= GPUPP_TILED)
+        gpupp_say("tiles %s rows=%u", run->site->place,
+                  run->site->tiles[variant - GPUPP_TILED].rows);
     if (run->request->work->teams.kind != GPUPP_ALONE)
         trace_teams(run, &run->request->work->teams, shape->block[0]);
     gpupp_say("launch %s iterations=%" PRIu64 " grid=%u,%u,%u block=%u,%u,%u shared=%zu%s",
@@ -218,9 +227,14 @@ bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
     const Shape *shape = choose_shape(run, shapes, variant, &admission.facts);
     describe_work(run, shape, temporaries, &admission);
     LaunchShape launch = shape->launch;
-    variant = form_teams(run, shapes, &admission, variant, &launch);
+    const int tiled =
+        shapes->may_tile && is_sound(&admission)
+            ? gpupp_shape_tiles(&run->device->limits, site, &run->request->contraction, &launch)
+            : GPUPP_GENERAL;
+    variant =
+        tiled != GPUPP_GENERAL ? tiled : form_teams(run, shapes, &admission, variant, &launch);
     if (settings->trace)
-        trace(run, &launch);
+        trace(run, variant, &launch);
     OutputCollector collector;
     if (ring)
         gpupp_output_begin(&collector, ring, site->place);

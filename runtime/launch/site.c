@@ -43,8 +43,10 @@ static BackendStatus query_limits(const gpupp_site *site, KernelLimits *tightest
             continue;
         KernelLimits limits = *tightest;
         status = gpupp_backend.kernel_limits(&site->kernels[variant], &limits);
-        if (variant == GPUPP_TEAMED) {
-            *team_block = limits.threads_per_block;
+        if (variant >= GPUPP_TEAMED) {
+            *team_block = *team_block && *team_block < limits.threads_per_block
+                              ? *team_block
+                              : limits.threads_per_block;
         } else if (limits.threads_per_block < tightest->threads_per_block) {
             tightest->threads_per_block = limits.threads_per_block;
             tightest->registers_per_thread = limits.registers_per_thread;
@@ -178,6 +180,10 @@ static bool resolve(Query *query, const Device *device, ShapeRequest request, Sh
         return false;
     if (query->site->kernels[GPUPP_TEAMED].entry && request.extent[0] > 0)
         shapes->teams = room_for_teams(query, device, &request, &shapes->plain);
+    shapes->may_tile = query->site->kernels[GPUPP_TILED].entry &&
+                       query->state->team_block >= GPUPP_TILE_BLOCK && !request.given.block.count &&
+                       !request.defaults.block.count && !request.defaults.iters_per_thread.count &&
+                       !request.defaults.schedule;
     reserve_shared(query, shapes->plain.launch.shared_bytes);
     reserve_shared(query, shapes->packed.launch.shared_bytes);
     return true;

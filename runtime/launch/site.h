@@ -14,6 +14,7 @@ typedef struct {
     Shape plain;
     Shape packed;  /* only if its is_packed is set */
     Shape thinned; /* only if its is_thinned is set */
+    bool may_tile;
     TeamRoom teams;
 } Shapes;
 
@@ -31,7 +32,7 @@ typedef struct gpupp_site_state {
 
     pthread_mutex_t lock; /* for the rest */
     KernelLimits limits;  /* the tightest among the variants */
-    int team_block;       /* the most threads that the teamed one allows */
+    int team_block;       /* the most threads that the teamed and tiled ones allow */
     size_t reserved_shared_bytes;
     Occupancy last_occupancy[GPUPP_VARIANT_COUNT];
     ShapeRequest last_request;

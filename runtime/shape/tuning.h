@@ -55,6 +55,11 @@ enum {
     /* Beside a longer loop, the cost of a launch hardly shows. */
     TUNED_LONGEST_FUSED_LOOP = 1 << 19,
 
+    /* Below these, a contraction wastes most of its tiles, or of the device. */
+    TUNED_THINNEST_TILED = 16,
+    TUNED_SHALLOWEST_TILED = 8,
+    TUNED_FEWEST_TILES = 8,
+
     /* A capped grid is this many times what is resident at once. Its first dimension leaves the
      * others at least this factor, so that rounding wastes little of it. */
     TUNED_WAVES = 1,

@@ -129,6 +129,8 @@ static void report_launch(Text *out, Calls *calls, const Residency *residency,
     const StringVec schedule =
         nest->arrangement ? describe_arrangement(arena, nest, launch->outer.spread.fastest_loop)
                           : (StringVec){0};
+    if (launch_contraction(launch))
+        text_line(out, "schedule: %s", describe_contraction(arena, launch_contraction(launch)));
     VEC_EACH (line, schedule)
         text_line(out, "schedule: %s", *line);
     if (nest->host_loop) {

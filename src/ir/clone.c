@@ -225,8 +225,9 @@ Stmt *stmt_clone(Arena *arena, const Stmt *stmt) {
     return copy_stmt(&(Cloner){.arena = arena}, stmt);
 }
 
-Stmt *stmt_instance(Arena *arena, const Stmt *stmt, Function *owner, Map names) {
-    return copy_stmt(&(Cloner){arena, owner, names, .is_other = true}, stmt);
+Stmt *stmt_instance(Arena *arena, const Stmt *stmt, Function *owner, Map names,
+                    bool keeps_identities) {
+    return copy_stmt(&(Cloner){arena, owner, names, .is_other = !keeps_identities}, stmt);
 }
 
 Function *function_clone(Arena *arena, const Function *function) {

@@ -1,5 +1,6 @@
 /* A callee's gpu_loop belongs to the launch that reaches it, so that callee is written out in the
  * launch. Where it cannot be, as under `&&` or in another gpu_loop, the loop is a plain one. */
+#include "outline/inline.h"
 #include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/expr.h"
@@ -13,12 +14,13 @@ typedef struct {
     Compiler *compiler;
     Arena *arena;
     Function *owner;
+    FunctionTest *is_wanted; /* takes the compiler */
+    bool keeps_identities;
     int calls;
 } Inliner;
 
-static bool has_gpu_loop(const Function *function, void *context) {
-    const Inliner *inliner = context;
-    return function_effects(inliner->compiler->calls, function)->has_gpu_loop;
+static bool has_gpu_loop(const Function *function, void *compiler) {
+    return function_effects(((Compiler *)compiler)->calls, function)->has_gpu_loop;
 }
 
 static bool find_return(Stmt *stmt, void *found) {
@@ -93,7 +95,7 @@ static bool find_obstacle(Stmt *stmt, void *found) {
 
 static bool can_inline(const Function *function, void *context) {
     const Inliner *inliner = context;
-    if (!has_gpu_loop(function, context) || inliner->calls >= MOST_INLINED_CALLS ||
+    if (!inliner->is_wanted(function, inliner->compiler) || inliner->calls >= MOST_INLINED_CALLS ||
         function->is_variadic || function->differs_on_host ||
         function_effects(inliner->compiler->calls, function)->recurses)
         return false;
@@ -127,7 +129,8 @@ static Stmt *body_for(const Inliner *inliner, const Expr *call, const Expr *resu
             VEC_PUSH(arena, block->block, stmt_declaring(arena, own, argument));
         map_put(arena, &names, parameter, own);
     }
-    Stmt *body = stmt_instance(arena, callee->body, inliner->owner, names);
+    Stmt *body =
+        stmt_instance(arena, callee->body, inliner->owner, names, inliner->keeps_identities);
     replace_returns(arena, body, result);
     VEC_EACH (stmt, body->block)
         VEC_PUSH(arena, block->block, *stmt);
@@ -187,22 +190,27 @@ static void inline_in(Inliner *inliner, Stmt **place) {
     }
 }
 
+void inline_calls(Compiler *compiler, Function *owner, Stmt **code, FunctionTest *is_wanted) {
+    inline_in(&(Inliner){compiler, compiler->arena, owner, is_wanted, .keeps_identities = true},
+              code);
+}
+
 static bool drop_gpu_loop(Stmt *stmt, void *arena) {
     if (stmt_is_directive(stmt, DIRECTIVE_LOOP))
         *stmt = *stmt_block(arena, stmt->directive.body, NULL);
     return true;
 }
 
-static void drop_gpu_loops(Function *copy, void *context) {
-    const Inliner *inliner = context;
-    walk_stmt(&(Walker){.stmt = drop_gpu_loop, .context = inliner->arena}, copy->body);
+static void drop_gpu_loops(Function *copy, void *compiler) {
+    walk_stmt(&(Walker){.stmt = drop_gpu_loop, .context = ((Compiler *)compiler)->arena},
+              copy->body);
 }
 
 const Nest *inline_gpu_loops(Compiler *compiler, const Nest *given) {
     Arena *arena = compiler->arena;
     if (!stmt_effects(compiler->calls, given->stmt).has_gpu_loop)
         return given;
-    Inliner inliner = {compiler, arena, given->function, .calls = 0};
+    Inliner inliner = {compiler, arena, given->function, .is_wanted = has_gpu_loop};
     Stmt *launch = stmt_clone(arena, given->stmt), **body = &launch->directive.body;
     for (int depth = 0; depth < given->directive->depth; depth++) {
         Stmt *loop = nest_between(arena, *body).loop;
@@ -212,6 +220,6 @@ const Nest *inline_gpu_loops(Compiler *compiler, const Nest *given) {
     }
     inline_in(&inliner, body);
     rewrite_callees(compiler, launch,
-                    &(CalleeRewrite){has_gpu_loop, drop_gpu_loops, &inliner, &(Map){0}});
+                    &(CalleeRewrite){has_gpu_loop, drop_gpu_loops, compiler, &(Map){0}});
     return nest_with_tree(arena, given, launch);
 }

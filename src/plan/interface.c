@@ -167,6 +167,8 @@ void plan_interface(Arena *arena, Calls *calls, LaunchPlan *launch, const Map *r
         VEC_EACH (variable, (*inner)->variables)
             if (variable->role != ROLE_VALUE && variable->role != ROLE_MEMORY)
                 uses_add_symbol(&kernel, variable->symbol, NAMED);
+    if (launch_contraction(launch))
+        contraction_add_uses(launch_contraction(launch), &kernel);
     plan_arguments(arena, launch, &kernel);
 
     const Uses written = uses_of(arena, NULL, (Stmt *)nest->origin, NULL);

@@ -97,7 +97,7 @@ static LaunchPlan *plan_launch(Planner *planner, const Launch *given) {
     plan_traits(launch);
     constant_block(nest, launch->constant_block);
     plan_storage(arena, planner->compiler->diags, launch);
-    plan_variants(calls, launch);
+    plan_variants(arena, calls, launch);
     plan_held(arena, calls, launch);
     plan_interface(arena, calls, launch, &planner->resident);
     launch->check = launch->checker ? plan_check(planner, launch) : NULL;

@@ -9,6 +9,8 @@
 #include "schedule/schedule.h"
 #include "slice/slice.h"
 
+#include <gpupp/abi/tiles.h>
+
 typedef struct {
     const Nest *nest;
     Spread spread;
@@ -111,6 +113,7 @@ typedef struct LaunchPlan {
     /* The largest block of the teamed variant, and how many a processor should have room for; 0 if
      * teams run the general one. */
     unsigned team_block, resident_team_blocks;
+    gpupp_tile tiles[2]; /* of a contraction: a large and a small one */
     bool needs_general_variant, has_disjoint_variant;
     const Stmt *deferred_atomic; /* the body's last statement, which a pack makes after its loads */
     bool walks_rows;             /* see GPUPP_WALKS_ROWS */
@@ -137,6 +140,11 @@ UnitPlan *plan_unit(Compiler *compiler, const LaunchVec *launches);
 static inline bool launch_has_teams(const LaunchPlan *launch) {
     const Arrangement *arrangement = launch->outer.nest->arrangement;
     return arrangement && arrangement->shared.count > 0;
+}
+
+static inline const Contraction *launch_contraction(const LaunchPlan *launch) {
+    const Arrangement *arrangement = launch->outer.nest->arrangement;
+    return arrangement ? arrangement->contraction : NULL;
 }
 
 /* False if the section's size is not a small constant. */

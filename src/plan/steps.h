@@ -7,7 +7,7 @@
 NestPlan plan_nest(Arena *arena, const Nest *nest, const Strides *strides);
 
 void plan_storage(Arena *arena, Diags *diags, LaunchPlan *launch);
-void plan_variants(Calls *calls, LaunchPlan *launch);
+void plan_variants(Arena *arena, Calls *calls, LaunchPlan *launch);
 
 void plan_held(Arena *arena, Calls *calls, LaunchPlan *launch);
 

@@ -18,13 +18,44 @@ static bool has_reduced_section(const Nest *nest) {
     return false;
 }
 
-static unsigned choose_unroll(Calls *calls, const LaunchPlan *launch) {
+typedef struct {
+    Arena *arena;
+    uint64_t trips; /* of all loops together; 0 unless those are constants */
+} Window;
+
+static bool measure_window(Stmt *stmt, void *context) {
+    enum { LONGEST = 1000 };
+    Window *window = context;
+    LoopForm form;
+    if (stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE || stmt->kind == STMT_DO)
+        window->trips *= window->trips < LONGEST && loop_counts(window->arena, stmt, &form) &&
+                                 loop_constant_trips(&form) < LONGEST
+                             ? loop_constant_trips(&form)
+                             : 0;
+    return true;
+}
+
+/* A thread that has several rows of a convolution loads most elements for more than one. */
+static unsigned rows_of_window(Arena *arena, Stmt *body) {
+    enum { SMALL_WINDOW = 25, LARGE_WINDOW = 81 };
+    Window window = {arena, 1};
+    walk_stmt(&(Walker){.stmt = measure_window, .context = &window}, body);
+    return window.trips < 2 || window.trips > LARGE_WINDOW ? 1
+           : window.trips > SMALL_WINDOW                   ? 4
+                                                           : 16;
+}
+
+static unsigned choose_unroll(Arena *arena, Calls *calls, const LaunchPlan *launch) {
     const Nest *nest = launch->outer.nest;
     const Spread *spread = &launch->outer.spread;
     const Effects body = stmt_effects(calls, nest->body);
-    if (spread->level != LEVEL_GLOBAL || spread->fit != FIT_LOOP || body.has_loop ||
-        body.recurses || body.prints || body.weight > LIGHT_BODY)
+    if (spread->level != LEVEL_GLOBAL || spread->fit != FIT_LOOP || body.recurses || body.prints ||
+        body.weight > LIGHT_BODY)
         return 1;
+    if (body.has_loop)
+        return spread->dimensions > 1 && launch->strides->shares_loads && !launch_has_teams(launch)
+                   ? rows_of_window(arena, nest->body)
+                   : 1;
     if (spread->dimensions > 1)
         return launch->strides->transposes ? 4 : 2;
     /* A reduction's grid is capped, so each thread must keep more loads in flight. */
@@ -122,7 +153,16 @@ static void plan_team_blocks(LaunchPlan *launch) {
         is_light && !(traits & GPUPP_TEAM_SPLITS) ? GPUPP_WIDE_TEAM_BLOCK / launch->team_block : 2;
 }
 
-void plan_variants(Calls *calls, LaunchPlan *launch) {
+static void plan_tiles(LaunchPlan *launch, const Contraction *contraction) {
+    const int64_t width = contraction_width(contraction);
+    launch->tiles[1] = (gpupp_tile){64, 64};
+    launch->tiles[0] = contraction->before_row
+                           ? (gpupp_tile){GPUPP_TILE_BLOCK, width <= 4 ? 32 : 16}
+                       : width <= 8 ? (gpupp_tile){128, width <= 4 ? 128 : 64}
+                                    : launch->tiles[1];
+}
+
+void plan_variants(Arena *arena, Calls *calls, LaunchPlan *launch) {
     const Footprint *footprint = launch->footprint;
     bool restricts = false, follows_pointers = false;
     VEC_EACH (root, footprint->roots) {
@@ -133,13 +173,15 @@ void plan_variants(Calls *calls, LaunchPlan *launch) {
     bool may_overlap = writes_memory(footprint) && (footprint->roots.count > 1 || follows_pointers);
     bool has_section = has_reduced_section(launch->outer.nest);
 
-    launch->unroll = choose_unroll(calls, launch);
+    launch->unroll = choose_unroll(arena, calls, launch);
     launch->pack = choose_pack(launch);
     launch->deferred_atomic = launch->pack ? deferrable_atomic(launch->outer.nest) : NULL;
     launch->walks_rows = walks_light_rows(calls, launch);
     launch->is_one_pass = !launch->walks_rows && runs_in_one_pass(launch);
     if (launch_has_teams(launch) && !has_section)
         plan_team_blocks(launch);
+    if (launch_contraction(launch))
+        plan_tiles(launch, launch_contraction(launch));
     if (launch->outer.nest->host_loop)
         return;
     launch->has_disjoint_variant = restricts || has_section || launch->unroll > 1 ||

@@ -78,6 +78,16 @@ bool is_launch_invariant(const Arranger *arranger, const Expr *expr) {
     return !expr_find(expr, is_not_a_value, arranger);
 }
 
+bool may_divide_by_zero(const Expr *expr, const void *unused) {
+    (void)unused;
+    return expr->kind == EXPR_BINARY && !expr_constant(expr->binary.right, &(int64_t){0}) &&
+           (expr->binary.op == BINARY_DIVIDE || expr->binary.op == BINARY_REMAINDER);
+}
+
+bool is_known_early(const Arranger *arranger, const Expr *expr) {
+    return is_launch_invariant(arranger, expr) && !expr_find(expr, may_divide_by_zero, NULL);
+}
+
 bool is_short(const LoopForm *loops, size_t count) {
     uint64_t trips = 1;
     for (size_t i = 0; i < count && trips < FEWEST_TRIPS; i++) {
@@ -270,7 +280,8 @@ const Nest *arrange_nest(Compiler *compiler, const Launch *launch) {
                     &loop->verdict);
     collapse(&arranger);
     try_teams(&arranger, true);
-    if (arranger.arrangement->chosen.count == 0)
+    arranger.arrangement->contraction = find_contraction(&arranger);
+    if (arranger.arrangement->chosen.count == 0 && !arranger.arrangement->contraction)
         return given;
     VEC_EACH (object, launch->dependence->objects)
         hazards_add(launch->trace->algebra, &arranger.arrangement->hazards,

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "dependence/dependence.h"
+#include "schedule/contraction.h"
 
 #include <gpupp/abi/teams.h>
 
@@ -45,6 +46,7 @@ typedef struct Arrangement {
     bool needs_rows_apart;
     VEC(const SharedLoop *) shared; /* by teams, if there are any */
     unsigned team_traits;
+    const Contraction *contraction; /* or NULL */
 } Arrangement;
 
 /* Collapses the parallel loops that the launch's own holds, and shares the rest among teams. */
@@ -55,6 +57,8 @@ void note_chosen_loops(Compiler *compiler, Launch *launch);
 
 /* For a launch as it was parsed: one whose only iteration runs the whole of that loop. */
 const Nest *as_serial_nest(Compiler *compiler, const Nest *parsed);
+
+const char *describe_contraction(Arena *arena, const Contraction *contraction);
 
 /* Lines that say which iterations a thread runs, and why. */
 StringVec describe_arrangement(Arena *arena, const Nest *launch, size_t fastest_loop);

@@ -28,7 +28,13 @@ void choose_loop(const Arranger *arranger, const LoopForm *form);
 bool is_launch_invariant(const Arranger *arranger, const Expr *expr);
 /* Of teams that each take an iteration of `outer`, and share the loops from number `first` on. */
 unsigned layout_traits(const Arranger *arranger, const Stmt *outer, size_t first);
+/* And safe to work out before the loops around it. */
+bool is_known_early(const Arranger *arranger, const Expr *expr);
+bool may_divide_by_zero(const Expr *expr, const void *unused); /* an ExprTest */
 bool is_short(const LoopForm *loops, size_t count);
+
+/* contraction.c. Chooses its loops too. NULL if there is none. */
+const Contraction *find_contraction(const Arranger *arranged);
 
 /* share.c. Turns the loops in the body, and in copies of its callees, into shared ones. */
 void share_loops(Arranger *arranger);

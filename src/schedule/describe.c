@@ -27,6 +27,15 @@ static const char *shared_line(Arena *arena, const SharedLoop *shared) {
     return text_string(&line);
 }
 
+const char *describe_contraction(Arena *arena, const Contraction *contraction) {
+    const Loops *rows = &contraction->rows.loops, *columns = &contraction->columns.loops;
+    return arena_printf(
+        arena,
+        "tiled, if the sizes pay: a block takes a tile of %s by %s, and goes through %s in order",
+        counters(arena, rows->items, rows->count), counters(arena, columns->items, columns->count),
+        counters(arena, contraction->depth.items, contraction->depth.count));
+}
+
 StringVec describe_arrangement(Arena *arena, const Nest *launch, size_t fastest_loop) {
     const Arrangement *arrangement = launch->arrangement;
     const size_t first = launch->is_serial;

@@ -12,6 +12,8 @@ typedef struct Strides {
     int64_t narrowest_element, widest_element;
     /* Iterations that are far apart in some array each walk along it in a serial loop. */
     bool walks_rows;
+    /* Neighbours along the second dimension load the same elements, in short inner loops. */
+    bool shares_loads;
     bool transposes; /* see GPUPP_TRANSPOSES */
 } Strides;
 
@@ -20,6 +22,12 @@ bool is_same_loop(const Stmt *a, const Stmt *b);
 
 /* The one along which most accesses have unit stride. */
 size_t fastest_loop(const struct Trace *trace, const LoopForm *loops, size_t count);
+
+/* The same, of the stores alone. */
+size_t fastest_store(const struct Trace *trace, const LoopForm *loops, size_t count);
+
+/* Whether some load in the expression moves on to its neighbour in that loop. */
+bool is_contiguous(const struct Trace *trace, const Expr *expr, const Stmt *loop);
 
 /* How many more accesses are contiguous if neighbouring threads differ in `loop`, not in `other`.
  */

@@ -93,12 +93,6 @@ static bool joins_nest(const Uses *nest, const LoopForm *form) {
            !expr_find(form->start, is_load, NULL) && !expr_find(form->bound, is_load, NULL);
 }
 
-static bool may_divide_by_zero(const Expr *expr, const void *unused) {
-    (void)unused;
-    return expr->kind == EXPR_BINARY && !expr_constant(expr->binary.right, &(int64_t){0}) &&
-           (expr->binary.op == BINARY_DIVIDE || expr->binary.op == BINARY_REMAINDER);
-}
-
 /* Reads at most `depth` loops of a copy of the nest. */
 static SharedLoop *read_nest(const Arranger *arranger, const Stmt *loop, size_t depth) {
     Arena *arena = arranger->arena;

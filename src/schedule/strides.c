@@ -60,6 +60,26 @@ size_t fastest_loop(const Trace *trace, const LoopForm *loops, size_t count) {
     return fastest;
 }
 
+size_t fastest_store(const Trace *trace, const LoopForm *loops, size_t count) {
+    for (size_t i = count; i-- > 0;)
+        VEC_EACH (access, trace->accesses)
+            if ((*access)->is_write && stride_in(trace, *access, loops[i].stmt) == STRIDE_UNIT)
+                return i;
+    return count - 1;
+}
+
+static bool is_copy_of(const Expr *expr, const void *original) {
+    return expr_identity(expr) == expr_identity(original);
+}
+
+bool is_contiguous(const Trace *trace, const Expr *expr, const Stmt *loop) {
+    VEC_EACH (access, trace->accesses)
+        if ((*access)->expr && expr_find(expr, is_copy_of, (*access)->expr) &&
+            stride_in(trace, *access, loop) == STRIDE_UNIT)
+            return true;
+    return false;
+}
+
 /* Whether it moves on by a little in one loop, and by a lot in the other. */
 static bool runs_along(const Trace *trace, const Access *access, const Stmt *loop,
                        const Stmt *other) {
@@ -130,6 +150,33 @@ static bool transposes(const Nest *launch, const Trace *trace, size_t fastest) {
     return false;
 }
 
+static bool nest_spreads(const Nest *launch, const Stmt *stmt) {
+    VEC_EACH (loop, launch->loops)
+        if (is_same_loop(loop->stmt, stmt))
+            return true;
+    return false;
+}
+
+static bool shares_loads(const Nest *launch, const Trace *trace, size_t fastest) {
+    const Stmt *second =
+        launch->loops.items[launch->loops.count - 1 - (fastest == launch->loops.count - 1)].stmt;
+    VEC_EACH (item, trace->accesses) {
+        const Access *access = *item;
+        const TracedLoop *outer = access->within;
+        while (outer && !is_same_loop(outer->stmt, second))
+            outer = outer->outer;
+        if (!outer || access->is_write || !counts(access) ||
+            !poly_mentions(access->offset, outer->counter))
+            continue;
+        const Poly *slope = poly_split(trace->algebra, access->offset, outer->counter).slope;
+        for (const TracedLoop *inner = access->within; inner != outer; inner = inner->outer)
+            if (!nest_spreads(launch, inner->stmt) &&
+                poly_split(trace->algebra, access->offset, inner->counter).slope == slope)
+                return true;
+    }
+    return false;
+}
+
 static void measure(const Nest *launch, const Dependence *dependence, Strides *strides) {
     const Trace *trace = dependence->trace;
     VEC_EACH (access, trace->accesses)
@@ -137,6 +184,8 @@ static void measure(const Nest *launch, const Dependence *dependence, Strides *s
     strides->fastest_loop = fastest_loop(trace, launch->loops.items, launch->loops.count);
     strides->transposes = launch->arrangement && launch->loops.count > 1 &&
                           transposes(launch, trace, strides->fastest_loop);
+    strides->shares_loads =
+        launch->loops.count > 1 && shares_loads(launch, trace, strides->fastest_loop);
     VEC_EACH (loop, trace->loops)
         if (!(*loop)->nest->launch && launch->loops.count == 1)
             measure_elements(dependence, *loop, strides);

@@ -5,17 +5,11 @@ The nests are imperfect, triangular and partly serial, with sums, searches and c
 with sizes, empty and odd ones among them, that lead the runtime to each kind of team.
 """
 
-import argparse
-import os
 import re
-import subprocess
 import sys
-import tempfile
-from collections import Counter
-from pathlib import Path
 from random import Random
 
-from compare import SANITIZERS
+from seeded import block, compare, main, run
 
 PROLOGUE = r"""
 #include <math.h>
@@ -76,10 +70,6 @@ PARAMETERS = ("int m, int n, int p, float *a, float *b, float *c, const float *w
 ARGUMENTS = "m, n, p, a, b, c, w, v, r, cube, tally"
 SIZES = [(0, 5), (3, 0), (1, 1), (5, 9), (37, 21), (3, 70), (150, 33), (2, 300), (11, 530), (1, 2700)]
 LARGE_SIZES = [(1, 70001), (3, 20011), (40, 9001), (5000, 257), (300000, 17), (20001, 130)]
-
-
-def block(head, lines):
-    return [head + " {", *("    " + line for line in lines), "}"]
 
 
 class Nest:
@@ -216,10 +206,6 @@ def program_text(nests, calls):
     return "\n".join(lines + block("int main(void)", calls + ["return 0;"])) + "\n"
 
 
-def run(command, **settings):
-    return subprocess.run(command, env={**os.environ, **settings}, capture_output=True, text=True, check=False)
-
-
 def drop_refused(source, nests, calls):
     """Only a serial loop may be refused. Returns the faults."""
     source.write_text(program_text(nests, calls))
@@ -240,51 +226,17 @@ def depth_for(random, cells):
 
 def check(seed, folder, options, counts):
     random = Random(seed)
-    nests = [Nest(random, f"nest{k}") for k in range(options.nests)]
+    nests = [Nest(random, f"nest{k}") for k in range(options.loops)]
     sizes = SIZES + LARGE_SIZES * (options.backend != "emu")
     calls = [f'call("{nest.name}", {nest.name}, {m}, {n}, {depth_for(random, m * n)}, {int(random.random() < 0.15)});'
              for nest in nests for m, n in sizes if not (nest.is_serial and m > 5000)]
     source = folder / f"nests{seed}.c"
     faults = drop_refused(source, nests, calls)
     counts.update("launched" if nest.has_pragma else "refused" for nest in nests)
-    flags = [source, "-w", "-lm", "-ffp-contract=off", *options.flags.split(), *SANITIZERS * options.sanitize]
-    serial, parallel = source.with_suffix(".serial"), source.with_suffix(".gpupp")
-    for command in ["gcc", *flags, "-o", serial], ["gpupp-cc", f"--backend={options.backend}", *flags, "-o", parallel]:
-        if (built := run(command)).returncode:
-            return [built.stderr[:2000]]
-    if options.build_only:
-        return faults
-    expected, result = run([serial]), run([parallel], GPUPP_TRACE="1")
-    counts.update("teams " + kind for kind in re.findall(r"teams \S+ threads=\d+ (.*)", result.stderr))
-    if expected.returncode or result.returncode:
-        faults.append(expected.stderr[-2000:] + result.stderr[-2000:])
-    return faults + [f"{want.rpartition(' ')[0]} differs" for want, got in
-                     zip(expected.stdout.splitlines(), result.stdout.splitlines()) if want != got]
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1, help="of the first program")
-    parser.add_argument("--programs", type=int, default=1)
-    parser.add_argument("--nests", type=int, default=12, help="in each program")
-    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the programs there")
-    parser.add_argument("--backend", default="emu")
-    parser.add_argument("--flags", default="-O0", help="for both compilers")
-    parser.add_argument("--sanitize", action="store_true")
-    parser.add_argument("--build-only", action="store_true")
-    options = parser.parse_args()
-    counts, failures = Counter(), 0
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = (options.keep or Path(scratch)).resolve()
-        folder.mkdir(parents=True, exist_ok=True)
-        for seed in range(options.seed, options.seed + options.programs):
-            faults = check(seed, folder, options, counts)
-            failures += bool(faults)
-            for fault in faults[:6]:
-                print(f"seed {seed}: {fault}", flush=True)
-    print(", ".join(f"{count} {what}" for what, count in sorted(counts.items())) + f"; {failures} programs failed")
-    return 1 if failures else 0
+    differences, said = compare(source, options)
+    counts.update("teams " + kind for kind in re.findall(r"teams \S+ threads=\d+ (.*)", said))
+    return faults + differences
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(__doc__, check, 12))

@@ -6,6 +6,7 @@
 #include "independence.h"
 #include "kernel.h"
 #include "teams.h"
+#include "tiles.h"
 
 #include <stdint.h>
 
@@ -34,6 +35,8 @@ enum gpupp_variant {
                        memory */
     GPUPP_PACKED,   /* also: `pack` iterations in a row per thread, on 16-byte aligned pointers */
     GPUPP_TEAMED,   /* as disjoint, but a team of threads runs each iteration; see gpupp_teams */
+    GPUPP_TILED,    /* as disjoint, for a contraction; see gpupp_tile */
+    GPUPP_FINELY_TILED,
     GPUPP_VARIANT_COUNT
 };
 
@@ -84,6 +87,7 @@ typedef struct gpupp_site {
     size_t inner_loop_count;
     gpupp_kernel kernels[GPUPP_VARIANT_COUNT]; /* entry is null for one that does not exist */
     unsigned team_traits;
+    gpupp_tile tiles[2]; /* of those two variants */
     gpupp_checker checker;
     struct gpupp_site_state *state; /* the runtime's; starts null */
 } gpupp_site;
@@ -193,6 +197,7 @@ typedef struct gpupp_request {
      * any whose order is free. Those are 0 if they are not known. */
     int keeps_order, needs_rows_apart;
     uint64_t longest_loop, longest_free_loop;
+    gpupp_contraction contraction;
     gpupp_alarm *alarm; /* among the arguments; or null */
     /* The checker's, as for the kernel. */
     void **check_arguments;

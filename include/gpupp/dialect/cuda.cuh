@@ -27,6 +27,30 @@ __device__ __forceinline__ unsigned shuffle_in_group(unsigned word, unsigned sou
 }
 __device__ __forceinline__ void barrier_in_group(unsigned lanes) { __syncwarp(group_mask(lanes)); }
 
+// It gives the bits of a chain of fused steps, so it waits for leave to fuse.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 && defined(GPUPP_MAY_FUSE)
+#define GPUPP_HAS_MATRIX_UNIT
+// A warp adds the product of 16 by 4 and 4 by 8 doubles. Lane l has rows l / 4 and 8 more of the
+// sums, at columns l % 4 * 2 and the next; the same rows of `a` at step l % 4; and column l / 4 of
+// `b` there.
+__device__ __forceinline__ void multiply_add_16x8x4(double *upper, double *lower, double upper_a,
+                                                    double lower_a, double b) {
+#if __CUDA_ARCH__ >= 900
+    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+        "{%0,%1,%2,%3};"
+        : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
+        : "d"(upper_a), "d"(lower_a), "d"(b));
+#else
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+        : "+d"(upper[0]), "+d"(upper[1])
+        : "d"(upper_a), "d"(b));
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+        : "+d"(lower[0]), "+d"(lower[1])
+        : "d"(lower_a), "d"(b));
+#endif
+}
+#endif
+
 [[noreturn]] __device__ __forceinline__ void end_thread() {
     asm volatile("exit;" ::: "memory");
     __builtin_unreachable();

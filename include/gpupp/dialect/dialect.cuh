@@ -62,6 +62,13 @@ constexpr bool can_end_thread = false, has_lane_groups = false;
 constexpr bool can_end_thread = true, has_lane_groups = true;
 #endif
 
+#ifdef GPUPP_HAS_MATRIX_UNIT
+constexpr bool has_matrix_unit = true;
+#else
+constexpr bool has_matrix_unit = false;
+template <class... Operands> __device__ void multiply_add_16x8x4(Operands...);
+#endif
+
 // A function's address cannot become a void pointer in a constant expression, but this one's can.
 template <auto kernel> static char kernel_identity;
 

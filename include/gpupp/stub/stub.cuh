@@ -47,6 +47,19 @@ template <class T> inline gpupp_result last_value(const char *name, T *target, s
     return detail::result(name, target, offset, false);
 }
 
+// Of a nest; the largest count if there are more.
+template <class... T> inline count trips_of(const loop<T> &...loops) {
+    count product = 1;
+    ((product = __builtin_mul_overflow(product, loops.trips, &product) ? ~(count)0 : product), ...);
+    return product;
+}
+
+// Of an inner loop whose limits move steadily with the outer one's counter.
+template <class T, class Inner> inline count most_trips(const loop<T> &outer, const Inner &inner) {
+    const count first = inner(outer.start).trips, last = inner(outer.last()).trips;
+    return outer.trips == 0 ? 0 : first > last ? first : last;
+}
+
 template <size_t Count> class check;
 
 class stub {
@@ -206,6 +219,8 @@ class stub {
         shares_in_order(trips);
         note_trips(request.longest_free_loop, trips * 32);
     }
+
+    void contracts(gpupp_contraction sizes) { request.contraction = sizes; }
 
     // See gpupp_hold.
     template <class T>

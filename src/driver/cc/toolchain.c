@@ -49,6 +49,8 @@ static bool add_cuda_flags(const Invocation *run, DeviceCode kind, StringVec *wo
         return false;
     ADD_WORDS(arena, words, "-O2", "-Wno-deprecated-gpu-targets",
               allows_fusing(&run->arguments) ? "-fmad=true" : "-fmad=false");
+    if (allows_fusing(&run->arguments))
+        ADD_WORDS(arena, words, "-DGPUPP_MAY_FUSE");
     if (has_fast_math(&run->arguments))
         ADD_WORDS(arena, words, "-prec-div=false", "-prec-sqrt=false", "-ftz=true");
     if (wants_debug_info(&run->arguments))

@@ -52,7 +52,7 @@ static const char *signature_of(Printer *printer, const Definition *definition) 
     if (effects->uses_bounds)
         VEC_PUSH(arena, parameters, "gpupp::bounds &gpupp_bounds");
     if (effects->uses_team)
-        VEC_PUSH(arena, parameters, "gpupp::team<Variant> &gpupp_team");
+        VEC_PUSH(arena, parameters, "Team &gpupp_team");
     if (effects->stops || effects->prints)
         VEC_PUSH(arena, parameters, "gpupp_stop_channel gpupp_stop");
     return print_declaration(
@@ -125,7 +125,7 @@ static void print_definition(Printer *printer, Text *out, const Definition *defi
     VEC_EACH (comment, definition->function->body->comments)
         comment_lines(out, *comment);
     if (function_effects(printer->calls, definition->function)->uses_team)
-        text_line(out, "template <class Variant>");
+        text_line(out, "template <class Team>");
     code_open(out, "%s %s", specifiers(definition), definition->signature);
     text_append(out, definition->body);
     text_close(out, "");

@@ -6,6 +6,7 @@
 #include "emit/device/reductions.h"
 #include "emit/device/storage.h"
 #include "emit/device/teams.h"
+#include "emit/device/tiles.h"
 
 #include <stdlib.h>
 
@@ -187,6 +188,40 @@ static void emit_bounds(Generator *generator, Text *out) {
               string_join(arena, &names, ", "));
 }
 
+/* It has the same parameters, so that the runtime may take either. */
+static void emit_tiled_kernel(Generator *generator, Text *out, const LaunchPlan *launch) {
+    Arena *arena = generator->arena;
+    const Contraction *contraction = launch_contraction(launch);
+    generator_begin(generator, launch, PRINT_KERNEL);
+    Uses uses = uses_of(arena, NULL, NULL, NULL);
+    contraction_add_uses(contraction, &uses);
+    StringVec parameters = {0};
+    VEC_PUSH(arena, parameters, "gpupp_work");
+    VEC_EACH (argument, launch->arguments) {
+        Argument own = *argument;
+        own.is_passed_round = false;
+        const bool is_used = own.kind == ARGUMENT_TRIPS
+                                 ? own.symbol == launch->outer.nest->loops.items[0].counter
+                                 : own.symbol && uses_has(&uses, own.symbol, MENTIONED);
+        VEC_PUSH(arena, parameters,
+                 arena_printf(arena, "%s%s", is_used ? "" : "[[maybe_unused]] ",
+                              parameter(generator, &own)));
+    }
+    text_gap(out);
+    text_line(out, "// The same loop, %s.",
+              comment_text(arena, describe_contraction(arena, contraction)));
+    emit_line_marker(generator, out, launch->outer.nest->directive->place);
+    text_line(out, "template <class Variant>");
+    text_list(out,
+              arena_printf(arena, "__global__ void GPUPP_BOUNDS_OF(Variant) %s(",
+                           kernel_name(generator, "_tiled")),
+              &parameters, ") {");
+    out->depth++;
+    emit_storage(generator, out);
+    emit_contraction(generator, out);
+    text_close(out, "");
+}
+
 void emit_kernel(Generator *generator, Text *out, const LaunchPlan *launch) {
     generator_begin(generator, launch, PRINT_KERNEL);
     emit_signature(generator, out);
@@ -211,4 +246,6 @@ void emit_kernel(Generator *generator, Text *out, const LaunchPlan *launch) {
         text_line(out, "gpupp_bounds.report(gpupp_windows);");
     emit_reduction_ends(generator, out);
     text_close(out, "");
+    if (launch_contraction(launch))
+        emit_tiled_kernel(generator, out, launch);
 }

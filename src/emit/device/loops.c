@@ -191,12 +191,16 @@ void emit_counting(Generator *generator, Text *out) {
         emit_replay(generator, out);
 }
 
+void emit_counted_loop(Generator *generator, Text *out, const LoopForm *loop) {
+    text_line(out, "const gpupp::loop<%s> %s{%s, %s, %s};", counter_type(generator, loop),
+              loop_name(generator, loop), print_expr(generator->printer, loop->start),
+              signed_step(generator, loop), companion(generator, loop->counter, "trips"));
+}
+
 void emit_counted_loops(Generator *generator, Text *out) {
     VEC_EACH (loop, generator->nest->nest->loops)
         if (!loop->is_ragged)
-            text_line(out, "const gpupp::loop<%s> %s{%s, %s, %s};", counter_type(generator, loop),
-                      loop_name(generator, loop), print_expr(generator->printer, loop->start),
-                      signed_step(generator, loop), companion(generator, loop->counter, "trips"));
+            emit_counted_loop(generator, out, loop);
 }
 
 const char *loop_trips(Generator *generator, const LoopForm *loop) {

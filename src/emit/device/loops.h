@@ -12,6 +12,7 @@ void emit_counting(Generator *generator, Text *out);
 
 /* For a kernel, which is told the trips: declares each `i_loop`. */
 void emit_counted_loops(Generator *generator, Text *out);
+void emit_counted_loop(Generator *generator, Text *out, const LoopForm *loop);
 
 /* The trips of one loop, or of its side of the box, after emit_counting. */
 const char *loop_trips(Generator *generator, const LoopForm *loop);

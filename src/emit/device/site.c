@@ -101,7 +101,16 @@ static const char *teamed_variant(Arena *arena, const LaunchPlan *launch) {
                         launch->partial_bytes ? ", gpupp::in_several_passes" : "");
 }
 
-static void emit_kernels(Arena *arena, Text *out, const LaunchPlan *launch, const char *kernel) {
+static void name_tiled_variants(Arena *arena, const LaunchPlan *launch, const char **variants) {
+    const gpupp_tile large = launch->tiles[0], small = launch->tiles[1];
+    variants[GPUPP_TILED] = arena_printf(arena, "tiled<%u, %u, 2>", large.rows, large.columns);
+    if (!launch_contraction(launch)->before_row && large.rows > small.rows)
+        variants[GPUPP_FINELY_TILED] =
+            arena_printf(arena, "tiled<%u, %u, 3>", small.rows, small.columns);
+}
+
+static void emit_kernels(Arena *arena, Text *out, const LaunchPlan *launch, const char *kernel,
+                         const char *tiled) {
     const char *disjoint = disjoint_variant(arena, launch);
     const char *teamed = launch_has_teams(launch) ? teamed_variant(arena, launch) : NULL;
     const char *variants[GPUPP_VARIANT_COUNT] = {
@@ -112,15 +121,18 @@ static void emit_kernels(Arena *arena, Text *out, const LaunchPlan *launch, cons
         [GPUPP_PACKED] = launch->pack ? arena_printf(arena, "packed<%u>", launch->pack) : NULL,
         [GPUPP_TEAMED] = teamed,
     };
+    if (launch_contraction(launch))
+        name_tiled_variants(arena, launch, variants);
     StringVec handles = {0};
     size_t count = COUNT_OF(variants);
     while (!variants[count - 1])
         count--;
     for (size_t variant = 0; variant < count; variant++)
         VEC_PUSH(arena, handles,
-                 variants[variant] ? arena_printf(arena, "gpupp::kernel_handle<%s<gpupp::%s>>()",
-                                                  kernel, variants[variant])
-                                   : "{}");
+                 variants[variant]
+                     ? arena_printf(arena, "gpupp::kernel_handle<%s<gpupp::%s>>()",
+                                    variant >= GPUPP_TILED ? tiled : kernel, variants[variant])
+                     : "{}");
     text_list(out, ".kernels = {", &handles, "},");
 }
 
@@ -145,10 +157,15 @@ const char *emit_site(Generator *generator, Text *out) {
     if (launch->inner.count)
         text_line(out, ".inner_loops = %s,", kernel_name(generator, "_inner_loops"));
     emit_size(out, "inner_loop_count", launch->inner.count);
-    emit_kernels(arena, out, launch, kernel_name(generator, ""));
+    emit_kernels(arena, out, launch, kernel_name(generator, ""),
+                 launch_contraction(launch) ? kernel_name(generator, "_tiled") : NULL);
     if (launch_has_teams(launch) && launch->outer.nest->arrangement->team_traits)
         text_line(out, ".team_traits = %s,",
                   team_traits_text(arena, launch->outer.nest->arrangement->team_traits));
+    if (launch_contraction(launch))
+        text_line(out, ".tiles = {{%u, %u}, {%u, %u}},", launch->tiles[0].rows,
+                  launch_contraction(launch)->before_row ? 0 : launch->tiles[0].columns,
+                  launch->tiles[1].rows, launch->tiles[1].columns);
     if (launch->check)
         text_line(out, ".checker = {gpupp::kernel_handle<%s>(), %d, %s, %s, %zu},",
                   kernel_name(generator, "_check"), (int)launch->checker->grain,

@@ -6,6 +6,7 @@
 #include "emit/device/loops.h"
 #include "emit/device/site.h"
 #include "emit/device/teams.h"
+#include "emit/device/tiles.h"
 #include "ir/expr.h"
 
 #include <stdlib.h>
@@ -141,6 +142,8 @@ static void emit_memory(Generator *generator, Text *out) {
         text_line(out, "%s.checks_bounds(gpupp_windows);", own_name(generator, "stub"));
     if (launch->outer.nest->arrangement)
         emit_arrangement_facts(generator, out, &scope.invariants->notation);
+    if (launch_contraction(launch))
+        emit_contraction_sizes(generator, out);
     emit_patterns(generator, out, &scope.invariants->notation);
 }
 
