@@ -15,7 +15,7 @@ enum class target { variable, memory };
 
 namespace detail {
 
-enum { most_held_terms = 16 };
+enum { most_held_terms = 16, terms_in_flight = 8 };
 
 // What a sum that may be reordered has no use for.
 struct in_any_order {
@@ -48,7 +48,7 @@ class free_sum : public detail::in_any_order {
     GPUPP_DEVICE void begin(count, bool repeats) { is_repeat = repeats; }
     template <class E> GPUPP_DEVICE void take(E term) {
         if (threads.is_alone())
-            whole = detail::reordered<Op>(whole, term);
+            whole = is_repeat ? whole : detail::reordered<Op>(whole, term);
         else
             own.value = is_repeat ? own.value : detail::reordered<Op>(own.value, term);
     }
@@ -108,6 +108,7 @@ template <class Op, class E, target Where, class Team, class T> class ordered_su
     T &whole;
     T value;
     E term = 0, held[detail::most_held_terms] = {};
+    bool is_repeat = false;
 
     struct alignas(16) run {
         E terms[16 / sizeof(E)];
@@ -120,13 +121,14 @@ template <class Op, class E, target Where, class Team, class T> class ordered_su
         : threads(threads), whole(whole), value(whole) {}
     GPUPP_DEVICE void take(E next) {
         if (threads.is_alone())
-            whole = Op::apply(whole, next);
+            whole = is_repeat ? whole : Op::apply(whole, next);
         else
             term = next;
     }
     GPUPP_DEVICE void subtract(E next) { take(-next); }
 
-    GPUPP_DEVICE void begin(count, bool) {
+    GPUPP_DEVICE void begin(count, bool repeats) {
+        is_repeat = repeats;
         if constexpr (Op::has_identity)
             term = Op::template identity<E>();
     }
@@ -374,11 +376,13 @@ enum class effects { any, only_sums };
 template <int Unroll, effects Effects = effects::any, int Fastest = 0, class Team, class Nest,
           class Body, class... Sums>
 GPUPP_DEVICE void share(Team &threads, const Nest &loops, Body &&body, Sums &...sums) {
-    if (threads.is_alone()) {
+    if constexpr (Team::walks_rows && Effects == effects::only_sums && Nest::depth == 1 &&
+                  Unroll > 1) {
+        detail::deal_out<detail::terms_in_flight, true, detail::cursor<0, Nest>>(threads, loops,
+                                                                                 body, sums...);
+    } else if (threads.is_alone()) {
         detail::run_alone<0>(loops, body);
-        return;
-    }
-    if constexpr (Team::may_share) {
+    } else if constexpr (Team::may_share) {
         constexpr int unroll = Team::is_fast ? Unroll : 1;
         constexpr bool is_pure = Effects == effects::only_sums;
         using Cursor = detail::cursor<Fastest, Nest>;

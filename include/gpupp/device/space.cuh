@@ -24,6 +24,11 @@ template <int Pack> struct packed : disjoint<Pack> {
     static constexpr bool is_packed = true;
 };
 
+// Few threads each walk a row, so each needs the registers to keep many loads in flight.
+struct walking : disjoint<1> {
+    static constexpr int most_threads = 1024, resident_blocks = 1;
+};
+
 constexpr bool in_several_passes = false;
 
 template <int Threads, int Blocks, bool IsOnePass = true> struct teamed : disjoint<1> {

@@ -116,6 +116,7 @@ template <class Variant, bool IsPart = false> class team {
     }
 
   public:
+    static constexpr bool walks_rows = traits::same<Variant, walking> && !IsPart;
     using part = team<Variant, true>;
     static constexpr bool may_share = Variant::has_teams, is_fast = Variant::is_disjoint;
     const int kind;

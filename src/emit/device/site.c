@@ -88,6 +88,8 @@ static const char *disjoint_variant(Arena *arena, const LaunchPlan *launch) {
     const int64_t *block = launch->constant_block;
     if (launch->is_one_pass)
         return arena_printf(arena, "one_pass<%u>", launch->unroll);
+    if (!block[0] && launch->walks_rows && launch->team_block)
+        return "walking";
     if (!block[0])
         return arena_printf(arena, "disjoint<%u>", launch->unroll);
     return arena_printf(arena, "disjoint<%u, %lld>", launch->unroll,
