@@ -10,9 +10,10 @@ void gpupp_hold_loads(const char *name) { holding.loads_name = name; }
 
 void gpupp_hold(const char *name, const volatile void *address, size_t size, int is_changed) {
     const Range range = range_at(address, size);
-    Held *last = holding.values.count ? &holding.values.items[holding.values.count - 1] : NULL;
-    if (last && last->name == name && last->range.end == range.begin)
-        last->range.end = range.end;
+    Held *const all = holding.values.items;
+    const size_t count = all ? holding.values.count : 0;
+    if (count > 0 && all[count - 1].name == name && all[count - 1].range.end == range.begin)
+        all[count - 1].range.end = range.end;
     else
         LIST_ADD(holding.values, (Held){name, range, is_changed});
 }

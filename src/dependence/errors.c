@@ -48,7 +48,7 @@ void report_conflict(Diags *diags, const Dependence *dependence, const ParallelL
 bool report_overwritten_header(Diags *diags, Algebra *algebra, const Traffic *traffic) {
     VEC_EACH (item, traffic->accesses) {
         const Access *read = *item;
-        if (!read->is_in_header || read->loop->nest->directive->independent)
+        if (!read->is_in_header || !read->loop || read->loop->nest->directive->independent)
             continue;
         VEC_EACH (other, traffic->accesses) {
             const Access *write = *other;

@@ -127,7 +127,7 @@ LoopVerdicts judge_all_loops(Arena *arena, Calls *calls, const Dependence *depen
     VEC_EACH (item, dependence->trace->all_loops) {
         const TracedLoop *loop = *item;
         size_t *number = map_entry(arena, &numbers, loop->stmt, sizeof *number);
-        if (*number == 0) {
+        if (*number == 0 || !all.items) {
             const Verdict *known = map_get(&dependence->verdicts, loop->stmt);
             VEC_PUSH(
                 arena, all,

@@ -67,6 +67,13 @@ typedef struct {
 
 typedef VEC(Hoisted) HoistedVec;
 
+/* The iterations after which a time loop's pointers are back in place; and its header as written.
+ */
+typedef struct {
+    int length;
+    LoopForm loop;
+} Period;
+
 /* A gpu_launch or a gpu_loop. Each group of members is empty until the stage that it names. */
 typedef struct Nest {
     Stmt *stmt; /* the STMT_DIRECTIVE; a launch's is the root of its tree */
@@ -74,6 +81,7 @@ typedef struct Nest {
     const Stmt *origin; /* the launch in the parsed program */
     const Stmt
         *host_loop; /* or NULL; if there is one, `origin` is made from it: see time_loops.h */
+    Period period;
     Function *function;
     struct Nest *launch;      /* of a gpu_loop */
     VEC(struct Nest *) inner; /* a launch's gpu_loops */

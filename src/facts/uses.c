@@ -115,3 +115,9 @@ Stmt *uses_declaration(const Uses *uses, const Symbol *symbol) {
     const Mention *known = map_get(&uses->mentions, symbol);
     return known ? known->declaration : NULL;
 }
+
+bool expr_is_set_in(const Expr *expr, const void *uses) {
+    return expr->kind == EXPR_SYMBOL &&
+           uses_has(uses, expr->symbol,
+                    expr->type->kind == TYPE_ARRAY ? DECLARED : ASSIGNED | DECLARED);
+}

@@ -32,4 +32,7 @@ void uses_add_clauses(Uses *uses, const Directive *directive);
 bool uses_has(const Uses *uses, const Symbol *symbol, unsigned ways);
 SymbolVec uses_list(const Uses *uses, unsigned ways);
 
+/* An ExprTest that takes a Uses: whether it is a variable, not an array, that the code sets. */
+bool expr_is_set_in(const Expr *expr, const void *uses);
+
 Stmt *uses_declaration(const Uses *uses, const Symbol *symbol); /* or NULL */

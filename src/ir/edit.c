@@ -40,3 +40,12 @@ void replace_all(Arena *arena, Stmt *stmt, Expr *expr, const Expr *part, const E
     walk_stmt(&walker, stmt);
     walk_expr(&walker, expr);
 }
+
+static bool fold_symbol(Expr *expr, void *unused) {
+    (void)unused;
+    if (expr->kind == EXPR_SYMBOL)
+        expr_fold_symbol(expr);
+    return true;
+}
+
+void fold_const_variables(Expr *expr) { walk_expr(&(Walker){.expr = fold_symbol}, expr); }

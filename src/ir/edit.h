@@ -8,3 +8,6 @@ void stmt_replace(Arena *arena, Stmt *stmt, const Stmt *with);
 
 /* Overwrites every occurrence of `part` with a copy of `with`. Either tree may be NULL. */
 void replace_all(Arena *arena, Stmt *stmt, Expr *expr, const Expr *part, const Expr *with);
+
+/* Puts in the values of the const integers that are known. */
+void fold_const_variables(Expr *expr);

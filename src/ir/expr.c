@@ -347,3 +347,11 @@ Expr *expr_address_of(Arena *arena, const Expr *lvalue) {
                ? copy->unary.operand
                : expr_unary(arena, UNARY_ADDRESS, type_pointer_to(arena, copy->type), copy);
 }
+
+static bool is_copy_of(const Expr *expr, const void *original) {
+    return expr_identity(expr) == expr_identity(original);
+}
+
+bool expr_holds_copy(const Expr *whole, const Expr *original) {
+    return expr_find(whole, is_copy_of, original);
+}

@@ -64,6 +64,7 @@ typedef bool ExprTest(const Expr *expr, const void *context);
 Expr *expr_find(const Expr *expr, ExprTest *test, const void *context);
 Expr *expr_find_kind(const Expr *expr, ExprKind kind);
 bool expr_contains(const Expr *whole, const Expr *part);
+bool expr_holds_copy(const Expr *whole, const Expr *original);
 bool expr_mentions(const Expr *expr, const Symbol *symbol);
 bool stmt_mentions(const Stmt *stmt, const Symbol *symbol);
 

@@ -137,7 +137,7 @@ static Stmt *body_for(const Inliner *inliner, const Expr *call, const Expr *resu
     return block;
 }
 
-static void inline_in(Inliner *inliner, Stmt **stmt);
+static void inline_in(Inliner *inliner, Stmt **place);
 
 /* `stmt` is just the call, or declares a variable with its value. */
 static void add_inlined(Inliner *inliner, StmtVec *out, Stmt *stmt) {

@@ -146,7 +146,7 @@ static bool survey_expr(Expr *expr, void *context) {
         survey_unseen_call(survey, expr);
     else if (call.callee && call.callee->is_editable)
         placer_enqueue(placer, call.callee);
-    else if (call.kind == CALL_VISIBLE)
+    else if (call.callee && call.kind == CALL_VISIBLE)
         survey->touches |= (call.callee->traits & TOUCHES) != 0;
     else if (call.callee)
         VEC_PUSH(placer->arena, survey->demands,

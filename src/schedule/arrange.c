@@ -10,16 +10,6 @@ enum {
     HEAVIEST_PRELUDE = 150, /* in IR nodes; every inner iteration repeats it */
 };
 
-typedef struct {
-    const Arranger *arranger;
-    Uses uses; /* of a loop */
-    bool is_found;
-} Search;
-
-static bool varies_in_loop(const Expr *expr, const void *uses) {
-    return expr->kind == EXPR_SYMBOL && uses_has(uses, expr->symbol, ASSIGNED | DECLARED);
-}
-
 static bool names_iteration(const Expr *expr, const void *context) {
     const Arranger *arranger = context;
     if (expr->kind != EXPR_SYMBOL || symbol_is_embedded(expr->symbol) ||
@@ -29,14 +19,30 @@ static bool names_iteration(const Expr *expr, const void *context) {
     return !variable || variable->role == ROLE_COUNTER || variable->role == ROLE_TEMPORARY;
 }
 
+static bool is_set_in_loop(const Arranger *arranger, const Expr *expr, const Stmt *loop) {
+    const Uses uses = uses_of(arranger->arena, NULL, (Stmt *)loop, NULL);
+    return expr_find(expr, expr_is_set_in, &uses);
+}
+
 /* As in `y[at[i]] += a[i][j]`, which is atomic for the sake of `i`, yet has an order along `j`. */
-static bool find_ordered_atomic(Stmt *stmt, void *context) {
-    Search *search = context;
-    const Expr *target = stmt->kind == STMT_ATOMIC ? stmt->atomic.target : NULL;
-    search->is_found |= target && !type_is_integer(target->type) &&
-                        !expr_find(target, varies_in_loop, &search->uses) &&
-                        expr_find(target, names_iteration, search->arranger);
-    return true;
+static bool orders_atomic_sum(const Arranger *arranger, const Stmt *loop) {
+    VEC_EACH (item, arranger->trace->accesses) {
+        const Access *access = *item;
+        const Site *site =
+            access->expr ? dependence_site(arranger->given->dependence, access->expr) : NULL;
+        if (!site || site->sharing != SHARING_ATOMIC || !access->loop ||
+            type_is_integer(access->expr->type))
+            continue;
+        const TracedLoop *around = access->within;
+        while (around && !is_same_loop(around->stmt, loop))
+            around = around->outer;
+        if (around && !poly_mentions(access->offset, around->counter) &&
+            (poly_has(access->offset, ATOM_UNKNOWN)
+                 ? !is_set_in_loop(arranger, access->expr, loop)
+                 : poly_mentions(access->offset, access->loop->counter)))
+            return true;
+    }
+    return false;
 }
 
 const Verdict *parallel_verdict(const Arranger *arranger, const Stmt *loop, LoopForm *form) {
@@ -50,11 +56,8 @@ const Verdict *parallel_verdict(const Arranger *arranger, const Stmt *loop, Loop
         form->bound->type->size > type_long.size || !expr_is_pure(calls, form->start) ||
         !expr_is_pure(calls, form->bound))
         return NULL;
-    Search search = {arranger, uses_of(arranger->arena, NULL, (Stmt *)loop, NULL), false};
-    if (!calls_dialect(calls).reassociates)
-        walk_stmt(&(Walker){.stmt = find_ordered_atomic, .context = &search}, loop->loop.body);
-    return search.is_found || stmt_effects(calls, (Stmt *)loop).captures_atomically ? NULL
-                                                                                    : verdict;
+    const bool has_order = !calls_dialect(calls).reassociates && orders_atomic_sum(arranger, loop);
+    return has_order || stmt_effects(calls, (Stmt *)loop).captures_atomically ? NULL : verdict;
 }
 
 void choose_loop(const Arranger *arranger, const LoopForm *form) {

@@ -22,13 +22,13 @@ int64_t contraction_width(const Contraction *contraction) {
 void contraction_add_uses(const Contraction *contraction, Uses *uses) {
     const Loops *groups[] = {&contraction->batch, &contraction->rows.loops,
                              &contraction->columns.loops, &contraction->depth};
-    Stmt *const parts[] = {contraction->start, contraction->step, contraction->finish,
-                           contraction->before_row, contraction->after_row};
+    Stmt *const parts[] = {contraction->start,      contraction->step,      contraction->finish,
+                           contraction->before_row, contraction->after_row, contraction->beside};
     for (size_t i = 0; i < COUNT_OF(groups); i++)
         VEC_EACH (loop, *groups[i]) {
             uses_add(uses, NULL, loop->start);
             uses_add(uses, NULL, loop->step);
-            if (loop->stmt != contraction->marked_loop)
+            if (!is_same_loop(loop->stmt, contraction->marked_loop))
                 uses_add(uses, NULL, loop->bound);
         }
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -121,13 +121,18 @@ static bool is_triangular(const Arranger *arranger, const LoopForm *row, const L
 static Stmt *read_parallel_loops(const Arranger *arranger, Contraction *found, Stmt *body,
                                  Loops *loops, Loops *chosen) {
     while (loops->count < MOST_PARALLEL_LOOPS && !found->is_ragged) {
+        if (!found->beside) {
+            found->beside = set_stores_aside(arranger, body);
+            found->loops_around_beside = loops->count;
+        }
         lift_common_loop(arranger, body, chosen);
         LoopForm form;
         const Verdict *verdict = parallel_verdict(arranger, sole_statement(body), &form);
         if (!verdict || verdict->sums.count > 0 || !type_is_integer(form.counter->type))
             break;
         if (!has_fixed_header(arranger, &form) &&
-            !(found->is_ragged = is_triangular(arranger, &loops->items[loops->count - 1], &form)))
+            !(found->is_ragged = loops->count > 0 &&
+                                 is_triangular(arranger, &loops->items[loops->count - 1], &form)))
             break;
         VEC_PUSH(arranger->arena, *loops, form);
         VEC_PUSH(arranger->arena, *chosen, form);
@@ -268,10 +273,19 @@ static bool is_product(const Contraction *found) {
            expr_mentions(added, found->columns.names.items[0]);
 }
 
-static bool has_sound_parts(const Arranger *arranger, const Contraction *found) {
+static bool is_beside_each_row(const Contraction *found, const Loops *parallel) {
+    const size_t around = found->loops_around_beside;
+    return around < parallel->count && around == found->batch.count + found->rows.loops.count &&
+           found->columns.loops.items[0].stmt == parallel->items[around].stmt;
+}
+
+static bool has_sound_parts(const Arranger *arranger, const Contraction *found,
+                            const Loops *parallel) {
     Calls *calls = arranger->compiler->calls;
     if (stmt_effects(calls, found->step).weight > HEAVIEST_STEP ||
         stmt_effects(calls, found->finish).weight > HEAVIEST_FINISH)
+        return false;
+    if (found->beside && !is_beside_each_row(found, parallel))
         return false;
     if (found->is_ragged &&
         (found->rows.loops.count > 1 || found->columns.loops.count > 1 ||
@@ -295,7 +309,7 @@ static const Contraction *with_operands(const Arranger *arranger, const Contract
         trial->step = stmt_clone(arranger->arena, found->step);
         if (take_operands(arranger, trial, parallel,
                           (first + parallel->count - nth) % parallel->count) &&
-            has_sound_parts(arranger, trial)) {
+            has_sound_parts(arranger, trial, parallel)) {
             trial->is_product = is_product(trial);
             return trial;
         }
@@ -303,16 +317,22 @@ static const Contraction *with_operands(const Arranger *arranger, const Contract
     return NULL;
 }
 
-static bool may_be_tiled(const Launch *launch) {
-    const Nest *nest = launch->dependence->launch;
-    const Verdict *verdict = map_get(&launch->dependence->verdicts, nest->loops.items[0].stmt);
+/* As a set of bits. */
+static unsigned sharings_of(const Launch *launch) {
+    unsigned sharings = 0;
     VEC_EACH (access, launch->trace->accesses) {
         const Site *site =
             (*access)->expr ? dependence_site(launch->dependence, (*access)->expr) : NULL;
-        if (site && site->sharing != SHARING_NONE && site->sharing != SHARING_SAME_VALUE &&
-            site->sharing != SHARING_ATOMIC_IF_NEEDED)
-            return false;
+        sharings |= site ? 1U << site->sharing : 0;
     }
+    return sharings;
+}
+
+static bool may_be_tiled(const Launch *launch) {
+    const Nest *nest = launch->dependence->launch;
+    const Verdict *verdict = map_get(&launch->dependence->verdicts, nest->loops.items[0].stmt);
+    if (sharings_of(launch) & (1U << SHARING_BY_ORDER | 1U << SHARING_LAST_WINS))
+        return false;
     return verdict && verdict->kind != VERDICT_CHECKED && !nest->is_serial &&
            !nest->reductions.count && !nest->effects.prints && !nest->effects.stops &&
            !nest->effects.uses_atomics && nest->effects.weight <= HEAVIEST_NEST &&
@@ -334,8 +354,15 @@ const Contraction *find_contraction(const Arranger *arranged) {
 
     Contraction found = {.marked_loop = own.nest->loops.items[0].stmt};
     Loops parallel = {0}, chosen = {0};
-    VEC_PUSH(arena, parallel, own.nest->loops.items[0]);
+    if (sharings_of(own.given) & 1U << SHARING_ATOMIC) { /* the marked loop can only be the depth */
+        own.nest->loops.items[0].stmt->loop.body = body;
+        body = stmt_block(arena, own.nest->loops.items[0].stmt, NULL);
+    } else {
+        VEC_PUSH(arena, parallel, own.nest->loops.items[0]);
+    }
     body = read_parallel_loops(arranger, &found, body, &parallel, &chosen);
+    if (parallel.count == 0)
+        return NULL;
     if (!read_depth(arranger, &found, body)) {
         LoopForm column;
         found.depth.count = 0;

@@ -29,6 +29,8 @@ typedef struct Contraction {
     bool is_product;             /* the step adds the product of two terms */
     /* If the columns of a row must be finished in order: the code around their loop. Else NULL. */
     Stmt *before_row, *after_row;
+    Stmt *beside; /* stores that each row makes apart from its columns; or NULL */
+    size_t loops_around_beside;
 } Contraction;
 
 /* The size of the sum, or of one side's terms, whichever is the largest. */

@@ -14,6 +14,9 @@ bool stmt_touches_written(const Arranger *arranger, Stmt *stmt);
 /* lift.c. If the block's statements each hold the same parallel loop, and its iterations each keep
  * to their own element in all of them, makes that the outer loop, and adds them to `lifted`. */
 void lift_common_loop(const Arranger *arranger, Stmt *block, Loops *lifted);
+/* If the block holds a parallel loop and, apart from all that it touches, plain stores: takes those
+ * out, and returns them as a block. Else NULL. */
+Stmt *set_stores_aside(const Arranger *arranger, Stmt *block);
 
 /* operands.c. Sorts the parallel loops into the batch, rows and columns, and takes the terms out of
  * the step. `column` is the number of a loop that must be a column. */

@@ -38,10 +38,6 @@ static bool have_same_values(const LoopForm *a, const LoopForm *b) {
            expr_equal(a->bound, b->bound) && expr_equal(a->step, b->step);
 }
 
-static bool is_set_in(const Expr *expr, const void *uses) {
-    return expr->kind == EXPR_SYMBOL && uses_has(uses, expr->symbol, ASSIGNED | DECLARED);
-}
-
 void lift_common_loop(const Arranger *arranger, Stmt *block, Loops *lifted) {
     Arena *arena = arranger->arena;
     Stmt *fused = stmt_clone(arena, block);
@@ -68,14 +64,62 @@ void lift_common_loop(const Arranger *arranger, Stmt *block, Loops *lifted) {
     const Uses after = uses_of(arena, NULL, fused, NULL);
     Owner owner = {.arranger = arranger};
     walk_stmt(&(Walker){.expr = check_element, .context = &owner}, fused);
-    if (!owner.element || owner.has_other || expr_find(owner.element, is_set_in, &after) ||
+    if (!owner.element || owner.has_other || expr_find(owner.element, expr_is_set_in, &after) ||
         uses_has(&after, loops.items[0].counter, ASSIGNED | DECLARED) ||
-        expr_find(loops.items[0].start, is_set_in, &before) ||
-        expr_find(loops.items[0].bound, is_set_in, &before) ||
+        expr_find(loops.items[0].start, expr_is_set_in, &before) ||
+        expr_find(loops.items[0].bound, expr_is_set_in, &before) ||
         !drop_abbreviations(arranger, &fused))
         return;
     loops.items[0].stmt->loop.body = fused;
     block->block = stmt_block(arena, loops.items[0].stmt, NULL)->block;
     VEC_EACH (loop, loops)
         VEC_PUSH(arena, *lifted, *loop);
+}
+
+static bool is_within(const Access *access, const Stmt *loop) {
+    const TracedLoop *around = access->within;
+    while (around && !is_same_loop(around->stmt, loop))
+        around = around->outer;
+    return around || access->is_detached;
+}
+
+static bool is_store_apart(const Arranger *arranger, const Stmt *stmt, const Stmt *loop,
+                           const Uses *set) {
+    const Trace *trace = arranger->trace;
+    const Expr *store = stmt->kind == STMT_EXPRESSION ? stmt->expression : NULL;
+    if (!store || !expr_is_plain_store(store) || !expr_is_indirect(store->assign.target) ||
+        expr_find(store, expr_is_set_in, set) ||
+        !expr_is_pure(arranger->compiler->calls, store->assign.value) ||
+        touches_written(arranger, store->assign.value))
+        return false;
+    bool is_traced = false;
+    VEC_EACH (own, trace->accesses) {
+        if (!(*own)->expr || !expr_holds_copy(store, (*own)->expr))
+            continue;
+        is_traced |= (*own)->is_write;
+        VEC_EACH (other, trace->accesses)
+            if ((*other)->object == (*own)->object && (*own)->object->is_written &&
+                is_within(*other, loop) &&
+                ((*other)->is_detached || (*other)->within == (*own)->within ||
+                 !accesses_are_apart(trace->algebra, *other, *own)))
+                return false;
+    }
+    return is_traced;
+}
+
+Stmt *set_stores_aside(const Arranger *arranger, Stmt *block) {
+    Arena *arena = arranger->arena;
+    Stmt *loop = block->block.count > 1 ? block->block.items[block->block.count - 1] : NULL;
+    const Verdict *verdict = loop ? parallel_verdict(arranger, loop, &(LoopForm){0}) : NULL;
+    if (!verdict || verdict->sums.count > 0)
+        return NULL;
+    const Uses set = uses_of(arena, NULL, loop, NULL);
+    Stmt *aside = stmt_new(arena, STMT_BLOCK, block->place);
+    for (size_t i = 0; i + 1 < block->block.count; i++) {
+        if (!is_store_apart(arranger, block->block.items[i], loop, &set))
+            return NULL;
+        VEC_PUSH(arena, aside->block, block->block.items[i]);
+    }
+    block->block = stmt_block(arena, loop, NULL)->block;
+    return aside;
 }

@@ -68,13 +68,9 @@ size_t fastest_store(const Trace *trace, const LoopForm *loops, size_t count) {
     return count - 1;
 }
 
-static bool is_copy_of(const Expr *expr, const void *original) {
-    return expr_identity(expr) == expr_identity(original);
-}
-
 bool is_contiguous(const Trace *trace, const Expr *expr, const Stmt *loop) {
     VEC_EACH (access, trace->accesses)
-        if ((*access)->expr && expr_find(expr, is_copy_of, (*access)->expr) &&
+        if ((*access)->expr && expr_holds_copy(expr, (*access)->expr) &&
             stride_in(trace, *access, loop) == STRIDE_UNIT)
             return true;
     return false;

@@ -5,6 +5,7 @@
 #include "ir/stmt.h"
 #include "outline/callees.h"
 #include "schedule/arranger.h"
+#include "schedule/swaps.h"
 
 #include <string.h>
 
@@ -101,6 +102,7 @@ static const Nest *rest_of(const Finder *finder, const Stmt *loop) {
     rest->comments = (StringVec){0};
     walk_stmt(&(Walker){.stmt = drop_launch, .context = arena}, rest);
     rewrite_callees(compiler, rest, &(CalleeRewrite){launches, drop_launches, compiler, &(Map){0}});
+    const Period period = unroll_swaps(compiler, finder->function, loop, rest);
     origin->span = loop->span;
     origin->directive.body = rest;
     origin->directive.directive = ARENA_NEW(arena, Directive);
@@ -108,6 +110,7 @@ static const Nest *rest_of(const Finder *finder, const Stmt *loop) {
         DIRECTIVE_LAUNCH, loop->place, "the rest of a host loop around short launches", .depth = 1};
     Nest *nest = nest_of_launch(arena, finder->function, origin);
     nest->host_loop = loop;
+    nest->period = period;
     return nest;
 }
 
@@ -150,11 +153,20 @@ TimeLoopVec find_time_loops(Compiler *compiler, const LaunchVec *launches) {
     return finder.found;
 }
 
+static bool is_not_passed(const Expr *expr, const void *nest) {
+    const Variable *variable = expr->kind == EXPR_SYMBOL ? nest_variable(nest, expr->symbol) : NULL;
+    return expr_is_indirect(expr) || expr->kind == EXPR_CALL ||
+           (expr->kind == EXPR_SYMBOL && !symbol_is_embedded(expr->symbol) &&
+            (!variable || variable->role != ROLE_VALUE));
+}
+
 bool time_loop_is_spread(const TimeLoop *loop, const Launch *translated) {
     const Nest *nest = translated->nest;
     VEC_EACH (variable, nest->variables)
         if (variable->symbol->is_register)
             return false;
+    if (nest->period.length > 1 && expr_find(nest->period.loop.bound, is_not_passed, nest))
+        return false;
     return nest->arrangement && nest->arrangement->shared.count >= loop->launches &&
            !nest->reductions.count && !(nest->arrangement->team_traits & GPUPP_TEAM_KEEPS_ORDER);
 }

@@ -44,8 +44,10 @@ class Product:
         self.pick = lambda *choices: random.choice(choices)
         self.name, self.callees = name, []
         self.type = self.pick("float", "float", "double", "int")
-        self.form = self.pick("scalar", "scalar", "element", "ikj", "callee", "search")
+        self.form = self.pick("scalar", "scalar", "element", "ikj", "kij", "callee", "search")
         self.is_batched = self.pick(False, False, True)
+        if self.form == "kij":  # the marked loop may be the sum's, whose order is then free
+            self.type = "int"
         self.a = "a[" + self.batch("(m + 1) * (depth + 1)") + self.pick("i * depth + k", "i * (depth + 1) + k + 1", "k * m + i") + "]"
         self.b = "b[" + self.pick(self.batch("n * depth"), "") + self.pick("j * depth + k", "k * n + j", "k * (n + 1) + j") + "]"
         self.c = "c[" + self.batch("(m + 1) * (n + 2)") + self.pick("i * n + j", "i * (n + 2) + j", "j * m + i") + "]"
@@ -71,6 +73,8 @@ class Product:
             return (block(over_columns, [f"{self.c} = {start};"]) * self.pick(0, 1, 1) +
                     self.over_depth(block(over_columns, self.step(self.c))) +
                     block(over_columns, [f"{self.c} *= 3;"]) * self.pick(0, 1))
+        if self.form == "kij":
+            return block(over_columns, self.step(self.c))
         if self.form == "element":
             return block(over_columns, [f"{self.c} = {start};"] * self.pick(0, 1) + self.over_depth(self.step(self.c)))
         summed = [f"{self.type} sum = {'1' if self.form == 'search' else start};", *self.over_depth(self.step("sum"))]
@@ -87,7 +91,9 @@ class Product:
         return "int count, int m, int n, int depth, const {0} *a, const {0} *b, {0} *c, const {0} *v".format(self.type)
 
     def lines(self):
-        nest = block("for (int i = 0; i < m; i++)", self.row())
+        beside = ["c[i * (n + 2) + n + 1] = v[i];"] * (self.c == "c[i * (n + 2) + j]" and self.form == "scalar")
+        nest = block("for (int i = 0; i < m; i++)", beside + self.row())
+        nest = self.over_depth(nest) if self.form == "kij" else nest
         nest = block("for (int h = 0; h < count; h++)", nest) if self.is_batched else nest
         return self.callees + block(f"static void {self.name}({self.parameters()})", ["#pragma gpu_launch", *nest])
 

@@ -290,6 +290,14 @@ GPUPP_DEVICE auto side(const Nest &loops, const Load &load) {
     return detail::side<Along, Nest, Load>{loops, load};
 }
 
+// For what a row does apart from its columns.
+template <class Variant, class Nest, class Body>
+GPUPP_DEVICE void for_each_row(const Nest &loops, Body &&body) {
+    const unsigned row = block_index(0) * Variant::rows + thread_index(0);
+    if (block_index(1) == 0 && thread_index(0) < Variant::rows && row < loops.iterations())
+        detail::with_counters<Nest::depth - 1>(loops, row, body);
+}
+
 // Calls body(counters...) for this block's member of the batch.
 template <class Nest, class Body> GPUPP_DEVICE void in_batch(const Nest &loops, Body &&body) {
     detail::with_counters<Nest::depth - 1>(loops, block_index(2), body);

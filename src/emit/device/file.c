@@ -10,9 +10,11 @@ KernelsFile emit_kernels_file(Arena *arena, const UnitPlan *plan, const Residenc
     Generator generator = {.arena = arena, .residency = residency, .line_markers = line_markers};
     generator.printer =
         printer_new(arena, plan->calls, plan->backend, emit_special_stmt, &generator);
-    VEC_EACH (launch, plan->launches)
-        for (const LaunchPlan *kernel = *launch; kernel; kernel = kernel->check)
-            printer_expect(generator.printer, kernel->outer.nest->stmt);
+    VEC_EACH (launch, plan->launches) {
+        printer_expect(generator.printer, (*launch)->outer.nest->stmt);
+        if ((*launch)->check)
+            printer_expect(generator.printer, (*launch)->check->outer.nest->stmt);
+    }
     KernelsFile file = {.text = text_new(arena)};
 
     /* One source may be linked twice, built with other headers, so the kernels count too. */

@@ -202,7 +202,7 @@ static void emit_tiled_kernel(Generator *generator, Text *out, const LaunchPlan 
         own.is_passed_round = false;
         const bool is_used = own.kind == ARGUMENT_TRIPS
                                  ? own.symbol == launch->outer.nest->loops.items[0].counter
-                                 : own.symbol && uses_has(&uses, own.symbol, MENTIONED);
+                                 : uses_has(&uses, own.symbol, MENTIONED);
         VEC_PUSH(arena, parameters,
                  arena_printf(arena, "%s%s", is_used ? "" : "[[maybe_unused]] ",
                               parameter(generator, &own)));

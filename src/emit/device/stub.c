@@ -251,6 +251,19 @@ static void emit_check(Generator *generator, Text *out, const LaunchPlan *check)
         &arguments, ");");
 }
 
+static void emit_period(Generator *generator, Text *out) {
+    const Nest *nest = generator->launch->outer.nest;
+    if (nest->period.length < 2)
+        return;
+    LoopForm loop = nest->period.loop;
+    VEC_EACH (variable, nest->variables)
+        if (variable->symbol->host_text == loop.counter->name)
+            loop.start = expr_symbol(generator->arena, variable->symbol, loop.stmt->place);
+    text_line(out, "if (%s.trips %% %d != 0)", loop_of_call(generator, &loop, "gpupp::", ""),
+              nest->period.length);
+    text_line(out, "    return 1; // the pointers would not end where they are");
+}
+
 void emit_stub(Generator *generator, Text *out, const LaunchPlan *launch, const char *name) {
     generator_begin(generator, launch, PRINT_STUB);
     const char *site = emit_site(generator, out);
@@ -261,6 +274,7 @@ void emit_stub(Generator *generator, Text *out, const LaunchPlan *launch, const 
     text_line(out, "    return 1;");
     text_line(out, "gpupp::stub %s(%s, %s);", stub, site, handle);
     emit_passed_values(generator, out, false);
+    emit_period(generator, out);
     emit_hoisted(generator, out);
     emit_counting(generator, out);
     if (launch->outer.finals.count)

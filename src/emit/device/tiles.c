@@ -31,7 +31,7 @@ static const char *lambda(Generator *generator, const char *first, const Loops *
 }
 
 static const char *loop_value(Generator *generator, const LoopForm *loop) {
-    return loop->stmt == contraction_of(generator)->marked_loop
+    return is_same_loop(loop->stmt, contraction_of(generator)->marked_loop)
                ? companion(generator, loop->counter, "loop")
                : loop_of_call(generator, loop, "gpupp::", "");
 }
@@ -41,7 +41,7 @@ static const char *emit_nest(Generator *generator, Text *out, const Loops *loops
     StringVec names = {0};
     VEC_EACH (loop, *loops) {
         const char *name = companion(generator, loop->counter, "loop");
-        if (loop->stmt != contraction_of(generator)->marked_loop)
+        if (!is_same_loop(loop->stmt, contraction_of(generator)->marked_loop))
             text_line(out, "const auto %s = %s;", name, loop_value(generator, loop));
         VEC_PUSH(arena, names, name);
     }
@@ -160,6 +160,13 @@ void emit_contraction(Generator *generator, Text *out) {
         StringVec counters = {0};
         add_counters(generator, &counters, &contraction->batch);
         text_open(out, "gpupp::in_batch(%s, [&](%s)", batch, string_join(arena, &counters, ", "));
+    }
+    if (contraction->beside) {
+        const Uses uses = uses_of(arena, NULL, contraction->beside, NULL);
+        text_open(out, "gpupp::for_each_row<Variant>(%s, %s", rows,
+                  lambda(generator, NULL, &contraction->rows.loops, NULL, NULL, &uses));
+        print_body(generator->printer, out, contraction->beside);
+        text_close(out, ");");
     }
     StringVec arguments = {0};
     VEC_PUSH(arena, arguments, emit_side(generator, out, "rows", &contraction->rows, rows));

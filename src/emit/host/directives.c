@@ -223,8 +223,8 @@ static void wrap_time_loop(Edits *edits, const LaunchPlan *launch, const char *s
           end = lines_for(edits, nest->origin);
     const char *turn = local_name(&start, "turn"), *handle = local_name(&start, "launch");
     add_line(&start, "{ int %s = 0;", turn);
-    add_line(&offer, "{ if (%s < 2 && ++%s == 2) { gpupp_launch %s = GPUPP_ZEROED;", turn, turn,
-             handle);
+    add_line(&offer, "{ if (%s <= %d && %s++ > 0) { gpupp_launch %s = GPUPP_ZEROED;", turn,
+             nest->period.length, turn, handle);
     if (data_may_stay)
         add_line(&offer, "%s.data_may_stay = 1;", handle);
     add_stub_call(&offer, launch, stub, "!", address_of, context);

@@ -3,7 +3,7 @@
 #include "front/lower/program.h"
 #include "front/source/pragmas.h"
 #include "ir/clone.h"
-#include "ir/walk.h"
+#include "ir/edit.h"
 
 #include <string.h>
 
@@ -96,16 +96,9 @@ static void note_constant(Lowering *lower, Symbol *symbol, CXCursor definition) 
     map_put(lower->arena, &lower->program->tables, symbol, table);
 }
 
-static bool fold_symbol(Expr *expr, void *unused) {
-    (void)unused;
-    if (expr->kind == EXPR_SYMBOL)
-        expr_fold_symbol(expr);
-    return true;
-}
-
 Expr *folded_if_constant(Lowering *lower, Expr *expr) {
     Expr *copy = expr_clone(lower->arena, expr);
-    walk_expr(&(Walker){.expr = fold_symbol}, copy);
+    fold_const_variables(copy);
     return expr_constant(copy, &(int64_t){0}) ? copy : expr;
 }
 

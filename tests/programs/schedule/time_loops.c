@@ -1,7 +1,8 @@
 /* Host loops around short launches, which one kernel finishes where it can. */
-// stderr: teams \S*time_loops.c:23
-// stderr: teams \S*time_loops.c:42
-// stderr: teams \S*time_loops.c:51
+// stderr: teams \S*time_loops.c:24
+// stderr: teams \S*time_loops.c:43
+// stderr: teams \S*time_loops.c:52
+// stderr: teams \S*time_loops.c:65
 // sanitize
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,13 +61,17 @@ static void planar(int steps, int n, double (*a)[WIDE], double (*b)[WIDE]) {
     }
 }
 
-static void swapping(int steps, int n, double *u, double *v) {
+static double swapping(int steps, int n, double *u, double *v) {
     for (int step = 0; step < steps; step++) {
         smooth(n, u, v);
         double *old = u;
         u = v;
         v = old;
+#pragma gpu_launch
+        for (int i = 0; i < n; i++)
+            u[i] += step;
     }
+    return u[n / 2];
 }
 
 int main(void) {
@@ -80,7 +85,7 @@ int main(void) {
         const double end = driven(steps, n, u, v, probe);
         by_calls(steps, n, u, v);
         planar(steps, n / WIDE, (double(*)[WIDE])u, (double(*)[WIDE])v);
-        swapping(steps, n, u, v);
+        sum += swapping(steps, n, u, v) + swapping(steps + 1, n, u, v);
         for (int i = 0; i < n; i++)
             sum += (u[i] + 3 * v[i]) * (i % 5 + 1);
         printf("%d: %a %a %a\n", n, end, sum, probe[steps / 2]);
