@@ -273,6 +273,22 @@ static bool is_product(const Contraction *found) {
            expr_mentions(added, found->columns.names.items[0]);
 }
 
+static bool find_risk(Expr *expr, void *found) {
+    *(bool *)found |= expr_is_indirect(expr) ||
+                      (expr->kind == EXPR_CALL && expr->call.function->body) ||
+                      (type_is_integer(expr->type) && may_divide_by_zero(expr, NULL)) ||
+                      (expr->kind == EXPR_ASSIGN && type_is_integer(expr->type) &&
+                       (expr->assign.op == BINARY_DIVIDE || expr->assign.op == BINARY_REMAINDER));
+    return true;
+}
+
+/* A tile also takes the steps of pairs that the serial loop does not have. */
+static bool may_fault_outside(const Contraction *found) {
+    bool is_found = false;
+    walk_stmt(&(Walker){.expr = find_risk, .context = &is_found}, found->step);
+    return found->is_ragged && is_found;
+}
+
 static bool is_beside_each_row(const Contraction *found, const Loops *parallel) {
     const size_t around = found->loops_around_beside;
     return around < parallel->count && around == found->batch.count + found->rows.loops.count &&
@@ -285,7 +301,7 @@ static bool has_sound_parts(const Arranger *arranger, const Contraction *found,
     if (stmt_effects(calls, found->step).weight > HEAVIEST_STEP ||
         stmt_effects(calls, found->finish).weight > HEAVIEST_FINISH)
         return false;
-    if (found->beside && !is_beside_each_row(found, parallel))
+    if (may_fault_outside(found) || (found->beside && !is_beside_each_row(found, parallel)))
         return false;
     if (found->is_ragged &&
         (found->rows.loops.count > 1 || found->columns.loops.count > 1 ||

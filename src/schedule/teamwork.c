@@ -400,6 +400,7 @@ static void add_loop(Organiser *organiser, StmtVec *out, Touches *pending, Stmt 
     organiser->in_loop = &all;
     add_reads(organiser, out, pending, stmt->loop.condition, stmt->place);
     add_reads(organiser, out, pending, stmt->loop.step, stmt->place);
+    add_all(organiser->arena, pending, &all);
     Touches after = organised_copy(organiser, &stmt->loop.body, pending);
     organiser->in_loop = outer;
     wait_before(organiser, &stmt->loop.body->block, &after, &all, stmt->place);

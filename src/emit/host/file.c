@@ -59,7 +59,7 @@ static void emit_layout_checks(Frame *frame, const Unit *unit, const RecordVec *
             emit_layout_check(frame, *record);
 }
 
-/* What is added to a time loop goes outside its guards, and what is added to a launch inside. */
+/* A time loop's body may be a launch, so it is wrapped first. */
 static void wrap_launches(Edits *edits, Frame *frame, const UnitPlan *plan,
                           const Residency *residency, const char *tag, bool of_time_loops) {
     VEC_EACH (launch, plan->launches) {
@@ -93,10 +93,10 @@ Text emit_host_file(Arena *arena, const UnitPlan *plan, const Residency *residen
         edits_survey(&edits, (*function)->body);
     declare_statics(&edits, &frame.tail, unit);
     declare_entries(&frame.tail, residency);
-    wrap_launches(&edits, &frame, plan, residency, kernels->tag, true);
     wrap_guards(&edits, out, residency, global_address, &frame);
     VEC_EACH (stmt, plan->host_directives)
         wrap_host_directive(&edits, *stmt, map_get(&residency->staying, *stmt));
+    wrap_launches(&edits, &frame, plan, residency, kernels->tag, true);
     wrap_launches(&edits, &frame, plan, residency, kernels->tag, false);
     emit_layout_checks(&frame, unit, &kernels->records);
 

@@ -74,7 +74,19 @@ static double swapping(int steps, int n, double *u, double *v) {
     return u[n / 2];
 }
 
+/* The array outlives all that is put around the loop. */
+static float on_the_stack(void) {
+    float u[500] = {0};
+    for (int step = 0; step < 40; step++) {
+#pragma gpu_launch
+        for (int i = 0; i < 500; i++)
+            u[i] += 1;
+    }
+    return u[3];
+}
+
 int main(void) {
+    printf("%g\n", on_the_stack());
     static const int sizes[] = {0, 1, 3, 200, 2500, 40000};
     for (int size = 0; size < 6; size++) {
         const int n = sizes[size], steps = size == 4 ? 50 : size + 1;
