@@ -11,7 +11,7 @@ void gpupp_hold_loads(const char *name) { holding.loads_name = name; }
 void gpupp_hold(const char *name, const volatile void *address, size_t size, int is_changed) {
     const Range range = range_at(address, size);
     Held *const all = holding.values.items;
-    const size_t count = all ? holding.values.count : 0;
+    const size_t count = holding.values.count;
     if (count > 0 && all[count - 1].name == name && all[count - 1].range.end == range.begin)
         all[count - 1].range.end = range.end;
     else
