@@ -48,7 +48,7 @@ class Program:
         self.random, self.source = Random(seed), source
         self.loops = [Loop(self.random, f"loop{k}") for k in range(count)]
         self.calls = {loop: calls_of(loop, self.random) for loop in self.loops}
-        self.refused, self.pragma_lines = set(), {}
+        self.refused, self.in_order, self.pragma_lines = set(), set(), {}
 
     def write(self):
         lines = PROLOGUE.splitlines()
@@ -95,6 +95,9 @@ def false_proofs(program, report):
     for loop in program.loops:
         lines = [program.pragma_lines[loop] + offset for offset in (1, 3)]
         verdicts = [text for line in lines for text in re.findall(rf"loop over \w at \S*:{line}: (.*)", report)]
+        if re.search(rf"loop over \w at \S*:{lines[0]}, run in order", report):
+            program.in_order.add(loop)  # only its inner loop is spread, so its iterations may meet
+            continue
         has_second_name = loop.sum == "*s" or "t[0]" in "".join(loop.lines())
         if verdicts and set(verdicts) == {"parallel, proved"} and not has_second_name:
             if any(not way.startswith("flag") for meetings in probes(loop, program.random)
@@ -117,7 +120,7 @@ def wrong_runs(program, trace, kernels, tally):
         for values, meetings in program.calls[loop]:
             seen = next(traces)
             is_launched = "gpupp: launch " in seen
-            if loop in program.refused or "j" not in loop.simulate(values).values:
+            if loop in program.refused | program.in_order or "j" not in loop.simulate(values).values:
                 continue
             tally["launched" if is_launched else "on the host"] += 1
             tally["checked"] += "gpupp: check " in seen
