@@ -49,3 +49,19 @@ static bool fold_symbol(Expr *expr, void *unused) {
 }
 
 void fold_const_variables(Expr *expr) { walk_expr(&(Walker){.expr = fold_symbol}, expr); }
+
+typedef struct {
+    Arena *arena;
+    DirectiveKind kind;
+} Dropping;
+
+static bool drop_directive(Stmt *stmt, void *context) {
+    const Dropping *dropping = context;
+    if (stmt_is_directive(stmt, dropping->kind))
+        *stmt = *stmt_block(dropping->arena, stmt->directive.body, NULL);
+    return true;
+}
+
+void drop_directives(Arena *arena, Stmt *code, DirectiveKind kind) {
+    walk_stmt(&(Walker){.stmt = drop_directive, .context = &(Dropping){arena, kind}}, code);
+}

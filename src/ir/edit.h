@@ -11,3 +11,6 @@ void replace_all(Arena *arena, Stmt *stmt, Expr *expr, const Expr *part, const E
 
 /* Puts in the values of the const integers that are known. */
 void fold_const_variables(Expr *expr);
+
+/* Leaves a plain block in place of each directive of that kind. */
+void drop_directives(Arena *arena, Stmt *code, DirectiveKind kind);

@@ -1,6 +1,7 @@
 #include "ir/stmt.h"
 
 #include "ir/expr.h"
+#include "ir/walk.h"
 
 Stmt *stmt_new(Arena *arena, StmtKind kind, Place place) {
     Stmt *stmt = ARENA_NEW(arena, Stmt);
@@ -53,4 +54,21 @@ Stmt *sole_statement(Stmt *stmt) {
 
 bool stmt_is_directive(const Stmt *stmt, DirectiveKind kind) {
     return stmt->kind == STMT_DIRECTIVE && stmt->directive.directive->kind == kind;
+}
+
+typedef struct {
+    StmtKind kind;
+    bool is_found;
+} KindSearch;
+
+static bool find_kind(Stmt *stmt, void *context) {
+    KindSearch *search = context;
+    search->is_found |= stmt->kind == search->kind;
+    return !search->is_found;
+}
+
+bool stmt_holds_kind(Stmt *stmt, StmtKind kind) {
+    KindSearch search = {kind, false};
+    walk_stmt(&(Walker){.stmt = find_kind, .context = &search}, stmt);
+    return search.is_found;
 }

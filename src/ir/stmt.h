@@ -13,3 +13,6 @@ Stmt *stmt_block(Arena *arena, Stmt *first, Stmt *second); /* which may be NULL 
 Stmt *sole_statement(Stmt *stmt); /* without the braces that hold nothing else */
 
 bool stmt_is_directive(const Stmt *stmt, DirectiveKind kind);
+
+/* Whether it is, or holds, a statement of that kind. NULL holds none. */
+bool stmt_holds_kind(Stmt *stmt, StmtKind kind);

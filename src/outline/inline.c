@@ -23,17 +23,6 @@ static bool has_gpu_loop(const Function *function, void *compiler) {
     return function_effects(((Compiler *)compiler)->calls, function)->has_gpu_loop;
 }
 
-static bool find_return(Stmt *stmt, void *found) {
-    *(bool *)found |= stmt->kind == STMT_RETURN;
-    return true;
-}
-
-static bool may_return(Stmt *stmt) {
-    bool is_found = false;
-    walk_stmt(&(Walker){.stmt = find_return, .context = &is_found}, stmt);
-    return is_found;
-}
-
 static bool must_return(const Stmt *stmt) {
     if (stmt && stmt->kind == STMT_BLOCK)
         return stmt->block.count > 0 && must_return(stmt->block.items[stmt->block.count - 1]);
@@ -60,7 +49,7 @@ static bool move_inside(Arena *arena, Stmt *stmt, Stmt *rest) {
 
 /* In a statement that ends the function. False if a return needs a jump. */
 static bool replace_returns(Arena *arena, Stmt *stmt, const Expr *result) {
-    if (!may_return(stmt))
+    if (!stmt_holds_kind(stmt, STMT_RETURN))
         return true;
     if (stmt->kind == STMT_RETURN) {
         Expr *value = stmt->expression;
@@ -76,7 +65,7 @@ static bool replace_returns(Arena *arena, Stmt *stmt, const Expr *result) {
     if (stmt->kind != STMT_BLOCK)
         return false;
     size_t first = 0;
-    while (!may_return(stmt->block.items[first]))
+    while (!stmt_holds_kind(stmt->block.items[first], STMT_RETURN))
         first++;
     Stmt *leaving = stmt->block.items[first], *rest = stmt_new(arena, STMT_BLOCK, stmt->place);
     for (size_t i = first + 1; i < stmt->block.count; i++)
@@ -195,15 +184,8 @@ void inline_calls(Compiler *compiler, Function *owner, Stmt **code, FunctionTest
               code);
 }
 
-static bool drop_gpu_loop(Stmt *stmt, void *arena) {
-    if (stmt_is_directive(stmt, DIRECTIVE_LOOP))
-        *stmt = *stmt_block(arena, stmt->directive.body, NULL);
-    return true;
-}
-
 static void drop_gpu_loops(Function *copy, void *compiler) {
-    walk_stmt(&(Walker){.stmt = drop_gpu_loop, .context = ((Compiler *)compiler)->arena},
-              copy->body);
+    drop_directives(((Compiler *)compiler)->arena, copy->body, DIRECTIVE_LOOP);
 }
 
 const Nest *inline_gpu_loops(Compiler *compiler, const Nest *given) {

@@ -1,4 +1,5 @@
 /* What must be known of a nest's last iteration, and what its stub must work out again. */
+#include "ir/stmt.h"
 #include "ir/walk.h"
 #include "plan/steps.h"
 
@@ -50,11 +51,6 @@ static void plan_last_iteration(Arena *arena, NestPlan *plan) {
     plan_replay(arena, plan, &preludes);
 }
 
-static bool find_candidate(Stmt *stmt, void *found) {
-    *(bool *)found |= stmt->kind == STMT_CANDIDATE;
-    return true;
-}
-
 NestPlan plan_nest(Arena *arena, const Nest *nest, const Strides *strides) {
     NestPlan plan = {.nest = nest, .spread = spread_of(nest, strides)};
     VEC_EACH (loop, nest->loops)
@@ -62,7 +58,6 @@ NestPlan plan_nest(Arena *arena, const Nest *nest, const Strides *strides) {
     for (int dimension = 0; nest->launch && dimension < plan.spread.dimensions; dimension++)
         plan.checks_fit |= plan.spread.fit != FIT_LOOP && !plan.spread.constant_extent[dimension];
     plan_last_iteration(arena, &plan);
-    plan.needs_rank = plan.last_values.count > 0;
-    walk_stmt(&(Walker){.stmt = find_candidate, .context = &plan.needs_rank}, nest->body);
+    plan.needs_rank = plan.last_values.count > 0 || stmt_holds_kind(nest->body, STMT_CANDIDATE);
     return plan;
 }

@@ -33,9 +33,7 @@ static bool orders_atomic_sum(const Arranger *arranger, const Stmt *loop) {
         if (!site || site->sharing != SHARING_ATOMIC || !access->loop ||
             type_is_integer(access->expr->type))
             continue;
-        const TracedLoop *around = access->within;
-        while (around && !is_same_loop(around->stmt, loop))
-            around = around->outer;
+        const TracedLoop *around = loop_around(access, loop);
         if (around && !poly_mentions(access->offset, around->counter) &&
             (poly_has(access->offset, ATOM_UNKNOWN)
                  ? !is_set_in_loop(arranger, access->expr, loop)

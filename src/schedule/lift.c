@@ -1,7 +1,10 @@
 /* Fuses the loops over a row, and interchanges them with the serial loops around them:
  *
- *     for j: c[j] = 0;  for k: for j: c[j] += ...     becomes     for j: { c[j] = 0; for k: c[j] +=
- * ... } */
+ *     for j: c[j] = 0;  for k: for j: c[j] += ...
+ *
+ * becomes
+ *
+ *     for j: { c[j] = 0;  for k: c[j] += ... } */
 #include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/expr.h"
@@ -76,13 +79,6 @@ void lift_common_loop(const Arranger *arranger, Stmt *block, Loops *lifted) {
         VEC_PUSH(arena, *lifted, *loop);
 }
 
-static bool is_within(const Access *access, const Stmt *loop) {
-    const TracedLoop *around = access->within;
-    while (around && !is_same_loop(around->stmt, loop))
-        around = around->outer;
-    return around || access->is_detached;
-}
-
 static bool is_store_apart(const Arranger *arranger, const Stmt *stmt, const Stmt *loop,
                            const Uses *set) {
     const Trace *trace = arranger->trace;
@@ -99,7 +95,7 @@ static bool is_store_apart(const Arranger *arranger, const Stmt *stmt, const Stm
         is_traced |= (*own)->is_write;
         VEC_EACH (other, trace->accesses)
             if ((*other)->object == (*own)->object && (*own)->object->is_written &&
-                is_within(*other, loop) &&
+                (loop_around(*other, loop) || (*other)->is_detached) &&
                 ((*other)->is_detached || (*other)->within == (*own)->within ||
                  !accesses_are_apart(trace->algebra, *other, *own)))
                 return false;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "facts/compiler.h"
+#include "facts/trace/trace.h"
 
 /* How far apart in memory the accesses of neighbouring iterations are. */
 typedef struct Strides {
@@ -19,6 +20,9 @@ typedef struct Strides {
 
 /* Whether one is a copy of the other, or both are of a third. */
 bool is_same_loop(const Stmt *a, const Stmt *b);
+
+/* The run of that loop, or of a copy of it, in which the access is made; or NULL. */
+const TracedLoop *loop_around(const Access *access, const Stmt *loop);
 
 /* The one along which most accesses have unit stride. */
 size_t fastest_loop(const struct Trace *trace, const LoopForm *loops, size_t count);

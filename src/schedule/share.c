@@ -115,18 +115,17 @@ static SharedLoop *read_nest(const Arranger *arranger, const Stmt *loop, size_t 
 
 static const Poly *most_trips(const Trace *trace, const Stmt *loop) {
     enum { TYPE_SIZED = 1 << 30 };
-    VEC_EACH (access, trace->accesses)
-        for (const TracedLoop *around = (*access)->within; around; around = around->outer) {
-            if (!is_same_loop(around->stmt, loop))
-                continue;
-            const Poly *last =
-                extreme_in(trace->algebra, (*access)->scope,
-                           poly_of_atom(trace->algebra, around->counter), true, &(bool){true});
-            return last && wide_abs(poly_constant_term(last)) < TYPE_SIZED &&
-                           !poly_has(last, ATOM_LOAD)
-                       ? poly_plus(trace->algebra, last, 1)
-                       : NULL;
-        }
+    VEC_EACH (access, trace->accesses) {
+        const TracedLoop *around = loop_around(*access, loop);
+        if (!around)
+            continue;
+        const Poly *last =
+            extreme_in(trace->algebra, (*access)->scope,
+                       poly_of_atom(trace->algebra, around->counter), true, &(bool){true});
+        return last && wide_abs(poly_constant_term(last)) < TYPE_SIZED && !poly_has(last, ATOM_LOAD)
+                   ? poly_plus(trace->algebra, last, 1)
+                   : NULL;
+    }
     return NULL;
 }
 
@@ -191,11 +190,6 @@ static void install(const Sharer *sharer, Stmt *loop, SharedLoop *shared) {
     VEC_PUSH(arena, arranger->arrangement->shared, shared);
 }
 
-static bool find_candidate(Stmt *stmt, void *found) {
-    *(bool *)found |= stmt->kind == STMT_CANDIDATE;
-    return true;
-}
-
 static bool share_in_body(const Sharer *sharer, Stmt **body);
 
 static void try_to_split(const Sharer *sharer, SharedLoop *shared) {
@@ -219,9 +213,8 @@ static void try_to_split(const Sharer *sharer, SharedLoop *shared) {
 /* The launch's own minima tell only its iterations apart. */
 static bool try_to_share(const Sharer *sharer, Stmt *loop) {
     const Arranger *arranger = sharer->arranger;
-    bool has_candidate = false;
-    walk_stmt(&(Walker){.stmt = find_candidate, .context = &has_candidate}, loop);
-    if (has_candidate || arranger->arrangement->shared.count >= MOST_SHARED_LOOPS)
+    if (stmt_holds_kind(loop, STMT_CANDIDATE) ||
+        arranger->arrangement->shared.count >= MOST_SHARED_LOOPS)
         return false;
     for (size_t depth = read_nest(arranger, loop, SIZE_MAX)->loops.count; depth > 0; depth--) {
         SharedLoop *shared = read_nest(arranger, loop, depth);
@@ -242,15 +235,9 @@ static bool try_to_share(const Sharer *sharer, Stmt *loop) {
 
 static bool share_in(const Sharer *sharer, Stmt *stmt);
 
-static bool find_label(Stmt *stmt, void *found) {
-    *(bool *)found |= stmt->kind == STMT_LABEL;
-    return true;
-}
-
 static bool share_in_code(Arranger *arranger, Stmt *code, bool is_callee) {
-    bool has_label = false;
-    walk_stmt(&(Walker){.stmt = find_label, .context = &has_label}, code);
-    return !has_label && share_in(&(Sharer){arranger, code, is_callee}, code);
+    return !stmt_holds_kind(code, STMT_LABEL) &&
+           share_in(&(Sharer){arranger, code, is_callee}, code);
 }
 
 static bool has_shared_loop(const Function *function, void *context) {

@@ -31,12 +31,16 @@ bool is_same_loop(const Stmt *a, const Stmt *b) {
            expr_identity(a->loop.condition) == expr_identity(b->loop.condition);
 }
 
+const TracedLoop *loop_around(const Access *access, const Stmt *loop) {
+    const TracedLoop *around = access->within;
+    while (around && !is_same_loop(around->stmt, loop))
+        around = around->outer;
+    return around;
+}
+
 static Stride stride_in(const Trace *trace, const Access *access, const Stmt *loop) {
-    for (const TracedLoop *around = access->within; around && counts(access);
-         around = around->outer)
-        if (is_same_loop(around->stmt, loop))
-            return stride_along(trace->algebra, access, around->counter);
-    return STRIDE_NONE;
+    const TracedLoop *around = counts(access) ? loop_around(access, loop) : NULL;
+    return around ? stride_along(trace->algebra, access, around->counter) : STRIDE_NONE;
 }
 
 /* Writes weigh more, since a strided one costs a read as well. */
@@ -158,9 +162,7 @@ static bool shares_loads(const Nest *launch, const Trace *trace, size_t fastest)
         launch->loops.items[launch->loops.count - 1 - (fastest == launch->loops.count - 1)].stmt;
     VEC_EACH (item, trace->accesses) {
         const Access *access = *item;
-        const TracedLoop *outer = access->within;
-        while (outer && !is_same_loop(outer->stmt, second))
-            outer = outer->outer;
+        const TracedLoop *outer = loop_around(access, second);
         if (!outer || access->is_write || !counts(access) ||
             !poly_mentions(access->offset, outer->counter))
             continue;

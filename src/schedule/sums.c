@@ -147,11 +147,6 @@ static void take(Taker *taker, Stmt *stmt, Update update) {
     stmt_replace(arena, stmt, stmt_of_expr(arena, call));
 }
 
-static bool find_continue(Stmt *stmt, void *found) {
-    *(bool *)found |= stmt->kind == STMT_CONTINUE;
-    return true;
-}
-
 static bool take_in(Stmt *stmt, void *context) {
     Taker *taker = context;
     Update update;
@@ -183,9 +178,7 @@ bool take_sums(const Arranger *arranger, SharedLoop *shared, Map *variables) {
          *body = shared->loops.items[shared->loops.count - 1].stmt->loop.body;
     Taker taker = {arranger, shared, uses_of(arranger->arena, NULL, nest, NULL), variables,
                    .has_failed = false};
-    bool may_skip = false;
-    walk_stmt(&(Walker){.stmt = find_continue, .context = &may_skip}, body);
-    taker.conditions = may_skip;
+    taker.conditions = stmt_holds_kind(body, STMT_CONTINUE);
     walk_stmt(&(Walker){.stmt = take_in, .context = &taker}, body);
 
     const Walker leftovers = {.expr = find_leftover, .context = &taker};

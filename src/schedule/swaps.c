@@ -37,11 +37,6 @@ static bool follow_copy(Arena *arena, const Stmt *stmt, Map *holds) {
     return true;
 }
 
-static bool find_jump(Stmt *stmt, void *found) {
-    *(bool *)found |= stmt->kind == STMT_BREAK || stmt->kind == STMT_CONTINUE;
-    return true;
-}
-
 /* Adds the iteration that is `ahead` of the counter. False if a pointer also changes in another
  * way. */
 static bool add_iteration(Arena *arena, Function *owner, const LoopForm *loop, int64_t ahead,
@@ -95,8 +90,7 @@ Period unroll_swaps(Compiler *compiler, Function *owner, const Stmt *host_loop, 
     const Period none = {.length = 1};
     LoopForm loop;
     int64_t step = 0;
-    bool has_jump = false;
-    walk_stmt(&(Walker){.stmt = find_jump, .context = &has_jump}, rest);
+    const bool has_jump = stmt_holds_kind(rest, STMT_BREAK) || stmt_holds_kind(rest, STMT_CONTINUE);
     if (has_jump || rest->loop.body->kind != STMT_BLOCK || !loop_counts(arena, rest, &loop) ||
         loop_may_not_end(&loop) || !expr_constant(loop.step, &step) || step != 1 ||
         !type_is_integer(loop.counter->type) || loop.counter->is_address_taken ||

@@ -82,13 +82,6 @@ static Survey survey_of(const Organiser *organiser, Stmt *stmt, Touch model) {
     return survey;
 }
 
-static const TracedLoop *traced_around(const Access *access, const SharedLoop *shared) {
-    const TracedLoop *loop = access->within;
-    while (loop && !is_same_loop(loop->stmt, shared->loops.items[0].stmt))
-        loop = loop->outer;
-    return loop;
-}
-
 static bool is_fixed_in_iteration(const Organiser *organiser, const Poly *offset,
                                   const TracedLoop *around) {
     const Nest *nest = organiser->arranger->nest;
@@ -109,8 +102,8 @@ static bool have_same_owners(const Organiser *organiser, const Touch *a, const T
     Split common = {0};
     VEC_EACH (item, trace->accesses) {
         const Access *access = *item;
-        const TracedLoop *loop = traced_around(access, a->loop);
-        loop = loop ? loop : traced_around(access, b->loop);
+        const TracedLoop *loop = loop_around(access, a->loop->loops.items[0].stmt);
+        loop = loop ? loop : loop_around(access, b->loop->loops.items[0].stmt);
         if (access->object != a->object || (!loop && !access->is_detached))
             continue;
         const Split split =

@@ -1,6 +1,7 @@
 #include "schedule/time_loops.h"
 
 #include "ir/clone.h"
+#include "ir/edit.h"
 #include "ir/expr.h"
 #include "ir/stmt.h"
 #include "outline/callees.h"
@@ -80,14 +81,8 @@ static void review_code(Review *review, Stmt *code) {
     walk_stmt(&(Walker){review_stmt, review_expr, review}, code);
 }
 
-static bool drop_launch(Stmt *stmt, void *arena) {
-    if (stmt_is_directive(stmt, DIRECTIVE_LAUNCH))
-        *stmt = *stmt_block(arena, stmt->directive.body, NULL);
-    return true;
-}
-
 static void drop_launches(Function *copy, void *compiler) {
-    walk_stmt(&(Walker){.stmt = drop_launch, .context = ((Compiler *)compiler)->arena}, copy->body);
+    drop_directives(((Compiler *)compiler)->arena, copy->body, DIRECTIVE_LAUNCH);
 }
 
 static bool launches(const Function *function, void *compiler) {
@@ -100,7 +95,7 @@ static const Nest *rest_of(const Finder *finder, const Stmt *loop) {
     Stmt *origin = stmt_new(arena, STMT_DIRECTIVE, loop->place), *rest = stmt_clone(arena, loop);
     rest->loop.init = (StmtVec){0};
     rest->comments = (StringVec){0};
-    walk_stmt(&(Walker){.stmt = drop_launch, .context = arena}, rest);
+    drop_directives(arena, rest, DIRECTIVE_LAUNCH);
     rewrite_callees(compiler, rest, &(CalleeRewrite){launches, drop_launches, compiler, &(Map){0}});
     const Period period = unroll_swaps(compiler, finder->function, loop, rest);
     origin->span = loop->span;
