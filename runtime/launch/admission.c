@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 static bool decline(gpupp_site *site, const char *reason) {
-    if (site->traits & GPUPP_TIME_LOOP)
+    if (site->traits & (GPUPP_TIME_LOOP | GPUPP_OFFER))
         return false;
     if (gpupp_settings()->offload == OFFLOAD_REQUIRE)
         gpupp_fail(site->place, "GPUPP_OFFLOAD=require, but %s", reason);
@@ -39,6 +39,9 @@ static const char *explain(const Judgement *found, bool has_answer, char *text) 
         snprintf(text, MESSAGE_CAPACITY,
                  "checking that iterations are independent needs more device memory, or the size "
                  "of each array in it; add 'independent' if they are");
+    else if (found->has_cursor_fallen)
+        snprintf(text, MESSAGE_CAPACITY,
+                 "a running offset falls, so iterations may store in the same elements");
     else if (found->other)
         snprintf(text, MESSAGE_CAPACITY, "'%s' overlaps '%s', so iterations depend on each other",
                  found->name, found->other);
@@ -55,7 +58,7 @@ static const char *explain(const Judgement *found, bool has_answer, char *text) 
 static bool decline_dependent(gpupp_site *site, LaunchData *data, const char *reason) {
     if (site->traits & GPUPP_TRUSTED)
         gpupp_fail(site->place, "GPUPP_VERIFY: %s; remove 'independent'", reason);
-    for (size_t i = 0; i < data->layout.needs.count; i++) {
+    for (size_t i = 0; i < data->layout.needs.count && !(site->traits & GPUPP_OFFER); i++) {
         const Need *need = &data->layout.needs.items[i];
         if (need->home == HOME_DEVICE && !gpupp_device_shares((void *)need->pointer))
             gpupp_fail(site->place,
@@ -101,6 +104,19 @@ static bool admit_time_loop(gpupp_site *site, const gpupp_request *request, bool
     return true;
 }
 
+/* What a loop that gpupp has rewritten takes for granted. */
+static const char *obstacle_to_rewrite(const gpupp_site *site, const gpupp_request *request,
+                                       const Layout *layout) {
+    if (site->traits & GPUPP_NEEDS_ARRAYS_APART && !layout->are_disjoint)
+        return "iterations depend on each other, and two of the loop's arrays overlap";
+    if (site->traits & GPUPP_NEEDS_LIVE_POINTERS && layout->has_dead_links)
+        return "iterations after the one that leaves the loop might follow a null or dangling "
+               "pointer";
+    return request->is_hazardous
+               ? "with these sizes, iterations read scratch space that earlier ones have written"
+               : NULL;
+}
+
 bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_stay,
                  Admission *admission) {
     if (site->traits & GPUPP_TIME_LOOP)
@@ -111,6 +127,9 @@ bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_s
     if (!data)
         return decline(site, reason);
 
+    const char *obstacle = obstacle_to_rewrite(site, request, &data->layout);
+    if (obstacle)
+        return decline_dependent(site, data, obstacle);
     admission->keeps_order =
         site->traits & GPUPP_ARRANGED && gpupp_must_keep_order(request, &data->layout);
     if (admission->keeps_order && site->traits & GPUPP_SERIAL)

@@ -21,7 +21,7 @@ enum { SPINS_PER_ROUND = 2048, MOST_ROUNDS = 64 };
 
 /* Device memory for this launch alone. */
 typedef struct {
-    void *partials, *scratch;
+    void *partials, *scratch, *order;
 } Temporaries;
 
 static bool needs_mailbox(const gpupp_site *site) {
@@ -43,6 +43,18 @@ static bool must_end(const KernelRun *run, const DataFacts *facts) {
            (run->mailbox && !signals_results(run));
 }
 
+static void *take_order(const KernelRun *run, const Shape *shape) {
+    const gpupp_order_size size = run->site->order;
+    const uint64_t tiles =
+        size.tile ? smaller(parts(run->request->iterations, size.tile), GPUPP_ORDER_RING)
+                  : parts(run->request->iterations, shape->threads_per_block);
+    const uint64_t bytes = times(GPUPP_ORDER_HEADER_WORDS + tiles * size.words, sizeof(uint64_t));
+    void *memory = gpupp_pool_take(run->site->place, "the order of iterations", bytes);
+    gpupp_check(gpupp_backend.fill(run->device->stream, memory, 0, bytes), run->site->place,
+                "prepare the kernel");
+    return memory;
+}
+
 /* Enough for any shape, of which the thinned one needs the least. They are taken first, since
  * making room may send resident data back. */
 static Temporaries take_temporaries(const KernelRun *run, const Shapes *shapes) {
@@ -60,6 +72,8 @@ static Temporaries take_temporaries(const KernelRun *run, const Shapes *shapes) 
         taken.partials = gpupp_pool_take(run->site->place, "reduce()", partial_bytes);
     if (scratch_bytes > 0)
         taken.scratch = gpupp_pool_take(run->site->place, "private()", scratch_bytes);
+    if (run->site->order.words)
+        taken.order = take_order(run, plain);
     return taken;
 }
 
@@ -68,6 +82,8 @@ static void give_back(Temporaries temporaries) {
         gpupp_pool_give(temporaries.partials);
     if (temporaries.scratch)
         gpupp_pool_give(temporaries.scratch);
+    if (temporaries.order)
+        gpupp_pool_give(temporaries.order);
 }
 
 /* Whether the iterations need nothing but to be run. */
@@ -103,6 +119,7 @@ static void describe_work(const KernelRun *run, const Shape *shape, Temporaries 
     memcpy(work->per_thread, shape->per_thread, sizeof work->per_thread);
     memcpy(work->schedule, shape->schedule, sizeof work->schedule);
     work->scratch = temporaries.scratch;
+    work->order = temporaries.order;
     work->shadow = admission->shadow.device;
     work->updates_meet = admission->updates_meet;
     work->keeps_order = admission->keeps_order;

@@ -8,6 +8,7 @@
 #include "memory/host/values.h"
 #include "memory/mapping/host_loop.h"
 #include "profile/profile.h"
+#include "shape/tuning.h"
 #include "verify/verify.h"
 
 #include <errno.h>
@@ -19,7 +20,7 @@ typedef struct gpupp_host_run {
 } HostRun;
 
 static void count_host_run(gpupp_site *site) {
-    if (gpupp_settings()->profile)
+    if (gpupp_settings()->profile && !(site->traits & GPUPP_OFFER))
         gpupp_profile_host_run(gpupp_site_state(site)->loop);
 }
 
@@ -51,7 +52,8 @@ static void results_to_host(const gpupp_site *site, const gpupp_request *request
         const gpupp_array variable = {.name = result->name,
                                       .slot = &target,
                                       .element = &element,
-                                      .access = GPUPP_READS | GPUPP_WRITES,
+                                      .access = GPUPP_READS | GPUPP_WRITES |
+                                                (result->before ? GPUPP_MAY_OVERREACH : 0),
                                       .read = whole,
                                       .written = whole};
         gpupp_data_to_host(site->place, &variable, 1);
@@ -82,7 +84,8 @@ void gpupp_host_loop_done(gpupp_launch *launch) {
 
 static void run_on_host(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
     count_host_run(site);
-    prepare_host_run(site, launch, request);
+    if (!(site->traits & GPUPP_OFFER))
+        prepare_host_run(site, launch, request);
 }
 
 static bool run_on_device(KernelRun *run, const Shapes *shapes) {
@@ -92,7 +95,8 @@ static bool run_on_device(KernelRun *run, const Shapes *shapes) {
     const char *results = gpupp_kernel_results(run);
     for (size_t i = 0; i < run->request->result_count; i++) {
         const gpupp_result *result = &run->request->results[i];
-        gpupp_store(result->target, results + result->offset, result->size);
+        if (gpupp_result_is_new(result, results))
+            gpupp_store(result->target, results + result->offset, result->size);
     }
     return true;
 }
@@ -109,6 +113,8 @@ static void run_on_both(KernelRun *run, const Shapes *shapes, gpupp_launch *laun
     prepare_host_run(run->site, launch, run->request);
     run->must_end = true;
     if (!gpupp_kernel_start(run, shapes)) {
+        if (run->site->traits & GPUPP_OFFER)
+            gpupp_host_loop_done(launch);
         count_host_run(run->site);
         gpupp_data_to_host(run->site->place, run->request->arrays, run->request->array_count);
     } else {
@@ -119,30 +125,39 @@ static void run_on_both(KernelRun *run, const Shapes *shapes, gpupp_launch *laun
     results_to_host(run->site, run->request); /* they may have gone up with their neighbours */
 }
 
-static void run_loop(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
+static bool has_too_few(const gpupp_site *site, const gpupp_request *request) {
+    return site->traits & GPUPP_NEEDS_MANY && request->iterations < TUNED_FEWEST_LONE_ITERATIONS;
+}
+
+/* Returns whether the device has run it, or there was nothing to run. */
+static bool run_loop(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
     const Device *device = gpupp_device_if_started();
-    if (launch->clauses.stays_on_host || !gpupp_admit_rounding(site) || !gpupp_site_load(site)) {
+    if (launch->clauses.stays_on_host || has_too_few(site, request) ||
+        !gpupp_admit_rounding(site) || !gpupp_site_load(site)) {
         run_on_host(site, launch, request);
-        return;
+        return false;
     }
     Shapes shapes;
     gpupp_site_shapes(site, device, &launch->clauses, request, &shapes);
     if (request->iterations == 0)
-        return;
+        return true;
 
     KernelRun run = {
         .device = device, .site = site, .request = request, .data_may_stay = launch->data_may_stay};
     if (gpupp_backend.range_push)
         gpupp_backend.range_push(site->name);
-    if (gpupp_settings()->verify && can_verify(site, request))
+    const bool verifies = gpupp_settings()->verify && can_verify(site, request);
+    const bool has_run = !verifies && run_on_device(&run, &shapes);
+    if (verifies)
         run_on_both(&run, &shapes, launch);
-    else if (!run_on_device(&run, &shapes))
+    else if (!has_run)
         run_on_host(site, launch, request);
     if (gpupp_backend.range_pop)
         gpupp_backend.range_pop();
+    return has_run;
 }
 
-static bool takes_over(gpupp_site *site, const gpupp_launch *launch, const gpupp_request *request) {
+static bool takes_over(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
     const Device *device = gpupp_device_if_started();
     if (!gpupp_is_worth_one_kernel(&device->limits, request->longest_loop) ||
         !gpupp_admit_rounding(site) || !gpupp_site_load(site))
@@ -156,12 +171,11 @@ static bool takes_over(gpupp_site *site, const gpupp_launch *launch, const gpupp
 int gpupp_run(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
     int saved_errno = errno;
     launch->host_run = NULL;
-    const bool is_declined = site->traits & GPUPP_TIME_LOOP && !takes_over(site, launch, request);
-    if (!(site->traits & GPUPP_TIME_LOOP))
-        run_loop(site, launch, request);
+    const bool has_run =
+        (site->traits & GPUPP_TIME_LOOP ? takes_over : run_loop)(site, launch, request);
     if (!launch->data_may_stay)
         gpupp_hand_back(site->place);
     gpupp_device_settle(site->place);
     errno = saved_errno;
-    return is_declined || launch->host_run;
+    return !has_run;
 }

@@ -82,6 +82,8 @@ static void lighten_nest(Draft *draft) {
 
 static uint64_t preferred_threads(const Draft *draft) {
     const DeviceLimits *device = draft->limits->device;
+    if (draft->site->order.words)
+        return draft->site->order.tile ? GPUPP_ORDER_BLOCK : GPUPP_WAVEFRONT_BLOCK;
     uint64_t threads = TUNED_BLOCK;
     bool has_large_sections =
         draft->sections_are_shared &&

@@ -10,7 +10,7 @@ static uint64_t processors(const Draft *draft) {
 /* Each block of such a kernel has a cost of its own, so fewer blocks run more iterations each. */
 static bool has_costly_blocks(const Draft *draft) {
     return draft->site->partial_bytes || draft->request->section_bytes ||
-           draft->request->scratch_bytes;
+           draft->request->scratch_bytes || draft->site->order.words;
 }
 
 /* Whether the loop still fills the device with that many iterations per thread. */
@@ -38,6 +38,8 @@ static uint64_t fastest_depth(const Draft *draft) {
 
 static uint64_t own_depth(const Draft *draft) {
     uint64_t depth = fastest_depth(draft);
+    if (draft->site->order.words)
+        return larger(1, draft->site->order.tile / volume(draft->block));
     if (draft->site->partial_bytes && draft->iterations > TUNED_ONE_BLOCK_REDUCTION &&
         draft->iterations <= TUNED_SHORT_LOOP)
         return smaller(depth, TUNED_SHORT_REDUCTION_DEPTH);
@@ -54,7 +56,8 @@ static uint64_t block_budget(const Draft *draft) {
     uint64_t threads = volume(draft->block);
     int resident = limits->blocks_per_processor(limits->context, (int)threads,
                                                 gpupp_draft_dynamic_shared_bytes(draft));
-    uint64_t budget = larger(1, (uint64_t)resident) * processors(draft) * TUNED_WAVES;
+    uint64_t budget = larger(1, (uint64_t)resident) * processors(draft) *
+                      (draft->site->order.words ? 1 : TUNED_WAVES);
     if (draft->sections_are_shared)
         budget = smaller(budget, blocks_worth_sections(draft));
     if (draft->request->scratch_bytes)

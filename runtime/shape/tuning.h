@@ -52,6 +52,8 @@ enum {
     TUNED_TEAM_WAVES = 16,
     TUNED_MOST_TRIPS_IN_BLOCK = 12 << 10, /* in a wide one */
     TUNED_WAITING_BLOCKS = 4,
+    /* With fewer iterations than this, spreading the loops inside them is quicker. */
+    TUNED_FEWEST_LONE_ITERATIONS = 4096,
     /* Beside a longer loop, the cost of a launch hardly shows. */
     TUNED_LONGEST_FUSED_LOOP = 1 << 19,
 

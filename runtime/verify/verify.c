@@ -17,7 +17,7 @@ typedef struct Kept {
 
 struct Verification {
     const char *place;
-    uint64_t section_terms; /* the iterations, if some of the arrays are reduced sections */
+    uint64_t section_terms; /* the iterations, if some of the arrays hold sums over them */
     Kept *first, **end;
 };
 
@@ -95,31 +95,37 @@ static void keep_range(void *context, const WrittenRange *range) {
                                     .terms = verification->section_terms});
 }
 
+bool gpupp_result_is_new(const gpupp_result *result, const char *results) {
+    return !result->before || memcmp(result->before, results + result->offset, result->size) != 0;
+}
+
 static void keep_result(Verification *verification, const gpupp_result *result, const char *results,
                         uint64_t iterations) {
     /* Such a value may hold padding, which can differ. */
-    if (result->number_kind == GPUPP_BYTES)
+    if (result->number_kind == GPUPP_BYTES || !gpupp_result_is_new(result, results))
         return;
     size_t parts = result->parts > 1 ? (size_t)result->parts : 1;
     const gpupp_numbers numbers = {
         .count = parts, .size = result->size / parts, .kind = result->number_kind};
     const gpupp_element element = {.size = result->size, .numbers = &numbers, .numbers_count = 1};
-    keep(verification, (Comparison){.name = result->name,
-                                    .element = &element,
-                                    .is_variable = true,
-                                    .bytes = result->size,
-                                    .on_host = result->target,
-                                    .from_device = results + result->offset,
-                                    .terms = result->is_reduction ? iterations : 0});
+    keep(verification,
+         (Comparison){.name = result->name,
+                      .element = &element,
+                      .is_variable = true,
+                      .bytes = result->size,
+                      .on_host = result->target,
+                      .from_device = results + result->offset,
+                      .terms =
+                          result->is_reduction || verification->section_terms ? iterations : 0});
 }
 
 Verification *gpupp_verify_keep_outcome(const char *place, const gpupp_request *request,
                                         LaunchData *data, const char *results) {
     Verification *verification = gpupp_need(place, malloc(sizeof *verification));
-    *verification =
-        (Verification){.place = place,
-                       .section_terms = request->section_bytes ? request->iterations : 0,
-                       .end = &verification->first};
+    *verification = (Verification){
+        .place = place,
+        .section_terms = request->section_bytes || request->regroups_sums ? request->iterations : 0,
+        .end = &verification->first};
     gpupp_data_kernel_shown(data, keep_range, verification);
     for (size_t i = 0; i < request->result_count; i++)
         keep_result(verification, &request->results[i], results, request->iterations);

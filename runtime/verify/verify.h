@@ -16,3 +16,6 @@ Verification *gpupp_verify_keep_outcome(const char *place, const gpupp_request *
 
 /* Fails at the first difference. Frees `verification`. */
 void gpupp_verify_against_host(Verification *verification);
+
+/* Whether the kernel has left a value that is to be stored; see gpupp_result.before. */
+bool gpupp_result_is_new(const gpupp_result *result, const char *results);

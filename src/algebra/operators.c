@@ -63,6 +63,11 @@ static const Poly *fold_division(Algebra *algebra, AtomKind kind, const Poly *a,
         const Poly *quotient = poly_divided(algebra, a, wide_abs(divisor));
         return poly_times(algebra, quotient, kind == ATOM_REMAINDER ? 0 : divisor < 0 ? -1 : 1);
     }
+    const Poly *whole = kind == ATOM_QUOTIENT && divisor == 0 && b->count == 1
+                            ? poly_nearest_quotient(algebra, a, &b->terms[0])
+                            : NULL;
+    if (whole && poly_multiply(algebra, whole, b) == a)
+        return whole;
     if (divisor < 0 && kind == ATOM_QUOTIENT)
         return poly_apply(algebra, kind, poly_times(algebra, a, -1), poly_times(algebra, b, -1));
     return poly_is(a, 0) ? a : plain(algebra, kind, a, b);

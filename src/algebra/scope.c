@@ -12,6 +12,7 @@ static const Scope *extended(Algebra *algebra, const Scope *parent, Scope added)
     Scope *scope = ARENA_NEW(algebra->arena, Scope);
     *scope = added;
     scope->parent = parent;
+    scope->within = added.within ? added.within : parent;
     if (parent) {
         scope->is_doubtful |= parent->is_doubtful;
         scope->has_assumptions = parent->has_assumptions || added.kind == FACT_ASSUMED;
@@ -26,7 +27,13 @@ const Scope *scope_doubting(Algebra *algebra, const Scope *scope) {
     if (!scope)
         return NULL;
     return extended(algebra, scope->kind == FACT_NONE ? scope->parent : scope,
-                    (Scope){.is_doubtful = true});
+                    (Scope){.within = scope, .is_doubtful = true});
+}
+
+bool scope_encloses(const Scope *outer, const Scope *inner) {
+    while (inner && inner != outer)
+        inner = inner->within;
+    return inner != NULL;
 }
 
 /* Finding that code never runs may rest on an assumption, which must then not be lost. */

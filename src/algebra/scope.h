@@ -20,6 +20,7 @@ typedef enum {
 
 typedef struct Scope {
     const struct Scope *parent;
+    const struct Scope *within; /* the one that it was made from, which `parent` may pass over */
     FactKind kind;
     const Poly *fact;    /* is at least 0 */
     const Atom *subject; /* if not NULL, the fact as a bound on this */
@@ -37,6 +38,9 @@ const Scope *scope_doubting(Algebra *algebra, const Scope *scope);
 const Scope *scope_with(Algebra *algebra, const Scope *scope, FactKind kind, const Poly *fact);
 /* Where `condition` is true, or false. */
 const Scope *scope_where(Algebra *algebra, const Scope *scope, const Poly *condition, bool truth);
+
+/* Whether code in `outer` runs whenever that in `inner` does. */
+bool scope_encloses(const Scope *outer, const Scope *inner);
 
 /* The value as if its wide types never wrapped, which is added to the scope's assumptions. */
 const Poly *scope_trust(Algebra *algebra, const Scope **scope, const Poly *value);

@@ -4,12 +4,16 @@
 
 #include "facts/compiler.h"
 
-/* The unit's launches, but for those with a misplaced directive or a jump in or out. */
+/* The unit's launches, but for those with a misplaced directive or a jump into them. */
 LaunchVec find_launches(Compiler *compiler);
 
-/* Any jump into or out of a directive's statement. Adds the directives that have one to `faulty`.
+/* Any jump into a directive's statement, or out of a gpu_loop. Adds the directives that have one to
+ * `faulty`.
  */
 void check_jumps(Compiler *compiler, const Function *function, Map *faulty);
+
+/* The jumps out of its loop that no pass has replaced. */
+void check_exits(Compiler *compiler, Launch *launch);
 
 /* Whatever the launch or its callees hold that no kernel can. */
 void check_reachable_code(Compiler *compiler, Launch *launch);

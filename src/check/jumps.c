@@ -1,5 +1,6 @@
-/* Jumps into a directive's statement, and out of an annotated loop. */
+/* Jumps into a directive's statement, and those out of an annotated loop that cannot be made. */
 #include "check/checks.h"
+#include "facts/exits.h"
 #include "ir/walk.h"
 
 /* A directive that has a statement. The function itself is NULL. */
@@ -31,8 +32,7 @@ static const Directive *directive_of(const Region *region) {
 }
 
 static bool is_loop_region(const Region *region) {
-    DirectiveKind kind = directive_of(region)->kind;
-    return kind == DIRECTIVE_LAUNCH || kind == DIRECTIVE_LOOP;
+    return directive_of(region)->kind == DIRECTIVE_LOOP;
 }
 
 static void mark_faulty(const Jumps *jumps, const Region *region) {
@@ -130,4 +130,22 @@ void check_jumps(Compiler *compiler, const Function *function, Map *faulty) {
     VEC_EACH (jump, jumps.gotos)
         check_crossing(&jumps, jump->stmt, "goto", jump->region,
                        map_get(&jumps.labels, jump->stmt->label.label));
+}
+
+void check_exits(Compiler *compiler, Launch *launch) {
+    const Nest *nest = launch->nest;
+    const StmtVec exits = exits_of(compiler->arena, nest->loops.items[nest->loops.count - 1].stmt);
+    VEC_EACH (item, exits) {
+        const Stmt *jump = *item;
+        diag_error(compiler->diags, jump->place, "this '%s' cannot leave the loop of a gpu_launch",
+                   jump->kind == STMT_BREAK  ? "break"
+                   : jump->kind == STMT_GOTO ? "goto"
+                                             : "return");
+        diag_note(compiler->diags, nest->directive->place, "%s",
+                  nest->directive->independent
+                      ? "then the iterations depend on each other; remove 'independent'"
+                  : nest->loops.count > 1
+                      ? "the collapsed loops would not run to their ends; remove 'collapse'"
+                      : "keep an index, break, and return after the loop");
+    }
 }

@@ -219,10 +219,19 @@ static bool judge_pair(const Access *a, const Access *b, const Separation *separ
     return !judge->has_error;
 }
 
+/* One that wrapped would have passed more elements than its type can count. */
+static bool follows_open_cursor(const Access *access) {
+    return access->cursors && !access->cursors->all.items[0].is_bounded;
+}
+
 static void find_wraps(Judge *judge) {
     if (judge->traffic->is_own && judge->launch->inner.count == 0)
         return;
-    const Extents broken = broken_assumptions(judge->dependence->trace, &judge->traffic->accesses);
+    AccessVec accesses = {0};
+    VEC_EACH (access, judge->traffic->accesses)
+        if (!follows_open_cursor(*access))
+            VEC_PUSH(judge->compiler->arena, accesses, *access);
+    const Extents broken = broken_assumptions(judge->dependence->trace, &accesses);
     VEC_EACH (extent, broken)
         VEC_PUSH(judge->compiler->arena, judge->traffic->wraps, extent->conditions);
 }
@@ -279,6 +288,7 @@ void analyze_dependence(Compiler *compiler, Launch *launch) {
             judge_object(&judge);
     }
     find_second_names(dependence, launch->nest);
+    dependence->may_need_check = launch->nest->idioms && launch->nest->idioms->checks_moves;
     VEC_EACH (object, dependence->objects) {
         Traffic *traffic = traffic_of(&judge, *object);
         const bool may_be_suspect = traffic_is_in_doubt(traffic) || traffic->has_second_name;

@@ -58,6 +58,8 @@ static Bunches bunches_in(Algebra *algebra, const Traffic *traffic, const Traced
             bunch->high = high > bunch->high ? high : bunch->high;
             bunch->hull.offset = poly_plus(algebra, base, bunch->low);
             bunch->hull.size = poly_constant(algebra, bunch->high - bunch->low);
+            bunch->hull.cursors = bunch->hull.scope == access->scope ? bunch->hull.cursors : NULL;
+            bunch->hull.time = bunch->hull.time == access->time ? access->time : NULL;
             bunch->hull.scope = common_scope(bunch->hull.scope, access->scope);
         }
         VEC_PUSH(algebra->arena, bunch->members, access);

@@ -62,9 +62,12 @@ typedef struct {
 
 static Copies copies_in(const Dependence *dependence, const Nest *launch) {
     Copies copies = {.are_changed = launch->stand_ins.count > 0};
+    VEC_EACH (hoisted, launch->hoisted)
+        copies.are_changed |= hoisted->symbol->is_snapshot && !hoisted->is_certain;
     copies.are_pointed_at = copies.are_changed;
     VEC_EACH (hoisted, launch->hoisted)
-        copies.are_pointed_at |= hoisted->symbol->type->kind != TYPE_POINTER;
+        copies.are_pointed_at |=
+            hoisted->symbol->type->kind != TYPE_POINTER && !hoisted->symbol->is_snapshot;
     VEC_EACH (loop, launch->loops)
         copies.are_pointed_at |= expr_find(loop->start, is_load, NULL) ||
                                  expr_find(loop->bound, is_load, NULL) ||

@@ -24,7 +24,7 @@ typedef VEC(Meeting) Meetings;
 
 typedef struct {
     Algebra *algebra;
-    const Atom *counter;
+    unsigned level; /* the id of the oldest variable that the two accesses do not share */
     int *budget;
     Map renamed;     /* the second access's own variables */
     Map described;   /* atoms */
@@ -40,7 +40,7 @@ static PolyVec shared_copy(const PolyVec *facts) {
 static const Poly *rename_atom(const Atom *atom, void *context) {
     Problem *problem = context;
     Algebra *algebra = problem->algebra;
-    if (atom->outline.level < problem->counter->id || atom->kind == ATOM_ROW)
+    if (atom->outline.level < problem->level || atom->kind == ATOM_ROW)
         return poly_of_atom(algebra, atom);
     if (atom->kind != ATOM_COUNTER && atom->kind != ATOM_UNKNOWN)
         return atom_map_operands(algebra, atom, rename_atom, context);
@@ -223,8 +223,8 @@ static PolyVec strides_of(const Problem *problem, const Poly *gap) {
         for (int k = 0; k < gap->terms[i].degree; k++) {
             const Atom *atom = gap->terms[i].factors[k];
             const Poly *slope = poly_split(algebra, gap, atom).slope;
-            if (atom->outline.level < problem->counter->id || !slope ||
-                slope->outline.level >= problem->counter->id)
+            if (atom->outline.level < problem->level || !slope ||
+                slope->outline.level >= problem->level)
                 continue;
             slope = poly_times(algebra, slope, slope->terms[0].coefficient < 0 ? -1 : 1);
             bool is_new = !poly_is(slope, 1);
@@ -337,13 +337,30 @@ static bool exclude(Problem *problem, PolyVec facts, Meetings pending, Hazards *
     return is_excluded;
 }
 
-static bool exclude_order(Problem *problem, const Access *first, const Access *second,
-                          Hazards *hazards) {
+static void state_cursors(Problem *problem, const Cursors *first, const Cursors *second) {
+    VEC_EACH (fact, first->facts)
+        state(problem, *fact);
+    VEC_EACH (fact, second->facts)
+        state(problem, later(problem, *fact));
+    VEC_EACH (cursor, first->all)
+        if (cursor->start->outline.level >= problem->level)
+            state_order(problem, cursor->end, later(problem, cursor->start));
+}
+
+/* With no counter, in one iteration. */
+static bool exclude_order(Problem *problem, const Atom *counter, const Access *first,
+                          const Access *second, Hazards *hazards) {
     Algebra *algebra = problem->algebra;
-    const Poly *counter = poly_of_atom(algebra, problem->counter);
     state_scope(problem, first->scope, false);
     state_scope(problem, second->scope, true);
-    state_order(problem, poly_plus(algebra, counter, 1), later(problem, counter));
+    if (counter) {
+        const Poly *iteration = poly_of_atom(algebra, counter);
+        state_order(problem, poly_plus(algebra, iteration, 1), later(problem, iteration));
+    }
+    if (counter && first->time && second->time && counter->id <= first->loop->counter->id)
+        state_order(problem, later(problem, second->time), first->time);
+    if (counter && first->cursors && second->cursors && counter->id <= first->loop->counter->id)
+        state_cursors(problem, first->cursors, second->cursors);
     Meeting meeting = {poly_subtract(algebra, first->offset, later(problem, second->offset)),
                        poly_plus(algebra, poly_times(algebra, first->size, -1), 1),
                        poly_plus(algebra, later(problem, second->size), -1)};
@@ -364,19 +381,49 @@ static bool move_together(Algebra *algebra, const Atom *counter, const Access *a
     return ahead + b->size->outline.high <= stride && a->size->outline.high - ahead <= stride;
 }
 
+Separation separate_in_order(Algebra *algebra, const Atom *counter, const Access *earlier,
+                             const Access *later, int *budget) {
+    Separation separation = {.is_proved = true};
+    if (move_together(algebra, counter, earlier, later))
+        return separation;
+    Problem problem = {algebra, counter->id, .budget = budget};
+    separation.is_proved =
+        *budget > 0 && exclude_order(&problem, counter, earlier, later, &separation.hazards);
+    separation.needs_rows_apart = problem.needs_rows_apart;
+    return separation;
+}
+
 Separation separate(Algebra *algebra, const Atom *counter, const Access *a, const Access *b,
                     int *budget) {
-    Separation separation = {.is_proved = true};
-    if (move_together(algebra, counter, a, b))
-        return separation;
-    const bool is_symmetric = a->offset == b->offset && a->size == b->size && a->scope == b->scope;
-    for (int turn = 0; turn < (is_symmetric ? 1 : 2) && separation.is_proved; turn++) {
-        Problem problem = {algebra, counter, .budget = budget};
-        separation.is_proved =
-            *budget > 0 && exclude_order(&problem, turn ? b : a, turn ? a : b, &separation.hazards);
-        separation.needs_rows_apart |= problem.needs_rows_apart;
-    }
-    return separation;
+    Separation one = separate_in_order(algebra, counter, a, b, budget);
+    if (!one.is_proved || (a->offset == b->offset && a->size == b->size && a->scope == b->scope &&
+                           a->time == b->time))
+        return one;
+    const Separation other = separate_in_order(algebra, counter, b, a, budget);
+    hazards_add(algebra, &one.hazards, &other.hazards);
+    return (Separation){other.is_proved, one.hazards,
+                        one.needs_rows_apart || other.needs_rows_apart};
+}
+
+bool separate_within(Algebra *algebra, const Atom *counter, const Access *a, const Access *b,
+                     int *budget) {
+    Problem problem = {algebra, counter->id + 1, .budget = budget};
+    Hazards hazards = {0};
+    return *budget > 0 && exclude_order(&problem, NULL, a, b, &hazards) && hazards.count == 0 &&
+           !problem.needs_rows_apart;
+}
+
+PolyVec facts_of_access(Algebra *algebra, const Access *access) {
+    Problem problem = {.algebra = algebra};
+    state_scope(&problem, access->scope, false);
+    describe_atoms(&problem, access->offset);
+    return problem.context;
+}
+
+bool refute_facts(Algebra *algebra, const PolyVec *context, const PolyVec *facts, Hazards *hazards,
+                  int *budget) {
+    Problem problem = {algebra, .budget = budget, .context = shared_copy(context)};
+    return refute(&problem, facts, hazards);
 }
 
 static bool follows_from(Algebra *algebra, const PolyVec *hazard, const PolyVec *premises) {

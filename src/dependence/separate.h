@@ -10,10 +10,24 @@ typedef struct {
     bool needs_rows_apart; /* it takes pointers in different slots to lead to different rows */
 } Separation;
 
-/* The loops around `counter`'s are in the same iteration for both. Only the offsets, the sizes and
- * the scopes count. `*budget` is the number of systems that it may still solve. */
+/* The loops around `counter`'s are in the same iteration for both. Only the offsets, the sizes, the
+ * scopes, the times and the cursors count. `*budget` is the number of systems that it may still
+ * solve. */
 Separation separate(Algebra *algebra, const Atom *counter, const Access *a, const Access *b,
                     int *budget);
+
+/* The same, for just that order of their iterations. */
+Separation separate_in_order(Algebra *algebra, const Atom *counter, const Access *earlier,
+                             const Access *later, int *budget);
+/* Whether they are sure not to meet within one iteration. */
+bool separate_within(Algebra *algebra, const Atom *counter, const Access *a, const Access *b,
+                     int *budget);
+
+/* What is at least 0 wherever it is made. */
+PolyVec facts_of_access(Algebra *algebra, const Access *access);
+/* Whether `facts`, which hold `context`, cannot be; or only under a hazard, which it adds. */
+bool refute_facts(Algebra *algebra, const PolyVec *context, const PolyVec *facts, Hazards *hazards,
+                  int *budget);
 
 /* Adds those that are new. */
 void hazards_add(Algebra *algebra, Hazards *to, const Hazards *added);

@@ -124,11 +124,12 @@ static void report_launch(Text *out, Calls *calls, const Residency *residency,
               nest->host_loop ? "host loop around launches" : "gpu_launch", nest->function->name,
               launch->name);
     out->depth++;
+    if (launch->offer)
+        text_line(out, "used %s; else the next one is",
+                  launch->offer == OFFER_IF_LONG ? "for many iterations" : "where its tests pass");
     if (!nest->host_loop)
         report_verdicts(out, calls, launch);
-    const StringVec schedule =
-        nest->arrangement ? describe_arrangement(arena, nest, launch->outer.spread.fastest_loop)
-                          : (StringVec){0};
+    const StringVec schedule = describe_schedule(arena, nest, launch->outer.spread.fastest_loop);
     if (launch_contraction(launch))
         text_line(out, "schedule: %s", describe_contraction(arena, launch_contraction(launch)));
     VEC_EACH (line, schedule)

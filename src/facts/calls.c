@@ -72,6 +72,7 @@ static void absorb(Arena *arena, Effects *effects, const Effects *other) {
     effects->uses_watch |= other->uses_watch;
     effects->uses_bounds |= other->uses_bounds;
     effects->uses_team |= other->uses_team;
+    effects->uses_order |= other->uses_order;
     effects->has_loop |= other->has_loop;
     effects->launches |= other->launches;
     effects->has_gpu_loop |= other->has_gpu_loop;

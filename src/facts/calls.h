@@ -15,8 +15,8 @@ typedef struct {
     bool has_many_globals;
     bool reads_memory, writes_memory; /* other than a function's own variables */
     bool prints, stops, recurses, uses_thread_id, has_loop, has_gpu_loop, launches;
-    bool rounds;                             /* computes in floating point */
-    bool uses_watch, uses_bounds, uses_team; /* see Helper */
+    bool rounds;                                         /* computes in floating point */
+    bool uses_watch, uses_bounds, uses_team, uses_order; /* see Helper */
     bool uses_atomics, captures_atomically, rejects_nan;
     size_t weight; /* nodes, saturating: a rough measure of its size */
 } Effects;

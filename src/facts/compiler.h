@@ -22,6 +22,9 @@ typedef struct {
     Map inspected, lowered, checked;
 } Compiler;
 
+/* Whether another launch of the same loop follows, for the calls that this one declines. */
+typedef enum { OFFER_NONE, OFFER_IF_RIGHT, OFFER_IF_LONG } Offer;
+
 typedef struct {
     const Nest *nest;
     /* Of the code as it was when they were made; later passes leave its accesses as they are. */
@@ -30,6 +33,7 @@ typedef struct {
     const struct Checker *checker; /* or NULL */
     const struct Footprint *footprint;
     const struct Strides *strides;
+    Offer offer;
 } Launch;
 
 typedef VEC(Launch) LaunchVec;

@@ -1,6 +1,7 @@
 #include "facts/nest.h"
 
 #include "ir/clone.h"
+#include "ir/expr.h"
 #include "ir/stmt.h"
 
 #include <assert.h>
@@ -56,11 +57,27 @@ Nest *nest_of_launch(Arena *arena, Function *function, const Stmt *origin) {
 
 Nest *nest_clone(Arena *arena, const Nest *launch) {
     Nest *copy = nest_at(arena, launch, stmt_clone(arena, launch->stmt), NULL);
+    copy->hoisted.capacity = copy->hoisted.count; /* so that adding one moves them */
+    copy->hoisted_values = (Map){0};
+    VEC_EACH (hoisted, copy->hoisted)
+        map_put(arena, &copy->hoisted_values, hoisted->symbol, hoisted->value);
     const StmtVec inner = gpu_loops_in(arena, copy->stmt);
     assert(inner.count == launch->inner.count);
     for (size_t i = 0; i < inner.count; i++)
         nest_at(arena, launch->inner.items[i], inner.items[i], copy);
     return copy;
+}
+
+Symbol *nest_add_snapshot(Arena *arena, Nest *launch, const char *name, Expr *value,
+                          bool is_certain) {
+    Symbol *symbol =
+        symbol_new(arena, name, type_with_const(arena, value->type, false), value->place);
+    symbol->owner = launch->function;
+    symbol->is_snapshot = true;
+    symbol->stands_for = expr_describe(arena, value);
+    VEC_PUSH(arena, launch->hoisted, (Hoisted){symbol, value, is_certain});
+    map_put(arena, &launch->hoisted_values, symbol, value);
+    return symbol;
 }
 
 static void read_between(Arena *arena, Between *between, Stmt *stmt) {
@@ -149,6 +166,11 @@ const Nest *nest_inner(const Nest *launch, const Stmt *stmt) {
             if ((*inner)->stmt == stmt)
                 return *inner;
     return NULL;
+}
+
+bool nest_declares_as_written(Arena *arena, const Nest *launch, const Symbol *symbol) {
+    const Uses uses = uses_of(arena, NULL, (Stmt *)launch->origin, NULL);
+    return uses_has(&uses, symbol, DECLARED);
 }
 
 bool nest_counts_with(const Nest *nest, const Symbol *symbol) {

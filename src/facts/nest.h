@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "facts/calls.h"
+#include "facts/idioms.h"
 #include "facts/loop_form.h"
 #include "facts/uses.h"
 #include "ir/walk.h"
@@ -86,6 +87,8 @@ typedef struct Nest {
     struct Nest *launch;      /* of a gpu_loop */
     VEC(struct Nest *) inner; /* a launch's gpu_loops */
 
+    Idioms *idioms; /* NULL unless they are being tried; each try has its own */
+
     /* headers: these point into the tree. Headers and preludes are pure. */
     VEC(LoopForm) loops; /* outermost first */
     Stmt *body;          /* of the innermost loop */
@@ -131,6 +134,11 @@ Nest *nest_clone(Arena *arena, const Nest *launch);
 /* Points `loops` and `body` into the tree again, after an edit that may have moved them. */
 void nest_read_loops(Arena *arena, Nest *nest);
 
+/* A variable that the stub sets to `value` before all else. Unless `is_certain`, that is an lvalue
+ * which may not be there. */
+Symbol *nest_add_snapshot(Arena *arena, Nest *launch, const char *name, Expr *value,
+                          bool is_certain);
+
 /* Whether the launch has none of the clauses, nor a gpu_loop, that fix how it is spread. */
 bool nest_is_bare(const Nest *launch);
 
@@ -153,6 +161,7 @@ const Variable *nest_variable(const Nest *nest, const Symbol *symbol);
 Reduction *nest_reduction(const Nest *nest, const Symbol *symbol); /* `nest` may be NULL */
 const Nest *nest_inner(const Nest *launch, const Stmt *stmt);
 
+bool nest_declares_as_written(Arena *arena, const Nest *launch, const Symbol *symbol);
 bool nest_counts_with(const Nest *nest, const Symbol *symbol);
 
 /* The statement of the parsed program that the launch stands for. */

@@ -86,6 +86,7 @@ static void collect_library_call(Collector *collector, const Expr *call,
     effects->uses_watch |= call->call.function->helper == HELPER_WATCH;
     effects->uses_bounds |= call->call.function->helper == HELPER_BOUNDS;
     effects->uses_team |= call->call.function->helper == HELPER_TEAM;
+    effects->uses_order |= call->call.function->helper == HELPER_ORDER;
     effects->stops |= library->kind == LIBRARY_STOP;
     effects->uses_thread_id |= library->kind == LIBRARY_THREAD;
     collector->assigns |= library->writes != 0;

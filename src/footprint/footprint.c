@@ -314,7 +314,12 @@ static void summarize(const Analysis *analysis, Root *root) {
     root->needs_allocation_size |=
         links.lead_to_allocations || (is_unbounded && !is_listed && !ranges->declared);
     /* A compiler may keep what it read through a restricted pointer across a barrier. */
-    const bool crosses_barrier = root->is_written && analysis->launch->inner.count > 0;
+    const Idioms *idioms = analysis->launch->idioms;
+    const bool crosses_barrier =
+        root->is_written &&
+        (analysis->launch->inner.count > 0 ||
+         (idioms &&
+          (idioms->skew || (idioms->phases && map_get(&idioms->passed_round, root->symbol)))));
     root->may_restrict = ranges->extents.count > 0 && !is_tied && !links.are_followed &&
                          !crosses_barrier && !ranges->element->is_volatile;
 }
@@ -336,7 +341,8 @@ void analyze_footprint(Compiler *compiler, Launch *launch) {
     VEC_EACH (inner, nest->inner)
         if (!nest_is_trusted(*inner))
             note_copies(&analysis, *inner);
-    choose_windows(arena, launch->trace, &analysis.by_object, footprint);
+    choose_windows(arena, launch->trace, &analysis.by_object, nest->idioms && nest->idioms->guesses,
+                   footprint);
     VEC_EACH (root, footprint->roots)
         summarize(&analysis, root);
     launch->footprint = footprint;

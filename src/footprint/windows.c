@@ -10,6 +10,7 @@ typedef struct {
     const Trace *trace;
     const Map *numbers;
     Footprint *footprint;
+    bool guesses;
 } Chooser;
 
 static Root *root_of(const Chooser *chooser, const Object *object) {
@@ -86,10 +87,11 @@ static bool has_own_section(const Root *root) {
 }
 
 /* Whether the runtime has to guess its range, or to take it from a clause. */
-static bool wants_checks(const Root *root) {
+static bool wants_checks(const Root *root, bool guesses) {
     VEC_EACH (extent, root->ranges->extents)
-        if (has_own_section(root) ? extent->reach >= REACH_POSSIBLE
-                                  : extent->reach == REACH_ANYWHERE && !extent->is_fallback)
+        if (has_own_section(root) || guesses
+                ? extent->reach >= REACH_POSSIBLE && !(guesses && extent->is_fallback)
+                : extent->reach == REACH_ANYWHERE && !extent->is_fallback)
             return true;
     return false;
 }
@@ -147,7 +149,7 @@ static bool check(const Chooser *chooser, const Access *access) {
 static void choose_checks(const Chooser *chooser) {
     Map wanted = {0};
     VEC_EACH (root, chooser->footprint->roots) {
-        root->is_checked = root->ranges->is_reduced || wants_checks(root);
+        root->is_checked = root->ranges->is_reduced || wants_checks(root, chooser->guesses);
         if (root->is_checked)
             map_add(chooser->arena, &wanted, root);
     }
@@ -161,8 +163,9 @@ static void choose_checks(const Chooser *chooser) {
         root->is_checked &= root->window != 0;
 }
 
-void choose_windows(Arena *arena, const Trace *trace, const Map *roots, Footprint *footprint) {
-    const Chooser chooser = {arena, trace, roots, footprint};
+void choose_windows(Arena *arena, const Trace *trace, const Map *roots, bool guesses,
+                    Footprint *footprint) {
+    const Chooser chooser = {arena, trace, roots, footprint, guesses};
     choose_checks(&chooser);
     choose_conversions(&chooser);
 }

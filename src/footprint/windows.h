@@ -7,6 +7,7 @@
 
 #include "footprint/footprint.h"
 
-/* `roots` has 1 + the number of each root, by object. Needs their extents and clauses. */
-void choose_windows(Arena *arena, const struct Trace *trace, const Map *roots,
+/* `roots` has 1 + the number of each root, by object. Needs their extents and clauses.
+ * A kernel that `guesses` may run iterations that the serial loop never reaches. */
+void choose_windows(Arena *arena, const struct Trace *trace, const Map *roots, bool guesses,
                     Footprint *footprint);

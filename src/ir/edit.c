@@ -41,6 +41,28 @@ void replace_all(Arena *arena, Stmt *stmt, Expr *expr, const Expr *part, const E
     walk_expr(&walker, expr);
 }
 
+typedef struct {
+    const Stmt *from;
+    Stmt *to;
+    bool is_found;
+} Retargeting;
+
+static bool retarget(Stmt *stmt, void *context) {
+    Retargeting *retargeting = context;
+    if ((stmt->kind == STMT_BREAK || stmt->kind == STMT_CONTINUE) &&
+        stmt->target == retargeting->from) {
+        stmt->target = retargeting->to;
+        retargeting->is_found = true;
+    }
+    return true;
+}
+
+bool retarget_jumps(Stmt *code, const Stmt *from, Stmt *to) {
+    Retargeting retargeting = {from, to, false};
+    walk_stmt(&(Walker){.stmt = retarget, .context = &retargeting}, code);
+    return retargeting.is_found;
+}
+
 static bool fold_symbol(Expr *expr, void *unused) {
     (void)unused;
     if (expr->kind == EXPR_SYMBOL)
@@ -65,3 +87,32 @@ static bool drop_directive(Stmt *stmt, void *context) {
 void drop_directives(Arena *arena, Stmt *code, DirectiveKind kind) {
     walk_stmt(&(Walker){.stmt = drop_directive, .context = &(Dropping){arena, kind}}, code);
 }
+
+static bool declares(const Stmt *block) {
+    VEC_EACH (item, block->block)
+        if ((*item)->kind == STMT_DECLARE)
+            return true;
+    return false;
+}
+
+static bool tidy_block(Stmt *stmt, void *arena) {
+    walk_stmt_children(&(Walker){.stmt = tidy_block, .context = arena}, stmt);
+    if (stmt->kind != STMT_BLOCK)
+        return false;
+    StmtVec kept = {0};
+    VEC_EACH (item, stmt->block) {
+        Stmt *own = *item;
+        const bool is_unused = own->kind == STMT_DECLARE && !own->declare.initializer &&
+                               !stmt_mentions(stmt, own->declare.symbol);
+        if (own->kind == STMT_BLOCK && !own->comments.count &&
+            (!declares(own) || stmt->block.count == 1))
+            VEC_EACH (inner, own->block)
+                VEC_PUSH(arena, kept, *inner);
+        else if (!is_unused && (own->kind != STMT_EMPTY || own->comments.count))
+            VEC_PUSH(arena, kept, own);
+    }
+    stmt->block = kept;
+    return false;
+}
+
+void tidy_blocks(Arena *arena, Stmt *code) { tidy_block(code, arena); }

@@ -45,10 +45,13 @@ struct Symbol {
     const char *host_text;
     const char *stands_for; /* what messages call a symbol that has replaced an expression */
     const Symbol *original; /* what it is a copy of, at any remove; or NULL */
+    /* Of those that a pass has made. */
+    bool is_snapshot; /* it holds what something was before the launch */
+    bool is_lasting;  /* the host needs its last value, at `host_text` */
 };
 
 /* The objects of a kernel whose methods a pass may call. */
-typedef enum { HELPER_NONE, HELPER_WATCH, HELPER_BOUNDS, HELPER_TEAM } Helper;
+typedef enum { HELPER_NONE, HELPER_WATCH, HELPER_BOUNDS, HELPER_TEAM, HELPER_ORDER } Helper;
 
 /* One per function, whichever file it was met in. */
 struct Function {
@@ -243,6 +246,7 @@ struct Stmt {
     const char *trailing_comment; /* on its last line, or NULL */
     bool follows_blank_line;
     const char *foreign_pragma; /* "omp parallel for ..." or "unroll 4" just before it, or NULL */
+    unsigned phase; /* from 1, of a statement that stands directly in a body with phases; else 0 */
     union {
         StmtVec block;
         struct {
@@ -259,6 +263,7 @@ struct Stmt {
             Expr *condition, *step;
             Stmt *body;
             bool has_fixed_limits; /* the test and the step use the values from before the loop */
+            bool is_stepped;       /* by a wavefront */
         } loop; /* for, while and do; and switch, whose operand is the condition */
         struct {
             Expr *low, *high; /* low is NULL for default; high is NULL unless it is a range */

@@ -145,3 +145,17 @@ Expr *team_call(Arena *arena, const char *object, const char *method, const Type
     return helper_call(arena, HELPER_TEAM, arena_printf(arena, "%s.%s", object, method), result,
                        place);
 }
+
+Expr *order_call(Arena *arena, const char *object, const char *method, const Type *result,
+                 Expr *argument, Place place) {
+    Expr *call = helper_call(arena, HELPER_ORDER, arena_printf(arena, "%s.%s", object, method),
+                             result, place);
+    if (argument)
+        VEC_PUSH(arena, call->call.arguments, argument);
+    return call;
+}
+
+bool is_helper_call(const Expr *expr, const char *name) {
+    const Function *function = expr->kind == EXPR_CALL ? expr->call.function : NULL;
+    return function && function->helper && strcmp(function->name, name) == 0;
+}

@@ -32,6 +32,11 @@ Expr *bounds_call(Arena *arena, const char *method, const Type *result, Place pl
 Expr *team_call(Arena *arena, const char *object, const char *method, const Type *result,
                 Place place);
 
+/* The same for `gpupp_order`, or for one of its scans or steps. `argument` may be NULL. */
+Expr *order_call(Arena *arena, const char *object, const char *method, const Type *result,
+                 Expr *argument, Place place);
+bool is_helper_call(const Expr *expr, const char *name);
+
 /* Whether a mask of `reads` or `writes` covers this argument. Its last bit stands for the rest. */
 static inline bool library_marks(unsigned mask, size_t argument) {
     return (mask >> (argument < 31 ? argument : 31)) & 1U;

@@ -197,7 +197,11 @@ void stmt_print(Text *out, const Stmt *stmt) {
         return;
     switch (stmt->kind) {
     case STMT_EMPTY: break;
-    case STMT_BLOCK: print_braced(out, "", stmt, ""); break;
+    case STMT_BLOCK:
+        if (stmt->phase)
+            text_line(out, "// phase %u", stmt->phase);
+        print_braced(out, "", stmt, "");
+        break;
     case STMT_DECLARE: text_line(out, "%s;", declaration(out, stmt)); break;
     case STMT_EXPRESSION: text_line(out, "%s;", whole(out, stmt->expression)); break;
     case STMT_IF:
@@ -205,7 +209,11 @@ void stmt_print(Text *out, const Stmt *stmt) {
         if (stmt->branch.otherwise)
             print_braced(out, "else", stmt->branch.otherwise, "");
         break;
-    case STMT_FOR: print_for(out, stmt); break;
+    case STMT_FOR:
+        if (stmt->loop.is_stepped)
+            text_line(out, "// the steps of a wavefront");
+        print_for(out, stmt);
+        break;
     case STMT_WHILE: print_headed(out, "while", stmt->loop.condition, stmt->loop.body); break;
     case STMT_SWITCH: print_headed(out, "switch", stmt->loop.condition, stmt->loop.body); break;
     case STMT_DO:

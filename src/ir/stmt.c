@@ -1,6 +1,6 @@
 #include "ir/stmt.h"
 
-#include "ir/expr.h"
+#include "ir/build.h"
 #include "ir/walk.h"
 
 Stmt *stmt_new(Arena *arena, StmtKind kind, Place place) {
@@ -17,10 +17,7 @@ Stmt *stmt_of_expr(Arena *arena, Expr *expr) {
 }
 
 Stmt *stmt_assigning(Arena *arena, Expr *target, Expr *value) {
-    Expr *assignment = expr_new(arena, EXPR_ASSIGN, target->type, target->place);
-    assignment->assign.target = target;
-    assignment->assign.value = expr_convert(arena, target->type, value);
-    return stmt_of_expr(arena, assignment);
+    return stmt_of_expr(arena, expr_assignment(arena, target, value));
 }
 
 Stmt *stmt_declaring(Arena *arena, Symbol *symbol, Expr *initializer) {

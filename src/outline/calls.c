@@ -1,6 +1,6 @@
 #include "outline/calls.h"
 
-#include "ir/expr.h"
+#include "ir/build.h"
 #include "ir/stmt.h"
 #include "ir/walk.h"
 
@@ -27,6 +27,8 @@ static bool search_expr(Expr *expr, void *context) {
 static Expr *value_of(const Stmt *stmt) {
     if (stmt->kind == STMT_DECLARE)
         return symbol_is_static(stmt->declare.symbol) ? NULL : stmt->declare.initializer;
+    if (stmt->kind == STMT_IF)
+        return stmt->branch.condition;
     return stmt->kind == STMT_EXPRESSION || stmt->kind == STMT_RETURN ? stmt->expression : NULL;
 }
 
@@ -37,11 +39,9 @@ Expr *certain_call(Stmt *stmt, FunctionTest *test, void *context) {
 }
 
 Stmt *hoist_call(Arena *arena, Stmt *stmt, Expr *call) {
-    if (value_of(stmt) == call && stmt->kind != STMT_RETURN)
+    if (value_of(stmt) == call && stmt->kind != STMT_RETURN && stmt->kind != STMT_IF)
         return NULL;
-    Expr *moved = ARENA_NEW(arena, Expr);
-    *moved = *call;
-    moved->in_parentheses = false;
+    Expr *moved = expr_moved(arena, call);
     if (call->type->kind == TYPE_VOID) {
         *call = *expr_convert(arena, &type_void, expr_integer(arena, &type_int, 0, call->place));
         return stmt_of_expr(arena, moved);

@@ -3,8 +3,8 @@
 
 #include "facts/calls.h"
 
-/* The first that a simple statement makes whenever it runs, to a function that passes the test, the
- * innermost first; or NULL. */
+/* The first that a simple statement or an `if` makes whenever it runs, to a function that passes
+ * the test, the innermost first; or NULL. */
 Expr *certain_call(Stmt *stmt, FunctionTest *test, void *context);
 
 /* Returns a declaration that makes the call, to stand before `stmt`, which then uses the variable.

@@ -1,8 +1,8 @@
 #include "outline/helpers.h"
 
+#include "ir/build.h"
 #include "ir/clone.h"
 #include "ir/edit.h"
-#include "ir/expr.h"
 #include "ir/walk.h"
 
 enum { LARGEST_HELPER = 64 };
@@ -23,11 +23,7 @@ static Expr *returned_value(Arena *arena, Stmt *const *stmts, size_t count) {
                                               : returned_value(arena, stmts + 1, count - 1);
     if (!then || !otherwise)
         return NULL;
-    Expr *choice = expr_new(arena, EXPR_CONDITIONAL, then->type, first->place);
-    choice->conditional.condition = expr_clone(arena, first->branch.condition);
-    choice->conditional.then = then;
-    choice->conditional.otherwise = otherwise;
-    return choice;
+    return expr_choice(arena, expr_clone(arena, first->branch.condition), then, otherwise);
 }
 
 Expr *helper_result(Arena *arena, Calls *calls, const Expr *call) {

@@ -9,6 +9,7 @@
 
 typedef struct {
     Compiler *compiler;
+    const Nest *nest;
     size_t number;
     Uses uses;
     ExprVec named;
@@ -20,12 +21,17 @@ static void note_named(Search *search, Expr *target) {
         VEC_PUSH(search->compiler->arena, search->named, expr_without_conversions(target));
 }
 
-/* What a pointer leads to is left to atomics, since the pointer may be null. */
+static bool has_no_home(const Search *search, const Symbol *variable) {
+    const Nest *nest = search->nest;
+    return nest->idioms && nest_declares_as_written(search->compiler->arena, nest, variable);
+}
+
+/* What a pointer leads to may not be there, so it needs the care of src/idioms/places.c. */
 static bool is_free_target(const Search *search, const Expr *target) {
     const Location location = location_of(target);
     const Symbol *variable = expr_variable(target);
     if (!variable || !location.is_exact || location.is_in_array ||
-        uses_has(&search->uses, variable, DECLARED))
+        uses_has(&search->uses, variable, DECLARED) || has_no_home(search, variable))
         return false;
     VEC_EACH (named, search->named)
         if (expr_contains(target, *named))
@@ -34,6 +40,8 @@ static bool is_free_target(const Search *search, const Expr *target) {
 }
 
 static Operand operand_of(Arena *arena, const Expr *target) {
+    if (target && target->kind == EXPR_SYMBOL && target->symbol->is_lasting)
+        return (Operand){target->symbol->host_text, target->place, expr_clone(arena, target)};
     return target
                ? (Operand){expr_describe(arena, target), target->place, expr_clone(arena, target)}
                : (Operand){0};
@@ -41,6 +49,10 @@ static Operand operand_of(Arena *arena, const Expr *target) {
 
 static void note_update(Search *search, const Update *update) {
     Arena *arena = search->compiler->arena;
+    const Idioms *idioms = search->nest->idioms;
+    if (idioms && idioms->has_repeatable_sums && !type_is_integer(update->target->type) &&
+        !atomic_op_selects(update->op))
+        return;
     if (!is_free_target(search, update->target) ||
         (update->index && !is_free_target(search, update->index_target)))
         return;
@@ -103,7 +115,8 @@ static void note_clauses(Search *search, const Directive *directive) {
 }
 
 static void search_nest(Compiler *compiler, const Nest *nest, size_t number, ImpliedVec *found) {
-    Search search = {compiler, number, .uses = uses_of(compiler->arena, NULL, nest->stmt, NULL)};
+    Search search = {compiler, nest, number,
+                     .uses = uses_of(compiler->arena, NULL, nest->stmt, NULL)};
     note_clauses(&search, nest->directive);
     if (nest->launch)
         VEC_EACH (item, nest->launch->directive->reductions)

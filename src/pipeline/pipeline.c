@@ -1,157 +1,17 @@
 #include "pipeline/pipeline.h"
 
 #include "check/checks.h"
-#include "dependence/dependence.h"
 #include "facts/flow/liveness.h"
-#include "facts/trace/launch.h"
-#include "outline/implied.h"
-#include "outline/outline.h"
-#include "pipeline/inspect.h"
-#include "repair/repair.h"
-#include "roles/roles.h"
+#include "pipeline/choice.h"
 #include "schedule/arrangement.h"
 #include "schedule/time_loops.h"
-#include "slice/slice.h"
 
-#include <string.h>
-
-typedef struct {
-    const char *name;
-    const Nest *(*pass)(Compiler *compiler, const Nest *given); /* or NULL */
-    /* These then check the result, or add facts about it to the launch. */
-    void (*analyses[3])(Compiler *compiler, Launch *launch);
-    /* In place of `pass`, one that needs those facts. */
-    const Nest *(*guided_pass)(Compiler *compiler, const Launch *launch);
-} Stage;
-
-static const Nest *infer_reductions(Compiler *compiler, const Nest *given);
-
-static const Stage stages[] = {
-    {.name = "parse"},
-    {"inline", .pass = inline_gpu_loops},
-    {"constants", .pass = fold_constants},
-    {"headers", normalise_headers, .analyses = {check_reachable_code}},
-    {"libm", store_signs, .analyses = {check_side_effects}},
-    {"sizes", .pass = resolve_array_sizes},
-    {"inference", .pass = infer_reductions},
-    {"targets", .pass = name_clause_targets},
-    {"reductions", .pass = lower_reductions},
-    {"atomics", lower_atomics, .analyses = {check_lowered_code}},
-    {"declarations", .pass = sink_declarations},
-    {"identities", .pass = keep_identities},
-    {"roles", assign_roles, .analyses = {check_backend_support}},
-    {"hoist", .pass = hoist_members},
-    {"dependence", .analyses = {trace_launch, check_pointers, analyze_dependence}},
-    {"footprint", .analyses = {analyze_footprint}},
-    {"updates", .guided_pass = repair_updates},
-    {"addresses", .guided_pass = repair_addresses, .analyses = {slice_launch}},
-    {"stores", .guided_pass = repair_stores},
-    {"bounds", .guided_pass = check_bounds},
-    {"arrange", .guided_pass = arrange_nest, .analyses = {note_chosen_loops}},
-    {"schedule", promote_own_elements, .analyses = {check_mappings, measure_strides}},
-    {"blocks", .pass = sort_block_body},
-};
-
-const char *stage_name(size_t number) {
-    return number < COUNT_OF(stages) ? stages[number].name : NULL;
-}
-
-/* Nothing runs after an error in the launch, so that one fault gives one message. */
-static bool run_stage(Compiler *compiler, const PipelineOptions *options, const Stage *stage,
-                      Launch *launch) {
-    const size_t errors = diags_error_count(compiler->diags);
-    const Nest *given = launch->nest;
-    const char *before = options->verifies ? launch_text(compiler, given) : NULL;
-    if (stage->pass)
-        launch->nest = stage->pass(compiler, given);
-    else if (stage->guided_pass)
-        launch->nest = stage->guided_pass(compiler, launch);
-    for (size_t i = 0; i < COUNT_OF(stage->analyses) && stage->analyses[i]; i++)
-        if (diags_error_count(compiler->diags) == errors)
-            stage->analyses[i](compiler, launch);
-    if (diags_error_count(compiler->diags) > errors)
-        return false;
-    if (options->verifies)
-        verify_stage(compiler, stage->name, given, before, launch->nest);
-    if (options->dumped_stage && strcmp(options->dumped_stage, stage->name) == 0)
-        text_append(options->dump, launch_text(compiler, launch->nest));
-    return true;
-}
-
-/* How many errors the stages up to the roles would find with these clauses; or SIZE_MAX. */
-static size_t errors_with(const Compiler *compiler, const Nest *given, const ImpliedVec *added) {
-    Compiler trial = *compiler;
-    trial.diags = diags_new(compiler->arena, NULL, false, false);
-    trial.inspected = trial.lowered = trial.checked = (Map){0};
-    Launch launch = {.nest = with_reductions(compiler->arena, given, added)};
-    const Stage *stage = stages;
-    while (stage->pass != name_clause_targets)
-        stage++;
-    for (; stage->pass != assign_roles; stage++)
-        if (!run_stage(&trial, &(PipelineOptions){0}, stage, &launch))
-            return SIZE_MAX;
-    assign_roles(&trial, launch.nest);
-    return diags_error_count(trial.diags);
-}
-
-/* A clause is right if those stages accept it, so that inference and clauses cannot disagree. */
-static const Nest *infer_reductions(Compiler *compiler, const Nest *given) {
-    enum { MOST_TRIALS = 32 };
-    const ImpliedVec all = implied_reductions(compiler, given);
-    if (all.count == 0 || errors_with(compiler, given, &all) == 0)
-        return with_reductions(compiler->arena, given, &all);
-    ImpliedVec kept = {0};
-    size_t fewest = errors_with(compiler, given, &kept);
-    for (size_t i = 0; i < all.count && i < MOST_TRIALS; i++) {
-        VEC_PUSH(compiler->arena, kept, all.items[i]);
-        const size_t errors = errors_with(compiler, given, &kept);
-        if (errors < fewest || errors == 0)
-            fewest = errors;
-        else
-            kept.count--;
-    }
-    return with_reductions(compiler->arena, given, &kept);
-}
-
-/* One way through the stages, whose messages and dump wait until it is chosen. */
-typedef struct {
-    Launch launch;
-    Diags *diags;
-    Text dump;
-    const Stage *failed; /* or NULL */
-} Attempt;
-
-static Attempt attempt(Compiler *compiler, PipelineOptions options, const Nest *parsed) {
-    Attempt made = {
-        {.nest = parsed}, diags_deferred(compiler->arena), .dump = text_new(compiler->arena)};
-    Diags *const diags = compiler->diags;
-    compiler->diags = made.diags;
-    options.dump = &made.dump;
-    for (const Stage *stage = stages; stage < stages + COUNT_OF(stages) && !made.failed; stage++)
-        made.failed = run_stage(compiler, &options, stage, &made.launch) ? NULL : stage;
-    compiler->diags = diags;
-    return made;
-}
-
-static bool finds_dependences(const Stage *stage) {
-    return stage && (stage->pass == assign_roles || stage->analyses[0] == trace_launch);
-}
-
-static bool translate_launch(Compiler *compiler, const PipelineOptions *options, Launch *launch) {
-    const Nest *parsed = launch->nest;
-    Attempt chosen = attempt(compiler, *options, parsed);
-    if (finds_dependences(chosen.failed) && nest_is_bare(chosen.launch.nest) &&
-        !parsed->directive->independent &&
-        stmt_effects(compiler->calls, chosen.launch.nest->body).has_loop) {
-        const Attempt in_order = attempt(compiler, *options, as_serial_nest(compiler, parsed));
-        if (!in_order.failed && in_order.launch.nest->arrangement)
-            chosen = in_order;
-    }
-    diags_replay(chosen.diags, compiler->diags);
+static void take(Compiler *compiler, const PipelineOptions *options, const Attempt *made,
+                 LaunchVec *launches) {
     if (options->dumped_stage)
-        text_append(options->dump, text_string(&chosen.dump));
-    *launch = chosen.launch;
-    return !chosen.failed;
+        text_append(options->dump, text_string(&made->dump));
+    if (!made->fault)
+        VEC_PUSH(compiler->arena, *launches, made->launch);
 }
 
 /* These are only an offer, so one that fails says nothing. */
@@ -159,13 +19,11 @@ static void add_time_loops(Compiler *compiler, const PipelineOptions *options,
                            LaunchVec *launches) {
     const TimeLoopVec loops = find_time_loops(compiler, launches);
     VEC_EACH (loop, loops) {
-        Attempt made = attempt(compiler, *options, as_serial_nest(compiler, loop->nest));
-        if (made.failed || !time_loop_is_spread(loop, &made.launch))
+        Attempt made = attempt(compiler, options, as_serial_nest(compiler, loop->nest));
+        if (made.fault || !time_loop_is_spread(loop, &made.launch))
             continue;
-        if (options->dumped_stage)
-            text_append(options->dump, text_string(&made.dump));
         made.launch.checker = NULL;
-        VEC_PUSH(compiler->arena, *launches, made.launch);
+        take(compiler, options, &made, launches);
     }
 }
 
@@ -183,9 +41,13 @@ Translated translate_unit(Arena *arena, Diags *diags, const Unit *unit,
 
     const LaunchVec candidates = find_launches(&compiler);
     LaunchVec chosen = {0};
-    VEC_EACH (launch, candidates)
-        if (translate_launch(&compiler, options, launch))
-            VEC_PUSH(arena, chosen, *launch);
+    VEC_EACH (launch, candidates) {
+        const Choice choice = choose_way(&compiler, options, launch->nest);
+        diags_replay(choice.main.diags, diags);
+        if (!choice.offer.fault)
+            take(&compiler, options, &choice.offer, &chosen);
+        take(&compiler, options, &choice.main, &chosen);
+    }
     LaunchVec all = chosen;
     if (diags_error_count(diags) == errors)
         add_time_loops(&compiler, options, &all);

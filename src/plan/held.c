@@ -12,6 +12,10 @@ typedef struct {
 
 static bool may_be_target(const Nest *nest, const Expr *lvalue) {
     const Symbol *whole = expr_variable(lvalue);
+    VEC_EACH (variable, nest->variables)
+        if (variable->symbol->is_lasting && type_same(variable->symbol->type, lvalue->type) &&
+            (!whole || symbol_may_have_alias(whole)))
+            return true;
     VEC_EACH (reduction, nest->reductions) {
         const Type *type = reduction->value->type;
         const Symbol *named =
@@ -52,7 +56,7 @@ static bool note_load(Expr *expr, void *context) {
     const Nest *nest = search->launch->outer.nest;
     const Walker walker = {.expr = note_load, .context = search};
     const Symbol *whole = expr_variable(expr);
-    Expr *hoisted = map_get(&nest->hoisted_values, whole);
+    Expr *hoisted = whole && !whole->is_snapshot ? map_get(&nest->hoisted_values, whole) : NULL;
     const Variable *variable = whole ? nest_variable(nest, whole) : NULL;
     if (hoisted && (hoisted->kind == EXPR_MEMBER || expr_is_indirect(hoisted)) &&
         !expr_is_bit_field(hoisted))

@@ -87,7 +87,7 @@ static void plan_arguments(Arena *arena, LaunchPlan *launch, const Uses *kernel)
         add_argument(arena, launch, (Argument){.kind = ARGUMENT_TRIPS, .symbol = loop->counter});
     if (nest->effects.uses_bounds)
         add_argument(arena, launch, (Argument){.kind = ARGUMENT_WINDOWS});
-    if (launch->outer.last_values.count)
+    if (launch->outer.last_values.count && !launch_order(launch))
         add_argument(arena, launch, (Argument){.kind = ARGUMENT_LAST_RANK});
     VEC_EACH (variable, nest->variables)
         if (uses_has(kernel, variable->symbol, NAMED | NAMED_BY_CALLEE))
@@ -169,6 +169,8 @@ void plan_interface(Arena *arena, Calls *calls, LaunchPlan *launch, const Map *r
                 uses_add_symbol(&kernel, variable->symbol, NAMED);
     if (launch_contraction(launch))
         contraction_add_uses(launch_contraction(launch), &kernel);
+    for (size_t i = 0; launch_order(launch) && i < nest->idioms->carried.count; i++)
+        uses_add(&kernel, NULL, nest->idioms->carried.items[i].before);
     plan_arguments(arena, launch, &kernel);
 
     const Uses written = uses_of(arena, NULL, (Stmt *)nest->origin, NULL);

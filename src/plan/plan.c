@@ -2,6 +2,7 @@
 
 #include "check/host_code.h"
 #include "ir/expr.h"
+#include "ir/stmt.h"
 #include "ir/walk.h"
 #include "plan/steps.h"
 
@@ -17,9 +18,10 @@ typedef struct {
 } Planner;
 
 /* After the function and the line; a second launch on the line adds its column. */
-static const char *kernel_name(Planner *planner, const Nest *nest) {
+static const char *kernel_name(Planner *planner, const Nest *nest, Offer offer) {
     Place place = nest->directive->place;
-    char *name = arena_printf(planner->arena, "%s_%u", nest->function->name, place.line);
+    char *name = arena_printf(planner->arena, "%s_%u%s", nest->function->name, place.line,
+                              offer ? "_quick" : "");
     if (map_get_string(&planner->names, name))
         name = arena_printf(planner->arena, "%s_%u", name, place.column);
     map_put_string(planner->arena, &planner->names, name, name);
@@ -85,9 +87,13 @@ static LaunchPlan *plan_launch(Planner *planner, const Launch *given) {
     launch->strides = given->strides;
     launch->dependence = given->dependence;
     launch->checker = given->checker;
-    launch->name = kernel_name(planner, nest);
+    launch->offer = given->offer;
+    launch->name = kernel_name(planner, nest, given->offer);
     launch->outer = plan_nest(arena, nest, given->strides);
     launch->outer.needs_rank |= launch->dependence->has_last_stores;
+    if (launch_order(launch))
+        launch->outer.needs_rank =
+            launch->dependence->has_last_stores || stmt_holds_kind(nest->body, STMT_CANDIDATE);
     check_replay(planner, &launch->outer);
     VEC_EACH (inner, nest->inner)
         VEC_PUSH(arena, launch->inner, plan_nest(arena, *inner, NULL));

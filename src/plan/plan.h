@@ -93,6 +93,7 @@ typedef struct LaunchPlan {
     const Checker *checker;         /* or NULL */
     const struct LaunchPlan *check; /* of the checker, if this is not that one */
     bool is_check;
+    Offer offer;
     size_t arguments_alone; /* as in gpupp_checker */
     const char *name;       /* the kernel's */
 
@@ -140,6 +141,17 @@ UnitPlan *plan_unit(Compiler *compiler, const LaunchVec *launches);
 static inline bool launch_has_teams(const LaunchPlan *launch) {
     const Arrangement *arrangement = launch->outer.nest->arrangement;
     return arrangement && arrangement->shared.count > 0;
+}
+
+/* NULL unless its blocks take the iterations in order. */
+static inline const Idioms *launch_order(const LaunchPlan *launch) {
+    const Idioms *idioms = launch->outer.nest->idioms;
+    return idioms_keep_order(idioms) ? idioms : NULL;
+}
+
+/* Whether an access outside its array may belong to an iteration that is never reached. */
+static inline bool launch_doubts_strays(const LaunchPlan *launch) {
+    return launch_order(launch) && launch_order(launch)->guesses && launch->footprint->has_checks;
 }
 
 static inline const Contraction *launch_contraction(const LaunchPlan *launch) {

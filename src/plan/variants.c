@@ -2,6 +2,7 @@
 #include "ir/expr.h"
 #include "ir/walk.h"
 #include "plan/steps.h"
+#include <gpupp/abi/order.h>
 
 enum {
 
@@ -173,11 +174,15 @@ void plan_variants(Arena *arena, Calls *calls, LaunchPlan *launch) {
     bool may_overlap = writes_memory(footprint) && (footprint->roots.count > 1 || follows_pointers);
     bool has_section = has_reduced_section(launch->outer.nest);
 
-    launch->unroll = choose_unroll(arena, calls, launch);
-    launch->pack = choose_pack(launch);
-    launch->deferred_atomic = launch->pack ? deferrable_atomic(launch->outer.nest) : NULL;
-    launch->walks_rows = walks_light_rows(calls, launch);
-    launch->is_one_pass = !launch->walks_rows && runs_in_one_pass(launch);
+    if (launch_order(launch)) {
+        launch->unroll = launch_order(launch)->tile > GPUPP_ORDER_BLOCK ? 8 : 1;
+    } else {
+        launch->unroll = choose_unroll(arena, calls, launch);
+        launch->pack = choose_pack(launch);
+        launch->deferred_atomic = launch->pack ? deferrable_atomic(launch->outer.nest) : NULL;
+        launch->walks_rows = walks_light_rows(calls, launch);
+        launch->is_one_pass = !launch->walks_rows && runs_in_one_pass(launch);
+    }
     if (launch_has_teams(launch) && !has_section)
         plan_team_blocks(launch);
     if (launch_contraction(launch))

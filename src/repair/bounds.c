@@ -1,8 +1,8 @@
 /* Puts in the calls of <gpupp/device/bounds.cuh> that the footprint asks for. */
 #include "base/text.h"
 #include "footprint/root_ranges.h"
+#include "ir/build.h"
 #include "ir/clone.h"
-#include "ir/expr.h"
 #include "ir/library.h"
 #include "repair/repair.h"
 #include "repair/sites.h"
@@ -23,10 +23,7 @@ static Expr *call_on(Arena *arena, const char *method, const Candidates *candida
 }
 
 static void wrap(Arena *arena, const char *method, const Candidates *candidates, Expr *expr) {
-    Expr *operand = ARENA_NEW(arena, Expr);
-    *operand = *expr;
-    operand->in_parentheses = false;
-    *expr = *call_on(arena, method, candidates, operand);
+    *expr = *call_on(arena, method, candidates, expr_moved(arena, expr));
 }
 
 static bool is_converted(const Repair *repair, const Expr *expr) {

@@ -9,10 +9,10 @@ enum { LARGEST_VALUE = 1024, MOST_PARAMETER_BYTES = 3072, POINTER_BYTES = 8 };
 static LaterUse use_after(const Review *review, Symbol *symbol) {
     const Nest *nest = review->nest;
     Liveness *liveness = review->compiler->liveness;
+    if (!nest->launch)
+        return use_after_launch(liveness, nest, symbol);
     if (nest->function->differs_on_host)
         return (LaterUse){LATER_ELSEWHERE, NULL};
-    if (!nest->launch)
-        return later_use(liveness, nest->function, nest_as_written(nest), symbol);
     return later_use_within(liveness, nest->function, nest_as_written(nest), review->launch,
                             nest->stmt, symbol);
 }
@@ -205,11 +205,14 @@ static void list_variables(Review *review) {
     uses_add_clauses(&on_entry, nest->directive);
     VEC_EACH (stand_in, nest->stand_ins)
         uses_add_symbol(&on_entry, stand_in->symbol, NAMED);
+    for (size_t i = 0; !nest->launch && i < nest->hoisted.count; i++)
+        uses_add(&on_entry, NULL, nest->hoisted.items[i].value);
     VEC_EACH (symbol, on_entry.symbols)
         uses_add_symbol(&all, *symbol, NAMED);
 
     VEC_EACH (symbol, all.symbols)
-        if (!uses_has(&review->uses, *symbol, DECLARED) && !symbol_is_embedded(*symbol))
+        if (!uses_has(&review->uses, *symbol, DECLARED) && !symbol_is_embedded(*symbol) &&
+            !(*symbol)->is_snapshot)
             VEC_PUSH(arena, nest->variables,
                      (Variable){.symbol = *symbol,
                                 .is_read_on_entry = uses_has(&on_entry, *symbol, MENTIONED)});

@@ -265,8 +265,8 @@ static void try_teams(Arranger *arranger, bool may_split) {
 const Nest *arrange_nest(Compiler *compiler, const Launch *launch) {
     Arena *arena = compiler->arena;
     const Nest *given = launch->nest;
-    if (!nest_is_bare(given) || launch->trace->all_loops.count < 2 ||
-        launch->dependence->has_last_stores)
+    if (!nest_is_bare(given) || idioms_keep_order(given->idioms) ||
+        launch->trace->all_loops.count < 2 || launch->dependence->has_last_stores)
         return given;
     Arranger arranger = {compiler,
                          arena,

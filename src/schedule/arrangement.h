@@ -58,7 +58,11 @@ void note_chosen_loops(Compiler *compiler, Launch *launch);
 /* For a launch as it was parsed: one whose only iteration runs the whole of that loop. */
 const Nest *as_serial_nest(Compiler *compiler, const Nest *parsed);
 
+/* Whether such a launch, once arranged, leaves as deep a nest as it has to sums, or to one thread.
+ */
+bool serial_nest_is_slow(Arena *arena, const Nest *launch);
+
 const char *describe_contraction(Arena *arena, const Contraction *contraction);
 
 /* Lines that say which iterations a thread runs, and why. */
-StringVec describe_arrangement(Arena *arena, const Nest *launch, size_t fastest_loop);
+StringVec describe_schedule(Arena *arena, const Nest *launch, size_t fastest_loop);

@@ -36,12 +36,16 @@ const char *describe_contraction(Arena *arena, const Contraction *contraction) {
         counters(arena, contraction->depth.items, contraction->depth.count));
 }
 
-StringVec describe_arrangement(Arena *arena, const Nest *launch, size_t fastest_loop) {
+StringVec describe_schedule(Arena *arena, const Nest *launch, size_t fastest_loop) {
     const Arrangement *arrangement = launch->arrangement;
     const size_t first = launch->is_serial;
     const char *iteration =
         counters(arena, launch->loops.items + first, launch->loops.count - first);
     StringVec lines = {0};
+    for (size_t i = 0; launch->idioms && i < launch->idioms->notes.count; i++)
+        VEC_PUSH(arena, lines, launch->idioms->notes.items[i]);
+    if (!arrangement)
+        return lines;
     if (arrangement->shared.count == 0)
         VEC_PUSH(arena, lines,
                  arena_printf(arena,

@@ -3,7 +3,9 @@
 #include "facts/flow/liveness.h"
 #include "ir/expr.h"
 #include "ir/stmt.h"
+#include "ir/walk.h"
 #include "schedule/arrangement.h"
+#include "schedule/arranger.h"
 
 static bool is_reduced(const Directive *directive, const Symbol *symbol) {
     VEC_EACH (item, directive->reductions)
@@ -20,12 +22,11 @@ static bool needs_value_before(Compiler *compiler, const Nest *nest, Graph *grap
         is_assigned &= piece->is_assigned;
     return usage_exposed(usage) ||
            (!is_assigned &&
-            later_use(compiler->liveness, nest->function, nest_as_written(nest), symbol).kind >
-                LATER_UNLIKELY);
+            use_after_launch(compiler->liveness, nest, symbol).kind > LATER_UNLIKELY);
 }
 
 /* With `x = x_before;` in front, a variable that the loop carries is a temporary of the launch. */
-static void start_carried_variables(Compiler *compiler, const Nest *nest, Stmt *loop, Stmt *block) {
+static void start_carried_variables(Compiler *compiler, Nest *nest, Stmt *loop, Stmt *block) {
     Arena *arena = compiler->arena;
     const Uses uses = uses_of(arena, NULL, loop, NULL);
     Graph *graph = graph_build(arena, &(StmtVec){.items = &loop, .count = 1}, &(ExprVec){0});
@@ -36,10 +37,9 @@ static void start_carried_variables(Compiler *compiler, const Nest *nest, Stmt *
             symbol->is_register || is_reduced(nest->directive, symbol) ||
             !needs_value_before(compiler, nest, graph, symbol))
             continue;
-        Symbol *before = symbol_new(arena, arena_printf(arena, "%s_before", symbol->name),
-                                    symbol->type, symbol->place);
-        before->owner = nest->function;
-        before->host_text = symbol->name;
+        Symbol *before =
+            nest_add_snapshot(arena, nest, arena_printf(arena, "%s_before", symbol->name),
+                              expr_symbol(arena, symbol, symbol->place), true);
         VEC_PUSH(arena, block->block,
                  stmt_assigning(arena, expr_symbol(arena, symbol, loop->place),
                                 expr_symbol(arena, before, loop->place)));
@@ -68,4 +68,33 @@ const Nest *as_serial_nest(Compiler *compiler, const Nest *parsed) {
     nest->stmt->directive.body = once;
     nest->is_serial = true;
     return nest;
+}
+
+typedef struct {
+    Arena *arena;
+    int depth, deepest, deepest_slow;
+    bool has_spread_loop;
+} Survey;
+
+static bool survey_stmt(Stmt *stmt, void *context) {
+    Survey *survey = context;
+    LoopForm form;
+    const SharedLoop *shared = stmt->kind == STMT_DIRECTIVE ? stmt->directive.shared : NULL;
+    if (!shared && (stmt->kind < STMT_FOR || stmt->kind > STMT_DO ||
+                    (loop_counts(survey->arena, stmt, &form) && is_short(&form, 1))))
+        return true;
+    Survey inner = {survey->arena, survey->depth + !shared, .deepest = survey->depth + 1,
+                    .has_spread_loop = shared && !shared->only_sums};
+    walk_stmt_children(&(Walker){.stmt = survey_stmt, .context = &inner}, stmt);
+    const int slow = !inner.has_spread_loop ? inner.deepest : shared ? 0 : inner.deepest_slow;
+    survey->deepest = inner.deepest > survey->deepest ? inner.deepest : survey->deepest;
+    survey->deepest_slow = slow > survey->deepest_slow ? slow : survey->deepest_slow;
+    survey->has_spread_loop |= inner.has_spread_loop;
+    return false;
+}
+
+bool serial_nest_is_slow(Arena *arena, const Nest *launch) {
+    Survey survey = {.arena = arena};
+    walk_stmt(&(Walker){.stmt = survey_stmt, .context = &survey}, launch->body);
+    return !launch->arrangement->contraction && survey.deepest_slow == survey.deepest;
 }

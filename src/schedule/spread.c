@@ -61,7 +61,9 @@ Spread spread_of(const Nest *nest, const Strides *strides) {
                                      : LEVEL_GLOBAL,
         .fastest_loop = nest->loops.count - 1,
     };
-    if (!mapping->axes[0]) {
+    if (idioms_keep_order(nest->idioms)) {
+        spread.reason = "blocks take the iterations in order";
+    } else if (!mapping->axes[0]) {
         choose_axes(&spread, nest, strides);
     } else {
         spread.level = mapping->level;

@@ -209,6 +209,7 @@ void measure_strides(Compiler *compiler, Launch *launch) {
     launch->strides = strides;
     const Spread spread = spread_of(nest, strides);
     const bool is_held_back = spread.level == LEVEL_GLOBAL && !nest->directive->mapping.axes[0] &&
+                              !idioms_keep_order(nest->idioms) &&
                               spread.fastest_loop != strides->fastest_loop;
     const Access *write =
         is_held_back ? strided_write(launch->trace, nest->loops.items[spread.fastest_loop].stmt)

@@ -8,8 +8,6 @@
 #include "schedule/arranger.h"
 #include "schedule/swaps.h"
 
-#include <string.h>
-
 enum { HEAVIEST_TIME_LOOP = 2500 }; /* in IR nodes, with its callees */
 
 typedef struct {
@@ -30,8 +28,10 @@ typedef struct {
 static bool is_light(Compiler *compiler, const Launch *launch) {
     const Nest *nest = launch->nest;
     const Effects body = stmt_effects(compiler->calls, nest->body);
-    return !strchr(nest->directive->text, '(') && !nest->is_serial && !nest->reductions.count &&
-           !nest->inner.count && !body.has_loop && !body.uses_thread_id;
+    const Directive *directive = nest->origin->directive.directive;
+    return nest_is_bare(nest) && !directive->block_size.count && !directive->condition.text &&
+           !directive->data.count && !directive->independent && !nest->is_serial && !nest->idioms &&
+           !launch->offer && !nest->reductions.count && !body.has_loop;
 }
 
 static bool review_stmt(Stmt *stmt, void *context) {

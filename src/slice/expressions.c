@@ -98,6 +98,10 @@ static Expr *slice_any_call(Slicer *slicer, const Expr *call, bool needs_value) 
     const LibraryFunction *library = library_function(call->call.function);
     if (!library)
         return slice_call(slicer, call, needs_value);
+    if (is_helper_call(call, "gpupp_watch.never_negative")) {
+        note_effect(slicer);
+        return slice_library_call(slicer, call, true);
+    }
     if (library->kind == LIBRARY_THREAD)
         return needs_value
                    ? expr_integer(slicer->arena, call->type,

@@ -220,9 +220,36 @@ static void find_silent_updates(Compiler *compiler, Slicer *slicer) {
         visit_updates(compiler, (*callee)->function->body, note_silent, slicer);
 }
 
+/* The checker runs iterations in any order, so it knows no scan's values. Returns whether what is
+ * left of it is needed. */
+static bool do_without_scans(Compiler *compiler, const Launch *launch, Checker *checker) {
+    const Dependence *dependence = launch->dependence;
+    launch->nest->idioms->needs_arrays_apart = true;
+    checker->whole = checker->alone;
+    if (!checker->alone.nest->effects.uses_order)
+        return checker->alone.nest->body->block.count > 0;
+    VEC_EACH (object, dependence->objects) {
+        const Traffic *traffic = dependence_traffic(dependence, *object);
+        if (!traffic->is_unproved && !launch->nest->idioms->checks_moves)
+            continue;
+        VEC_EACH (access, traffic->accesses)
+            if ((*access)->is_write) {
+                diag_error(compiler->diags, (*access)->expr->place,
+                           "iterations may meet in '%s', and a running value decides where, so "
+                           "that cannot be checked ahead",
+                           (*object)->name);
+                diag_note(compiler->diags, launch->nest->directive->place,
+                          "store the running value in one loop, and use it in a second");
+                return false;
+            }
+    }
+    return false;
+}
+
 void slice_launch(Compiler *compiler, Launch *launch) {
     const Nest *nest = launch->nest;
     bool is_wanted = launch->dependence->may_need_check;
+    is_wanted &= !(nest->idioms && nest->idioms->skew);
     VEC_EACH (inner, nest->inner)
         is_wanted &= !borrows_shared_memory(nest, *inner);
     if (!is_wanted)
@@ -235,6 +262,8 @@ void slice_launch(Compiler *compiler, Launch *launch) {
     Checker *checker = ARENA_NEW(compiler->arena, Checker);
     checker->whole = make_slice(&whole);
     checker->alone = make_slice(&alone);
+    if (checker->whole.nest->effects.uses_order && !do_without_scans(compiler, launch, checker))
+        return;
     checker->grain = whole.grain;
     checker->has_inner_loops = whole.clocked.count > 0;
     choose_scratch(compiler->arena, launch->dependence, checker);

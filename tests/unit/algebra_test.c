@@ -168,7 +168,8 @@ START_TEST(a_proof_that_takes_too_long_shows_nothing) {
         const Poly *next = unknown();
         /* By hand, since scope_with() has a limit of its own. */
         Scope *link = ARENA_NEW(algebra->arena, Scope);
-        *link = (Scope){scope, FACT_TESTED, minus(next, last), poly_atom(next), .bound = last};
+        *link =
+            (Scope){scope, scope, FACT_TESTED, minus(next, last), poly_atom(next), .bound = last};
         scope = link;
         last = next;
         if (depth == 20)

@@ -33,6 +33,7 @@ void gpupp_emu_barrier(const char *file, int line);
  * rubbish if that took no part. A warp has `warp_size` lanes: 32 or 64. */
 unsigned long long gpupp_emu_shuffle(unsigned warp_size, unsigned long long mask,
                                      unsigned long long word, unsigned source);
+void gpupp_emu_yield(void); /* to the block's other threads */
 void gpupp_emu_end_thread(void) __attribute__((noreturn));
 
 /* Defined by code compiled with GPUPP_EMU_WARP_SIZE, so that the device reports it. */

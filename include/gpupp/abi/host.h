@@ -61,6 +61,9 @@ typedef struct gpupp_launch {
 } gpupp_launch;
 
 #define GPUPP_ZEROED {0}
+/* For a loop that a return or a goto may leave. */
+#define GPUPP_SEARCH(name)                                                                         \
+    gpupp_launch name __attribute__((__cleanup__(gpupp_host_loop_done))) = GPUPP_ZEROED
 
 /* Any pointer, without a warning about its qualifiers. */
 #define GPUPP_POINTER(pointer) ((void *)(unsigned long)(pointer))

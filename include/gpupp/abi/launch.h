@@ -5,6 +5,7 @@
 #include "array.h"
 #include "independence.h"
 #include "kernel.h"
+#include "order.h"
 #include "teams.h"
 #include "tiles.h"
 
@@ -58,7 +59,12 @@ enum gpupp_trait {
     GPUPP_SERIAL = 2048, /* and only those, so without them it belongs on the host */
     GPUPP_TRANSPOSES = 4096, /* some arrays run along the second dimension */
     /* It is the rest of a host loop, which goes on with its own launches if this is declined. */
-    GPUPP_TIME_LOOP = 8192
+    GPUPP_TIME_LOOP = 8192,
+    /* Another launch of the same loop follows, so this one is declined in silence. */
+    GPUPP_OFFER = 1 << 14,
+    GPUPP_NEEDS_MANY = 1 << 15, /* iterations, if it is an offer */
+    GPUPP_NEEDS_ARRAYS_APART = 1 << 16,
+    GPUPP_NEEDS_LIVE_POINTERS = 1 << 17 /* it may follow any that is stored in its data */
 };
 
 /* A gpu_loop, as far as it bears on the shape of the block. */
@@ -88,6 +94,7 @@ typedef struct gpupp_site {
     gpupp_kernel kernels[GPUPP_VARIANT_COUNT]; /* entry is null for one that does not exist */
     unsigned team_traits;
     gpupp_tile tiles[2]; /* of those two variants */
+    gpupp_order_size order;
     gpupp_checker checker;
     struct gpupp_site_state *state; /* the runtime's; starts null */
 } gpupp_site;
@@ -157,6 +164,7 @@ typedef struct gpupp_work {
     int updates_meet; /* the general variant must make all updates atomic */
     int keeps_order;  /* and must run the loops that no directive marks in order, in one thread */
     gpupp_teams teams;
+    unsigned long long *order; /* see gpupp_order_size */
 } gpupp_work;
 
 /* A reduction's result travels in 64-bit words, each with 32 bits of it and GPUPP_ARRIVED. The host
@@ -171,6 +179,8 @@ typedef struct gpupp_result {
     size_t offset, size;
     int number_kind, parts; /* a complex number has two parts */
     int is_reduction;
+    const void
+        *before; /* if not null, the target may not be there, and is stored only if it differs */
 } gpupp_result;
 
 /* All that may change from one launch to the next. */
@@ -186,6 +196,8 @@ typedef struct gpupp_request {
     const gpupp_result *results;
     size_t result_count;
     void **arguments;  /* the address of each kernel argument, `work` first */
+    int regroups_sums; /* in a scan, so that what it stores may be rounded in another way */
+    int is_hazardous;  /* with these sizes the kernel would be wrong */
     int needs_general; /* an inferred section is updated in place */
     int needs_check; /* for what is in doubt outside `arrays`: rows, and a block's own variables */
     /* Fills in at most `pattern_count`, and returns how many. */

@@ -22,6 +22,7 @@ class bounds {
     const gpupp_alarm alarm;
     const bool is_prompt;
     unsigned strayed = 0; // 1 + the number of the window
+    unsigned doubted = 0, doubted_item = 0;
 
     GPUPP_DEVICE void tell_host(const char *name) const {
         volatile gpupp_stray &stray = *alarm.stray;
@@ -95,6 +96,20 @@ class bounds {
     template <size_t Count> GPUPP_DEVICE void report(const windows<Count> &all) const {
         if (strayed)
             tell_host(stray_name<0>(all));
+    }
+
+    // In a search, an iteration may turn out not to be reached. These two keep the first stray
+    // access of a tile, and report it if it is among the first `reached` iterations.
+    GPUPP_DEVICE void set_aside(unsigned item) {
+        const bool is_first = strayed && (!doubted || item < doubted_item);
+        doubted = is_first ? strayed : doubted;
+        doubted_item = is_first ? item : doubted_item;
+        strayed = 0;
+    }
+    template <size_t Count> GPUPP_DEVICE void report(const windows<Count> &all, unsigned reached) {
+        strayed = doubted_item < reached ? doubted : 0;
+        report(all);
+        strayed = doubted = 0;
     }
 
     // The result is only to be compared, subtracted or made an integer.

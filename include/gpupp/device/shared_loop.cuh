@@ -5,6 +5,7 @@
 // does.
 #pragma once
 
+#include "steps.cuh"
 #include "team.cuh"
 
 namespace gpupp {
@@ -179,18 +180,6 @@ template <class Op, ties Ties, target Where = target::variable, class Team, clas
 GPUPP_DEVICE auto best_in_order(Team &threads, T &whole, Index *index = nullptr) {
     return best_of<Op, Ties, Where, Team, T, Index>(threads, whole, index);
 }
-
-namespace op {
-
-// `x = e < x ? x : e` and its kin, in which a NaN replaces the value so far.
-template <class Order, ties Ties> struct unless_beaten {
-    static constexpr bool has_identity = false;
-    template <class T, class E> GPUPP_DEVICE static T apply(T x, E e) {
-        return Order::beats((E)x, e) | ((Ties == ties::first) & ((E)x == e)) ? x : (T)e;
-    }
-};
-
-} // namespace op
 
 namespace detail {
 

@@ -236,6 +236,11 @@ class watch {
         for (count at = 0; at < limit && *loads((const char *)text + at); at++) {
         }
     }
+    template <class T> GPUPP_DEVICE T never_negative(T move) const {
+        if (shadow && move < 0)
+            note_conflict(GPUPP_CURSOR_FELL);
+        return move;
+    }
     template <class T> GPUPP_DEVICE static T divisor(T value) { return value ? value : 1; }
 
     // False if a minimum, or a maximum, is sure to leave the bits of its target as they are.

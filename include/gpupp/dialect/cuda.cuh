@@ -107,19 +107,19 @@ __device__ __forceinline__ float native_add(float *address, float value) {
 }
 
 // The parameters pick the C function from among its overloads.
-#define GPUPP_OFFER(name, ...)                                                                     \
+#define GPUPP_HAND_OUT(name, ...)                                                                  \
     origin->name =                                                                                 \
         reinterpret_cast<void (*)()>(static_cast<cudaError_t (*)(__VA_ARGS__)>(cuda##name))
 
 template <auto kernel> void invoke(void *context, void **) {
     auto *origin = static_cast<gpupp_kernel_origin *>(context);
     origin->function = reinterpret_cast<const void *>(kernel);
-    GPUPP_OFFER(FuncGetAttributes, cudaFuncAttributes *, const void *);
-    GPUPP_OFFER(FuncSetAttribute, const void *, cudaFuncAttribute, int);
-    GPUPP_OFFER(GetFuncBySymbol, cudaFunction_t *, const void *);
-    GPUPP_OFFER(OccupancyMaxActiveBlocksPerMultiprocessor, int *, const void *, int, size_t);
-    GPUPP_OFFER(LaunchKernel, const void *, dim3, dim3, void **, size_t, cudaStream_t);
+    GPUPP_HAND_OUT(FuncGetAttributes, cudaFuncAttributes *, const void *);
+    GPUPP_HAND_OUT(FuncSetAttribute, const void *, cudaFuncAttribute, int);
+    GPUPP_HAND_OUT(GetFuncBySymbol, cudaFunction_t *, const void *);
+    GPUPP_HAND_OUT(OccupancyMaxActiveBlocksPerMultiprocessor, int *, const void *, int, size_t);
+    GPUPP_HAND_OUT(LaunchKernel, const void *, dim3, dim3, void **, size_t, cudaStream_t);
 }
-#undef GPUPP_OFFER
+#undef GPUPP_HAND_OUT
 
 } // namespace gpupp

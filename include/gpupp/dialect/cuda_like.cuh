@@ -22,6 +22,7 @@ __device__ __forceinline__ unsigned grid_size(int axis) {
 }
 
 __device__ __forceinline__ void barrier() { __syncthreads(); }
+__device__ __forceinline__ void let_others_run() {}
 __device__ __forceinline__ void fence_device() { __threadfence(); }
 __device__ __forceinline__ void fence_system() { __threadfence_system(); }
 

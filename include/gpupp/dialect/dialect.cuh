@@ -19,6 +19,7 @@
 //   native_add, native_min, native_max, native_and, native_or, native_xor (address, value)
 //                                on int, unsigned, long long and unsigned long long, and native_add
 //                                on float and double; return the old value
+//   let_others_run()             in a loop that waits for another thread
 //   end_thread()                 leaves the kernel from any depth, if can_end_thread
 //   assume(condition), assume_aligned<16>(pointer)
 //   GPUPP_UNROLL, GPUPP_UNROLL_BY_8, GPUPP_NO_UNROLL

@@ -50,6 +50,8 @@ inline unsigned shuffle_in_group(unsigned word, unsigned source, unsigned lanes)
 }
 inline void barrier_in_group(unsigned lanes) { shuffle_in_group(0, 0, lanes); }
 
+inline void let_others_run() { gpupp_emu_yield(); }
+
 // A kernel runs on the thread that launches it, so only the compiler could reorder anything.
 inline void fence_device() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 inline void fence_system() { fence_device(); }

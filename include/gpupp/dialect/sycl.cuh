@@ -64,6 +64,7 @@ inline unsigned shuffle_down(unsigned word, unsigned, unsigned) { return word; }
 inline unsigned shuffle_in_group(unsigned word, unsigned, unsigned) { return word; }
 inline void barrier_in_group(unsigned) {}
 
+inline void let_others_run() {}
 inline void fence_device() {
     sycl::atomic_fence(sycl::memory_order::acq_rel, sycl::memory_scope::device);
 }

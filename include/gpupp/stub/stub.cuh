@@ -35,7 +35,8 @@ inline gpupp_result result(const char *name, T *target, size_t offset, bool is_r
     int kind = number<Plain>::kind;
     if constexpr (traits::is_integer<Plain> && sizeof(T) <= sizeof(count))
         kind = traits::is_signed<Plain> ? GPUPP_SIGNED : GPUPP_UNSIGNED;
-    return {name, (void *)target, offset, sizeof(T), kind, number<Plain>::parts, is_reduction};
+    return {name, (void *)target,       offset,       sizeof(T),
+            kind, number<Plain>::parts, is_reduction, nullptr};
 }
 
 } // namespace detail
@@ -45,6 +46,17 @@ template <class T> inline gpupp_result reduced(const char *name, T *target, size
 }
 template <class T> inline gpupp_result last_value(const char *name, T *target, size_t offset) {
     return detail::result(name, target, offset, false);
+}
+
+// For a member or an element, which need not be there unless the loop changes it.
+template <class T> inline gpupp_result if_changed(gpupp_result result, const T &before) {
+    result.before = &before;
+    return result;
+}
+// For what only a launch sets, so that there is nothing to verify it against.
+inline gpupp_result unverified(gpupp_result result) {
+    result.number_kind = GPUPP_BYTES;
+    return result;
 }
 
 // Of a nest; the largest count if there are more.
@@ -203,6 +215,8 @@ class stub {
             return found.count();
         };
     }
+    void regroups_sums() { request.regroups_sums = true; }
+    void is_wrong_if(bool condition) { request.is_hazardous |= condition; }
     void needs_check(truth condition = true) { request.needs_check |= bool(condition); }
 
     // These are about the loops that no directive marks.
@@ -229,6 +243,11 @@ class stub {
     }
     template <class T> void changes(const char *name, T *variable) const {
         gpupp_hold(name, variable, sizeof(T), true);
+    }
+
+    int leave_to_host() {
+        launch->clauses.stays_on_host = true;
+        return run();
     }
 
     // Takes the kernel's arguments after `work`, by reference, since the runtime redirects the

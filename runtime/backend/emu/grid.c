@@ -48,6 +48,7 @@ static struct {
     unsigned unstarted, unfinished;
     Order order; /* of its threads */
     Queue ready, at_barrier;
+    Queue yielded; /* ready again once no other thread can run */
     unsigned barrier_count;
     const char *barrier_file;
     int barrier_line;
@@ -167,6 +168,10 @@ static _Noreturn void report_deadlock(void) {
 
 /* Sets `running`, and returns its fiber, or the host's once the kernel is over. */
 static Fiber *choose_next(void) {
+    if (!block.ready.first && block.unstarted == 0 && block.yielded.first) {
+        block.ready = block.yielded;
+        block.yielded = (Queue){0};
+    }
     Worker *next = block.ready.first;
     if (next) {
         block.ready.first = next->next;
@@ -245,6 +250,11 @@ unsigned long long gpupp_emu_shuffle(unsigned warp_size, unsigned long long mask
     release_shuffle_if_full(group, self->mask);
     suspend();
     return self->received;
+}
+
+void gpupp_emu_yield(void) {
+    enqueue(&block.yielded, running);
+    suspend();
 }
 
 void gpupp_emu_end_thread(void) {

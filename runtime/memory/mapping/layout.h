@@ -35,8 +35,9 @@ typedef struct {
     LIST(Group) groups; /* by address, the listed ones last */
     LIST(Slab *) temporaries;
     bool are_disjoint;
-    bool rows_repeat; /* two stored pointers lead into one allocation, and to something that is
-                         written */
+    bool has_dead_links; /* a pointer inside the data leads nowhere */
+    bool rows_repeat;    /* two stored pointers lead into one allocation, and to something that is
+                            written */
 } Layout;
 
 /* Adds a need for each allocation that pointers inside the needed data lead to, and a patch for

@@ -118,6 +118,8 @@ static Problem follow(Walk *walk, const gpupp_link *link, uintptr_t slot, uintpt
         LIST_ADD(walk->layout->patches, (Patch){slot, value, add_target(walk, link, &need)});
     else if (need.home == HOME_DEVICE)
         add_target(walk, link, &need);
+    else
+        walk->layout->has_dead_links = true;
     return problem;
 }
 
@@ -131,6 +133,7 @@ static Problem follow_in_element(Walk *walk, const gpupp_element *element, uintp
             if (!range_contains(table, (Range){slot, slot + sizeof value}))
                 continue;
             memcpy(&value, bytes + (slot - table.begin), sizeof value);
+            walk->layout->has_dead_links |= !value;
             Problem problem = value ? follow(walk, link, slot, value) : PROBLEM_NONE;
             if (problem != PROBLEM_NONE)
                 return problem;
@@ -176,7 +179,7 @@ Problem gpupp_follow_links(Layout *layout) {
     /* Verification names a difference by its index in a row. */
     Walk walk = {.layout = layout, .joins_rows = !gpupp_settings()->verify};
     Problem problem = PROBLEM_NONE;
-    layout->rows_repeat = false;
+    layout->rows_repeat = layout->has_dead_links = false;
     for (size_t i = 0; i < layout->needs.count && problem == PROBLEM_NONE; i++) {
         if (!has_links(&layout->needs.items[i]))
             continue;

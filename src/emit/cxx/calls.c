@@ -27,22 +27,15 @@ static Precedence write_user_call(Printer *printer, Text *out, const Expr *call)
         next_argument(out);
         text_append(out, *global);
     }
-    if (effects->uses_watch) {
-        next_argument(out);
-        text_append(out, "gpupp_watch");
-    }
-    if (effects->uses_bounds) {
-        next_argument(out);
-        text_append(out, "gpupp_bounds");
-    }
-    if (effects->uses_team) {
-        next_argument(out);
-        text_append(out, "gpupp_team");
-    }
-    if (effects->stops || effects->prints) {
-        next_argument(out);
-        text_append(out, "gpupp_stop");
-    }
+    const char *const helpers[] = {
+        effects->uses_watch ? "gpupp_watch" : NULL, effects->uses_bounds ? "gpupp_bounds" : NULL,
+        effects->uses_team ? "gpupp_team" : NULL, effects->uses_order ? "gpupp_order" : NULL,
+        effects->stops || effects->prints ? "gpupp_stop" : NULL};
+    for (size_t i = 0; i < COUNT_OF(helpers); i++)
+        if (helpers[i]) {
+            next_argument(out);
+            text_append(out, helpers[i]);
+        }
     text_append(out, ")");
     return PRECEDENCE_POSTFIX;
 }

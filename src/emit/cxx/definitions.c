@@ -53,6 +53,8 @@ static const char *signature_of(Printer *printer, const Definition *definition) 
         VEC_PUSH(arena, parameters, "gpupp::bounds &gpupp_bounds");
     if (effects->uses_team)
         VEC_PUSH(arena, parameters, "Team &gpupp_team");
+    if (effects->uses_order)
+        VEC_PUSH(arena, parameters, "gpupp::order &gpupp_order");
     if (effects->stops || effects->prints)
         VEC_PUSH(arena, parameters, "gpupp_stop_channel gpupp_stop");
     return print_declaration(

@@ -7,7 +7,8 @@
 
 KernelsFile emit_kernels_file(Arena *arena, const UnitPlan *plan, const Residency *residency,
                               bool line_markers) {
-    Generator generator = {.arena = arena, .residency = residency, .line_markers = line_markers};
+    Generator generator = {
+        .arena = arena, .calls = plan->calls, .residency = residency, .line_markers = line_markers};
     generator.printer =
         printer_new(arena, plan->calls, plan->backend, emit_special_stmt, &generator);
     VEC_EACH (launch, plan->launches) {

@@ -7,6 +7,7 @@
 
 typedef struct {
     Arena *arena;
+    Calls *calls;
     Printer *printer;
     bool line_markers;
     const Residency *residency;

@@ -3,6 +3,7 @@
 #include "emit/common/spelling.h"
 #include "emit/device/block.h"
 #include "emit/device/loops.h"
+#include "emit/device/order.h"
 #include "emit/device/reductions.h"
 #include "emit/device/storage.h"
 #include "emit/device/teams.h"
@@ -22,6 +23,8 @@ bool emit_special_stmt(void *context, Text *out, Stmt *stmt) {
         emit_shared_loop(generator, out, stmt);
     else if (stmt->kind == STMT_DIRECTIVE)
         emit_gpu_loop(generator, out, stmt);
+    else if (stmt->kind == STMT_FOR && stmt->loop.is_stepped)
+        emit_stepped_loop(generator, out, stmt);
     else if (stmt->kind == STMT_ATOMIC)
         emit_atomic(generator, out, stmt);
     else if (stmt->kind == STMT_CANDIDATE)
@@ -76,6 +79,14 @@ static const char *parameter(Generator *generator, const Argument *argument) {
     abort();
 }
 
+static void emit_schedule_comment(Generator *generator, Text *out) {
+    const NestPlan *plan = &generator->launch->outer;
+    const StringVec lines =
+        describe_schedule(generator->arena, plan->nest, plan->spread.fastest_loop);
+    VEC_EACH (line, lines)
+        text_line(out, "//   %s", comment_text(generator->arena, *line));
+}
+
 static void emit_signature(Generator *generator, Text *out) {
     Arena *arena = generator->arena;
     const LaunchPlan *launch = generator->launch;
@@ -90,8 +101,7 @@ static void emit_signature(Generator *generator, Text *out) {
                   "// Finds out whether that loop's iterations meet, where the stub cannot tell.");
     else
         emit_pragma_comment(generator, out, launch->outer.nest->directive);
-    if (launch->outer.nest->arrangement)
-        emit_arrangement_comment(generator, out);
+    emit_schedule_comment(generator, out);
     emit_line_marker(generator, out, launch->outer.nest->directive->place);
     if (!launch->is_check)
         text_line(out, "template <class Variant>");
@@ -156,6 +166,10 @@ static void emit_launch_iterations(Generator *generator, Text *out) {
             VEC_PUSH(arena, at_last,
                      arena_printf(arena, "gpupp::keep(%s, %zu, %s);", work, result->offset,
                                   print_name(generator->printer, result->symbol)));
+    if (launch_order(generator->launch)) {
+        emit_ordered_iterations(generator, out, &at_last);
+        return;
+    }
     const char *mapping = mapping_type(generator, generator->nest), *alias = "";
     if (mapping) {
         text_line(out, "using %s = %s;", own_name(generator, "Mapping"), mapping);
@@ -184,7 +198,9 @@ static void emit_bounds(Generator *generator, Text *out) {
                          arena_printf(arena, "<%zu> is %s", window - 1,
                                       comment_text(arena, root->name)));
     text_line(out, "gpupp::bounds gpupp_bounds(gpupp_windows%s); // %s",
-              generator->launch->may_stop ? ", gpupp::report_at_once" : "",
+              generator->launch->may_stop && !launch_doubts_strays(generator->launch)
+                  ? ", gpupp::report_at_once"
+                  : "",
               string_join(arena, &names, ", "));
 }
 
@@ -242,7 +258,8 @@ void emit_kernel(Generator *generator, Text *out, const LaunchPlan *launch) {
     emit_counted_loops(generator, out);
     emit_reduction_starts(generator, out);
     emit_launch_iterations(generator, out);
-    if (uses_bounds && launch->footprint->has_checks && !launch->is_check && !launch->may_stop)
+    if (uses_bounds && launch->footprint->has_checks && !launch->is_check && !launch->may_stop &&
+        !launch_doubts_strays(launch))
         text_line(out, "gpupp_bounds.report(gpupp_windows);");
     emit_reduction_ends(generator, out);
     text_close(out, "");

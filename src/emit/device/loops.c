@@ -232,7 +232,7 @@ const char *rank_name(Generator *generator, const NestPlan *plan) {
     return own_name(generator, plan == &generator->launch->outer ? "rank" : "inner_rank");
 }
 
-static const char *lambda_parameters(Generator *generator) {
+const char *lambda_parameters(Generator *generator) {
     Arena *arena = generator->arena;
     const NestPlan *plan = generator->nest;
     StringVec parameters = {0};
@@ -256,15 +256,20 @@ static void emit_ragged_counter(Generator *generator, Text *out, const LoopForm 
     text_line(out, "%s = %s[%s];", copy_declaration(generator, loop->counter), name, index);
 }
 
-static void emit_last_iteration(Generator *generator, Text *out, const StringVec *at_last) {
+void emit_at_end(Generator *generator, Text *out, const char *test, const StringVec *statements) {
     text_open(out, "const auto %s = gpupp::at_end([&]", own_name(generator, "keep_last_values"));
-    text_open(out, "if (%s.value == %s%s)", rank_name(generator, generator->nest),
-              own_name(generator, is_inner(generator) ? "last_inner_rank" : "last_rank"),
-              generator->nest->spread.level == LEVEL_BLOCK ? " && gpupp::is_leader()" : "");
-    VEC_EACH (line, *at_last)
+    text_open(out, "if (%s)", test);
+    VEC_EACH (line, *statements)
         text_line(out, "%s", *line);
     text_close(out, "");
     text_close(out, ");");
+}
+
+static const char *is_last_iteration(Generator *generator) {
+    return arena_printf(generator->arena, "%s.value == %s%s", rank_name(generator, generator->nest),
+                        own_name(generator, is_inner(generator) ? "last_inner_rank" : "last_rank"),
+                        generator->nest->spread.level == LEVEL_BLOCK ? " && gpupp::is_leader()"
+                                                                     : "");
 }
 
 void emit_iterations(Generator *generator, Text *out, const char *call, const StringVec *at_last) {
@@ -291,7 +296,7 @@ void emit_iterations(Generator *generator, Text *out, const char *call, const St
     if (nest->waits_after_header && !is_inner(generator))
         text_line(out, "gpupp::barrier();");
     if (at_last->count)
-        emit_last_iteration(generator, out, at_last);
+        emit_at_end(generator, out, is_last_iteration(generator), at_last);
     printer_mark_parallel(generator->printer, nest->loops.items[nest->loops.count - 1].stmt);
     print_body(generator->printer, out, nest->body);
     text_close(out, ");");

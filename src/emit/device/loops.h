@@ -20,6 +20,11 @@ const char *loop_trips(Generator *generator, const LoopForm *loop);
 const char *nest_value(Generator *generator);
 const char *rank_name(Generator *generator, const NestPlan *plan);
 
+const char *lambda_parameters(Generator *generator);
+
+/* Has those statements run when the body is left, by any way, if the test holds. */
+void emit_at_end(Generator *generator, Text *out, const char *test, const StringVec *statements);
+
 /* Prints `call`, which ends in an open argument list, with the body as its last argument.
  * `at_last` holds the statements that end the serial loop's last iteration. */
 void emit_iterations(Generator *generator, Text *out, const char *call, const StringVec *at_last);

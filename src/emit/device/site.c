@@ -1,4 +1,5 @@
 #include "emit/device/site.h"
+#include "emit/device/order.h"
 #include "emit/device/teams.h"
 
 #include <gpupp/abi/launch.h>
@@ -58,6 +59,15 @@ static void emit_traits(Arena *arena, Text *out, const LaunchPlan *launch) {
         VEC_PUSH(arena, traits, "GPUPP_TIME_LOOP");
     if (launch->strides->transposes)
         VEC_PUSH(arena, traits, "GPUPP_TRANSPOSES");
+    if (launch->offer)
+        VEC_PUSH(arena, traits, "GPUPP_OFFER");
+    if (launch->offer == OFFER_IF_LONG)
+        VEC_PUSH(arena, traits, "GPUPP_NEEDS_MANY");
+    const Idioms *idioms = launch->outer.nest->idioms;
+    if (idioms && idioms->needs_arrays_apart)
+        VEC_PUSH(arena, traits, "GPUPP_NEEDS_ARRAYS_APART");
+    if (idioms && idioms->guesses_through_pointers)
+        VEC_PUSH(arena, traits, "GPUPP_NEEDS_LIVE_POINTERS");
     emit_flags(out, "traits", &traits);
 }
 
@@ -168,6 +178,10 @@ const char *emit_site(Generator *generator, Text *out) {
         text_line(out, ".tiles = {{%u, %u}, {%u, %u}},", launch->tiles[0].rows,
                   launch_contraction(launch)->before_row ? 0 : launch->tiles[0].columns,
                   launch->tiles[1].rows, launch->tiles[1].columns);
+    if (launch_order(launch)) {
+        const gpupp_order_size size = order_size(launch_order(launch));
+        text_line(out, ".order = {%u, %u},", size.tile, size.words);
+    }
     if (launch->check)
         text_line(out, ".checker = {gpupp::kernel_handle<%s>(), %d, %s, %s, %zu},",
                   kernel_name(generator, "_check"), (int)launch->checker->grain,

@@ -57,6 +57,12 @@ static void emit_load(Generator *generator, Text *out, const Symbol *symbol, con
     text_line(out, "%s = %s;", copy_declaration(generator, symbol), from);
 }
 
+/* NULL if it starts from its own value. */
+static const Expr *start_of(const Generator *generator, const Symbol *symbol) {
+    const Idioms *idioms = generator->launch->outer.nest->idioms;
+    return idioms ? map_get(&idioms->starts, symbol) : NULL;
+}
+
 /* Reduction targets wait until there is an iteration, since `p->sum` may have a null `p`. */
 static void emit_passed_values(Generator *generator, Text *out, bool of_reductions) {
     VEC_EACH (passed, generator->launch->passed) {
@@ -67,6 +73,9 @@ static void emit_passed_values(Generator *generator, Text *out, bool of_reductio
         if (variable && variable->role == ROLE_MEMORY)
             text_line(out, "[[maybe_unused]] auto &%s = *%s;",
                       print_name(generator->printer, passed->symbol), address);
+        else if (!variable && start_of(generator, passed->symbol))
+            emit_load(generator, out, passed->symbol,
+                      print_expr(generator->printer, start_of(generator, passed->symbol)));
         else if (!variable || variable->is_read_on_entry)
             emit_load(generator, out, passed->symbol,
                       arena_printf(generator->arena, "gpupp::newest(*%s)", address));
@@ -113,7 +122,11 @@ static void emit_cover(Generator *generator, Text *out) {
     text_line(out, "if (!%s.covers%s(%s))", own_name(generator, "stub"),
               mapping ? arena_printf(arena, "<%s>", mapping) : "", trips);
     out->depth++;
-    emit_run(generator, out, &(StringVec){0});
+    if (plan->nest->idioms && plan->nest->idioms->needs_iterations)
+        text_line(out, "return %s.leave_to_host(); // which runs the header",
+                  own_name(generator, "stub"));
+    else
+        emit_run(generator, out, &(StringVec){0});
     out->depth--;
 }
 
@@ -147,13 +160,43 @@ static void emit_memory(Generator *generator, Text *out) {
     emit_patterns(generator, out, &scope.invariants->notation);
 }
 
+static const char *result_value(Generator *generator, const Result *result) {
+    Arena *arena = generator->arena;
+    const Symbol *symbol = result->symbol;
+    const Idioms *idioms = generator->launch->outer.nest->idioms;
+    const char *value = arena_printf(
+        arena, "gpupp::%s(%s, %s, %zu)", result->is_reduction ? "reduced" : "last_value",
+        quoted(arena, symbol->is_lasting ? symbol_describe(symbol) : result->name),
+        companion(generator, symbol, "address"), result->offset);
+    if (idioms && (symbol == idioms->jump_number || symbol == idioms->returned))
+        return arena_printf(arena, "gpupp::unverified(%s)", value);
+    const Expr *start = start_of(generator, symbol);
+    VEC_EACH (hoisted, generator->launch->footprint->hoisted)
+        if (start && start->kind == EXPR_SYMBOL && start->symbol == hoisted->symbol &&
+            symbol->is_lasting && !hoisted->is_certain)
+            return arena_printf(arena, "gpupp::if_changed(%s, %s)", value,
+                                print_name(generator->printer, hoisted->symbol));
+    return value;
+}
+
+static void emit_idiom_facts(Generator *generator, Text *out, const Idioms *idioms) {
+    const char *stub = own_name(generator, "stub");
+    VEC_EACH (hazard, idioms->hazards)
+        text_line(out, "%s.is_wrong_if(%s);", stub, print_expr(generator->printer, *hazard));
+    bool rounds = false;
+    VEC_EACH (carried, idioms->carried)
+        rounds |= carried->phase && !type_is_integer(carried->symbol->type);
+    if (rounds)
+        text_line(out, "%s.regroups_sums();", stub);
+    if (idioms->checks_moves)
+        text_line(out, "%s.needs_check();", stub);
+}
+
 static void emit_results(Generator *generator, Text *out) {
     const char *name = own_name(generator, "results");
     text_open(out, "const gpupp_result %s[] =", name);
     VEC_EACH (result, generator->launch->results)
-        text_line(out, "gpupp::%s(%s, %s, %zu),", result->is_reduction ? "reduced" : "last_value",
-                  quoted(generator->arena, result->name),
-                  companion(generator, result->symbol, "address"), result->offset);
+        text_line(out, "%s,", result_value(generator, result));
     text_close(out, ";");
     text_line(out, "%s.returns(%s);", own_name(generator, "stub"), name);
 }
@@ -256,9 +299,7 @@ static void emit_period(Generator *generator, Text *out) {
     if (nest->period.length < 2)
         return;
     LoopForm loop = nest->period.loop;
-    VEC_EACH (variable, nest->variables)
-        if (variable->symbol->host_text == loop.counter->name)
-            loop.start = expr_symbol(generator->arena, variable->symbol, loop.stmt->place);
+    loop.start = expr_symbol(generator->arena, loop.counter, loop.stmt->place);
     text_line(out, "if (%s.trips %% %d != 0)", loop_of_call(generator, &loop, "gpupp::", ""),
               nest->period.length);
     text_line(out, "    return 1; // the pointers would not end where they are");
@@ -279,13 +320,19 @@ void emit_stub(Generator *generator, Text *out, const LaunchPlan *launch, const 
     emit_counting(generator, out);
     if (launch->outer.finals.count)
         emit_finish(generator, out);
+    const Idioms *idioms = launch->outer.nest->idioms;
+    const bool has_early_results = idioms && idioms->needs_iterations;
+    if (launch->results.count && has_early_results)
+        emit_results(generator, out);
     emit_cover(generator, out);
 
     text_gap(out);
     emit_passed_values(generator, out, true);
     emit_memory(generator, out);
-    if (launch->results.count)
+    if (launch->results.count && !has_early_results)
         emit_results(generator, out);
+    if (idioms)
+        emit_idiom_facts(generator, out, idioms);
     emit_held(generator, out);
     emit_inferred_sections(generator, out);
     if (launch->pack)

@@ -3,17 +3,6 @@
 #include "emit/device/loops.h"
 #include "emit/device/reductions.h"
 
-#include <ctype.h>
-
-void emit_arrangement_comment(Generator *generator, Text *out) {
-    const NestPlan *plan = &generator->launch->outer;
-    const StringVec lines =
-        describe_arrangement(generator->arena, plan->nest, plan->spread.fastest_loop);
-    VEC_EACH (line, lines)
-        text_line(out, "// %c%s.", toupper((unsigned char)**line),
-                  comment_text(generator->arena, *line + 1));
-}
-
 static const char *sum_call(Generator *generator, const Sum *sum) {
     Arena *arena = generator->arena;
     const Update *update = &sum->update;

@@ -184,10 +184,10 @@ static const char *passed_value(const Lines *lines, const Passed *passed) {
 }
 
 /* What has no address is passed as a copy, which is exchanged with it around the stub. */
-static void add_stand_ins(Lines *before, Lines *after_loop, Lines *after,
-                          const LaunchPlan *launch) {
+static void add_stand_ins(Lines *before, Lines *after_loop, Lines *after, const LaunchPlan *launch,
+                          Map *copied) {
     VEC_EACH (passed, launch->passed) {
-        if (!passed->has_no_address)
+        if (!passed->has_no_address || !map_add(before->text.arena, copied, passed->symbol))
             continue;
         const char *name = stand_in(before, passed), *type = passed->symbol->type->spelling;
         if (!type_is_integer(passed->symbol->type))
@@ -200,25 +200,48 @@ static void add_stand_ins(Lines *before, Lines *after_loop, Lines *after,
     }
 }
 
-static void add_stub_call(Lines *lines, const LaunchPlan *launch, const char *stub,
-                          const char *test, GlobalAddress *address_of, void *context) {
+static void add_stub_call(Lines *lines, const StubCall *call, const char *head, const char *tail) {
     Arena *arena = lines->text.arena;
     StringVec arguments = {0};
     VEC_PUSH(arena, arguments, arena_printf(arena, "&%s", local_name(lines, "launch")));
-    VEC_EACH (passed, launch->passed)
+    VEC_EACH (passed, call->launch->passed)
         VEC_PUSH(arena, arguments,
-                 passed->text ? passed_value(lines, passed) : address_of(context, passed->symbol));
-    VEC_EACH (section, launch->sections)
+                 passed->text ? passed_value(lines, passed)
+                              : call->address_of(call->context, passed->symbol));
+    VEC_EACH (section, call->launch->sections)
         VEC_PUSH(arena, arguments, section_bytes(lines, *section));
     mark_line(lines);
-    text_list(&lines->text, arena_printf(arena, "%sif (%s%s(", lines->indentation, test, stub),
-              &arguments, ")) {");
+    text_list(&lines->text, arena_printf(arena, "%s%s%s(", lines->indentation, head, call->stub),
+              &arguments, tail);
+}
+
+/* A search that has ended in a return or a goto tells the host to make it. */
+static void add_jumps(Lines *before, Lines *after, const Nest *nest) {
+    Arena *arena = before->text.arena;
+    const Idioms *idioms = nest->idioms;
+    if (!idioms || !idioms->jump_number)
+        return;
+    const Symbol *returned = idioms->returned;
+    add_line(before, "int %s = 0;", idioms->jump_number->host_text);
+    if (returned)
+        add_line(before, "%s = GPUPP_ZEROED;",
+                 type_declare(arena, returned->type, returned->host_text));
+    for (size_t i = 0; i < idioms->jumps.count; i++) {
+        const Stmt *jump = idioms->jumps.items[i];
+        const char *what =
+            jump->kind == STMT_GOTO ? arena_printf(arena, "goto %s", jump->label.label->name)
+            : !returned
+                ? "return"
+                : arena_printf(arena, "return %s%s",
+                               nest->function->result->kind == TYPE_POINTER ? "(void *)" : "",
+                               returned->host_text);
+        add_line(after, "if (%s == %zu) %s;", idioms->jump_number->host_text, i + 1, what);
+    }
 }
 
 /* The first iteration has put the data on the device, and shown any fault at its own launch. */
-static void wrap_time_loop(Edits *edits, const LaunchPlan *launch, const char *stub,
-                           bool data_may_stay, GlobalAddress *address_of, void *context) {
-    const Nest *nest = launch->outer.nest;
+static void wrap_time_loop(Edits *edits, const StubCall *call, bool data_may_stay) {
+    const Nest *nest = call->launch->outer.nest;
     Lines start = lines_for(edits, nest->origin), offer = lines_for(edits, nest->origin),
           end = lines_for(edits, nest->origin);
     const char *turn = local_name(&start, "turn"), *handle = local_name(&start, "launch");
@@ -227,7 +250,7 @@ static void wrap_time_loop(Edits *edits, const LaunchPlan *launch, const char *s
              nest->period.length, turn, handle);
     if (data_may_stay)
         add_line(&offer, "%s.data_may_stay = 1;", handle);
-    add_stub_call(&offer, launch, stub, "!", address_of, context);
+    add_stub_call(&offer, call, "if (!", ")) {");
     add_line(&offer, "    break; /* one kernel has run the rest of the loop */");
     add_line(&offer, "} }");
     add_line(&end, "}");
@@ -236,28 +259,41 @@ static void wrap_time_loop(Edits *edits, const LaunchPlan *launch, const char *s
                text_string(&end.text));
 }
 
-void wrap_launch(Edits *edits, const LaunchPlan *launch, const char *stub, bool data_may_stay,
-                 GlobalAddress *address_of, void *context) {
-    if (launch->outer.nest->host_loop) {
-        wrap_time_loop(edits, launch, stub, data_may_stay, address_of, context);
+void wrap_launch(Edits *edits, const StubCall *offer, const StubCall *main, bool data_may_stay) {
+    const Nest *nest = main->launch->outer.nest;
+    if (nest->host_loop) {
+        wrap_time_loop(edits, main, data_may_stay);
         return;
     }
-    const Stmt *stmt = launch->outer.nest->origin;
+    const Stmt *stmt = nest->origin;
     const Directive *directive = stmt->directive.directive;
     Lines before = lines_for(edits, stmt), after_loop = lines_for(edits, stmt),
           after = lines_for(edits, stmt);
     const char *handle = local_name(&before, "launch");
     mark_line(&before);
-    add_line(&before, "{ gpupp_launch %s = GPUPP_ZEROED;", handle);
+    add_line(&before,
+             nest->idioms && nest->idioms->jump_number ? "{ GPUPP_SEARCH(%s);"
+                                                       : "{ gpupp_launch %s = GPUPP_ZEROED;",
+             handle);
     if (directive->config.text)
         add_line(&before, "const struct gpupp_config %s = (%s);", local_name(&before, "config"),
                  directive->config.text);
-    add_stand_ins(&before, &after_loop, &after, launch);
+    Map copied = {0};
+    add_stand_ins(&before, &after_loop, &after, main->launch, &copied);
+    if (offer)
+        add_stand_ins(&before, &after_loop, &after, offer->launch, &copied);
+    add_jumps(&before, &after, nest);
     add_clauses(&before, handle, directive);
     if (data_may_stay)
         add_line(&before, "%s.data_may_stay = 1;", handle);
 
-    add_stub_call(&before, launch, stub, "", address_of, context);
+    if (offer) {
+        add_stub_call(&before, offer, "if (", ") &&");
+        add_stub_call(&before, main, arena_printf(edits->arena, "    (%s.host_run || ", handle),
+                      "))) {");
+    } else {
+        add_stub_call(&before, main, "if (", ")) {");
+    }
 
     add_line(&after_loop, "gpupp_host_loop_done(&%s);", handle);
     add_line(&after_loop, after.text.size ? "}" : "} }");

@@ -62,14 +62,18 @@ static void emit_layout_checks(Frame *frame, const Unit *unit, const RecordVec *
 /* A time loop's body may be a launch, so it is wrapped first. */
 static void wrap_launches(Edits *edits, Frame *frame, const UnitPlan *plan,
                           const Residency *residency, const char *tag, bool of_time_loops) {
+    StubCall offer = {0};
     VEC_EACH (launch, plan->launches) {
         const Nest *nest = (*launch)->outer.nest;
         if (of_time_loops != (nest->host_loop != NULL))
             continue;
         const char *stub = stub_name(frame->arena, *launch, tag);
         emit_stub_prototype(&frame->head, *launch, stub);
-        wrap_launch(edits, *launch, stub, map_get(&residency->staying, nest_as_written(nest)),
-                    global_address, frame);
+        const StubCall call = {*launch, stub, global_address, frame};
+        if (!(*launch)->offer)
+            wrap_launch(edits, offer.launch ? &offer : NULL, &call,
+                        map_get(&residency->staying, nest_as_written(nest)));
+        offer = (*launch)->offer ? call : (StubCall){0};
     }
 }
 

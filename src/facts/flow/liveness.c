@@ -1,5 +1,6 @@
 #include "facts/flow/liveness.h"
 
+#include "facts/exits.h"
 #include "ir/expr.h"
 #include "ir/walk.h"
 
@@ -195,6 +196,42 @@ LaterUse later_use(Liveness *liveness, const Function *function, const Stmt *dir
                    Symbol *variable) {
     const Graph *graph = function_graph(liveness->flow, function);
     return use_from(liveness, function, map_get(&graph->directive_exits, directive), variable);
+}
+
+typedef struct {
+    const Stmt *launch;
+    const Symbol *variable;
+    bool is_found;
+} Mentions;
+
+static bool is_outside(Stmt *stmt, void *mentions) {
+    return stmt != ((Mentions *)mentions)->launch;
+}
+
+static bool find_mention(Expr *expr, void *context) {
+    Mentions *mentions = context;
+    mentions->is_found |= expr->kind == EXPR_SYMBOL && expr->symbol == mentions->variable;
+    return !mentions->is_found;
+}
+
+LaterUse use_after_launch(Liveness *liveness, const Nest *launch, Symbol *variable) {
+    const LaterUse unknown = {LATER_ELSEWHERE, NULL};
+    const Stmt *origin = nest_as_written(launch);
+    if (launch->idioms && nest_declares_as_written(liveness->arena, launch, variable))
+        return (LaterUse){LATER_NEVER, NULL};
+    if (variable->is_lasting || launch->function->differs_on_host)
+        return unknown;
+    Mentions mentions = {origin, variable, false};
+    const StmtVec exits =
+        launch->idioms ? exits_of(liveness->arena, origin->directive.body) : (StmtVec){0};
+    VEC_EACH (jump, exits) {
+        if ((*jump)->kind != STMT_BREAK &&
+            (symbol_is_static(variable) || variable->is_address_taken))
+            return unknown;
+        if ((*jump)->kind == STMT_GOTO)
+            walk_stmt(&(Walker){is_outside, find_mention, &mentions}, launch->function->body);
+    }
+    return mentions.is_found ? unknown : later_use(liveness, launch->function, origin, variable);
 }
 
 LaterUse later_use_within(Liveness *liveness, const Function *function, const Stmt *launch,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "facts/flow/usage.h"
+#include "facts/nest.h"
 
 typedef enum {
     LATER_NEVER,
@@ -23,6 +24,9 @@ typedef struct Liveness Liveness;
 Liveness *liveness_new(Arena *arena, Calls *calls, Flow *flow, const Unit *unit);
 LaterUse later_use(Liveness *liveness, const Function *function, const Stmt *directive,
                    Symbol *variable);
+
+/* The same after a launch, which may be left by a jump, and may have variables that a pass made. */
+LaterUse use_after_launch(Liveness *liveness, const Nest *launch, Symbol *variable);
 
 /* The same after `inner`, a directive in a rewritten copy of `launch`, which has the graph `copy`.
  */

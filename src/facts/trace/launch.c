@@ -20,12 +20,18 @@ Entry launch_entry(const Nest *launch, const Symbol *symbol) {
 
 static Entry entry_of(const Symbol *symbol, void *launch) { return launch_entry(launch, symbol); }
 
-/* A stored pointer that meets one of the device's must become one too. Returns whether any did. */
+Trace *launch_trace(Compiler *compiler, const Nest *launch) {
+    const TraceRequest request = {
+        .launch = launch, .entry_of = entry_of, .context = (void *)launch};
+    Trace *trace = trace_accesses(compiler->arena, compiler->calls, &request);
+    if (launch->idioms)
+        note_cursors(trace, launch->idioms);
+    return trace;
+}
 
 void trace_launch(Compiler *compiler, Launch *launch) {
     const Nest *nest = launch->nest;
-    const TraceRequest request = {.launch = nest, .entry_of = entry_of, .context = (void *)nest};
-    const Trace *trace = launch->trace = trace_accesses(compiler->arena, compiler->calls, &request);
+    const Trace *trace = launch->trace = launch_trace(compiler, nest);
     if (trace->is_incomplete)
         diag_error(compiler->diags, nest->directive->place,
                    "this loop hands its pointers on through too many variables to follow them; "

@@ -99,8 +99,8 @@ Value evaluate_library_call(Machine *machine, Expr *expr, const Value *arguments
     const LibraryFunction *function = library_function(expr->call.function);
     const LibraryCall call = {machine, expr, arguments, expr->call.arguments.count};
     switch (function->kind) {
-    case LIBRARY_PURE:
-    case LIBRARY_HELPER: break;
+    case LIBRARY_PURE: break;
+    case LIBRARY_HELPER: return evaluate_order_call(machine, expr, arguments);
     case LIBRARY_THREAD: return value_by_order(machine, expr);
     case LIBRARY_RESULTS: store_results(&call, function->writes); break;
     case LIBRARY_MEMORY:

@@ -115,6 +115,7 @@ typedef struct {
     Enclosure *enclosure;
     const ParallelLoop *loop;
     const TracedLoop *within;
+    const Poly *time; /* as in Access */
     VEC(Callee *) queue;
     Map branches, recorded;
     size_t steps;
@@ -197,6 +198,10 @@ void loop_enter(Machine *machine, const Stmt *stmt, const Poly *counter,
                 const ParallelLoop *marked);
 void execute_loop(Machine *machine, Stmt *stmt);
 void execute_nest(Machine *machine, const Nest *nest);
+
+/* carried.c */
+Value evaluate_order_call(Machine *machine, const Expr *call, const Value *arguments);
+void note_move(Machine *machine, Object *variable, const Expr *target, Value value);
 
 /* invoke.c and library_calls.c */
 Value evaluate_call(Machine *machine, Expr *call);

@@ -235,6 +235,7 @@ void memory_store(Machine *machine, Value address, const Type *type, Value value
     VEC_EACH (target, address.targets) {
         const Spot spot = {target->object, target->offset, type, NULL};
         if (spot.object->kind == OBJECT_VARIABLE) {
+            note_move(machine, spot.object, how.expr, value);
             note_change(machine, spot.object, how.expr);
             if (how.is_partial || (type->kind == TYPE_RECORD && !covers_cells(&spot)))
                 forget_bytes(machine, spot.object, spot.offset, how.size);

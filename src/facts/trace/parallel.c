@@ -108,10 +108,13 @@ static void run_level(Machine *machine, const Nest *nest, size_t depth) {
     const Value address = value_pointing_at(machine, object_of_symbol(machine, form->counter));
     memory_store(machine, address, form->counter->type, value,
                  (Access){.size = poly_constant(machine->algebra, form->counter->type->size)});
-    if (depth + 1 < nest->loops.count)
+    if (depth + 1 < nest->loops.count) {
         run_level(machine, nest, depth + 1);
-    else
+    } else {
+        if (nest->idioms && nest->idioms->may_leave)
+            enclosure.scope = machine->scope = scope_doubting(machine->algebra, machine->scope);
         execute(machine, nest->body);
+    }
     enclosure_leave(machine);
     machine->loop = outer;
     machine->within = around;

@@ -95,8 +95,9 @@ static void record(Machine *machine, Access access) {
     const Recorded *same = find_recorded(machine, &access, access.scope);
     /* A launch keeps one for each place in the code, since a pass may have to change them all. */
     if (same && same->access.is_update == access.is_update &&
-        (!machine->request->launch || access.is_merger ||
-         (same->access.expr == access.expr && same->access.value == access.value)))
+        ((!machine->request->launch && !machine->request->keeps_sites) || access.is_merger ||
+         (same->access.expr == access.expr && same->access.value == access.value &&
+          same->access.time == access.time)))
         return;
 
     /* What both branches of a choice do is done whatever the choice. */
@@ -176,6 +177,7 @@ void memory_touch(Machine *machine, Value address, Access how) {
     how.is_in_header = machine->is_in_header;
     how.within = machine->within;
     how.is_detached = machine->is_detached;
+    how.time = machine->time;
     VEC_EACH (target, address.targets) {
         Object *object = how.object = target->object;
         if (machine->request->launch && how.expr &&

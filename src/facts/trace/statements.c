@@ -268,7 +268,11 @@ static void execute_node(Machine *machine, Stmt *stmt) {
 void execute(Machine *machine, Stmt *stmt) {
     if (!stmt)
         return;
+    const Poly *time = machine->time;
+    if (stmt->phase)
+        machine->time = poly_constant(machine->algebra, stmt->phase);
     machine->depth++;
     execute_node(machine, stmt);
+    machine->time = time;
     machine->depth--;
 }

@@ -9,6 +9,7 @@ static void run(Machine *machine, Stmt *stmt) {
     const TraceRequest *request = machine->request;
     trace->accesses.count = trace->pointer_stores.count = 0;
     trace->pointer_pairs.count = trace->loops.count = trace->all_loops.count = 0;
+    trace->moves.count = trace->observations.count = 0;
     machine->branches = machine->recorded = (Map){0};
     machine->steps = 0;
     machine->must_repeat = false;

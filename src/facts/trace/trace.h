@@ -60,6 +60,35 @@ typedef struct TracedLoop {
     const struct TracedLoop *outer;
 } TracedLoop;
 
+/* A carried variable that moves one way, as one iteration finds it and leaves it; both negated if
+ * it falls. The next iteration starts no lower than this one ends. */
+typedef struct {
+    const Poly *start, *end;
+    bool is_bounded; /* so that the subscripts show whether it wraps */
+} CursorSpan;
+
+/* An assignment to a carried integer, in arithmetic that does not wrap. */
+typedef struct {
+    const Symbol *symbol;
+    const Expr *target;
+    const Scope *scope;
+    const Poly *before, *after;
+    bool is_repeated; /* in an inner loop */
+} Move;
+
+/* What is known of the cursors wherever some access is made. */
+typedef struct {
+    VEC(CursorSpan) all;
+    PolyVec facts;
+} Cursors;
+
+/* What a call of `gpupp_order.observe` was given. */
+typedef struct {
+    const Expr *call;
+    const Scope *scope;
+    const Poly *number;
+} Observation;
+
 typedef struct {
     Object *object;
     const Poly *offset, *size; /* in bytes */
@@ -78,6 +107,9 @@ typedef struct {
     const ParallelLoop *loop; /* the innermost one around it, or NULL */
     const TracedLoop *within; /* the same, of any kind */
     bool is_detached; /* in a function that was run once for all its calls, so in any loop */
+    /* If not NULL, it is made before all that later iterations make at a later time. */
+    const Poly *time;
+    const Cursors *cursors; /* NULL unless its offset depends on one */
 } Access;
 
 /* A pointer that is stored outside the code's own variables. */
@@ -136,6 +168,7 @@ typedef struct {
      * is not ENTRY_MEMORY. */
     bool (*skip_call)(const Expr *call, SkippedCall *skipped, void *context);
     void *context;
+    bool keeps_sites; /* as for a launch, equal accesses from different places are kept apart */
 } TraceRequest;
 
 /* Where one lvalue, library call or argument of one has led, the code's own variables included. */
@@ -155,6 +188,8 @@ typedef struct Trace {
     bool relates_integer_addresses; /* two addresses meet after they were made integers */
     VEC(const ParallelLoop *) loops;
     VEC(const TracedLoop *) all_loops;
+    VEC(Move) moves; /* each variable's first is that of its marker */
+    VEC(Observation) observations;
     const Scope *launched; /* holds whenever a launch has an iteration */
     bool may_stop;         /* exit, abort or assert may keep any access from being made */
     /* It makes a call that cannot be seen, or holds a construct that the IR lacks, or its pointers

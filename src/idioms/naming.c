@@ -1,0 +1,66 @@
+/* The first of the passes: it brings the many ways of carrying a value down to one. */
+#include "idioms/idioms.h"
+#include "idioms/rewriter.h"
+
+#include <string.h>
+
+const Nest *with_idioms(Arena *arena, const Nest *parsed, Idioms request) {
+    Nest model = *parsed;
+    Stmt *tree = stmt_clone(arena, parsed->stmt);
+    model.idioms = ARENA_NEW(arena, Idioms);
+    *model.idioms = request;
+    Directive *own = tree->directive.directive = ARENA_NEW(arena, Directive);
+    *own = *parsed->directive;
+    own->depth = request.depth ? request.depth : own->depth;
+    memset(&own->reductions, 0, sizeof own->reductions);
+    VEC_EACH (item, parsed->directive->reductions) {
+        const Type *type = item->target.base.expr->type;
+        const bool rounds = (type->kind == TYPE_FLOATING || type->kind == TYPE_COMPLEX) &&
+                            item->op <= REDUCE_MULTIPLY;
+        if (!rounds || !request.has_repeatable_sums)
+            VEC_PUSH(arena, own->reductions, *item);
+    }
+    return nest_with_tree(arena, &model, tree);
+}
+
+int depth_of_perfect_nest(Compiler *compiler, const Nest *parsed) {
+    enum { DEEPEST = 3 };
+    Arena *arena = compiler->arena;
+    Stmt *loop = parsed->stmt->directive.body;
+    const Uses uses = uses_of(arena, compiler->calls, loop, NULL);
+    int depth = 1;
+    for (LoopForm form; depth < DEEPEST && loop_counts(arena, loop, &form); depth++) {
+        const Between between = nest_between(arena, loop->loop.body);
+        if (!between.loop || between.obstacle || !loop_counts(arena, between.loop, &form) ||
+            loop_may_not_end(&form) || !is_stable(&uses, form.start) ||
+            !is_stable(&uses, form.bound))
+            break;
+        VEC_EACH (stmt, between.prelude)
+            if ((*stmt)->kind != STMT_DECLARE || stmt_effects(compiler->calls, *stmt).reads_memory)
+                return depth;
+        loop = between.loop;
+    }
+    return depth;
+}
+
+const Nest *name_carried_values(Compiler *compiler, const Nest *given) {
+    if (!given->idioms)
+        return given;
+    Arena *arena = compiler->arena;
+    Stmt *tree = stmt_clone(arena, given->stmt);
+    drop_directives(arena, tree, DIRECTIVE_LOOP);
+    Nest *nest = nest_with_tree(arena, given, tree);
+    const Rewriter rewriter = rewriter_of(compiler, nest);
+    if (!rewriter.body)
+        return given;
+    simplify_header(&rewriter);
+    if (nest->idioms->skew)
+        return nest;
+    write_out_callees(&rewriter);
+    replace_exits(&rewriter);
+    name_keys(&rewriter);
+    name_places(&rewriter);
+    name_elements(&rewriter);
+    replace_pointers(&rewriter);
+    return nest;
+}

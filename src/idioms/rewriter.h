@@ -1,0 +1,85 @@
+/* What the files of this folder share while they edit their own copy of a launch. */
+#pragma once
+
+#include "facts/compiler.h"
+#include "facts/flow/usage.h"
+#include "facts/trace/trace.h"
+#include "ir/build.h"
+#include "ir/clone.h"
+#include "ir/edit.h"
+#include "ir/library.h"
+
+typedef struct {
+    Compiler *compiler;
+    Arena *arena;
+    Calls *calls;
+    Nest *nest;
+    Idioms *idioms;
+    Stmt *outermost, *loop; /* the first and the last of the covered loops */
+    Stmt *body;             /* the last one's, as a block */
+} Rewriter;
+
+/* `body` is NULL if the covered loops are not there. */
+Rewriter rewriter_of(Compiler *compiler, Nest *nest);
+
+void add_note(const Rewriter *rewriter, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* A variable that is named after another thing. It is outside the launch unless it is declared. */
+Symbol *new_variable(const Rewriter *rewriter, const char *name, const char *suffix,
+                     const Type *type);
+Expr *name_of(const Rewriter *rewriter, Symbol *symbol);
+Stmt *assigning(const Rewriter *rewriter, Symbol *symbol, Expr *value);
+void replace_symbol(const Rewriter *rewriter, Stmt *stmt, Expr *expr, Symbol *symbol,
+                    const Expr *with);
+
+void add_at_start(const Rewriter *rewriter, Stmt *stmt);
+/* A copy of it on every way to the end of an iteration. */
+void add_at_ends(const Rewriter *rewriter, const Stmt *stmt, bool includes_exits);
+bool is_exit(const Stmt *stmt); /* the block that has replaced a jump out of the loop */
+
+/* Whether the kernel can work it out anywhere, with the same result: it loads nothing, cannot trap,
+ * and names nothing that `loop` changes. */
+bool is_stable(const Uses *loop, const Expr *expr);
+/* A copy of the value that a variable has before the first iteration. */
+Expr *start_of(const Rewriter *rewriter, Symbol *symbol);
+/* The same, as a constant or a snapshot. */
+Expr *snapshot_of(const Rewriter *rewriter, Symbol *symbol);
+/* NULL if that cannot be tested. */
+Expr *is_first_iteration(const Rewriter *rewriter);
+
+bool is_read_later(const Rewriter *rewriter, Symbol *symbol);
+bool is_named_in_clause(const Rewriter *rewriter, const Expr *lvalue);
+const Usage *usage_in_code(const Rewriter *rewriter, Stmt *code, Symbol *symbol);
+/* Whether the body only stores one constant there, so that any order will do. */
+bool is_flag(const Rewriter *rewriter, const Expr *lvalue);
+
+/* Whether the launch leaves it to gpupp which thread runs which iteration. */
+bool may_take_order(const Nest *nest);
+
+/* Runs the code as plain C, before the launch's variables have roles. */
+const Trace *probe(const Rewriter *rewriter, Stmt *code);
+Stmt *observing(const Rewriter *rewriter, Expr *value);
+
+/* These are the steps of name_carried_values(), in order. */
+void simplify_header(const Rewriter *rewriter);
+void write_out_callees(const Rewriter *rewriter);
+void replace_exits(const Rewriter *rewriter);
+void name_keys(const Rewriter *rewriter);
+void name_places(const Rewriter *rewriter);
+void name_elements(const Rewriter *rewriter);
+void replace_pointers(const Rewriter *rewriter);
+
+void cancel_addresses(Stmt *stmt, Expr *expr); /* makes `*&x` read `x`; either may be NULL */
+
+/* The host's address of what a pointer points at. */
+Expr *host_address_of(const Rewriter *rewriter, Expr *pointer);
+
+/* carried.c. A new name for an object of the kernel that goes with a variable. */
+const char *object_name(Arena *arena, Idioms *idioms, const Symbol *symbol, const char *kind);
+
+/* inductions.c. What a variable is at the start of an iteration, if it steps evenly; else NULL. */
+Expr *closed_form(const Rewriter *rewriter, Symbol *symbol);
+
+/* accumulators.c, for the loops inside a wavefront's steps. */
+void keep_sums_in_variables(const Rewriter *rewriter, const Trace *trace);

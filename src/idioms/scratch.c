@@ -1,0 +1,262 @@
+/* An array that every iteration writes before it reads it is scratch space, and each gets its own.
+ * If its contents may matter afterwards, the last iteration works in the original. */
+#include "algebra/as_expr.h"
+#include "dependence/coverage.h"
+#include "dependence/pairs.h"
+#include "facts/trace/launch.h"
+#include "idioms/idioms.h"
+#include "idioms/rewriter.h"
+
+#include "base/text.h"
+
+enum { LARGEST_WHOLE_COPY = 4096 };
+
+typedef struct {
+    const Rewriter *rewriter;
+    const Trace *trace;
+    const Object *object;
+    AccessVec reads, writes;
+    int64_t bytes; /* or -1 */
+    Hazards hazards;
+    int budget;
+} Scratch;
+
+/* Its offsets must not follow the launch's counters, or each copy would be as large as all. */
+static bool list_accesses(Scratch *scratch) {
+    VEC_EACH (item, scratch->trace->accesses) {
+        const Access *access = *item;
+        if (access->object != scratch->object)
+            continue;
+        if (!access->loop || access->is_in_header || access->is_atomic || access->is_detached)
+            return false;
+        for (const ParallelLoop *loop = access->loop; loop && access->is_write; loop = loop->outer)
+            if (poly_mentions(access->offset, loop->counter))
+                return false;
+        if (access->is_write)
+            VEC_PUSH(scratch->rewriter->arena, scratch->writes, access);
+        else if (!access->is_merger)
+            VEC_PUSH(scratch->rewriter->arena, scratch->reads, access);
+    }
+    return scratch->writes.count > 0 && scratch->reads.count > 0;
+}
+
+static bool are_covered(Scratch *scratch, const AccessVec *accesses, const AccessVec *writes,
+                        bool is_any_time) {
+    VEC_EACH (access, *accesses)
+        if (!(is_any_time && access_is_uniform(*access)) &&
+            !access_is_covered(scratch->trace, *access, writes, is_any_time, scratch->bytes,
+                               &scratch->hazards, &scratch->budget))
+            return false;
+    return true;
+}
+
+static bool last_iteration_writes_all(Scratch *scratch) {
+    AccessVec uniform = {0};
+    VEC_EACH (write, scratch->writes)
+        if (access_is_uniform(*write))
+            VEC_PUSH(scratch->rewriter->arena, uniform, *write);
+    return are_covered(scratch, &scratch->writes, &uniform, true);
+}
+
+typedef struct {
+    const Stmt *launch;
+    const Symbol *pointer;
+    bool has_other_use;
+} Life;
+
+static bool is_call_of(const Expr *expr, const char *names) {
+    const Function *function = expr && expr_without_casts(expr)->kind == EXPR_CALL
+                                   ? expr_without_casts(expr)->call.function
+                                   : NULL;
+    return function && function->is_library && is_one_of(function->name, names);
+}
+
+static bool is_the_pointer(const Life *life, const Expr *expr) {
+    expr = expr_without_casts(expr);
+    return expr->kind == EXPR_SYMBOL && expr->symbol == life->pointer;
+}
+
+static bool look_at_life(Stmt *stmt, void *context) {
+    Life *life = context;
+    life->has_other_use |= stmt->kind == STMT_DECLARE && stmt->declare.symbol == life->pointer &&
+                           stmt->declare.initializer &&
+                           !is_call_of(stmt->declare.initializer, "malloc calloc aligned_alloc");
+    return stmt != life->launch;
+}
+
+static bool look_at_use(Expr *expr, void *context) {
+    Life *life = context;
+    const bool is_harmless =
+        (is_call_of(expr, "free") && expr->kind == EXPR_CALL &&
+         is_the_pointer(life, expr->call.arguments.items[0])) ||
+        (expr->kind == EXPR_UNARY && expr->unary.op == UNARY_NOT &&
+         is_the_pointer(life, expr->unary.operand)) ||
+        (expr->kind == EXPR_BINARY && binary_op_compares(expr->binary.op) &&
+         is_the_pointer(life, expr->binary.left) &&
+         !expr_mentions(expr->binary.right, life->pointer)) ||
+        (expr_is_plain_store(expr) && is_the_pointer(life, expr->assign.target) &&
+         is_call_of(expr->assign.value, "malloc calloc aligned_alloc"));
+    life->has_other_use |= expr->kind == EXPR_SYMBOL && expr->symbol == life->pointer;
+    return !is_harmless;
+}
+
+/* A local array that nothing reads again, or a block that the function only allocates and frees. */
+static bool is_dead_afterwards(const Rewriter *rewriter, Symbol *symbol) {
+    if (symbol->type->kind == TYPE_ARRAY)
+        return !is_read_later(rewriter, symbol);
+    Life life = {rewriter->nest->origin, symbol, false};
+    walk_stmt(&(Walker){look_at_life, look_at_use, &life}, rewriter->nest->function->body);
+    return symbol->storage == STORAGE_LOCAL && nest_variable(rewriter->nest, symbol) &&
+           !life.has_other_use && !rewriter->nest->function->differs_on_host;
+}
+
+static Expr *is_last_iteration(const Rewriter *rewriter) {
+    Arena *arena = rewriter->arena;
+    Expr *test = NULL;
+    VEC_EACH (loop, rewriter->nest->loops) {
+        if (loop->is_ragged || loop->counter->type->kind != TYPE_INTEGER ||
+            !type_is_integer(loop->bound->type) ||
+            expr_effects(rewriter->calls, loop->bound).reads_memory)
+            return NULL;
+        Expr *next = expr_long(arena, loop->counts_down ? BINARY_SUBTRACT : BINARY_ADD,
+                               name_of(rewriter, loop->counter), expr_clone(arena, loop->step));
+        Expr *goes_on =
+            expr_arithmetic(arena, loop->test, next,
+                            expr_convert(arena, &type_long, expr_clone(arena, loop->bound)));
+        test = expr_both(arena, test, expr_not(arena, goes_on));
+    }
+    return test;
+}
+
+/* In elements, from the pointer on; NULL if there is no bound, or if it reaches before that. */
+static Expr *length_of(const Scratch *scratch, int64_t unit) {
+    Algebra *algebra = scratch->trace->algebra;
+    const Poly *end = poly_constant(algebra, unit);
+    const Extents extents = extents_of(scratch->trace, &scratch->writes, false);
+    VEC_EACH (extent, extents) {
+        if (extent->is_fallback)
+            continue;
+        if (extent->reach == REACH_ANYWHERE || extent->begin->outline.low < 0)
+            return NULL;
+        end = poly_apply(algebra, ATOM_MAX, end, extent->end);
+    }
+    const Poly *length = poly_apply(algebra, ATOM_FLOOR, poly_plus(algebra, end, unit - 1),
+                                    poly_constant(algebra, unit));
+    return poly_as_expr(algebra->arena, length, scratch->rewriter->loop->place);
+}
+
+static const Type *type_of_copy(const Scratch *scratch) {
+    Arena *arena = scratch->rewriter->arena;
+    const Type *whole = scratch->object->symbol->type, *element = whole->target;
+    const bool is_small = scratch->bytes >= 0 && scratch->bytes <= LARGEST_WHOLE_COPY;
+    Expr *length = is_small || element->size <= 0 ? NULL : length_of(scratch, element->size);
+    if (!length)
+        return scratch->bytes >= 0 || whole->extent ? whole : NULL;
+    Type *array = ARENA_NEW(arena, Type);
+    *array = (Type){TYPE_ARRAY,        .size = -1,   .align = element->align,
+                    .target = element, .length = -1, .extent = length};
+    if (expr_constant(length, &array->length)) {
+        array->size = array->length * element->size;
+        array->extent = NULL;
+    }
+    return array;
+}
+
+static bool add_hazards(const Scratch *scratch) {
+    Arena *arena = scratch->rewriter->arena;
+    ExprVec *all = &scratch->rewriter->idioms->hazards, added = *all;
+    VEC_EACH (hazard, scratch->hazards) {
+        Expr *test = NULL;
+        VEC_EACH (fact, *hazard) {
+            Expr *value = poly_as_expr(arena, *fact, NO_PLACE);
+            if (!value)
+                return false;
+            test = expr_both(arena, test,
+                             expr_arithmetic(arena, BINARY_GREATER_EQUAL, value,
+                                             expr_integer(arena, &type_int, 0, NO_PLACE)));
+        }
+        VEC_PUSH(arena, added, test);
+    }
+    *all = added;
+    return true;
+}
+
+static bool is_only_a_pointer_in_body(const Rewriter *rewriter, Symbol *symbol) {
+    Arena *arena = rewriter->arena;
+    const Rewriter trial = rewriter_of(rewriter->compiler, nest_clone(arena, rewriter->nest));
+    Expr *pointer =
+        expr_convert(arena, type_decayed(arena, symbol->type), name_of(rewriter, symbol));
+    replace_all(arena, trial.body, NULL, pointer, expr_integer(arena, &type_int, 0, NO_PLACE));
+    return !stmt_mentions(trial.nest->stmt, symbol);
+}
+
+static void privatise(Scratch *scratch) {
+    const Rewriter *rewriter = scratch->rewriter;
+    Arena *arena = rewriter->arena;
+    Symbol *shared = scratch->object->symbol;
+    if (!is_only_a_pointer_in_body(rewriter, shared) || !list_accesses(scratch) ||
+        !are_covered(scratch, &scratch->reads, &scratch->writes, false))
+        return;
+    const bool lasts = !is_dead_afterwards(rewriter, shared);
+    Expr *is_last = lasts ? is_last_iteration(rewriter) : NULL;
+    const Type *type = type_of_copy(scratch);
+    if (!type || (lasts && (!is_last || !last_iteration_writes_all(scratch))) ||
+        !add_hazards(scratch))
+        return;
+    Symbol *copy = new_variable(rewriter, shared->name, "own", type);
+    copy->is_address_taken = true;
+    const Type *pointer = type_decayed(arena, shared->type);
+    Expr *original = expr_convert(arena, pointer, name_of(rewriter, shared)),
+         *own = expr_convert(arena, pointer, name_of(rewriter, copy));
+    Symbol *used = lasts ? new_variable(rewriter, shared->name, "used", pointer) : NULL;
+    replace_all(arena, rewriter->body, NULL, original, used ? name_of(rewriter, used) : own);
+    if (used)
+        add_at_start(rewriter,
+                     stmt_declaring(arena, used, expr_choice(arena, is_last, original, own)));
+    add_at_start(rewriter, stmt_declaring(arena, copy, NULL));
+    rewriter->idioms->needs_arrays_apart |= lasts;
+    rewriter->idioms->needs_many_iterations = true;
+    add_note(rewriter, "%s is scratch space, of which each iteration has its own",
+             symbol_describe(shared));
+}
+
+/* With anything else, since a copy has another address. */
+static bool is_compared(const Trace *trace, const Object *object) {
+    VEC_EACH (use, trace->address_uses) {
+        size_t own = 0;
+        for (int side = 0; side < 2; side++)
+            VEC_EACH (target, (*use)->sides[side])
+                own += *target == object;
+        if (own > 0 && (own != 2 || (*use)->sides[0].count != 1 || (*use)->sides[1].count != 1))
+            return true;
+    }
+    return false;
+}
+
+static bool is_candidate(const Nest *nest, const Uses *uses, const Object *object) {
+    const Symbol *symbol = object->symbol;
+    const Variable *variable = nest_variable(nest, symbol);
+    const TypeKind kind = symbol->type->kind;
+    return object->is_written && !object->parent && !type_holds_pointer(object->element) &&
+           !object->element->is_volatile && (kind == TYPE_POINTER || kind == TYPE_ARRAY) &&
+           !uses_has(uses, symbol, NAMED_BY_CALLEE | NAMED_ASIDE) &&
+           (!variable || variable->role == (kind == TYPE_ARRAY ? ROLE_MEMORY : ROLE_VALUE));
+}
+
+const Nest *privatise_scratch(Compiler *compiler, const Nest *given) {
+    if (!given->idioms || given->idioms->skew)
+        return given;
+    Nest *nest = nest_clone(compiler->arena, given);
+    const Rewriter rewriter = rewriter_of(compiler, nest);
+    const Trace *trace = launch_trace(compiler, given);
+    const Uses uses = uses_of(compiler->arena, compiler->calls, nest->stmt, NULL);
+    VEC_EACH (object, trace->roots) {
+        const Type *type = (*object)->symbol->type;
+        if (!trace->is_incomplete && !is_compared(trace, *object) &&
+            is_candidate(nest, &uses, *object))
+            privatise(&(Scratch){&rewriter, trace, *object,
+                                 .bytes = type->kind == TYPE_ARRAY ? type->size : -1,
+                                 .budget = PROOF_BUDGET});
+    }
+    return nest;
+}

@@ -1,0 +1,181 @@
+#include "pipeline/choice.h"
+
+#include "dependence/dependence.h"
+#include "idioms/idioms.h"
+#include "schedule/arrangement.h"
+
+enum { WIDEST_SKEW = 4 };
+
+static const Attempt no_attempt = {.fault = FAULT_OTHER};
+
+typedef struct {
+    Compiler *compiler;
+    const PipelineOptions *options;
+    const Nest *parsed;
+} Chooser;
+
+/* What an attempt has left to the time when the program runs. */
+typedef struct {
+    bool is_unproved, goes_by_data;
+    bool has_fixed_atomic; /* on one address, for which all threads would queue */
+    bool has_distance;     /* a size says how far from its store an iteration reads */
+} Doubts;
+
+static bool reads_at_distance(Algebra *algebra, const Traffic *traffic) {
+    VEC_EACH (write, traffic->accesses)
+        for (size_t i = 0; (*write)->is_write && i < traffic->accesses.count; i++) {
+            const Access *read = traffic->accesses.items[i];
+            const Poly *gap = poly_subtract(algebra, read->offset, (*write)->offset);
+            if (!read->is_write && read->within && read->within->marked && poly_is_invariant(gap) &&
+                !poly_is_constant(gap))
+                return true;
+        }
+    return false;
+}
+
+static Doubts doubts_of(const Attempt *made) {
+    const Dependence *dependence = made->launch.dependence;
+    Doubts doubts = {0};
+    VEC_EACH (object, dependence->objects) {
+        const Traffic *traffic = dependence_traffic(dependence, *object);
+        doubts.is_unproved |= traffic->is_unproved;
+        doubts.has_distance |= (traffic->hazards.count > 0 || traffic->is_unproved) &&
+                               reads_at_distance(dependence->trace->algebra, traffic);
+        VEC_EACH (access, traffic->accesses) {
+            const Site *site = dependence_site(dependence, (*access)->expr);
+            doubts.goes_by_data |= traffic->is_unproved && (*access)->is_write &&
+                                   poly_has((*access)->offset, ATOM_UNKNOWN);
+            doubts.has_fixed_atomic |= site && site->sharing == SHARING_ATOMIC &&
+                                       !site->is_atomic_as_written &&
+                                       poly_is_invariant((*access)->offset);
+        }
+    }
+    return doubts;
+}
+
+static bool is_proved(const Attempt *made) { return !made->fault && !doubts_of(made).is_unproved; }
+
+static const Idioms *idioms_of(const Attempt *made) { return made->launch.nest->idioms; }
+
+/* Blocks draw their tiles in any order, so a thread's own sum would not repeat bit for bit. */
+static bool has_unrepeatable_sums(const Nest *nest) {
+    VEC_EACH (reduction, nest->reductions)
+        if (idioms_keep_order(nest->idioms) && !reduction->is_section &&
+            !type_is_integer(reduction->value->type) && reduction->clause->op <= REDUCE_MULTIPLY)
+            return true;
+    return false;
+}
+
+static Attempt attempt_with(const Chooser *chooser, Idioms request) {
+    return attempt(chooser->compiler, chooser->options,
+                   with_idioms(chooser->compiler->arena, chooser->parsed, request));
+}
+
+static Attempt attempt_at_depth(const Chooser *chooser, Idioms request) {
+    const Attempt made = attempt_with(chooser, request);
+    if (made.fault || !has_unrepeatable_sums(made.launch.nest))
+        return made;
+    request.has_repeatable_sums = true;
+    const Attempt repeatable = attempt_with(chooser, request);
+    return repeatable.fault ? made : repeatable;
+}
+
+/* A scan that runs through a whole nest has more iterations to spread. */
+static Attempt attempt_idioms(const Chooser *chooser, Idioms request) {
+    const Nest *parsed = chooser->parsed;
+    for (request.depth = nest_is_bare(parsed) ? depth_of_perfect_nest(chooser->compiler, parsed)
+                                              : 0;
+         request.depth > 1; request.depth--) {
+        const Attempt made = attempt_at_depth(chooser, request);
+        if (is_proved(&made) && idioms_of(&made)->notes.count > 0)
+            return made;
+    }
+    request.depth = 0;
+    return attempt_at_depth(chooser, request);
+}
+
+/* A wider skew orders all that a narrower one does, but takes more steps. */
+static Attempt attempt_wavefront(const Chooser *chooser) {
+    if (!stmt_effects(chooser->compiler->calls, chooser->parsed->stmt->directive.body->loop.body)
+             .has_loop)
+        return no_attempt;
+    const Attempt widest = attempt_with(chooser, (Idioms){.depth = 1, .skew = WIDEST_SKEW});
+    if (!is_proved(&widest))
+        return no_attempt;
+    for (unsigned skew = 1; skew < WIDEST_SKEW; skew++) {
+        const Attempt made = attempt_with(chooser, (Idioms){.depth = 1, .skew = skew});
+        if (is_proved(&made))
+            return made;
+    }
+    return widest;
+}
+
+static Attempt attempt_in_order(const Chooser *chooser) {
+    Compiler *compiler = chooser->compiler;
+    const Nest *parsed = chooser->parsed;
+    if (!nest_is_bare(parsed) ||
+        !stmt_effects(compiler->calls, parsed->stmt->directive.body->loop.body).has_loop)
+        return no_attempt;
+    const Attempt made = attempt(compiler, chooser->options, as_serial_nest(compiler, parsed));
+    return !made.fault && made.launch.nest->arrangement ? made : no_attempt;
+}
+
+static Choice only(Attempt main) { return (Choice){no_attempt, main}; }
+
+static Choice offering(Attempt offer, Offer terms, Attempt main) {
+    if (main.fault)
+        return only(offer);
+    offer.launch.offer = terms;
+    return (Choice){offer, main};
+}
+
+/* For a loop that is parallel once rewritten. */
+static Choice choose_for_idiom(const Chooser *chooser, Attempt rewritten) {
+    return idioms_of(&rewritten)->needs_many_iterations
+               ? offering(rewritten, OFFER_IF_LONG, attempt_in_order(chooser))
+               : only(rewritten);
+}
+
+static Choice improve(const Chooser *chooser, Attempt plain) {
+    const Doubts doubts = doubts_of(&plain);
+    if (doubts.is_unproved || doubts.has_fixed_atomic) {
+        const Attempt rewritten = attempt_idioms(chooser, (Idioms){0});
+        const Idioms *idioms = idioms_of(&rewritten);
+        if (!rewritten.fault && doubts_of(&rewritten).is_unproved < doubts.is_unproved)
+            return choose_for_idiom(chooser, rewritten);
+        if (!rewritten.fault && doubts.has_fixed_atomic && idioms->has_places &&
+            !idioms_keep_order(idioms) && doubts_of(&rewritten).is_unproved == doubts.is_unproved)
+            return only(rewritten);
+    }
+    if (doubts.has_distance) {
+        const Attempt ordered = attempt_idioms(chooser, (Idioms){.expects_old_values = true});
+        if (is_proved(&ordered) && idioms_keep_order(idioms_of(&ordered)))
+            return offering(plain, OFFER_IF_RIGHT, ordered);
+    }
+    return doubts.is_unproved && !doubts.goes_by_data
+               ? offering(plain, OFFER_IF_RIGHT, attempt_wavefront(chooser))
+               : only(plain);
+}
+
+static Choice rescue(const Chooser *chooser, Attempt plain) {
+    const Attempt rewritten = attempt_idioms(chooser, (Idioms){0});
+    if (is_proved(&rewritten))
+        return choose_for_idiom(chooser, rewritten);
+    const Attempt in_order = attempt_in_order(chooser);
+    const Attempt wavefront =
+        in_order.fault || serial_nest_is_slow(chooser->compiler->arena, in_order.launch.nest)
+            ? attempt_wavefront(chooser)
+            : no_attempt;
+    if (!wavefront.fault || !in_order.fault)
+        return only(wavefront.fault ? in_order : wavefront);
+    /* Its errors are about what is left once all else has been mended. */
+    return only(!rewritten.fault || plain.fault != FAULT_OF_MEMORY ? rewritten : plain);
+}
+
+Choice choose_way(Compiler *compiler, const PipelineOptions *options, const Nest *parsed) {
+    const Chooser chooser = {compiler, options, parsed};
+    const Attempt plain = attempt(compiler, options, parsed);
+    if (parsed->directive->independent || plain.fault == FAULT_OTHER)
+        return only(plain);
+    return (plain.fault ? rescue : improve)(&chooser, plain);
+}

@@ -1,0 +1,12 @@
+/* A loop can be launched as it stands, rewritten as an idiom, as a wavefront, or in order with the
+ * loops inside it spread. This tries those ways, and picks among them. */
+#pragma once
+
+#include "pipeline/stages.h"
+
+/* `offer` is tried first at each call, if there is one. If no way works, `main` has the errors. */
+typedef struct {
+    Attempt offer, main;
+} Choice;
+
+Choice choose_way(Compiler *compiler, const PipelineOptions *options, const Nest *parsed);
