@@ -50,7 +50,7 @@ target_compile_options(gpupp_tracker PRIVATE
 function(gpupp_add_kernel_library backend compiler_setting)
     file(GLOB sources CONFIGURE_DEPENDS "${gpupp_runtime_dir}/library/*.c")
     file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/*"
-         "${gpupp_runtime_dir}/library/*.h")
+         "${gpupp_runtime_dir}/library/*.h" "${gpupp_runtime_dir}/library/*.cuh")
     set(folder "${PROJECT_BINARY_DIR}/library/${backend}")
     set(options --backend=${backend} --host-cc "${CMAKE_C_COMPILER}")
     foreach(source IN LISTS sources)
@@ -69,9 +69,12 @@ function(gpupp_add_kernel_library backend compiler_setting)
             WORKING_DIRECTORY "${folder}" VERBATIM)
         list(APPEND parts "${host}" "${kernels}.o")
     endforeach()
-    if(NOT parts)
-        return()
-    endif()
+    set(sort "${gpupp_runtime_dir}/library/sort_passes.kernels.cu")
+    add_custom_command(OUTPUT "${folder}/sort_passes.o" DEPENDS "${sort}" ${headers}
+        COMMAND "${CMAKE_COMMAND}" -E env ${compiler_setting} $<TARGET_FILE:gpupp-cc>
+                ${options} -O2 -fPIC -c "${sort}" -o sort_passes.o
+        WORKING_DIRECTORY "${folder}" VERBATIM)
+    list(APPEND parts "${folder}/sort_passes.o")
     file(MAKE_DIRECTORY "${folder}")
     gpupp_add_shipped_library(gpupp_library_${backend} STATIC gpupp-${backend}-library ${parts})
     target_include_directories(gpupp_library_${backend} PRIVATE "${gpupp_runtime_dir}/library")

@@ -141,6 +141,12 @@ GPUPP_API void gpupp_device_free(void *device);
 #define gpupp_minloc(a, n) GPUPP_BY_TYPE_(gpupp_place_of, a)(a, n, 0)
 #define gpupp_maxloc(a, n) GPUPP_BY_TYPE_(gpupp_place_of, a)(a, n, 1)
 
+/* Into rising order. Equal keys keep their order; -0 equals 0, and NaNs come last. Each value, of
+ * any type, moves with its key. */
+#define gpupp_sort(a, n) GPUPP_BY_TYPE_(gpupp_sort_of, a)(a, n, 0, 0)
+#define gpupp_sort_by_key(keys, values, n)                                                         \
+    GPUPP_BY_TYPE_(gpupp_sort_of, keys)(keys, n, values, sizeof *(values))
+
 #include "gpupp/api/whole_array.h"
 
 #ifdef GPUPP_IS_SERIAL_

@@ -34,8 +34,13 @@ bool gpupp_admit_rounding(gpupp_site *site) {
                          "fesetround(FE_TONEAREST) before the loop");
 }
 
-static const char *explain(const Judgement *found, bool has_answer, char *text) {
-    if (!has_answer)
+static const char *explain(const gpupp_site *site, const Judgement *found, bool has_answer,
+                           char *text) {
+    if (!has_answer && site->order.words && !site->checker.kernel.entry)
+        snprintf(text, MESSAGE_CAPACITY,
+                 "with these sizes and starting values, iterations may meet in '%s'",
+                 found->name ? found->name : "memory");
+    else if (!has_answer)
         snprintf(text, MESSAGE_CAPACITY,
                  "checking that iterations are independent needs more device memory, or the size "
                  "of each array in it; add 'independent' if they are");
@@ -143,7 +148,7 @@ bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_s
                           ? (Judgement){0}
                           : gpupp_judge(site, request, &data->layout);
     if (found.is_dependent && !is_trusted)
-        return decline_dependent(site, data, explain(&found, true, reason));
+        return decline_dependent(site, data, explain(site, &found, true, reason));
     const bool checks = found.needs_check && !found.is_dependent;
     Key key =
         checks ? gpupp_verdict_key(site, request, &data->layout, found.has_overlap) : (Key){0};
@@ -151,7 +156,7 @@ bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_s
                          &admission->facts);
     const bool has_answer = !checks || check_or_recall(site, request, &key, &found, admission);
     if (has_answer ? checks && found.is_dependent : !is_trusted)
-        return decline_dependent(site, data, explain(&found, has_answer, reason));
+        return decline_dependent(site, data, explain(site, &found, has_answer, reason));
     admission->updates_meet = found.updates_meet && site->traits & GPUPP_ATOMIC_IF_NEEDED;
     return true;
 }

@@ -99,7 +99,7 @@ void report_verdicts(Text *out, Calls *calls, const LaunchPlan *launch) {
             continue;
         text_append(&line, "loop ");
         if (loop_counts(arena, loop->stmt, &form))
-            text_printf(&line, "over %s ", form.counter->name);
+            text_printf(&line, "over %s ", symbol_describe(form.counter));
         text_printf(&line, "at %s%s: %s", place_text(arena, loop->stmt->place),
                     is_spread(launch, loop) ? "" : ", run in order",
                     kind_text(&notation, launch, loop));

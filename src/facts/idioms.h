@@ -68,6 +68,13 @@ static inline Carried *idioms_carried(const Idioms *idioms, const Symbol *symbol
     return NULL;
 }
 
+static inline int64_t idioms_widest_step(const Idioms *idioms) {
+    int64_t widest = 0;
+    VEC_EACH (carried, idioms->carried)
+        widest = carried->step_bytes > widest ? carried->step_bytes : widest;
+    return widest;
+}
+
 /* Whether blocks take the iterations in their serial order, and wait for each other. */
 static inline bool idioms_keep_order(const Idioms *idioms) {
     return idioms && (idioms->phases > 0 || idioms->skew > 0);

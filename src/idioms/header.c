@@ -251,6 +251,7 @@ static Symbol *count_with_side(const Header *header, Expr *side, const Expr *oth
         expr_find(other, is_stepped, header))
         return NULL;
     Symbol *symbol = named->symbol;
+    Expr *amount = amount_of(header, symbol);
     const bool is_late = header->rotated && unary_op_is_postfix(header->rotated->unary.op);
     const bool goes_up = header->rotated && unary_op_increments(header->rotated->unary.op);
     Symbol *counter = new_variable(rewriter, symbol->name, "tested", side->type);
@@ -272,7 +273,7 @@ static Symbol *count_with_side(const Header *header, Expr *side, const Expr *oth
     else
         add_at_start(rewriter, assigning(rewriter, symbol, value));
     *side = *name_of(rewriter, counter);
-    count_with(header, counter, start, stepping(header, counter, amount_of(header, symbol)));
+    count_with(header, counter, start, stepping(header, counter, amount));
     return symbol;
 }
 
@@ -280,6 +281,7 @@ static void count_with_difference(const Header *header, Expr *test) {
     Arena *arena = header->arena;
     Expr *left = test->binary.left, *right = test->binary.right;
     Symbol *counter = new_variable(header->rewriter, "gap", "", &type_long);
+    counter->stands_for = expr_find(test, is_stepped, header)->symbol->name;
     Expr *amount =
         expr_long(arena, BINARY_SUBTRACT, slope_of(header, left), slope_of(header, right));
     Expr *start = (left->type->kind == TYPE_POINTER ? expr_arithmetic : expr_long)(

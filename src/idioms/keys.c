@@ -1,6 +1,7 @@
 /* In `if (a[i] > a[best]) best = i;` the test looks the best value up again. With a variable for
  * that value it is a maximum like any other, and `best` is what goes along with it. */
 #include "idioms/rewriter.h"
+#include "idioms/splitter.h"
 #include "ir/values.h"
 
 typedef struct {
@@ -61,7 +62,8 @@ static bool name_key(const Rewriter *rewriter, Stmt *choice, const Expr *store, 
             expr_convert(arena, named->type, expr_integer(arena, &type_int, 0, key->place)));
     *key = *name_of(rewriter, named);
     choice->branch.then = stmt_block(arena, assigning(rewriter, named, next), choice->branch.then);
-    add_at_start(rewriter, stmt_if(arena, is_first, assigning(rewriter, named, first), NULL));
+    *choice = *stmt_block(arena, stmt_if(arena, is_first, assigning(rewriter, named, first), NULL),
+                          stmt_clone(arena, choice));
     return true;
 }
 
@@ -83,10 +85,11 @@ static Stmt *as_choice(Arena *arena, Stmt *stmt) {
                                      NULL));
 }
 
-/* Only a statement that every iteration reaches looks up the first key for certain. */
+/* Only a statement that each iteration reaches, unless it leaves, looks up the first key for
+ * certain. */
 void name_keys(const Rewriter *rewriter) {
     const StmtVec stmts = rewriter->body->block;
-    for (size_t i = 0; i < stmts.count && !stmt_holds_kind(stmts.items[i], STMT_CONTINUE); i++) {
+    for (size_t i = 0; i < stmts.count && !holds_jump(stmts.items[i], is_exit); i++) {
         Stmt *choice = as_choice(rewriter->arena, stmts.items[i]);
         const Expr *test =
             choice->kind == STMT_IF ? expr_without_conversions(choice->branch.condition) : NULL;

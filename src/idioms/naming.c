@@ -58,6 +58,7 @@ const Nest *name_carried_values(Compiler *compiler, const Nest *given) {
         return nest;
     write_out_callees(&rewriter);
     replace_exits(&rewriter);
+    name_amounts(&rewriter);
     name_keys(&rewriter);
     name_places(&rewriter);
     name_elements(&rewriter);

@@ -134,13 +134,10 @@ static unsigned choose_tile(const Rewriter *rewriter) {
         MEDIUM_BODY = 900
     };
     const Effects effects = stmt_effects(rewriter->calls, rewriter->body);
-    int64_t per_iteration = 0, fixed = 0;
-    Map sizes = {0};
-    VEC_EACH (carried, rewriter->idioms->carried) {
+    const int64_t fixed = idioms_widest_step(rewriter->idioms) * GPUPP_SCAN_ROOM;
+    int64_t per_iteration = 0;
+    VEC_EACH (carried, rewriter->idioms->carried)
         per_iteration += carried->step_bytes;
-        if (map_add(rewriter->arena, &sizes, (const void *)(uintptr_t)(carried->step_bytes + 1)))
-            fixed += carried->step_bytes * GPUPP_SCAN_ROOM;
-    }
     VEC_EACH (held, rewriter->idioms->held)
         per_iteration += (*held)->type->size;
     unsigned tile = effects.has_loop || effects.prints || effects.weight > MEDIUM_BODY ||

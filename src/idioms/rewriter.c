@@ -3,6 +3,7 @@
 #include "facts/flow/liveness.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 Rewriter rewriter_of(Compiler *compiler, Nest *nest) {
     Arena *arena = compiler->arena;
@@ -26,9 +27,12 @@ Rewriter rewriter_of(Compiler *compiler, Nest *nest) {
 void add_note(const Rewriter *rewriter, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    VEC_PUSH(rewriter->arena, rewriter->idioms->notes,
-             arena_vprintf(rewriter->arena, format, arguments));
+    const char *note = arena_vprintf(rewriter->arena, format, arguments);
     va_end(arguments);
+    VEC_EACH (known, rewriter->idioms->notes)
+        if (strcmp(*known, note) == 0)
+            return;
+    VEC_PUSH(rewriter->arena, rewriter->idioms->notes, note);
 }
 
 Symbol *new_variable(const Rewriter *rewriter, const char *name, const char *suffix,

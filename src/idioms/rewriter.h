@@ -65,6 +65,7 @@ Stmt *observing(const Rewriter *rewriter, Expr *value);
 void simplify_header(const Rewriter *rewriter);
 void write_out_callees(const Rewriter *rewriter);
 void replace_exits(const Rewriter *rewriter);
+void name_amounts(const Rewriter *rewriter);
 void name_keys(const Rewriter *rewriter);
 void name_places(const Rewriter *rewriter);
 void name_elements(const Rewriter *rewriter);

@@ -319,6 +319,25 @@ static Stmt *with_own_end(const Rewriter *rewriter, Stmt *code) {
     return stmt_block(arena, code, labelled);
 }
 
+typedef struct {
+    const Symbol *symbol;
+    bool is_found;
+} AddressSearch;
+
+static bool find_address(Expr *expr, void *context) {
+    AddressSearch *search = context;
+    search->is_found |=
+        expr_variable(expr_is_address(expr) ? expr->unary.operand : expr_decayed_array(expr)) ==
+        search->symbol;
+    return true;
+}
+
+static bool takes_address(Stmt *code, const Symbol *symbol) {
+    AddressSearch search = {symbol, false};
+    walk_stmt(&(Walker){.expr = find_address, .context = &search}, code);
+    return search.is_found;
+}
+
 /* Gives the slice its own copy of each variable that it sets. */
 static Cut detach(Splitter *splitter, Stmt *code, Symbol *subject, bool is_kept) {
     const Rewriter *rewriter = &splitter->rewriter;
@@ -347,7 +366,7 @@ static Cut detach(Splitter *splitter, Stmt *code, Symbol *subject, bool is_kept)
             return (Cut){.obstacle = expr_symbol(arena, symbol, code->place)};
         Symbol *copy =
             new_variable(rewriter, symbol->name, is_declared ? "" : "ahead", symbol->type);
-        copy->is_address_taken = symbol->is_address_taken;
+        copy->is_address_taken = takes_address(code, symbol);
         copy->stands_for = symbol_describe(symbol);
         map_put(arena, &copies, symbol, copy);
         cut.subject = symbol == subject ? copy : cut.subject;

@@ -11,6 +11,7 @@ typedef struct {
     Map open;             /* the variables in scope, and the loops and switches around the walk */
     SymbolVec in_scope;
     const char *breach;
+    bool may_be_left; /* it is a launch, and not a whole function */
 } Verifier;
 
 static void require(Verifier *verifier, bool holds, Place place, const char *rule) {
@@ -98,8 +99,8 @@ static bool verify_stmt(Stmt *stmt, void *context) {
                 "a jump is not inside its loop");
         break;
     case STMT_GOTO:
-        require(verifier, map_get(&verifier->labels, stmt->label.label), place,
-                "a goto has no label");
+        require(verifier, verifier->may_be_left || map_get(&verifier->labels, stmt->label.label),
+                place, "a goto has no label");
         break;
     case STMT_ATOMIC:
         require(verifier, is_lvalue(stmt->atomic.target), place, "a value is updated");
@@ -110,7 +111,8 @@ static bool verify_stmt(Stmt *stmt, void *context) {
 }
 
 const char *stmt_verify(Arena *arena, const Stmt *stmt, Map *owned) {
-    Verifier verifier = {.arena = arena, .owned = owned};
+    Verifier verifier = {
+        .arena = arena, .owned = owned, .may_be_left = stmt->kind == STMT_DIRECTIVE};
     verifier.walker = (Walker){verify_stmt, verify_expr, &verifier};
     walk_stmt(&(Walker){.stmt = note_definition, .context = &verifier}, (Stmt *)stmt);
     walk_stmt(&verifier.walker, (Stmt *)stmt);

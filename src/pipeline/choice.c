@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     bool is_unproved, goes_by_data;
     bool has_fixed_atomic; /* on one address, for which all threads would queue */
-    bool has_distance;     /* a size says how far from its store an iteration reads */
+    bool has_distance;     /* a size or a count says how far from its store an iteration reads */
 } Doubts;
 
 static bool reads_at_distance(Algebra *algebra, const Traffic *traffic) {
@@ -26,8 +26,8 @@ static bool reads_at_distance(Algebra *algebra, const Traffic *traffic) {
         for (size_t i = 0; (*write)->is_write && i < traffic->accesses.count; i++) {
             const Access *read = traffic->accesses.items[i];
             const Poly *gap = poly_subtract(algebra, read->offset, (*write)->offset);
-            if (!read->is_write && read->within && read->within->marked && poly_is_invariant(gap) &&
-                !poly_is_constant(gap))
+            if (!read->is_write && read->within && read->within->marked &&
+                ((*write)->cursors || (poly_is_invariant(gap) && !poly_is_constant(gap))))
                 return true;
         }
     return false;
@@ -129,8 +129,20 @@ static Choice offering(Attempt offer, Offer terms, Attempt main) {
     return (Choice){offer, main};
 }
 
+/* The same, ordered so that it may read what later iterations write, however far ahead they are. */
+static Attempt attempt_old_values(const Chooser *chooser, const Attempt *made) {
+    if (made->fault || !doubts_of(made).has_distance)
+        return no_attempt;
+    const Attempt ordered = attempt_idioms(chooser, (Idioms){.expects_old_values = true});
+    return is_proved(&ordered) && idioms_keep_order(idioms_of(&ordered)) ? ordered : no_attempt;
+}
+
 /* For a loop that is parallel once rewritten. */
 static Choice choose_for_idiom(const Chooser *chooser, Attempt rewritten) {
+    const Attempt ordered = attempt_old_values(chooser, &rewritten);
+    if (!ordered.fault && !idioms_keep_order(idioms_of(&rewritten)))
+        return offering(rewritten, OFFER_IF_RIGHT, ordered);
+    rewritten = ordered.fault ? rewritten : ordered;
     return idioms_of(&rewritten)->needs_many_iterations
                ? offering(rewritten, OFFER_IF_LONG, attempt_in_order(chooser))
                : only(rewritten);
@@ -147,11 +159,9 @@ static Choice improve(const Chooser *chooser, Attempt plain) {
             !idioms_keep_order(idioms) && doubts_of(&rewritten).is_unproved == doubts.is_unproved)
             return only(rewritten);
     }
-    if (doubts.has_distance) {
-        const Attempt ordered = attempt_idioms(chooser, (Idioms){.expects_old_values = true});
-        if (is_proved(&ordered) && idioms_keep_order(idioms_of(&ordered)))
-            return offering(plain, OFFER_IF_RIGHT, ordered);
-    }
+    const Attempt ordered = attempt_old_values(chooser, &plain);
+    if (!ordered.fault)
+        return offering(plain, OFFER_IF_RIGHT, ordered);
     return doubts.is_unproved && !doubts.goes_by_data
                ? offering(plain, OFFER_IF_RIGHT, attempt_wavefront(chooser))
                : only(plain);

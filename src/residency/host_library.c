@@ -77,7 +77,8 @@ static bool lists(const char *names, const char *name) {
 }
 
 static bool is_whole_array_function(const char *name) {
-    static const char *const families[] = {"gpupp_sum_of_", "gpupp_extreme_of_", "gpupp_place_of_"};
+    static const char *const families[] = {"gpupp_sum_of_", "gpupp_extreme_of_", "gpupp_place_of_",
+                                           "gpupp_sort_of_"};
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (strncmp(name, families[i], strlen(families[i])) == 0)
             return true;

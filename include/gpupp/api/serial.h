@@ -2,6 +2,8 @@
 #ifndef GPUPP_API_SERIAL_H
 #define GPUPP_API_SERIAL_H
 
+#include "host_sort.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -104,11 +106,18 @@ GPUPP_API void gpupp_device_free(void *device) { gpupp_check_serial_(), free(dev
         gpupp_search_##name(a, n, wants_largest, &best);                                           \
         return best;                                                                               \
     }                                                                                              \
+    api void gpupp_sort_of_##name(type *keys, long n, void *values, size_t size) {                 \
+        void *room = gpupp_device_alloc(n > 1 ? (size_t)n * (sizeof(type) + size) : 0);            \
+        if (n > 1)                                                                                 \
+            gpupp_host_sort_##name(keys, n, (char *)values, size, room);                           \
+        gpupp_device_free(room);                                                                   \
+    }                                                                                              \
     api long gpupp_place_of_##name(const type *a, long n, int wants_largest) {                     \
         type best;                                                                                 \
         return gpupp_search_##name(a, n, wants_largest, &best);                                    \
     }
 
+GPUPP_ELEMENT_TYPES_(GPUPP_DEFINE_HOST_SORT_, GPUPP_API)
 GPUPP_ELEMENT_TYPES_(GPUPP_DEFINE_, GPUPP_API)
 
 #ifdef __cplusplus

@@ -3,6 +3,7 @@
 #define GPUPP_API_WHOLE_ARRAY_H
 
 #include <limits.h>
+#include <stddef.h>
 
 #ifdef __cplusplus
 #define GPUPP_BOOL_ bool
@@ -31,7 +32,8 @@
 #define GPUPP_DECLARE_(api, name, type, sum, smallest, largest)                                    \
     api sum gpupp_sum_of_##name(const type *, long);                                               \
     api type gpupp_extreme_of_##name(const type *, long, int);                                     \
-    api long gpupp_place_of_##name(const type *, long, int);
+    api long gpupp_place_of_##name(const type *, long, int);                                       \
+    api void gpupp_sort_of_##name(type *, long, void *, size_t);
 
 #ifdef __cplusplus
 
@@ -46,6 +48,7 @@ extern "C++" {
 GPUPP_ELEMENT_TYPES_(GPUPP_OVERLOAD_, gpupp_sum_of)
 GPUPP_ELEMENT_TYPES_(GPUPP_OVERLOAD_, gpupp_extreme_of)
 GPUPP_ELEMENT_TYPES_(GPUPP_OVERLOAD_, gpupp_place_of)
+GPUPP_ELEMENT_TYPES_(GPUPP_OVERLOAD_, gpupp_sort_of)
 }
 
 #define GPUPP_BY_TYPE_(function, a) function(static_cast<decltype(&*(a))>(nullptr))

@@ -20,10 +20,6 @@ template <class T, unsigned Length, unsigned Number> GPUPP_DEVICE T *shared_arra
     return (T *)room.bytes;
 }
 
-template <unsigned Size> struct alignas(Size % 8 == 0 ? 8 : 1) sized {
-    char bytes[Size];
-};
-
 } // namespace detail
 
 // Whether phases pass anything on in memory, and not only through scans.

@@ -88,10 +88,10 @@ template <class Step, unsigned Tile, unsigned Number> class scan {
     GPUPP_DEVICE void take(const Step &step) const { step_of(tiles.item) = step; }
     GPUPP_DEVICE T so_far() const { return step_of(tiles.item).value; }
 
-    // Waits for the earlier tiles.
-    GPUPP_DEVICE void join() const {
-        Step *const room =
-            (Step *)detail::shared_array<detail::sized<sizeof(Step)>, GPUPP_SCAN_ROOM, ~0u>();
+    // Waits for the earlier tiles. A kernel's scans share one work space, for steps of that size.
+    template <unsigned Widest> GPUPP_DEVICE void join() const {
+        static_assert(sizeof(Step) <= Widest);
+        Step *const room = (Step *)detail::shared_array<char, Widest * GPUPP_SCAN_ROOM, ~0u>();
         const Level own{room}, earlier{room + GPUPP_SCAN_ROOM / 2 - 1};
         T &base = room[GPUPP_SCAN_ROOM - 1].value;
         tiles.template await_slots<Step>();

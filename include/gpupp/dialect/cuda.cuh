@@ -27,6 +27,10 @@ __device__ __forceinline__ unsigned shuffle_in_group(unsigned word, unsigned sou
 }
 __device__ __forceinline__ void barrier_in_group(unsigned lanes) { __syncwarp(group_mask(lanes)); }
 
+__device__ __forceinline__ unsigned ballot_of_32(bool condition) {
+    return __ballot_sync(~0U, condition);
+}
+
 // It gives the bits of a chain of fused steps, so it waits for leave to fuse.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 && defined(GPUPP_MAY_FUSE)
 #define GPUPP_HAS_MATRIX_UNIT

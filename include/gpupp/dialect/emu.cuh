@@ -50,6 +50,14 @@ inline unsigned shuffle_in_group(unsigned word, unsigned source, unsigned lanes)
 }
 inline void barrier_in_group(unsigned lanes) { shuffle_in_group(0, 0, lanes); }
 
+inline unsigned ballot_of_32(bool condition) {
+    const unsigned lane = gpupp_emu_now.rank % 32;
+    unsigned bits = unsigned(condition) << lane;
+    for (unsigned distance = 1; distance < 32; distance *= 2)
+        bits |= shuffle_in_group(bits, lane ^ distance, 32);
+    return bits;
+}
+
 inline void let_others_run() { gpupp_emu_yield(); }
 
 // A kernel runs on the thread that launches it, so only the compiler could reorder anything.

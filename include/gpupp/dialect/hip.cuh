@@ -27,6 +27,10 @@ __device__ __forceinline__ unsigned shuffle_in_group(unsigned word, unsigned sou
                                                      unsigned lanes) {
     return __shfl(word, source, lanes);
 }
+__device__ __forceinline__ unsigned ballot_of_32(bool condition) {
+    return unsigned(__ballot(condition) >> (__lane_id() & 32));
+}
+
 // A wavefront's lanes run in step.
 __device__ __forceinline__ void barrier_in_group(unsigned) {
     __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup");

@@ -108,7 +108,8 @@ static void emit_phase(Generator *generator, Text *out, Stmt *code, const String
                 code, is_last ? at_last : NULL);
     VEC_EACH (carried, idioms->carried)
         if (carried->phase == code->phase)
-            text_line(out, "%s.join();", carried->name);
+            text_line(out, "%s.join<%lld>();", carried->name,
+                      (long long)idioms_widest_step(idioms));
     if (!is_last && !has_scan_after(idioms, code->phase))
         text_line(out, "gpupp_order.wait_for_earlier();");
     if (code->phase == idioms->leaving_phase)

@@ -1,6 +1,7 @@
 // What an expert would write for loops.c: free to fuse, to reorder sums and to rely on the sizes in
 // rows.c.
 #include <cassert>
+#include <cub/cub.cuh>
 #include <cublasLt.h>
 #include <cublas_v2.h>
 extern "C" {
@@ -310,4 +311,74 @@ void conv_channels(int n, int channels, const float *in, const float *w, float *
                     in + tap / 3 * n + tap % 3, n * n, taps + tap * cells, channels,
                     tap ? &one : &zero, planes, n * n);
     interior_k<<<dim3(n - 2, channels), n - 2>>>(n, planes, out);
+}
+
+static int *answer() { // pinned, so that a kernel can store to it
+    static int *p;
+    if (!p)
+        cudaMallocHost(&p, sizeof *p);
+    return p;
+}
+static int awaited() {
+    cudaStreamSynchronize(0);
+    return *answer();
+}
+void prefix_sum(int n, const int *x, int *y) {
+    size_t bytes = scratch_bytes;
+    cub::DeviceScan::InclusiveSum(scratch(), bytes, x, y, n);
+}
+struct above {
+    float limit;
+    __device__ bool operator()(float x) const { return x > limit; }
+};
+int compact(int n, const float *x, float limit, float *y) {
+    size_t bytes = scratch_bytes;
+    cub::DeviceSelect::If(scratch(), bytes, x, y, answer(), n, above{limit});
+    return awaited();
+}
+__global__ void find_first_k(int n, const int4 *R x, int key, volatile unsigned *first) {
+    for (unsigned i = blockIdx.x * 256 + threadIdx.x; i < n / 4; i += gridDim.x * 256) {
+        const int4 v = x[i];
+        if (*first < 4 * i)
+            return;
+        const int at = v.x == key ? 0 : v.y == key ? 1 : v.z == key ? 2 : v.w == key ? 3 : -1;
+        if (at >= 0)
+            atomicMin((unsigned *)first, 4 * i + at);
+    }
+}
+int find_first(int n, const int *x, int key) {
+    cudaMemsetAsync(scratch(), 0xff, 4);
+    find_first_k<<<132 * 8, 256>>>(n, (int4 *)x, key, (unsigned *)scratch());
+    cudaMemcpy(answer(), scratch(), 4, cudaMemcpyDefault);
+    return *answer();
+}
+void histogram(int n, const unsigned char *x, int *bins) {
+    size_t bytes = scratch_bytes;
+    cub::DeviceHistogram::HistogramEven(scratch(), bytes, x, bins, 257, 0, 256, n);
+}
+int sum_named(int n, const int *x) {
+    size_t bytes = scratch_bytes;
+    cub::DeviceReduce::Sum(scratch(), bytes, x, answer(), n);
+    return awaited();
+}
+int sum_inferred(int n, const int *x) { return sum_named(n, x); }
+void sort(int n, const int *x, int *y) {
+    static int *other;
+    if (!other)
+        cudaMalloc(&other, n * sizeof *other);
+    cudaMemcpyAsync(y, x, n * sizeof *x, cudaMemcpyDefault);
+    cub::DoubleBuffer<int> keys(y, other);
+    size_t bytes = scratch_bytes;
+    cub::DeviceRadixSort::SortKeys(scratch(), bytes, keys, n);
+}
+// A launch for each diagonal: what most people write, and no match for a tiled wavefront.
+__global__ void diagonal_k(int n, int sum, const int *R s, const int *R t, int *d) {
+    const int i = max(1, sum - n) + blockIdx.x * 128 + threadIdx.x, j = sum - i, w = n + 1;
+    if (i <= n && j >= 1)
+        d[i * w + j] = min(d[(i - 1) * w + j - 1] + (s[i - 1] != t[j - 1]),
+                           min(d[(i - 1) * w + j], d[i * w + j - 1]) + 1);
+}
+void edit_distance(int n, const int *s, const int *t, int *d) {
+    for (int sum = 2; sum <= 2 * n; sum++)
+        diagonal_k<<<blocks(min(sum - 1, n), 128), 128>>>(n, sum, s, t, d);
 }

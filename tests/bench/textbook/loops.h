@@ -1,4 +1,5 @@
-/* What loops.c and expert.cu both define, and the serial build of loops.c under other names. */
+/* What loops.c and idioms.c define, as expert.cu does; and their serial builds under other names.
+ */
 #pragma once
 
 struct body {
@@ -27,6 +28,14 @@ struct body {
     F(void, colsum, (int m, int n, const float *a, float *sums))                                   \
     F(void, timeloop, (int steps, int n, float *u, float *flux, float *v))                         \
     F(void, batched, (int count, int n, const float *a, const float *b, float *c))                 \
-    F(void, conv_channels, (int n, int channels, const float *in, const float *w, float *out))
+    F(void, conv_channels, (int n, int channels, const float *in, const float *w, float *out))     \
+    F(void, prefix_sum, (int n, const int *x, int *y))                                             \
+    F(int, compact, (int n, const float *x, float limit, float *y))                                \
+    F(int, find_first, (int n, const int *x, int key))                                             \
+    F(void, histogram, (int n, const unsigned char *x, int *bins))                                 \
+    F(int, sum_inferred, (int n, const int *x))                                                    \
+    F(int, sum_named, (int n, const int *x))                                                       \
+    F(void, sort, (int n, const int *x, int *y))                                                   \
+    F(void, edit_distance, (int n, const int *s, const int *t, int *d))
 #define DECLARE(type, name, parameters) type name parameters, serial_##name parameters;
 LOOPS(DECLARE)

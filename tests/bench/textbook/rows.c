@@ -1,5 +1,5 @@
-/* Prints "NAME MICROSECONDS" for each row, and "bits" after those that gave the serial ones.
- * Arguments select rows by the start of their names. */
+/* Prints "NAME MICROSECONDS HOST_MICROSECONDS" for each row, and "bits" after those that gave the
+ * serial ones. Arguments select rows by the start of their names. */
 #include "../measure.h"
 #include "loops.h"
 #include "trial.h"
@@ -181,6 +181,61 @@ static void row_linear(void) { layer(4096, 768, 3072); }
 static void row_matmul_512(void) { float_product(matmul_f32, 512); }
 static void row_linear_thin(void) { layer(262144, 256, 16); }
 
+enum { LONG = 1 << 26 };
+
+static void from_one_to_another(Contents contents, void (*on_gpu)(int, const int *, int *),
+                                void (*on_host)(int, const int *, int *)) {
+    void *x = trial_array(contents, LONG);
+    void *y = trial_array(INTS, LONG);
+    while (trial_goes_on())
+        (trial_is_on_host() ? on_host : on_gpu)(LONG, AT(x), AT(y));
+}
+
+static void row_prefix_sum(void) { from_one_to_another(INTS, prefix_sum, serial_prefix_sum); }
+static void row_sort(void) { from_one_to_another(WIDE_INTS, sort, serial_sort); }
+
+static void row_compact(void) {
+    void *x = trial_array(SIXTY_FOURTHS, LONG);
+    void *y = trial_array(FLOATS, LONG);
+    while (trial_goes_on())
+        trial_returned(CALL(compact)(LONG, AT(x), 0.5F, AT(y)));
+}
+
+static void row_find_first(void) {
+    int *x = trial_array(INTS, LONG);
+    x[LONG / 4] = x[LONG / 4 + 999] = x[LONG - 1] = 99;
+    while (trial_goes_on())
+        trial_returned(CALL(find_first)(LONG, AT(x), 99));
+}
+
+static void row_histogram(void) {
+    void *x = trial_array(WIDE_INTS, LONG);
+    void *bins = trial_array(INTS, 256);
+    while (trial_goes_on())
+        CALL(histogram)(4 * LONG, AT(x), AT(bins));
+}
+
+static void row_sum_inferred(void) {
+    void *x = trial_array(INTS, LONG);
+    while (trial_goes_on())
+        trial_returned(CALL(sum_inferred)(LONG, AT(x)));
+}
+
+static void row_sum_named(void) {
+    void *x = trial_array(INTS, LONG);
+    while (trial_goes_on())
+        trial_returned(CALL(sum_named)(LONG, AT(x)));
+}
+
+static void row_edit_distance(void) {
+    enum { n = 8192 };
+    void *s = trial_array(INTS, n);
+    void *t = trial_array(INTS, n);
+    void *d = trial_array(INTS, (n + 1) * (n + 1));
+    while (trial_goes_on())
+        CALL(edit_distance)(n, AT(s), AT(t), AT(d));
+}
+
 #define ROW(name) {#name, row_##name}
 static const struct {
     const char *name;
@@ -190,7 +245,9 @@ static const struct {
             ROW(stencil3d),      ROW(nbody),      ROW(timeloop),       ROW(matmul_f32),
             ROW(matmul_f32_odd), ROW(matmul_f64), ROW(matmul_f64_odd), ROW(matmul_ikj),
             ROW(linear),         ROW(conv5x5),    ROW(kmeans),         ROW(batched),
-            ROW(conv_channels),  ROW(matmul_512), ROW(linear_thin)};
+            ROW(conv_channels),  ROW(matmul_512), ROW(linear_thin),    ROW(prefix_sum),
+            ROW(compact),        ROW(find_first), ROW(histogram),      ROW(sum_inferred),
+            ROW(sum_named),      ROW(sort),       ROW(edit_distance)};
 
 int main(int argc, char **argv) {
     bool has_failed = false;
@@ -205,8 +262,8 @@ int main(int argc, char **argv) {
         if (trial_seconds() < 0)
             printf("%s wrong\n", rows[row].name);
         else
-            printf("%s %.1f%s\n", rows[row].name, 1e6 * trial_seconds(),
-                   trial_had_serial_bits() ? " bits" : "");
+            printf("%s %.1f %.0f%s\n", rows[row].name, 1e6 * trial_seconds(),
+                   1e6 * trial_host_seconds(), trial_had_serial_bits() ? " bits" : "");
         fflush(stdout);
     }
     return has_failed;

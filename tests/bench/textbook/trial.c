@@ -20,9 +20,11 @@ typedef struct {
 static struct {
     Array arrays[MOST_ARRAYS];
     int array_count, calls, batch, left_in_batch, batches;
+    long returned;
+    bool has_returned_other;
     double started, samples[BATCHES];
 } trial;
-static double seconds;
+static double seconds, host_seconds;
 static bool is_right, has_serial_bits;
 
 static void check(cudaError_t status) {
@@ -42,8 +44,8 @@ void *trial_array(Contents contents, size_t count) {
         const int bits = (int)scrambled(i * MOST_ARRAYS + number);
         if (contents == DOUBLES)
             ((double *)values)[i] = bits * 0x1p-31;
-        else if (contents == INTS)
-            ((int *)values)[i] = bits >> 27;
+        else if (contents >= INTS)
+            ((int *)values)[i] = contents == INTS ? bits >> 27 : bits;
         else
             ((float *)values)[i] =
                 contents == FLOATS ? (float)bits * 0x1p-31F : (float)(bits >> 25) / 64;
@@ -91,7 +93,7 @@ static void compare(void) {
         check(cudaMemcpy(got, array->device, array->bytes, cudaMemcpyDefault));
         if (memcmp(got, array->host, array->bytes) != 0) {
             has_serial_bits = false;
-            is_right &= array->contents != INTS && is_close(array, got);
+            is_right &= array->contents < INTS && is_close(array, got);
         }
         free(got);
     }
@@ -103,7 +105,7 @@ static int ascending(const void *a, const void *b) {
 
 static void finish(void) {
     qsort(trial.samples, BATCHES, sizeof *trial.samples, ascending);
-    seconds = is_right ? trial.samples[BATCHES / 2] : -1;
+    seconds = is_right && !trial.has_returned_other ? trial.samples[BATCHES / 2] : -1;
     for (const Array *array = trial.arrays; array < trial.arrays + trial.array_count; array++) {
         free(array->host);
         check(cudaFree(array->device));
@@ -116,6 +118,8 @@ bool trial_goes_on(void) {
     const int made = trial.calls++;
     if (made == 0)
         upload();
+    if (made < 2)
+        host_seconds = seconds_now() - (made ? host_seconds : 0);
     if (made == 2)
         compare();
     if (made < 2 || --trial.left_in_batch > 0)
@@ -135,5 +139,11 @@ bool trial_goes_on(void) {
     return true;
 }
 
+void trial_returned(long value) {
+    trial.returned = trial_is_on_host() ? value : trial.returned;
+    trial.has_returned_other |= value != trial.returned;
+}
+
+double trial_host_seconds(void) { return host_seconds; }
 double trial_seconds(void) { return seconds; }
 bool trial_had_serial_bits(void) { return has_serial_bits; }

@@ -8,7 +8,8 @@ typedef enum {
     FLOATS,        /* from -1 to 1 */
     DOUBLES,       /* likewise */
     SIXTY_FOURTHS, /* floats whose sums are exact, so that fusing cannot change a choice */
-    INTS,
+    INTS,          /* from -16 to 15 */
+    WIDE_INTS,
 } Contents;
 
 /* Random, and freed when the trial ends. */
@@ -22,6 +23,10 @@ void *trial_address(void *array);
 #define CALL(loop) (trial_is_on_host() ? serial_##loop : (loop))
 #define AT(array) trial_address(array)
 
+/* What a call has returned, which must be what the one on the host did. */
+void trial_returned(long value);
+
 /* Of the last trial: the median time of a call in seconds, or -1 if its result was wrong. */
 double trial_seconds(void);
+double trial_host_seconds(void);
 bool trial_had_serial_bits(void);
