@@ -173,11 +173,16 @@ static void trace(const KernelRun *run, int variant, const LaunchShape *shape) {
                   run->site->tiles[variant - GPUPP_TILED].rows);
     if (run->request->work->teams.kind != GPUPP_ALONE)
         trace_teams(run, &run->request->work->teams, shape->block[0]);
-    gpupp_say("launch %s iterations=%" PRIu64 " grid=%u,%u,%u block=%u,%u,%u shared=%zu%s",
+    gpupp_say("launch %s iterations=%" PRIu64 " grid=%u,%u,%u block=%u,%u,%u shared=%zu%s%s",
               run->site->place, run->request->iterations, shape->grid[0], shape->grid[1],
               shape->grid[2], shape->block[0], shape->block[1], shape->block[2],
               run->site->static_shared_bytes + run->request->shared_bytes,
-              run->request->work->updates_meet ? " (updates meet)" : "");
+              run->request->work->updates_meet ? " (updates meet)" : "",
+              variant == GPUPP_GENERAL && run->site->kernels[GPUPP_DISJOINT].entry &&
+                      run->site->kernels[GPUPP_DISJOINT].entry !=
+                          run->site->kernels[GPUPP_GENERAL].entry
+                  ? " variant=general"
+                  : "");
 }
 
 static BackendStatus queue(KernelRun *run, int variant, const LaunchShape *shape) {

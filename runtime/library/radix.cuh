@@ -18,16 +18,21 @@ constexpr unsigned tile_size =
     (sizeof(Key) + 2 * HasValues <= 4 ? 16 : 64 / (sizeof(Key) + 2 * HasValues)) * 512;
 
 // Turns a key's bits into an unsigned number of the same order.
-template <class Key> struct ordering {
-    Key flip, infinity; // the second is 0 for integers
+template <class Bits, bool IsReal> struct ordering {
+    using Key = Bits;
+    Key flip; // the sign bit, if there is one
+
+    GPUPP_DEVICE Key last() const { return ~flip; }
 
     GPUPP_DEVICE unsigned digit(Key key, unsigned pass) const {
         Key rank = key ^ flip;
-        if (sizeof(Key) >= sizeof(float) && infinity) {
+        if constexpr (IsReal) {
+            constexpr Key infinity =
+                (Key)(sizeof(Key) == sizeof(float) ? 0x7f800000 : 0x7ff0000000000000);
             const Key size = key & ~flip;
             rank = size > infinity ? ~Key(0) : key & flip ? flip - size : rank;
         }
-        return pass < sizeof(Key) ? (unsigned)(rank >> 8 * pass) % digits : 0;
+        return (unsigned)(rank >> 8 * pass) % digits;
     }
 };
 
@@ -42,9 +47,8 @@ GPUPP_DEVICE count word_of(count number, unsigned pass, bool is_place) {
     return number << flag_bits | (pass + 1) << 1 | is_place;
 }
 
-template <class Key>
-__global__ void count_digits(gpupp_work, const Key *keys, count n, ordering<Key> order,
-                             tally *all) {
+template <class Ordering, class Key = typename Ordering::Key>
+__global__ void count_digits(gpupp_work, const Key *keys, count n, Ordering order, tally *all) {
     unsigned *const own = detail::shared_array<unsigned, passes<Key> * digits, 0>();
     for (unsigned k = thread_index(0); k < passes<Key> * digits; k += threads)
         own[k] = 0;
@@ -74,10 +78,8 @@ __global__ void count_digits(gpupp_work, const Key *keys, count n, ordering<Key>
 GPUPP_DEVICE unsigned peers_of(unsigned digit) {
     unsigned peers = ~0u >> (32 - lanes);
     GPUPP_UNROLL
-    for (unsigned bit = 1; bit < digits; bit *= 2) {
-        const unsigned set = ballot_of_32(digit & bit);
-        peers &= digit & bit ? set : ~set;
-    }
+    for (unsigned bit = 1; bit < digits; bit *= 2)
+        peers &= lanes_agreeing(digit, bit);
     return peers;
 }
 
@@ -87,10 +89,21 @@ GPUPP_DEVICE count look_back(const tally *all, volatile count *words, count tile
     count place = 0;
     for (unsigned lower = 0; tile == 0 && lower < digit; lower++)
         place += all->totals[pass][lower];
-    for (count word = 0; tile > 0 && !(word & 1); tile--) {
-        while (((word = words[(tile - 1) * digits + digit]) >> 1 & 15) != pass + 1)
-            let_others_run();
-        place += word >> flag_bits;
+    constexpr unsigned batch = 8; // whose loads overlap
+    for (; tile > 0; let_others_run()) {
+        count seen[batch];
+        GPUPP_UNROLL
+        for (unsigned k = 0; k < batch; k++)
+            seen[k] = k < tile ? words[(tile - 1 - k) * digits + digit] : 0;
+        GPUPP_UNROLL
+        for (unsigned k = 0; k < batch; k++) {
+            if ((seen[k] >> 1 & 15) != pass + 1)
+                break;
+            place += seen[k] >> flag_bits;
+            tile--;
+            if (seen[k] & 1)
+                return place;
+        }
     }
     return place;
 }
@@ -112,10 +125,10 @@ struct values {
     }
 };
 
-template <class Key, bool HasValues>
+template <class Ordering, bool HasValues, class Key = typename Ordering::Key>
 __global__ void __launch_bounds__(threads, 2)
     move_keys(gpupp_work, const Key *from, Key *to, const char *values_from, char *values_to,
-              size_t value_size, count n, ordering<Key> order, unsigned pass, tally *all) {
+              size_t value_size, count n, Ordering order, unsigned pass, tally *all) {
     constexpr unsigned size = tile_size<Key, HasValues>, items = size / threads;
     struct Room {
         count tile, shift[digits];
@@ -135,15 +148,16 @@ __global__ void __launch_bounds__(threads, 2)
     const unsigned start = group * items * lanes + lane;
     volatile count *const words = (count *)(all + 1);
 
-    // What lies past the end counts as the last digit, and so stays there.
+    // What lies past the end counts as the greatest key, and so stays there.
     Key keys[items];
     unsigned places[items]; // a digit, and above it a rank within the group
+    const Key *const own = from + first + start;
     GPUPP_UNROLL
     for (unsigned k = 0; k < items; k++)
-        keys[k] = start + k * lanes < length ? from[first + start + k * lanes] : 0;
+        keys[k] = start + k * lanes < length ? own[k * lanes] : order.last();
     GPUPP_UNROLL
     for (unsigned k = 0; k < items; k++) {
-        const unsigned digit = start + k * lanes < length ? order.digit(keys[k], pass) : digits - 1;
+        const unsigned digit = order.digit(keys[k], pass);
         const unsigned peers = peers_of(digit);
         const unsigned rank =
             room.counts[group][digit] + gpupp::popcount(peers & ((1u << lane) - 1));

@@ -27,10 +27,9 @@ gpupp_launch shaped(gpupp_launch launch, count blocks) {
     return launch;
 }
 
-template <class Key> ordering<Key> ordering_of(const Sorted &sorted) {
-    const Key sign = Key(1) << (8 * sizeof(Key) - 1);
-    const count infinity = sizeof(Key) == sizeof(float) ? 0x7f800000 : 0x7ff0000000000000;
-    return {sorted.is_signed ? sign : Key(0), Key(sorted.is_real ? infinity : 0)};
+template <class Ordering> Ordering ordering_of(const Sorted &sorted) {
+    using Key = typename Ordering::Key;
+    return {Key(Key(sorted.is_signed) << (8 * sizeof(Key) - 1))};
 }
 
 struct workspace {
@@ -45,12 +44,13 @@ struct workspace {
 };
 
 // The host's run needs both arrays, and may change them.
-template <class Key> int count_or_decline(gpupp_launch *launch, const Sorted &sorted, tally *all) {
+template <class Ordering, class Key = typename Ordering::Key>
+int count_or_decline(gpupp_launch *launch, const Sorted &sorted, tally *all) {
     constexpr count most_blocks = 1024;
     const count n = sorted.count,
                 blocks = n / (8 * threads) < most_blocks ? n / (8 * threads) + 1 : most_blocks;
     *launch = shaped(*launch, blocks);
-    gpupp::stub stub(site_of<count_digits<Key>>("sort_count"), launch);
+    gpupp::stub stub(site_of<count_digits<Ordering>>("sort_count"), launch);
     stub.covers({blocks * threads});
     Key *keys = (Key *)sorted.keys;
     char *values = (char *)sorted.values;
@@ -61,13 +61,13 @@ template <class Key> int count_or_decline(gpupp_launch *launch, const Sorted &so
         .reads(0, all ? 0 : value_bytes)
         .writes(0, all ? 0 : value_bytes);
     stub.uses(arrays);
-    return stub.run(keys, n, ordering_of<Key>(sorted), all);
+    return stub.run(keys, n, ordering_of<Ordering>(sorted), all);
 }
 
-template <class Key, bool HasValues>
+template <class Ordering, bool HasValues, class Key = typename Ordering::Key>
 void run_pass(gpupp_launch launch, const Sorted &sorted, const workspace &work, count tiles,
               unsigned pass) {
-    gpupp_site &site = site_of<move_keys<Key, HasValues>>("sort_pass");
+    gpupp_site &site = site_of<move_keys<Ordering, HasValues>>("sort_pass");
     launch = shaped(launch, tiles);
     gpupp_offloads(&site, &launch);
     gpupp::stub stub(site, &launch);
@@ -83,42 +83,51 @@ void run_pass(gpupp_launch launch, const Sorted &sorted, const workspace &work, 
         .fills(0, returns ? value_bytes : 0);
     stub.uses(arrays);
     if (stub.run(keys[returns], keys[!returns], values[returns], values[!returns],
-                 sorted.value_size, (count)n, ordering_of<Key>(sorted), pass, (tally *)work.memory))
+                 sorted.value_size, (count)n, ordering_of<Ordering>(sorted), pass,
+                 (tally *)work.memory))
         gpupp_site_error(&site, "the device could not finish the sort");
 }
 
-template <class Key, bool HasValues> bool sort(gpupp_launch *launch, const Sorted &sorted) {
-    if (!gpupp_offloads(&site_of<count_digits<Key>>("sort_count"), launch))
+template <class Ordering, bool HasValues, class Key = typename Ordering::Key>
+bool sort(gpupp_launch *launch, const Sorted &sorted) {
+    if (!gpupp_offloads(&site_of<count_digits<Ordering>>("sort_count"), launch))
         return true;
     if (launch->clauses.stays_on_host)
-        return count_or_decline<Key>(launch, sorted, nullptr);
+        return count_or_decline<Ordering>(launch, sorted, nullptr);
     const count tiles = (sorted.count - 1) / tile_size<Key, HasValues> + 1;
     const workspace work(sorted, tiles);
     gpupp_launch own = *launch;
     own.data_may_stay = true;
-    const bool is_declined = count_or_decline<Key>(&own, sorted, (tally *)work.memory);
+    const bool is_declined = count_or_decline<Ordering>(&own, sorted, (tally *)work.memory);
     for (unsigned pass = 0; pass < passes<Key> && !is_declined; pass++)
-        run_pass<Key, HasValues>(pass + 1 < passes<Key> ? own : *launch, sorted, work, tiles, pass);
+        run_pass<Ordering, HasValues>(pass + 1 < passes<Key> ? own : *launch, sorted, work, tiles,
+                                      pass);
     gpupp_give_back(work.memory, work.bytes);
     if (!is_declined)
         return false;
     gpupp_host_loop_done(&own);
     launch->clauses.stays_on_host = true;
-    return sort<Key, HasValues>(launch, sorted);
+    return sort<Ordering, HasValues>(launch, sorted);
 }
 
-template <class Key> bool sort(gpupp_launch *launch, const Sorted &sorted) {
-    return sorted.value_size ? sort<Key, true>(launch, sorted) : sort<Key, false>(launch, sorted);
+template <class Ordering> bool sort(gpupp_launch *launch, const Sorted &sorted) {
+    return sorted.value_size ? sort<Ordering, true>(launch, sorted)
+                             : sort<Ordering, false>(launch, sorted);
 }
 
 } // namespace
 } // namespace gpupp::radix
 
 bool gpupp_sort_on_device(gpupp_launch *launch, const Sorted *sorted) {
+    using namespace gpupp::radix;
     switch (sorted->key_size) {
-    case 1: return gpupp::radix::sort<unsigned char>(launch, *sorted);
-    case 2: return gpupp::radix::sort<unsigned short>(launch, *sorted);
-    case 4: return gpupp::radix::sort<unsigned>(launch, *sorted);
-    default: return gpupp::radix::sort<unsigned long>(launch, *sorted);
+    case 1: return sort<ordering<unsigned char, false>>(launch, *sorted);
+    case 2: return sort<ordering<unsigned short, false>>(launch, *sorted);
+    case 4:
+        return sorted->is_real ? sort<ordering<unsigned, true>>(launch, *sorted)
+                               : sort<ordering<unsigned, false>>(launch, *sorted);
+    default:
+        return sorted->is_real ? sort<ordering<unsigned long, true>>(launch, *sorted)
+                               : sort<ordering<unsigned long, false>>(launch, *sorted);
     }
 }

@@ -73,14 +73,7 @@ static bool keep_sum(Stmt *loop, void *context) {
     return false;
 }
 
-static bool keep_in_inner_loops(Stmt *stmt, void *keeper) {
-    if (stmt->kind == STMT_FOR)
-        walk_stmt(&(Walker){.stmt = keep_sum, .context = keeper}, stmt->loop.body);
-    return stmt->kind != STMT_FOR;
-}
-
-void keep_sums_in_variables(const Rewriter *rewriter, const Trace *trace) {
-    walk_stmt(
-        &(Walker){.stmt = keep_in_inner_loops, .context = &(Keeper){rewriter, trace, PROOF_BUDGET}},
-        rewriter->body);
+void keep_sums_in_variables(const Rewriter *rewriter, const Trace *trace, Stmt *code) {
+    walk_stmt(&(Walker){.stmt = keep_sum, .context = &(Keeper){rewriter, trace, PROOF_BUDGET}},
+              code);
 }

@@ -128,7 +128,7 @@ static void gather_phases(const Splitter *splitter) {
 static unsigned choose_tile(const Rewriter *rewriter) {
     enum {
         SHARED_BYTES = 44 << 10,
-        LARGEST_TILE = 8192,
+        LARGEST_TILE = 4096,
         MEDIUM_TILE = 1024,
         LIGHT_BODY = 300,
         MEDIUM_BODY = 900

@@ -83,4 +83,4 @@ const char *object_name(Arena *arena, Idioms *idioms, const Symbol *symbol, cons
 Expr *closed_form(const Rewriter *rewriter, Symbol *symbol);
 
 /* accumulators.c, for the loops inside a wavefront's steps. */
-void keep_sums_in_variables(const Rewriter *rewriter, const Trace *trace);
+void keep_sums_in_variables(const Rewriter *rewriter, const Trace *trace, Stmt *code);

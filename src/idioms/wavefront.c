@@ -9,6 +9,7 @@ typedef struct {
     Rewriter rewriter;
     const Trace *trace;
     StmtVec prelude; /* which threads without a row repeat, so it has no effects */
+    int depth;       /* of its loops; a shallower nest is quick enough to be a single step */
     Symbol *step;
     Expr *steps; /* of the parts so far */
     Stmt *chain, **tail;
@@ -20,6 +21,24 @@ static void flatten(Arena *arena, Stmt *stmt, StmtVec *parts) {
             flatten(arena, *item, parts);
     else if (stmt->kind != STMT_EMPTY)
         VEC_PUSH(arena, *parts, stmt);
+}
+
+static int depth_of_loops(Stmt *code);
+
+static bool measure_loop(Stmt *stmt, void *deepest) {
+    const int depth = stmt->kind == STMT_FOR ? 1 + depth_of_loops(stmt->loop.body) : 0;
+    *(int *)deepest = depth > *(int *)deepest ? depth : *(int *)deepest;
+    return depth == 0;
+}
+
+static int depth_of_loops(Stmt *code) {
+    int deepest = 0;
+    walk_stmt(&(Walker){.stmt = measure_loop, .context = &deepest}, code);
+    return deepest;
+}
+
+static bool is_deepest(const Row *row, Stmt *part) {
+    return part->kind == STMT_FOR && depth_of_loops(part) == row->depth;
 }
 
 static bool meets_other_rows(const Expr *expr, const void *trace) {
@@ -138,7 +157,7 @@ static Stmt *fuse(Row *row, Stmt *rest) {
     for (size_t i = 0; i < rest->block.count; i++) {
         Stmt *part = rest->block.items[i];
         LoopForm form;
-        Expr *trips = can_step(rewriter, rest, part, &form) &&
+        Expr *trips = is_deepest(row, part) && can_step(rewriter, rest, part, &form) &&
                               !is_named_after(rest, i, rewriter, form.counter)
                           ? trips_of(arena, &form)
                           : NULL;
@@ -177,10 +196,13 @@ const Nest *line_up_steps(Compiler *compiler, const Nest *given) {
     Row row = {rewriter_of(compiler, nest_clone(arena, given)),
                .trace = launch_trace(compiler, given)};
     const Rewriter *rewriter = &row.rewriter;
-    keep_sums_in_variables(rewriter, row.trace);
     StmtVec parts = {0};
     flatten(arena, rewriter->body, &parts);
     Stmt *rest = stmt_new(arena, STMT_BLOCK, rewriter->body->place), *stepped = NULL;
+    row.depth = depth_of_loops(rewriter->body);
+    VEC_EACH (part, parts)
+        keep_sums_in_variables(rewriter, row.trace,
+                               is_deepest(&row, *part) ? (*part)->loop.body : *part);
     VEC_EACH (part, parts)
         if (rest->block.count == 0 && may_be_prelude(&row, *part))
             VEC_PUSH(arena, row.prelude, *part);
@@ -196,6 +218,7 @@ const Nest *line_up_steps(Compiler *compiler, const Nest *given) {
         diag_error(compiler->diags, rewriter->loop->place, "this nest cannot be a wavefront");
         return given;
     }
+    tidy_blocks(arena, stepped);
     stepped->loop.is_stepped = true;
     VEC_PUSH(arena, row.prelude, stepped);
     rewriter->body->block = row.prelude;

@@ -175,7 +175,8 @@ void plan_variants(Arena *arena, Calls *calls, LaunchPlan *launch) {
     bool has_section = has_reduced_section(launch->outer.nest);
 
     if (launch_order(launch)) {
-        launch->unroll = launch_order(launch)->tile > GPUPP_ORDER_BLOCK ? 8 : 1;
+        launch->unroll =
+            launch_order(launch)->skew ? 1 : launch_order(launch)->tile / GPUPP_ORDER_BLOCK;
     } else {
         launch->unroll = choose_unroll(arena, calls, launch);
         launch->pack = choose_pack(launch);

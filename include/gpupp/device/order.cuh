@@ -20,6 +20,20 @@ template <class T, unsigned Length, unsigned Number> GPUPP_DEVICE T *shared_arra
     return (T *)room.bytes;
 }
 
+// A full tile has all its iterations, and the usual block.
+template <bool IsFull> struct tile_kind {
+    static constexpr bool is_full = IsFull;
+};
+
+template <unsigned End, class Kind, class Body>
+GPUPP_DEVICE void for_each_below(Kind, Body &&body) {
+    for (unsigned k = thread_in_block(); k < End; k += threads_per_block()) {
+        body(k);
+        if (Kind::is_full)
+            break;
+    }
+}
+
 } // namespace detail
 
 // Whether phases pass anything on in memory, and not only through scans.
@@ -36,7 +50,7 @@ class order {
     const bool has_fences;
     count ring, slots = 0; // the tiles that have slots; the words that this tile's waits have used
     count leaver = nobody;
-    unsigned polls = 0;
+    unsigned polls = 0, own_leaver = ~0u; // the first of this thread's items to leave
 
     GPUPP_DEVICE count first_leaver() const { return ~words[1]; }
 
@@ -48,7 +62,7 @@ class order {
     }
 
     // Each word holds 32 bits of the value, and the number of the tile that wrote it.
-    template <class T> GPUPP_DEVICE volatile count *slot(count of, bool is_result) const {
+    template <class T> GPUPP_DEVICE volatile count *word_of(count of, bool is_result) const {
         return words + slots +
                (is_result * ring + of % GPUPP_ORDER_RING) * detail::words<T>::length;
     }
@@ -56,6 +70,9 @@ class order {
   public:
     count tile = 0, first = 0;
     unsigned length = 0, item = 0; // of the tile; the running iteration, within it
+    unsigned slot = 0; // of its step, with gaps that spread the threads' runs over the banks
+
+    GPUPP_DEVICE static constexpr unsigned slot_of(unsigned item) { return item + item / 32; }
 
     GPUPP_DEVICE order(const gpupp_work &work, count iterations, unsigned tile_size, fences kind,
                        bool may_stop)
@@ -78,6 +95,7 @@ class order {
         first = tile * tile_size;
         length = iterations - first < tile_size ? (unsigned)(iterations - first) : tile_size;
         slots = GPUPP_ORDER_HEADER_WORDS;
+        own_leaver = ~0u;
         return true;
     }
 
@@ -94,7 +112,7 @@ class order {
         fence();
         GPUPP_UNROLL
         for (int k = 0; k < bits.length; k++)
-            slot<T>(tile, is_result)[k] = (tile + 1) << 32 | bits.at[k];
+            word_of<T>(tile, is_result)[k] = (tile + 1) << 32 | bits.at[k];
     }
 
     // With `or_later`, it is enough that a later tile has taken the slot.
@@ -105,7 +123,7 @@ class order {
             bool is_whole = true;
             GPUPP_UNROLL
             for (int k = 0; k < bits.length; k++) {
-                const count word = slot<T>(from, is_result)[k];
+                const count word = word_of<T>(from, is_result)[k];
                 const int lead = (int)((unsigned)(word >> 32) - (unsigned)(from + 1));
                 bits.at[k] = (unsigned)word;
                 is_whole &= lead == 0 || (or_later && lead > 0);
@@ -147,11 +165,13 @@ class order {
         end_wait<bool>();
     }
 
-    // In a search: this iteration leaves the loop, if it is reached. No more tiles are handed out.
-    GPUPP_DEVICE void leave() const {
-        if (first + item >= first_leaver())
+    // In a search: this iteration leaves the loop, if it is reached.
+    GPUPP_DEVICE void leave() { own_leaver = item < own_leaver ? item : own_leaver; }
+    // At the end of that phase. No more tiles are handed out.
+    GPUPP_DEVICE void announce_leaver() const {
+        if (own_leaver == ~0u || first + own_leaver >= first_leaver())
             return;
-        native_max((count *)words + 1, ~(first + item));
+        native_max((count *)words + 1, ~(first + own_leaver));
         native_max((count *)words, nobody / 2);
         fence_device();
     }
@@ -162,6 +182,9 @@ class order {
                  : leaver - first < length ? (unsigned)(leaver - first) + 1
                                            : length;
     }
+    GPUPP_DEVICE bool holds_last() const {
+        return leaver - first < length || first + length == iterations;
+    }
     GPUPP_DEVICE bool is_last() const {
         return item < length && (first + item == leaver || first + item + 1 == iterations);
     }
@@ -171,7 +194,7 @@ class order {
         if (++polls % polls_per_look != 0)
             return true;
         pause();
-        const bool matters = first + item <= first_leaver();
+        const bool matters = item <= own_leaver && first + item <= first_leaver();
         polls -= !matters;
         return matters;
     }
@@ -183,37 +206,67 @@ template <class T, unsigned Tile, unsigned Number> GPUPP_DEVICE T *held() {
     return detail::shared_array<T, Tile, Number>();
 }
 
-// Runs a phase for this thread's iterations of the tile: body(counters...).
-template <class Variant, unsigned Tile, class Nest, class Body>
-GPUPP_DEVICE void for_each_in_tile(order &tiles, const Nest &loops, Body &&body) {
-    constexpr unsigned usual = GPUPP_ORDER_BLOCK, per_thread = Tile / usual;
-    constexpr unsigned run = per_thread < Variant::unroll ? per_thread : Variant::unroll;
-    const unsigned thread = thread_in_block(), threads = threads_per_block();
-    if (run > 1 && tiles.length == Tile && threads == usual) {
-        const detail::space<mapping<level::global, axes::all>, Nest> space{loops};
-        GPUPP_NO_UNROLL
-        for (unsigned item = thread; item < Tile; item += run * usual) {
-            GPUPP_UNROLL
-            for (unsigned nth = 0; nth < run; nth++) {
-                tiles.item = item + nth * usual;
-                space.template run<Variant>({tiles.first + item, 0, 0}, 0, nth * usual, body);
+// Runs the phases for each tile that this block draws. Those of a full tile are one stretch of
+// code, so a later one finds in registers what an earlier one has loaded.
+template <class Variant, unsigned Tile, class Phases>
+GPUPP_DEVICE void for_each_tile(order &tiles, Phases &&phases) {
+    while (tiles.next_tile()) {
+        if constexpr (Variant::unroll > 1) {
+            if (tiles.length == Tile && threads_per_block() == GPUPP_ORDER_BLOCK) {
+                phases(detail::tile_kind<true>{});
+                continue;
             }
         }
-        return;
+        phases(detail::tile_kind<false>{});
     }
-    GPUPP_NO_UNROLL
-    for (tiles.item = thread; tiles.item < tiles.length; tiles.item += threads)
-        detail::run_nth(loops, tiles.first + tiles.item, body);
+}
+
+// Runs a phase for this thread's iterations of the tile: body(counters...).
+template <class Variant, unsigned Tile, class Kind, class Nest, class Body>
+GPUPP_DEVICE void for_each_in_tile(Kind, order &tiles, const Nest &loops, Body &&body) {
+    const unsigned thread = thread_in_block();
+    if constexpr (Kind::is_full) {
+        const detail::space<mapping<level::global, axes::all>, Nest> space{loops};
+        GPUPP_UNROLL
+        for (unsigned nth = 0; nth < Tile; nth += GPUPP_ORDER_BLOCK) {
+            tiles.item = thread + nth;
+            tiles.slot = order::slot_of(thread) + order::slot_of(nth);
+            space.template run<Variant>({tiles.first + thread, 0, 0}, 0, nth, body);
+        }
+    } else {
+        GPUPP_NO_UNROLL
+        for (tiles.item = thread; tiles.item < tiles.length; tiles.item += threads_per_block()) {
+            tiles.slot = order::slot_of(tiles.item);
+            detail::run_nth(loops, tiles.first + tiles.item, body);
+        }
+    }
 }
 
 // The same where a stray access counts only if its iteration turns out to be reached.
-template <class Variant, unsigned Tile, class Nest, class Body>
-GPUPP_DEVICE void for_each_in_tile(order &tiles, bounds &checks, const Nest &loops, Body &&body) {
+template <class Variant, unsigned Tile, class Kind, class Nest, class Body>
+GPUPP_DEVICE void for_each_in_tile(Kind kind, order &tiles, bounds &checks, const Nest &loops,
+                                   Body &&body) {
     for_each_in_tile<Variant, Tile>(
-        tiles, loops, [&](auto... arguments) -> decltype(body(arguments...)) {
+        kind, tiles, loops, [&](auto... arguments) -> decltype(body(arguments...)) {
             const auto set_aside = at_end([&] { checks.set_aside(tiles.item); });
             return body(arguments...);
         });
+}
+
+// After drop_unreached(), a tile may no longer be full.
+template <class Kind, class Phases>
+GPUPP_DEVICE void for_reached(Kind kind, const order &tiles, Phases &&phases) {
+    if constexpr (Kind::is_full)
+        if (!tiles.holds_last() && tiles.length > 0)
+            return phases(kind);
+    phases(detail::tile_kind<false>{});
+}
+
+// For a phase that only sets variables, of which the last iteration's count.
+template <class Kind, class Phase>
+GPUPP_DEVICE void for_last_reached(Kind, const order &tiles, Phase &&phase) {
+    if (tiles.holds_last())
+        phase(detail::tile_kind<false>{});
 }
 
 } // namespace gpupp

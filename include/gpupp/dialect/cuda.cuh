@@ -27,8 +27,14 @@ __device__ __forceinline__ unsigned shuffle_in_group(unsigned word, unsigned sou
 }
 __device__ __forceinline__ void barrier_in_group(unsigned lanes) { __syncwarp(group_mask(lanes)); }
 
-__device__ __forceinline__ unsigned ballot_of_32(bool condition) {
-    return __ballot_sync(~0U, condition);
+// nvcc makes twice the instructions of the same in C++.
+__device__ __forceinline__ unsigned lanes_agreeing(unsigned word, unsigned bit) {
+    unsigned lanes;
+    asm volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+                 "  vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
+                 : "=r"(lanes)
+                 : "r"(word), "r"(bit));
+    return lanes;
 }
 
 // It gives the bits of a chain of fused steps, so it waits for leave to fuse.

@@ -11,8 +11,8 @@
 //   shuffle_in_group(word, source, lanes), barrier_in_group(lanes)
 //                                among the aligned group of `lanes`, a power of two, that the
 //                                thread is in; `source` counts from that group's first lane
-//   ballot_of_32(condition)      a bit from each lane of the thread's aligned group of 32, if
-//                                has_lane_groups; else its own
+//   lanes_agreeing(word, bit)    which of the thread's aligned group of 32 have that bit as it has;
+//                                1 unless has_lane_groups
 //   fence_device(), fence_system()
 //   GPUPP_SHARED(type, name)     declares block-shared storage, uninitialised
 //   dynamic_shared()             char *, aligned to 16

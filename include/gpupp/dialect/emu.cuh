@@ -50,12 +50,12 @@ inline unsigned shuffle_in_group(unsigned word, unsigned source, unsigned lanes)
 }
 inline void barrier_in_group(unsigned lanes) { shuffle_in_group(0, 0, lanes); }
 
-inline unsigned ballot_of_32(bool condition) {
+inline unsigned lanes_agreeing(unsigned word, unsigned bit) {
     const unsigned lane = gpupp_emu_now.rank % 32;
-    unsigned bits = unsigned(condition) << lane;
+    unsigned bits = word & bit ? 1U << lane : 0;
     for (unsigned distance = 1; distance < 32; distance *= 2)
         bits |= shuffle_in_group(bits, lane ^ distance, 32);
-    return bits;
+    return word & bit ? bits : ~bits;
 }
 
 inline void let_others_run() { gpupp_emu_yield(); }

@@ -27,8 +27,9 @@ __device__ __forceinline__ unsigned shuffle_in_group(unsigned word, unsigned sou
                                                      unsigned lanes) {
     return __shfl(word, source, lanes);
 }
-__device__ __forceinline__ unsigned ballot_of_32(bool condition) {
-    return unsigned(__ballot(condition) >> (__lane_id() & 32));
+__device__ __forceinline__ unsigned lanes_agreeing(unsigned word, unsigned bit) {
+    const unsigned set = unsigned(__ballot(word & bit) >> (__lane_id() & 32));
+    return word & bit ? set : ~set;
 }
 
 // A wavefront's lanes run in step.

@@ -63,7 +63,7 @@ inline unsigned shuffle_down(unsigned word, unsigned, unsigned) { return word; }
 
 inline unsigned shuffle_in_group(unsigned word, unsigned, unsigned) { return word; }
 inline void barrier_in_group(unsigned) {}
-inline unsigned ballot_of_32(bool condition) { return condition; }
+inline unsigned lanes_agreeing(unsigned, unsigned) { return 1; }
 
 inline void let_others_run() {}
 inline void fence_device() {

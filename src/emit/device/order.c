@@ -103,19 +103,52 @@ static void emit_phase(Generator *generator, Text *out, Stmt *code, const String
     const bool is_last = code->phase == idioms->phases,
                doubts = launch_doubts_strays(generator->launch);
     emit_lambda(generator, out,
-                arena_printf(generator->arena, "gpupp::for_each_in_tile<Variant, %s>(gpupp_order%s",
-                             own_name(generator, "tile"), doubts ? ", gpupp_bounds" : ""),
+                arena_printf(generator->arena,
+                             "gpupp::for_each_in_tile<Variant, %s>(%s, gpupp_order%s",
+                             own_name(generator, "tile"), own_name(generator, "kind"),
+                             doubts ? ", gpupp_bounds" : ""),
                 code, is_last ? at_last : NULL);
+    if (code->phase == idioms->leaving_phase)
+        text_line(out, "gpupp_order.announce_leaver();");
     VEC_EACH (carried, idioms->carried)
         if (carried->phase == code->phase)
-            text_line(out, "%s.join<%lld>();", carried->name,
-                      (long long)idioms_widest_step(idioms));
+            text_line(out, "%s.join<%lld>(%s);", carried->name,
+                      (long long)idioms_widest_step(idioms), own_name(generator, "kind"));
     if (!is_last && !has_scan_after(idioms, code->phase))
         text_line(out, "gpupp_order.wait_for_earlier();");
-    if (code->phase == idioms->leaving_phase)
-        text_line(out, "gpupp_order.drop_unreached();");
-    if (is_last && doubts)
-        text_line(out, "gpupp_bounds.report(gpupp_windows, gpupp_order.length);");
+}
+
+/* Then only the last iteration's variables show that it has run. */
+static bool has_no_trace(Generator *generator, Stmt *code) {
+    const Nest *nest = generator->nest->nest;
+    const Effects effects = stmt_effects(generator->calls, code);
+    const Uses uses = uses_of(generator->arena, generator->calls, code, NULL);
+    VEC_EACH (variable, nest->variables)
+        if (variable->role != ROLE_TEMPORARY && variable->role != ROLE_VALUE &&
+            variable->role != ROLE_COUNTER &&
+            uses_has(&uses, variable->symbol, variable->role == ROLE_MEMORY ? ASSIGNED : MENTIONED))
+            return false;
+    return code->phase == nest->idioms->phases && !effects.writes_memory && !effects.uses_atomics &&
+           !effects.prints && !effects.stops;
+}
+
+/* Those from that statement of the body on. */
+static void emit_phases(Generator *generator, Text *out, Stmt *const *code,
+                        const StringVec *at_last) {
+    const Idioms *idioms = generator->nest->nest->idioms;
+    const char *kind = own_name(generator, "kind");
+    emit_phase(generator, out, *code, at_last);
+    if ((*code)->phase == idioms->phases)
+        return;
+    if ((*code)->phase != idioms->leaving_phase) {
+        emit_phases(generator, out, code + 1, at_last);
+        return;
+    }
+    text_line(out, "gpupp_order.drop_unreached();");
+    text_open(out, "gpupp::for_%s(%s, gpupp_order, [&](auto %s)",
+              has_no_trace(generator, code[1]) ? "last_reached" : "reached", kind, kind);
+    emit_phases(generator, out, code + 1, at_last);
+    text_close(out, ");");
 }
 
 void emit_ordered_iterations(Generator *generator, Text *out, const StringVec *at_last) {
@@ -129,11 +162,13 @@ void emit_ordered_iterations(Generator *generator, Text *out, const StringVec *a
     text_line(out, "constexpr unsigned %s = %u;", own_name(generator, "tile"), idioms->tile);
     emit_order(generator, out, idioms, own_name(generator, "tile"));
     emit_shared_values(generator, out, idioms);
-    text_open(out, "while (gpupp_order.next_tile())");
-    VEC_EACH (code, nest->body->block)
-        if ((*code)->phase)
-            emit_phase(generator, out, *code, at_last);
-    text_close(out, "");
+    text_open(out, "gpupp::for_each_tile<Variant, %s>(gpupp_order, [&](auto %s)",
+              own_name(generator, "tile"), own_name(generator, "kind"));
+    emit_phases(generator, out, nest->body->block.items + nest->body->block.count - idioms->phases,
+                at_last);
+    if (launch_doubts_strays(generator->launch))
+        text_line(out, "gpupp_bounds.report(gpupp_windows, gpupp_order.length);");
+    text_close(out, ");");
 }
 
 void emit_stepped_loop(Generator *generator, Text *out, Stmt *loop) {
