@@ -132,6 +132,7 @@ bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_s
     if (!data)
         return decline(site, reason);
 
+    data->layout.may_stray = site->order.words > 0;
     const char *obstacle = obstacle_to_rewrite(site, request, &data->layout);
     if (obstacle)
         return decline_dependent(site, data, obstacle);

@@ -54,9 +54,30 @@ Stmt *assigning(const Rewriter *rewriter, Symbol *symbol, Expr *value) {
     return stmt_assigning(rewriter->arena, target, value);
 }
 
+typedef struct {
+    const Symbol *from;
+    Symbol *to;
+} Renaming;
+
+static bool rename_symbol(Expr *expr, void *context) {
+    const Renaming *renaming = context;
+    if (expr->kind == EXPR_SYMBOL && expr->symbol == renaming->from) {
+        expr->symbol = renaming->to;
+        expr->type = renaming->to->type;
+    }
+    return true;
+}
+
+/* A variable takes over each use as it is, so that those stay apart for the analyses. */
 void replace_symbol(const Rewriter *rewriter, Stmt *stmt, Expr *expr, Symbol *symbol,
                     const Expr *with) {
-    replace_all(rewriter->arena, stmt, expr, name_of(rewriter, symbol), with);
+    if (with->kind != EXPR_SYMBOL) {
+        replace_all(rewriter->arena, stmt, expr, name_of(rewriter, symbol), with);
+        return;
+    }
+    const Walker walker = {.expr = rename_symbol, .context = &(Renaming){symbol, with->symbol}};
+    walk_stmt(&walker, stmt);
+    walk_expr(&walker, expr);
 }
 
 void add_at_start(const Rewriter *rewriter, Stmt *stmt) {

@@ -143,12 +143,22 @@ static Choice choose_for_idiom(const Chooser *chooser, Attempt rewritten) {
     if (!ordered.fault && !idioms_keep_order(idioms_of(&rewritten)))
         return offering(rewritten, OFFER_IF_RIGHT, ordered);
     rewritten = ordered.fault ? rewritten : ordered;
-    return idioms_of(&rewritten)->needs_many_iterations
-               ? offering(rewritten, OFFER_IF_LONG, attempt_in_order(chooser))
+    const Attempt in_order =
+        idioms_of(&rewritten)->needs_many_iterations ? attempt_in_order(chooser) : no_attempt;
+    /* What a short call is left to must not decline it as well. */
+    return !in_order.fault && in_order.launch.nest->arrangement->hazards.count == 0
+               ? offering(rewritten, OFFER_IF_LONG, in_order)
                : only(rewritten);
 }
 
+/* Rewriting makes a gpu_loop a plain one, which must not pass for having mended it. */
+static bool has_gpu_loop(const Chooser *chooser) {
+    return stmt_effects(chooser->compiler->calls, chooser->parsed->stmt).has_gpu_loop;
+}
+
 static Choice improve(const Chooser *chooser, Attempt plain) {
+    if (has_gpu_loop(chooser))
+        return only(plain);
     const Doubts doubts = doubts_of(&plain);
     if (doubts.is_unproved || doubts.has_fixed_atomic) {
         const Attempt rewritten = attempt_idioms(chooser, (Idioms){0});
@@ -169,17 +179,26 @@ static Choice improve(const Chooser *chooser, Attempt plain) {
 
 static Choice rescue(const Chooser *chooser, Attempt plain) {
     const Attempt rewritten = attempt_idioms(chooser, (Idioms){0});
+    if (has_gpu_loop(chooser))
+        return only(!rewritten.fault &&
+                            (plain.fault == FAULT_OF_FORM || idioms_of(&rewritten)->notes.count > 0)
+                        ? rewritten
+                        : plain);
     if (is_proved(&rewritten))
         return choose_for_idiom(chooser, rewritten);
     const Attempt in_order = attempt_in_order(chooser);
-    const Attempt wavefront =
-        in_order.fault || serial_nest_is_slow(chooser->compiler->arena, in_order.launch.nest)
-            ? attempt_wavefront(chooser)
-            : no_attempt;
+    const bool needs_wavefront =
+        chooser->parsed->directive->depth > 1
+            ? plain.fault == FAULT_OF_MEMORY && attempt_with(chooser, (Idioms){.depth = 1}).fault
+            : in_order.fault || serial_nest_is_slow(chooser->compiler->arena, in_order.launch.nest);
+    const Attempt wavefront = needs_wavefront ? attempt_wavefront(chooser) : no_attempt;
     if (!wavefront.fault || !in_order.fault)
         return only(wavefront.fault ? in_order : wavefront);
     /* Its errors are about what is left once all else has been mended. */
-    return only(!rewritten.fault || plain.fault != FAULT_OF_MEMORY ? rewritten : plain);
+    const bool says_more = plain.fault != FAULT_OF_MEMORY &&
+                           (rewritten.fault != FAULT_OF_VARIABLES || plain.fault == FAULT_OF_FORM ||
+                            diags_error_count(rewritten.diags) < diags_error_count(plain.diags));
+    return only(!rewritten.fault || says_more ? rewritten : plain);
 }
 
 Choice choose_way(Compiler *compiler, const PipelineOptions *options, const Nest *parsed) {

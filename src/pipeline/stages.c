@@ -45,7 +45,7 @@ static const Stage stages[] = {
     {"roles", assign_roles, .analyses = {check_backend_support}, .fault = FAULT_OF_VARIABLES},
     {"hoist", .pass = hoist_members},
     {"scratch", .pass = privatise_scratch},
-    {"phases", .pass = split_into_phases, .fault = FAULT_OF_VARIABLES},
+    {"phases", .pass = split_into_phases, .fault = FAULT_OF_ORDER},
     {"wavefront", .pass = line_up_steps},
     {"dependence", .analyses = {trace_launch, check_pointers, analyze_dependence},
      .fault = FAULT_OF_MEMORY},
@@ -95,7 +95,8 @@ static size_t errors_with(const Compiler *compiler, const Nest *given, const Imp
     while (stage->pass != name_clause_targets)
         stage++;
     for (; stage->pass != assign_roles; stage++)
-        if (stage->pass != start_carried_values && !run_stage(&trial, &(PipelineOptions){0}, stage, &launch))
+        if (stage->pass != start_carried_values &&
+            !run_stage(&trial, &(PipelineOptions){0}, stage, &launch))
             return SIZE_MAX;
     assign_roles(&trial, launch.nest);
     return diags_error_count(trial.diags);

@@ -8,6 +8,7 @@ typedef enum {
     FAULT_NONE,
     FAULT_OF_FORM,      /* its header, or a jump out of it */
     FAULT_OF_VARIABLES, /* one is carried from iteration to iteration */
+    FAULT_OF_ORDER,     /* and no scan can carry it */
     FAULT_OF_MEMORY,    /* iterations meet there */
     FAULT_OTHER,
 } Fault;

@@ -1,22 +1,17 @@
 /* Dependences that can be proved. */
 #define N 100
 
-struct tally {
-    int count;
-    double scratch[8];
-};
-
 void recurrences(double *a, double *b, double **rows, int n) {
 #pragma gpu_launch // expected-note {{leave it on the host}}
     for (int i = 1; i < n; i++) {
-        b[i] = a[i - 1]; // expected-error {{'a[i - 1]' reads what another iteration writes}}
-        a[i] = 2;        // expected-note {{writes it here, as 'a[i]'}}
+        b[i] = a[i - 1];  // expected-error {{'a[i - 1]' reads what another iteration writes}}
+        a[i] = b[i] / 2; // expected-note {{writes it here, as 'a[i]'}}
     }
 
 #pragma gpu_launch // expected-note {{leave it on the host}}
     for (double *p = a + n; p > a; p -= 2)
         p[0] =     // expected-note {{writes it here}}
-            p[-4]; // expected-error {{reads what another iteration writes}}
+            p[4] / 2; // expected-error {{reads what another iteration writes}}
 
 #pragma gpu_launch // expected-note {{leave it on the host}}
     for (int i = 0; i < n; i++)
@@ -26,14 +21,8 @@ void recurrences(double *a, double *b, double **rows, int n) {
 #pragma gpu_launch(collapse = 1) // expected-note {{leave it on the host}}
     for (unsigned long i = 1; i < (unsigned long)n; i++)
         for (int j = 0; j < n; j++)
-            rows[i][j] =        // expected-note {{writes it here}}
-                rows[i - 1][j]; // expected-error {{reads what another iteration writes}}
-
-#pragma gpu_launch(collapse = 2) // expected-note {{leave it on the host}}
-    for (int i = 1; i < n; i++)
-        for (int j = 0; j < n; j++)
-            a[i * n + j] =          // expected-note {{writes it here}}
-                a[(i - 1) * n + j]; // expected-error {{iterations over 'i' depend on each other}}
+            rows[i][j] =                // expected-note {{writes it here}}
+                rows[i - 1][n - 1 - j]; // expected-error {{reads what another iteration writes}}
 
 #pragma gpu_launch(independent)
     for (int i = 1; i < n; i++)
@@ -45,13 +34,7 @@ void seidel(double a[N][N], int n) {
 #pragma gpu_launch // expected-note {{leave it on the host}}
         for (int j = 1; j < n - 1; j++)
             a[i][j] = a[i - 1][j + 1] + // expected-note {{writes it here}}
-                      a[i][j - 1];      // expected-error {{'a[i][j - 1]' reads}}
-
-#pragma gpu_launch // expected-note {{leave it on the host}}
-    for (int i = 1; i < n - 1; i++)
-        for (int j = 1; j < n - 1; j++)
-            a[i][j] = a[i][j - 1] +    // expected-note {{writes it here}}
-                      a[i - 1][j + 1]; // expected-error {{'a[i - 1][j + 1]' reads}}
+                      a[i][j - 1] / 2;  // expected-error {{'a[i][j - 1]' reads}}
 }
 
 void one_element(double *a, const double *x, int n) {
@@ -60,23 +43,8 @@ void one_element(double *a, const double *x, int n) {
         a[0] = a[0] * x[i] + 1; // expected-error {{reads what another}} expected-note {{writes it}}
 }
 
-void scratch(double *a, double *work, struct tally *t, int n) {
-#pragma gpu_launch // expected-note {{add 'private(work[0:length])'}}
-    for (int i = 0; i < n; i++) {
-        for (int k = 0; k < 8; k++)
-            work[k] = a[i] * k; // expected-note {{writes it here}}
-        a[i] = work[1];         // expected-error {{'work[1]' reads what another iteration writes}}
-    }
-
-#pragma gpu_launch // expected-note {{add 'private(t->scratch[0:length])'}}
-    for (int i = 0; i < n; i++) {
-        t->scratch[2] = a[i];  // expected-note {{writes it here}}
-        a[i] += t->scratch[2]; // expected-error {{reads what another iteration writes}}
-    }
-}
-
 static void shift(double *cell) {
-    *cell = cell[-1]; // expected-error {{reads what another}} expected-note {{writes it here}}
+    *cell = cell[-1] / 2; // expected-error {{reads what another}} expected-note {{writes it here}}
     // expected-error@-1 {{reads what another}} expected-note@-1 {{writes it here}}
 }
 

@@ -17,7 +17,7 @@ void f(int n, int *a, int s) {
 #if 0
 #pragma gpu_launch(never read)
 #endif
-#pragma gpu_launch // expected-note {{}}
+#pragma gpu_launch(independent) // expected-note {{}}
     for (int i = 0; i < n; i++)
         break; // expected-error {{break}}
 }

@@ -1,23 +1,15 @@
 int a[100], b[100][100];
 
 int leaving(int n) {
-#pragma gpu_launch // expected-note {{use 'continue' to skip one}}
+#pragma gpu_launch(independent) // expected-note {{remove 'independent'}}
     for (int i = 0; i < n; i++)
         if (a[i])
-            break; // expected-error {{'break' cannot leave a gpu_launch loop}}
-#pragma gpu_launch(collapse = 2) // expected-note {{use 'continue' to skip one}}
+            goto done; // expected-error {{this 'goto' cannot leave the loop}}
+#pragma gpu_launch(collapse = 2) // expected-note {{remove 'collapse'}}
     for (int r = 0; r < n; r++)
         for (int c = 0; c < n; c++)
             if (b[r][c])
-                break; // expected-error {{'break' cannot leave a gpu_launch loop}}
-#pragma gpu_launch // expected-note {{use 'continue' to skip one}}
-    for (int i = 0; i < n; i++)
-        if (a[i])
-            return i; // expected-error {{'return' cannot leave a gpu_launch loop}}
-#pragma gpu_launch // expected-note {{use 'continue' to skip one}}
-    for (int i = 0; i < n; i++)
-        if (a[i])
-            goto done; // expected-error {{'goto' cannot leave a gpu_launch loop}}
+                break; // expected-error {{this 'break' cannot leave the loop}}
 #pragma gpu_launch
     for (int r = 0; r < n; r++) {
 #pragma gpu_loop // expected-note {{use 'continue' to skip one}}

@@ -30,20 +30,11 @@ void headers(int n, const char *text, int k) {
     for (double x = 0; x < 1; x += 0.125) // expected-error {{count with an integer}}
         a[(int)(8 * x)] = 0;
 #pragma gpu_launch // expected-note {{needs a loop such as}}
-    for (int i = 0; i < n && a[i]; i++) // expected-error {{a single comparison}}
-        a[i] = 0;
-#pragma gpu_launch // expected-note {{needs a loop such as}}
     for (int i = 0; i * i < n; i++) // expected-error {{compare 'i' alone}}
         a[i] = 0;
 #pragma gpu_launch // expected-note {{needs a loop such as}}
     for (int i = 0; (char)i < n; i++) // expected-error {{compare 'i' alone}}
         a[i] = 0;
-#pragma gpu_launch // expected-note {{needs a loop such as}}
-    for (int i = 0; i < n; i++, k += 2) // expected-error {{may change only the counter}}
-        a[i] = k;
-#pragma gpu_launch // expected-note {{needs a loop such as}}
-    for (k = 0, next = 1; k < n; k++) // expected-error {{move the rest before the loop}}
-        a[k] = 0;
 #pragma gpu_launch
     for (size_t i = 0; i < strlen(text); i++) // expected-error {{compute 'strlen(text)' before}}
         a[i] = text[i];

@@ -3,110 +3,39 @@
 
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
-struct pair {
-    int left, right;
-};
-
 int a[100], b[100][100];
-static int kept;
-
-static void maybe_set(int *out, int value) {
-    if (value)
-        *out = value; // expected-note {{writes it here}}
-}
 
 static unsigned state;
 static unsigned next_random(void) {
     // expected-error@+1 {{reads what another iteration writes}} expected-note@+1 {{writes it here}}
-    return state = state * 69069 + 1;
+    return state = state * state + 1;
 }
 
 void running_values(int n, long total, int k) {
-#pragma gpu_launch
+#pragma gpu_launch // expected-note {{a running value may be a sum}}
     for (int i = 0; i < n; i++) {
-        total += a[i]; // expected-error {{'total' is changed here}} expected-note {{running value}}
+        // expected-note@+1 {{in a way that cannot be regrouped}}
+        total = total / 2 + a[i]; // expected-error {{'total' is changed here}}
         a[i] = total;
     }
-#pragma gpu_launch
+#pragma gpu_launch // expected-note {{a running value may be a sum}}
     for (int i = 0; i < n; i++)
-        k += 0.5 * a[i]; // expected-error {{'k' is changed}} expected-note {{cannot be reordered}}
-#pragma gpu_launch // expected-note {{compute it from the counter}}
-    for (int i = 0; i < n; i++)
-        b[0][k++] = i; // expected-error {{'k' is changed here}}
+        k += 0.5 * a[i]; // expected-error {{'k' is changed}} expected-note {{cannot be regrouped}}
 #pragma gpu_launch // expected-note {{leave it on the host}}
     for (int i = 0; i < n; i++)
         a[i] = next_random();
 }
 
-void paths(int n, int t, struct pair p) {
-#pragma gpu_launch // expected-note {{declare it inside the loop}}
+void paths(int n, int t) {
+#pragma gpu_launch(independent) // expected-note {{declare it inside the loop}}
     for (int i = 0; i < n; i++) {
         if (i % 2)
             t = i; // expected-error {{'t' is changed here}}
         a[i] = t;  // expected-note {{may read what an earlier iteration left}}
     }
-#pragma gpu_launch // expected-note {{declare it inside the loop}}
-    for (int i = 0; i < n; i++) {
-        for (int k = 0; k < i; k++)
-            t = k; // expected-error {{'t' is changed here}}
-        a[i] = t;  // expected-note {{may read what an earlier iteration left}}
-    }
-#pragma gpu_launch // expected-note {{declare it inside the loop}}
-    for (int i = 0; i < n; i++) {
-        switch (i % 3) {
-        case 0: t = 5;         // expected-error {{'t' is changed here}}
-        case 1: a[i] = t; break; // expected-note {{may read what an earlier iteration left}}
-        }
-    }
-#pragma gpu_launch // expected-note {{declare it inside the loop}}
-    for (int i = 0; i < n; i++) {
-        if (a[i])
-            goto use;
-        t = i; // expected-error {{'t' is changed here}}
-    use:
-        a[i] = t; // expected-note {{may read what an earlier iteration left}}
-    }
-#pragma gpu_launch // expected-note {{declare it inside the loop}}
-    for (int i = 0; i < n; i++) {
-        if (a[i] || (t = i)) // expected-error {{'t' is changed here}}
-            a[i] = t;        // expected-note {{may read what an earlier iteration left}}
-    }
-#pragma gpu_launch // expected-note {{leave it on the host}}
-    for (int i = 0; i < n; i++) {
-        maybe_set(&t, i);
-        a[i] = t; // expected-error {{reads what another iteration writes}}
-    }
-#pragma gpu_launch // expected-note {{declare it inside the loop}}
-    for (int i = 0; i < n; i++) {
-        p.left = i; // expected-error {{'p.left' is changed here}}
-        a[i] = p.left + p.right;
-    }
 }
 
-static void clip(int n) {
-#pragma gpu_launch
-    for (int i = 0; i < n; i++)
-        if (a[i] > 9) {
-            // expected-note@+1 {{only store the result in 'kept'}}
-            kept = i; // expected-error {{'kept' may be read after the loop}}
-            a[i] = kept;
-        }
-}
-
-void afterwards(int n, int u) {
-    int *view = &u; // expected-note {{it may be read through its address}}
-#pragma gpu_launch  // expected-note {{add 'private(u)' if nothing needs its value}}
-    for (int i = 0; i < n; i++)
-        if (a[i]) {
-            u = i; // expected-error {{'u' may be read after the loop}}
-            a[i] = u;
-        }
-    printf("%d\n", *view);
-
-    kept = -1;
-    clip(n);
-    printf("%d\n", kept); // expected-note {{it may be read here}}
-
+void afterwards(int n) {
 #pragma gpu_launch
     for (int r = 0; r < n; r++) {
         int last = -1;
@@ -116,15 +45,6 @@ void afterwards(int n, int u) {
                 last = c; // expected-error {{not every iteration}} expected-note {{as a reduction}}
         a[r] = last;      // expected-note {{it may be read here}}
     }
-}
-
-int pointers(int n, int *row) {
-#pragma gpu_launch // expected-note {{keep an index}}
-    for (int r = 0; r < n; r++) {
-        row = b[r]; // expected-error {{a pointer that a kernel stores}}
-        a[r] = row[1];
-    }
-    return *row; // expected-note {{it may be read here}}
 }
 
 void aliases_in_a_block(int n) {

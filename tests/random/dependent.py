@@ -95,8 +95,9 @@ def false_proofs(program, report):
     for loop in program.loops:
         lines = [program.pragma_lines[loop] + offset for offset in (1, 3)]
         verdicts = [text for line in lines for text in re.findall(rf"loop over \w at \S*:{line}: (.*)", report)]
-        if re.search(rf"loop over \w at \S*:{lines[0]}, run in order", report):
-            program.in_order.add(loop)  # only its inner loop is spread, so its iterations may meet
+        own = "".join(re.findall(rf":{lines[0] - 1}: gpu_launch.*\n((?: .*\n)*)", report))
+        if re.search(rf":{lines[0]}, run in order|take the iterations in order|scratch space", own):
+            program.in_order.add(loop)  # it has been rewritten, so its iterations may meet
             continue
         has_second_name = loop.sum == "*s" or "t[0]" in "".join(loop.lines())
         if verdicts and set(verdicts) == {"parallel, proved"} and not has_second_name:

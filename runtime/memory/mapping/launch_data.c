@@ -177,10 +177,11 @@ static long int_sized(long number) {
     return number < -INT_MAX ? -INT_MAX : number > INT_MAX ? INT_MAX + 1L : number;
 }
 
-static gpupp_window window_of(const Need *need, uintptr_t shift) {
+static gpupp_window window_of(const Layout *layout, const Need *need, uintptr_t shift) {
     Range touched = need_touched(need);
     /* A sanitizer that checks bounds is left to it, since it shows the statement. */
-    if (need->is_unbounded || gpupp_device_if_started()->limits.checks_bounds)
+    if (need->is_unbounded ||
+        (gpupp_device_if_started()->limits.checks_bounds && !layout->may_stray))
         return (gpupp_window){need->name, 0,        ADDRESS_LIMIT, shift,
                               -INT_MAX,   UINT_MAX, ADDRESS_LIMIT, 0};
     if (range_is_empty(touched))
@@ -210,7 +211,7 @@ static bool store_device_pointers(LaunchData *data, gpupp_array *arrays, size_t 
         uintptr_t device = need->pointer + (need->block ? need->block->shift : 0);
         memcpy(arrays[i].slot, &device, sizeof device);
         if (arrays[i].window)
-            *arrays[i].window = window_of(need, device - need->pointer);
+            *arrays[i].window = window_of(&data->layout, need, device - need->pointer);
         bits |= device;
     }
     data->arrays = arrays;

@@ -35,6 +35,7 @@ typedef struct {
     LIST(Group) groups; /* by address, the listed ones last */
     LIST(Slab *) temporaries;
     bool are_disjoint;
+    bool may_stray;      /* in iterations that a search never reaches, which is no fault */
     bool has_dead_links; /* a pointer inside the data leads nowhere */
     bool rows_repeat;    /* two stored pointers lead into one allocation, and to something that is
                             written */

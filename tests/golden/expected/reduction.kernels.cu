@@ -49,7 +49,7 @@ static gpupp_site survey_19_site = {
     .unroll = 8,
     .partial_bytes = 64,
     .result_bytes = 96,
-    .parameter_bytes = 208,
+    .parameter_bytes = 216,
     .kernels = {gpupp::kernel_handle<survey_19<gpupp::disjoint<8>>>(),
                 gpupp::kernel_handle<survey_19<gpupp::disjoint<8>>>()},
 };
