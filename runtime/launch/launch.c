@@ -3,11 +3,13 @@
 #include "base/settings.h"
 #include "launch/admission.h"
 #include "launch/kernel.h"
+#include "launch/openmp.h"
 #include "memory/coherence/listed.h"
 #include "memory/host/unseen.h"
 #include "memory/host/values.h"
 #include "memory/mapping/host_loop.h"
 #include "profile/profile.h"
+#include "shape/arithmetic.h"
 #include "shape/tuning.h"
 #include "verify/verify.h"
 
@@ -25,8 +27,13 @@ static void count_host_run(gpupp_site *site) {
 }
 
 int gpupp_offloads(gpupp_site *site, gpupp_launch *launch) {
+    if (gpupp_is_in_team()) {
+        launch->data_may_stay = false; /* past a barrier, others would miss it */
+        launch->clauses.stays_on_host |= (site->traits & GPUPP_SHARED_BY_TEAM) != 0;
+    }
     if (site->traits & GPUPP_TIME_LOOP &&
-        (!gpupp_device_if_started() || gpupp_settings()->profile || gpupp_settings()->verify))
+        (!gpupp_device_if_started() || launch->clauses.stays_on_host || gpupp_settings()->profile ||
+         gpupp_settings()->verify))
         return false;
     gpupp_site_state(site);
     gpupp_listed_settle(EVERYTHING, site->place);
@@ -129,11 +136,20 @@ static bool has_too_few(const gpupp_site *site, const gpupp_request *request) {
     return site->traits & GPUPP_NEEDS_MANY && request->iterations < TUNED_FEWEST_LONE_ITERATIONS;
 }
 
+static bool is_quicker_on_host(const gpupp_site *site, const gpupp_request *request) {
+    const bool has_teams = site->kernels[GPUPP_TEAMED].entry;
+    const uint64_t work = times(request->iterations, has_teams ? request->longest_loop : 1);
+    return site->traits & GPUPP_MAY_BE_SHORT && gpupp_settings()->offload == OFFLOAD_AUTO &&
+           work > 0 && work < TUNED_SHORT_LOOP_ITERATIONS &&
+           gpupp_data_is_on_host(request->arrays, request->array_count);
+}
+
 /* Returns whether the device has run it, or there was nothing to run. */
 static bool run_loop(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
     const Device *device = gpupp_device_if_started();
     if (launch->clauses.stays_on_host || has_too_few(site, request) ||
-        !gpupp_admit_rounding(site) || !gpupp_site_load(site)) {
+        is_quicker_on_host(site, request) || !gpupp_admit_rounding(site) ||
+        !gpupp_site_load(site)) {
         run_on_host(site, launch, request);
         return false;
     }

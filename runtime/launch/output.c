@@ -15,7 +15,7 @@ static void take_records(OutputCollector *collector) {
     uint64_t next = ring->taken;
     for (uint64_t size;
          (size = __atomic_load_n(&ring->words[next % GPUPP_OUTPUT_WORDS], __ATOMIC_ACQUIRE));) {
-        for (; size > 0; size--, next++) {
+        for (size %= GPUPP_FOR_STDERR; size > 0; size--, next++) {
             LIST_ADD(collector->words, ring->words[next % GPUPP_OUTPUT_WORDS]);
             ring->words[next % GPUPP_OUTPUT_WORDS] = 0;
         }
@@ -45,11 +45,11 @@ static const char *next_text(const uint64_t **next) {
 }
 
 /* The translator has checked the format, and left only the lengths h, l and ll in it. */
-static void print_conversion(const char *format, const uint64_t **next) {
+static void print_conversion(FILE *out, const char *format, const uint64_t **next) {
     const char conversion = format[strlen(format) - 1];
     const bool has_width = strchr(format, '*');
     const int width = has_width ? (int)*(*next)++ : 0;
-#define PRINT(value) (has_width ? printf(format, width, value) : printf(format, value))
+#define PRINT(value) (has_width ? fprintf(out, format, width, value) : fprintf(out, format, value))
     if (conversion == '%' || conversion == 's') {
         PRINT(conversion == 's' ? next_text(next) : "");
         return;
@@ -66,18 +66,18 @@ static void print_conversion(const char *format, const uint64_t **next) {
         PRINT((int)value.bits);
 }
 
-static void print_call(char *format) {
+static void print_call(FILE *out, char *format) {
     const uint64_t *next = (const uint64_t *)format;
     next_text(&next);
     for (char *rest = format; *rest;) {
         char *start = strchrnul(rest, '%');
-        fwrite(rest, 1, (size_t)(start - rest), stdout);
+        fwrite(rest, 1, (size_t)(start - rest), out);
         if (!*start)
             break;
         rest = start + 1 + strspn(start + 1, "-+ #0123456789.*hl") + 1;
         const char following = *rest;
         *rest = '\0';
-        print_conversion(start, &next);
+        print_conversion(out, start, &next);
         *rest = following;
     }
 }
@@ -88,10 +88,11 @@ bool gpupp_output_print(OutputCollector *collector) {
     uint64_t *words = collector->words.items;
     bool is_whole = true;
     flockfile(stdout);
-    for (size_t at = 0; at < collector->words.count; at += words[at]) {
-        is_whole &= words[at] > 1;
-        if (words[at] > 1)
-            print_call((char *)&words[at + 1]);
+    for (size_t at = 0, size; at < collector->words.count; at += size) {
+        size = words[at] % GPUPP_FOR_STDERR;
+        is_whole &= size > 1;
+        if (size > 1)
+            print_call(words[at] & GPUPP_FOR_STDERR ? stderr : stdout, (char *)&words[at + 1]);
     }
     funlockfile(stdout);
     free(words);

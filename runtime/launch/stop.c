@@ -21,6 +21,7 @@ static void fill_in(const gpupp_stop_report *report, char *message, size_t capac
 void gpupp_obey_stop(const KernelRun *run, BackendStatus status) {
     gpupp_stop_report report = run->mailbox->replies->report;
     report.text[sizeof report.text - 1] = '\0';
+    fflush(stdout); /* as the kernel may have asked */
     if (report.kind == GPUPP_ASSERT_FAILED)
         fprintf(stderr, "%s: %s\n", program_invocation_short_name, report.text);
     if (report.kind == GPUPP_ASSERT_FAILED || report.kind == GPUPP_ABORTED)

@@ -54,6 +54,8 @@ enum {
     TUNED_WAITING_BLOCKS = 4,
     /* With fewer iterations than this, spreading the loops inside them is quicker. */
     TUNED_FEWEST_LONE_ITERATIONS = 4096,
+    /* The host runs so many light ones in the time of a launch and its two copies. */
+    TUNED_SHORT_LOOP_ITERATIONS = 16384,
     /* Beside a longer loop, the cost of a launch hardly shows. */
     TUNED_LONGEST_FUSED_LOOP = 1 << 19,
 

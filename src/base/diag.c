@@ -56,6 +56,15 @@ void diags_replay(const Diags *deferred, Diags *to) {
                                               : diag_note)(to, line->place, "%s", line->message);
 }
 
+const char *diags_first_error(const Diags *deferred, Place *place) {
+    VEC_EACH (line, deferred->all)
+        if (line->severity == SEVERITY_ERROR) {
+            *place = line->place;
+            return line->message;
+        }
+    return NULL;
+}
+
 void diags_ignore_warnings(Diags *diags) { diags->ignores_warnings = true; }
 
 size_t diags_error_count(const Diags *diags) { return diags->error_count; }

@@ -12,6 +12,8 @@ Diags *diags_new(Arena *arena, FILE *stream, bool colour, bool warnings_are_erro
 /* Keeps what it is told, for diags_replay. */
 Diags *diags_deferred(Arena *arena);
 void diags_replay(const Diags *deferred, Diags *to);
+/* The first error among those, or NULL. */
+const char *diags_first_error(const Diags *deferred, Place *place);
 void diags_ignore_warnings(Diags *diags);
 size_t diags_error_count(const Diags *diags);
 

@@ -18,6 +18,8 @@ void check_exits(Compiler *compiler, Launch *launch);
 /* Whatever the launch or its callees hold that no kernel can. */
 void check_reachable_code(Compiler *compiler, Launch *launch);
 
+/* Whether it reaches something that the other files of a link may define. This reports nothing. */
+bool needs_other_files(Compiler *compiler, const Nest *launch);
 /* Code that reads the errno or the exception flags which the serial loop would have left. */
 void check_side_effects(Compiler *compiler, Launch *launch);
 

@@ -75,7 +75,7 @@ static void inspect_static(Inspector *inspector, const Symbol *symbol, Place pla
         where = arena_printf(inspector->compiler->arena, "'%s'", symbol->owner->name);
     else if (symbol->owner && uses_has(inspector->launch, symbol, DECLARED))
         where = "the loop";
-    else if (symbol->unit != inspector->compiler->unit->file)
+    else if (!unit_reaches(inspector->compiler->unit, symbol->unit))
         where = symbol->unit->path;
     if (!where)
         return;
@@ -104,12 +104,14 @@ static const char *library_advice(const char *name) {
     static const struct {
         const char *names, *advice;
     } table[] = {
-        {"fprintf fputs fputc putc perror", "; use printf"},
-        {"fflush", "; drop it, since a kernel's output is written when it ends"},
+        {"fprintf fputs fputc putc fflush",
+         "; it can write only to 'stdout' and 'stderr', by those names"},
+        {"perror fwrite", "; use fprintf"},
         {"malloc calloc realloc free aligned_alloc alloca",
-         "; allocate before the loop, and name scratch space in 'private(w[0:n])'"},
-        {"rand random rand_r drand48 erand48 lrand48 srand srand48",
-         "; use a generator of your own, seeded from the counter"},
+         "; scratch space from malloc or calloc needs a size whose limit is known before the loop, "
+         "and a free in the same iteration"},
+        {"rand random drand48 lrand48 mrand48 srand srand48",
+         "; use rand_r or erand48, with a seed of the iteration's own"},
         {"omp_get_thread_num omp_get_num_threads",
          "; <gpupp.h> has gpupp_thread_id and gpupp_thread_count"},
     };
@@ -125,7 +127,8 @@ static void inspect_print(Inspector *inspector, const Expr *call) {
         add_fault(inspector, call->place, "%s", problem);
     else if (call != inspector->discarded)
         add_fault(inspector, call->place, "a kernel cannot use the result of '%s'",
-                  call->call.function->name);
+                  is_one_of(call->call.function->name, "gpupp_*") ? "fprintf"
+                                                                  : call->call.function->name);
 }
 
 /* Whether its arguments are worth a look too. */
@@ -139,7 +142,8 @@ static bool inspect_call(Inspector *inspector, const Expr *call) {
     }
     if (!callee) {
         add_fault(inspector, call->place,
-                  "a kernel cannot call through the pointer '%s'; call the function by name",
+                  "'%s' leads to no visible function that a kernel can call; name the file that "
+                  "defines those with '--with FILE.c', or link with gpupp-cc",
                   expr_describe(inspector->compiler->arena, call->call.pointer));
     } else if (!callee->body && callee->is_library) {
         add_fault(inspector, call->place, "a kernel cannot call '%s', whose body is not visible%s",
@@ -234,7 +238,8 @@ static bool inspect_expr(Expr *expr, void *context) {
     case EXPR_SYMBOL: inspect_symbol(inspector, expr); break;
     case EXPR_FUNCTION:
         add_fault(inspector, expr->place,
-                  "a kernel cannot take the address of the function '%s'; call it by name",
+                  "a kernel cannot take the address of '%s', which is static in another file; call "
+                  "it by name, or link with gpupp-cc",
                   expr->function->name);
         break;
     case EXPR_MEMBER: inspect_member(inspector, expr); break;
@@ -256,19 +261,18 @@ static void inspect_declaration(Inspector *inspector, const Symbol *symbol) {
                   symbol->name);
     if (symbol->type->kind == TYPE_ARRAY && symbol->type->extent && !inspector->launch)
         add_fault(inspector, symbol->place,
-                  "a function that a kernel calls cannot declare the variable-length array '%s'; "
-                  "give it a constant size, or declare it in the loop and pass it in",
+                  "the variable-length array '%s' is in a function that cannot be written out in "
+                  "the loop; call that in a statement of its own, with no return inside its loops, "
+                  "or give the array a constant size",
                   symbol->name);
 }
 
 static bool inspect_directive(Inspector *inspector, const Directive *directive) {
     if (!directive_changes_host_code(directive->kind))
         return true;
-    add_fault(inspector, directive->place, "a kernel cannot reach a %s directive%s",
-              directive_name(directive->kind),
-              directive->kind != DIRECTIVE_LAUNCH ? "; move it outside the launch"
-              : inspector->launch ? "; use 'collapse' or 'gpu_loop' for an inner loop"
-                                  : "; launch either the outer loop or this one");
+    add_fault(inspector, directive->place,
+              "a kernel cannot reach a %s directive; move it outside the launch",
+              directive_name(directive->kind));
     return false;
 }
 

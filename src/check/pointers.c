@@ -6,7 +6,7 @@
 static void note_launch(Diags *diags, const Nest *launch, Place place) {
     const Place start = launch->directive->place;
     const Span span = launch->stmt->span;
-    if (place.file != start.file || place.offset < span.begin || place.offset >= span.end)
+    if (!place_is_in(place, start.file) || place.offset < span.begin || place.offset >= span.end)
         diag_note(diags, start, "reached from this gpu_launch");
 }
 

@@ -55,9 +55,9 @@ static void report_new(const Compiler *compiler, Faults faults, const Reached *r
     }
 }
 
-/* It reads the parsed loop, in which the accessors of a header are still calls. */
+/* It reads an early tree, in which the accessors of a header are still calls. */
 void check_reachable_code(Compiler *compiler, Launch *launch) {
-    const Stmt *origin = launch->nest->origin;
+    const Stmt *origin = launch->nest->prepared;
     const Effects effects = stmt_effects(compiler->calls, origin->directive.body);
     const ReachedVec callees =
         functions_reached(compiler->calls, &effects.calls, may_have_fault, compiler);

@@ -5,6 +5,7 @@
 #include "ir/format.h"
 #include "ir/library.h"
 #include "ir/walk.h"
+#include <string.h>
 
 typedef enum {
     FEATURE_RECURSION,
@@ -12,6 +13,7 @@ typedef enum {
     FEATURE_PRINTED_WIDTH,
     FEATURE_PRINTED_STRING,
     FEATURE_WIDE_INTEGER,
+    FEATURE_STDERR,
     FEATURE_COUNT
 } Feature;
 
@@ -20,7 +22,8 @@ static const struct {
     const char *name, *way_out;
 } features[FEATURE_COUNT] = {
     [FEATURE_RECURSION] = {1U << BACKEND_SYCL, "recursion", "rewrite the function with a loop"},
-    [FEATURE_STOPPING] = {1U << BACKEND_SYCL, "exit, abort or assert in a kernel",
+    [FEATURE_STOPPING] = {1U << BACKEND_SYCL,
+                          "exit, abort or assert in a kernel, nor a call through a pointer",
                           "record the failure with reduce(||:failed) and stop after the loop; "
                           "-DNDEBUG removes an assert"},
     [FEATURE_PRINTED_WIDTH] = {1U << BACKEND_SYCL, "'*' in the format of a kernel's printf",
@@ -28,6 +31,7 @@ static const struct {
     [FEATURE_PRINTED_STRING] = {1U << BACKEND_SYCL,
                                 "printing a string other than a literal in a kernel",
                                 "print its characters with %c, or print it after the loop"},
+    [FEATURE_STDERR] = {1U << BACKEND_SYCL, "writing to stderr in a kernel", "use printf"},
     [FEATURE_WIDE_INTEGER] = {1U << BACKEND_SYCL, "__int128", "use a 64-bit type"},
 };
 
@@ -68,6 +72,8 @@ static bool check_expr(Expr *expr, void *context) {
         report(search, FEATURE_WIDE_INTEGER, expr);
     if (library && library->kind == LIBRARY_STOP)
         report(search, FEATURE_STOPPING, expr);
+    else if (library && strcmp(library->name, "gpupp_print_error") == 0)
+        report(search, FEATURE_STDERR, expr);
     else if (library && library->kind == LIBRARY_PRINT)
         check_format(search, expr);
     else if (callee && !library && search->visiting &&

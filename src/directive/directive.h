@@ -69,6 +69,9 @@ typedef struct {
     Fit fit;
 } Mapping;
 
+/* Who put it there. Any but a written one is taken away again if its loop cannot be launched. */
+typedef enum { BY_USER, BY_OPENMP, BY_OUTER_LOOP, BY_SUGGESTION } Author;
+
 typedef struct {
     DirectiveKind kind;
     Place place;      /* on the pragma's first line */
@@ -80,6 +83,7 @@ typedef struct {
     Schedule schedule;
     Mapping mapping;
     bool independent;
+    Author author;
     VEC(DataItem) data;
     VEC(ReduceItem) reductions;
     VEC(Section) privates;

@@ -19,8 +19,10 @@ typedef struct {
 
 /* The first match counts. Names without a value are matched by is_one_of. */
 static const OptionGroup groups[] = {
-    {"--backend --dump --with --gpu-arch --host-cc --host-flag", ARG_OWN, VALUE_EQUALS},
-    {"--check --report --keep --line-markers --guards-only --help --version", ARG_OWN, VALUE_NONE},
+    {"--backend --dump --with --gpu-arch --host-cc --host-flag --members", ARG_OWN, VALUE_EQUALS},
+    {"--check --report --keep --line-markers --suggest --openmp-loops --plain --separate --for-cc "
+     "--may-await-link --help --version",
+     ARG_OWN, VALUE_NONE},
     {"-c -S -E -M -MM -fsyntax-only -###", ARG_STAGE, VALUE_NONE},
     {"-MD -MMD -MP -MG -Wp,-M*", ARG_DEPENDENCY, VALUE_NONE},
     {"-MF -MT -MQ -MJ", ARG_DEPENDENCY, VALUE_JOINED},

@@ -1,5 +1,6 @@
 #include "driver/host.h"
 
+#include "directive/openmp.h"
 #include "driver/files.h"
 #include "driver/words.h"
 
@@ -109,6 +110,17 @@ const char *find_directive(const char *preprocessed) {
             return line;
     }
     return NULL;
+}
+
+bool has_loops_to_launch(const Invocation *run, const char *preprocessed) {
+    static const char pragma[] = "#pragma ";
+    for (const char *at = preprocessed;
+         last_option(&run->arguments, "--openmp-loops") && (at = strstr(at, pragma));) {
+        at += strlen(pragma);
+        if (openmp_read(arena_strndup(run->arena, at, strcspn(at, "\n"))) & OPENMP_SHARES_LOOP)
+            return true;
+    }
+    return find_directive(preprocessed);
 }
 
 bool next_line_marker(Arena *arena, const char **rest, LineMarker *marker) {

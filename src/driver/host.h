@@ -36,6 +36,8 @@ HostView host_view(const Invocation *run, const Source *source, bool is_limited)
 
 /* The first pragma in preprocessed text that is gpupp's, or a misspelling of one; or NULL. */
 const char *find_directive(const char *preprocessed);
+/* Whether it has one of those, or under --openmp-loops one of OpenMP's. */
+bool has_loops_to_launch(const Invocation *run, const char *preprocessed);
 
 /* A line such as: # 12 "lib/config.h" 1 */
 typedef struct {

@@ -106,6 +106,17 @@ bool read_invocation(Arena *arena, Program program, int count, char **words, Inv
     return true;
 }
 
+bool read_stored_invocation(const Invocation *own, Program program, const StringVec *words,
+                            Invocation *run) {
+    *run = *own;
+    run->diags = diags_new(own->arena, NULL, false, false);
+    run->arguments = parse_arguments(own->arena, run->diags, program, words);
+    run->host_compiler = (StringVec){0};
+    choose_host_compiler(run, program);
+    choose_backend(run);
+    return !diags_error_count(run->diags);
+}
+
 int exit_status(const Invocation *run) {
     return diags_error_count(run->diags) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

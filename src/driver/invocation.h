@@ -21,5 +21,9 @@ typedef struct {
 /* False after reporting wrong usage. */
 bool read_invocation(Arena *arena, Program program, int count, char **words, Invocation *run);
 
+/* The same for a command of the same program that was stored, without its name. */
+bool read_stored_invocation(const Invocation *own, Program program, const StringVec *words,
+                            Invocation *run);
+
 /* The usual exit status: 0, or 1 once an error was reported. */
 int exit_status(const Invocation *run);

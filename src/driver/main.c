@@ -20,6 +20,9 @@ static const char help[] =
     "  -o DIR          write to DIR, not to the current folder\n"
     "  --check         only look for errors\n"
     "  --report        print how each loop is mapped and what it copies\n"
+    "  --suggest        print a patch that marks the loops worth launching\n"
+    "  --openmp-loops   take each OpenMP loop for a gpu_launch\n"
+    "  --plain          write kernels that use nothing from gpupp's headers\n"
     "  --dump=STAGE    print each launch as C after a stage; --dump=help lists them\n"
     "  --backend=NAME  cuda (the default), emu (runs on the CPU), hip or sycl\n"
     "  --with OTHER.c  let kernels call the functions of OTHER.c\n"
@@ -35,7 +38,8 @@ static const char help[] =
 static void check_option(const Invocation *run, const CommandArgument *option) {
     if (option->role == ARG_UNKNOWN)
         diag_error(run->diags, NO_PLACE, "unknown option '%s'", option->name);
-    else if (option->role == ARG_STAGE || is_one_of(option->name, "--keep --gpu-arch -l"))
+    else if (option->role == ARG_STAGE ||
+             is_one_of(option->name, "--keep --gpu-arch --separate -l"))
         diag_error(run->diags, NO_PLACE, "'%s' is an option of gpupp-cc; gpupp only translates",
                    option->name);
 }
@@ -47,7 +51,8 @@ static void check_input(const Invocation *run, const CommandArgument *input, Map
                    "'%s' is not named like a C file; if it is one, put '-x c' before it", path);
     const char *stem = path_stem(run->arena, path);
     const char *other = map_get_string(by_stem, stem);
-    if (other && !same_file(other, path) && !last_option(&run->arguments, "--check --dump"))
+    if (other && !same_file(other, path) &&
+        !last_option(&run->arguments, "--check --dump --suggest"))
         diag_error(run->diags, NO_PLACE,
                    "'%s' and '%s' would both give '%s.host.c'; translate them one at a time, each "
                    "with its own -o folder",
@@ -73,7 +78,10 @@ static bool check_usage(const Invocation *run) {
         else
             check_option(run, argument);
     }
-    if (!by_stem.count && !diags_error_count(run->diags))
+    const bool lists_inputs =
+        last_option(&run->arguments, "--members") ||
+        (last_option(&run->arguments, "--suggest") && last_option(&run->arguments, "-p"));
+    if (!by_stem.count && !lists_inputs && !diags_error_count(run->diags))
         diag_error(run->diags, NO_PLACE, "no input file");
     return !diags_error_count(run->diags);
 }

@@ -58,8 +58,8 @@ static pid_t start(Arena *arena, Diags *diags, const Command *command, int outpu
     VEC_PUSH(arena, words, NULL);
     apply_limits(command);
     int input = command->input ? open(command->input, O_RDONLY | O_CLOEXEC) : INHERITED;
-    if (redirect(input, STDIN_FILENO) && redirect(output, STDOUT_FILENO) &&
-        redirect(errors, STDERR_FILENO))
+    if ((!command->folder || chdir(command->folder) == 0) && redirect(input, STDIN_FILENO) &&
+        redirect(output, STDOUT_FILENO) && redirect(errors, STDERR_FILENO))
         execvp(words.items[0], (char *const *)words.items);
     diag_error(diags, NO_PLACE, "cannot run '%s': %s", words.items[0], strerror(errno));
     _exit(EXIT_FAILURE);

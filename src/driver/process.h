@@ -8,7 +8,8 @@
 
 typedef struct {
     StringVec words;
-    const char *input; /* a file to be its standard input, or NULL */
+    const char *folder; /* to run in, or NULL */
+    const char *input;  /* a file to be its standard input, or NULL */
     /* If not 0, it is stopped when its output or its memory grows beyond these. */
     size_t most_output_bytes, most_memory_bytes;
 } Command;

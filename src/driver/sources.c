@@ -1,5 +1,6 @@
 #include "driver/sources.h"
 
+#include "base/folder.h"
 #include "driver/files.h"
 #include "driver/meaning.h"
 #include "driver/words.h"
@@ -90,12 +91,13 @@ static StringVec parser_flags(const Invocation *run, const Source *source, const
     return flags;
 }
 
-static void add_source(const Invocation *run, Sources *all, const char *path, bool is_translated) {
+static void add_source(const Invocation *run, Sources *all, const char *path, bool is_translated,
+                       const char *folder) {
     Source source;
     if (!check_readable(run, path) || !describe_source(run, path, &source))
         return;
     VEC_EACH (other, all->sources)
-        if (same_file(other->path, path))
+        if (!folder && same_file(other->path, path))
             return;
     if (is_translated && !front_check_macros(run->arena, run->diags, path, NULL))
         return;
@@ -112,26 +114,64 @@ static void add_source(const Invocation *run, Sources *all, const char *path, bo
                    path, LARGEST_VIEW_MIB);
     if (is_translated && !view.text && !all->host_messages)
         all->host_messages = view.messages;
-    if (is_translated &&
-        (!view.text || find_directive(view.text) || last_option(&run->arguments, "--guards-only")))
+    if (is_translated && (!view.text || has_loops_to_launch(run, view.text) || folder))
         refuse_flags(run, &source);
+    if (folder && diags_error_count(run->diags) > 0)
+        return;
+    VEC_PUSH(run->arena, all->output_folders, last_value(&run->arguments, "-o --output"));
     VEC_PUSH(run->arena, all->sources, source);
     VEC_PUSH(run->arena, all->inputs,
              (Input){.path = source.path,
                      .flags = parser_flags(run, &source, &view),
                      .is_translated = is_translated,
                      .host_view = view.text,
-                     .dialect = dialect_of(&source.arguments)});
-    all->translated_count += is_translated;
+                     .dialect = dialect_of(&source.arguments),
+                     .folder = folder,
+                     .is_linked = folder,
+                     .launches_openmp_loops = last_option(&run->arguments, "--openmp-loops"),
+                     .is_searched = last_option(&run->arguments, "--suggest"),
+                     .is_optional = last_option(&run->arguments, "--for-cc") && view.text &&
+                                    !find_directive(view.text)});
+}
+
+static void add_sources(const Invocation *run, Sources *all, const char *folder) {
+    VEC_EACH (argument, run->arguments)
+        if (argument->role == ARG_INPUT)
+            add_source(run, all, argument->value, true, folder);
+    const char *database = last_value(&run->arguments, "-p");
+    const StringVec listed = database && all->inputs.count == 0 && !diags_error_count(run->diags)
+                                 ? front_list_database(run->arena, run->diags, database)
+                                 : (StringVec){0};
+    VEC_EACH (path, listed)
+        add_source(run, all, *path, true, folder);
+    VEC_EACH (argument, run->arguments)
+        if (argument->role == ARG_OWN && strcmp(argument->name, "--with") == 0)
+            add_source(run, all, argument->value, false, folder);
+}
+
+/* One that cannot be read is left out, which gpupp-cc notices if it matters. */
+static void add_member(const Invocation *run, Sources *all, const char *line) {
+    StringVec words = split_words(run->arena, line);
+    if (words.count == 0)
+        return;
+    const char *folder = words.items[0];
+    Invocation member;
+    const int before = enter_folder(folder);
+    if (read_stored_invocation(run, PROGRAM_GPUPP,
+                               &(StringVec){words.items + 1, words.count - 1, 0}, &member))
+        add_sources(&member, all, folder);
+    leave_folder(before);
 }
 
 Sources gather_sources(const Invocation *run) {
     Sources all = {0};
-    VEC_EACH (argument, run->arguments)
-        if (argument->role == ARG_INPUT)
-            add_source(run, &all, argument->value, true);
-    VEC_EACH (argument, run->arguments)
-        if (argument->role == ARG_OWN && strcmp(argument->name, "--with") == 0)
-            add_source(run, &all, argument->value, false);
+    const char *list = last_value(&run->arguments, "--members");
+    Text text = text_new(run->arena);
+    if (!list)
+        add_sources(run, &all, NULL);
+    else if (load_file(run->diags, list, &text))
+        for (const char *line = text_string(&text); line < text.bytes + text.size;
+             line += strlen(line) + 1)
+            add_member(run, &all, line);
     return all;
 }

@@ -1,92 +1,102 @@
 #include "driver/translate.h"
 
 #include "driver/files.h"
+#include "driver/passes.h"
+#include "driver/patch.h"
 #include "driver/sources.h"
 #include "driver/words.h"
 #include "pipeline/pipeline.h"
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     const Invocation *run;
     Sources sources;
-    Arena *parsed; /* holds what the front end makes */
-    VEC(Outputs)
-    outputs; /* one per translated source, unless there are errors or under --check or --dump */
+    Arena *parsed;    /* holds what the front end makes */
+    NewFileVec files; /* none after an error, or under --check, --dump or --suggest */
 } Translation;
 
-static const char *output_path(const Invocation *run, const char *source, const char *suffix) {
-    const char *name = arena_printf(run->arena, "%s%s", path_stem(run->arena, source), suffix);
-    return path_join(run->arena, last_value(&run->arguments, "-o --output"), name);
+static const char *output_path(const Translation *translation, size_t source, const char *suffix) {
+    Arena *arena = translation->run->arena;
+    const char *name = arena_printf(
+        arena, "%s%s", path_stem(arena, translation->sources.sources.items[source].path), suffix);
+    return path_join(arena, translation->sources.output_folders.items[source], name);
 }
 
-static bool calls_a_launch_elsewhere(const Translated *unit) {
-    VEC_EACH (guard, unit->residency.guards)
-        if (guard->kind == GUARD_FAR_CALL)
-            return true;
-    return false;
+static void print_suggestions(const Invocation *run, const Translated *unit) {
+    Text patch = text_new(run->arena);
+    PlaceVec loops = {0};
+    VEC_EACH (mark, unit->unwritten)
+        VEC_PUSH(run->arena, loops, (Place){.offset = (*mark)->span.begin});
+    write_patch(&patch, unit->plan->unit->file, loops);
+    fputs(text_string(&patch), stdout);
+    VEC_EACH (refusal, unit->refusals)
+        fprintf(stderr, "%s:%u:%u: note: the loop of line %u is left as it is: %s\n",
+                refusal->cause.file->path, refusal->cause.line, refusal->cause.column,
+                refusal->place.line, refusal->why);
 }
 
-/* For gpupp-cc, whose sources here have no directive. One that gets no host file is compiled as it
- * is, so an error in one does not hold up the others. */
-static void *write_guarded_files(void *context) {
-    const Translation *translation = context;
+static void add_file(Translation *translation, size_t source, const char *suffix, const char *bytes,
+                     size_t size) {
+    VEC_PUSH(translation->run->arena, translation->files,
+             (NewFile){output_path(translation, source, suffix), bytes, size});
+}
+
+/* A file of a link that has no directive may still have to tell the sizes of its arrays. */
+static bool needs_host_file(const Translated *unit, bool program_needs_sizes) {
+    bool is_needed = !unit->plan->unit->is_optional || unit->plan->launches.count > 0 ||
+                     unit->residency.guards.count > 0 || unit->residency.entries.count > 0;
+    VEC_EACH (symbol, unit->exports->symbols)
+        is_needed |= (*symbol)->unit == unit->plan->unit->file;
+    VEC_EACH (global, unit->plan->unit->globals)
+        is_needed |= program_needs_sizes && (*global)->is_address_taken &&
+                     (*global)->type->kind == TYPE_ARRAY;
+    return is_needed;
+}
+
+/* gpupp-cc gets only the files that it must compile, and a tally. */
+static void add_outputs(Translation *translation, size_t source, const Translated *unit,
+                        bool program_needs_sizes) {
     const Invocation *run = translation->run;
-    UnitVec units = front_parse(translation->parsed, run->diags, &translation->sources.inputs);
-    VEC_EACH (unit, units) {
-        const Translated translated =
-            *unit ? translate_unit(run->arena, run->diags, *unit,
-                                   &(PipelineOptions){.backend = run->backend})
-                  : (Translated){0};
-        if (!*unit || !calls_a_launch_elsewhere(&translated))
-            continue;
-        const Outputs outputs = emit_outputs(run->arena, &translated, false);
-        write_file(run->arena, run->diags,
-                   (NewFile){output_path(run, (*unit)->file->path, ".host.c"), outputs.host,
-                             outputs.host_size});
-    }
-    return NULL;
-}
-
-typedef VEC(Translated) TranslatedVec;
-
-static TranslatedVec translate_units(const Translation *translation, Text *dump) {
-    const Invocation *run = translation->run;
-    const UnitVec units =
-        front_parse(translation->parsed, run->diags, &translation->sources.inputs);
-    const PipelineOptions options = {.backend = run->backend,
-                                     .may_lack_directives = diags_error_count(run->diags) > 0,
-                                     .verifies = getenv("GPUPP_VERIFY_STAGES") != NULL,
-                                     .dumped_stage = last_value(&run->arguments, "--dump"),
-                                     .dump = dump};
-    const uint64_t checksum = options.verifies ? arena_checksum(translation->parsed) : 0;
-    TranslatedVec translated = {0};
-    VEC_EACH (unit, units)
-        if (*unit)
-            VEC_PUSH(run->arena, translated,
-                     translate_unit(run->arena, run->diags, *unit, &options));
-    if (options.verifies && arena_checksum(translation->parsed) != checksum)
-        diag_error(run->diags, NO_PLACE, "a fault in gpupp: a stage changed the parsed program");
-    return translated;
+    const bool is_for_cc = last_option(&run->arguments, "--for-cc");
+    const Outputs outputs =
+        emit_outputs(run->arena, unit, last_option(&run->arguments, "--line-markers"));
+    if (!is_for_cc || needs_host_file(unit, program_needs_sizes))
+        add_file(translation, source, ".host.c", outputs.host, outputs.host_size);
+    if (!is_for_cc || unit->plan->launches.count > 0 || unit->plan->host_directives.count > 0)
+        add_file(translation, source, ".kernels.cu", outputs.kernels, outputs.kernels_size);
+    size_t launched = 0;
+    VEC_EACH (mark, unit->unwritten)
+        launched += (*mark)->directive.directive->author == BY_OPENMP;
+    const char *tally = arena_printf(run->arena, "%zu %zu %d\n", launched, unit->refusals.count,
+                                     unit->plan->awaits_link);
+    if (is_for_cc)
+        add_file(translation, source, ".tally", tally, strlen(tally));
 }
 
 static void *run_phases(void *context) {
     Translation *translation = context;
     const Invocation *run = translation->run;
-    Arena *arena = run->arena;
-    Text dump = text_new(arena);
-    const TranslatedVec units = translate_units(translation, &dump);
+    Text dump = text_new(run->arena);
+    const TranslatedVec units =
+        translate_inputs(run, translation->parsed, &translation->sources.inputs, &dump);
     fputs(text_string(&dump), stdout);
-    if (diags_error_count(run->diags))
-        return NULL;
-
-    bool line_markers = last_option(&run->arguments, "--line-markers");
-    VEC_EACH (unit, units) {
+    bool needs_sizes = false;
+    VEC_EACH (unit, units)
+        needs_sizes |= unit->plan && unit->plan->needs_allocation_sizes &&
+                       last_option(&run->arguments, "--members");
+    for (size_t i = 0; i < units.count && !diags_error_count(run->diags); i++) {
+        const Translated *unit = &units.items[i];
+        if (!unit->plan)
+            continue;
         if (last_option(&run->arguments, "--report"))
-            fputs(emit_report(arena, unit), stdout);
-        if (!last_option(&run->arguments, "--check --dump"))
-            VEC_PUSH(arena, translation->outputs, emit_outputs(arena, unit, line_markers));
+            fputs(emit_report(run->arena, unit), stdout);
+        if (last_option(&run->arguments, "--suggest"))
+            print_suggestions(run, unit);
+        else if (!last_option(&run->arguments, "--check --dump"))
+            add_outputs(translation, i, unit, needs_sizes);
     }
     return NULL;
 }
@@ -108,54 +118,42 @@ static void run_on_large_stack(void *(*work)(void *), void *context) {
     work(context);
 }
 
-static void add_file(Arena *arena, NewFileVec *files, const char *path, const Text *text) {
-    VEC_PUSH(arena, *files, (NewFile){path, text_string(text), text->size});
-}
-
 /* Any source may lend functions to any other, so every output depends on them all. */
-static void add_dependency_files(const Translation *translation, NewFileVec *files) {
+static void add_dependency_files(Translation *translation) {
     const Invocation *run = translation->run;
     const SourceVec *sources = &translation->sources.sources;
     const char *common_path = last_value(&run->arguments, "-MF");
     Text common = text_new(run->arena);
-    for (size_t i = 0; i < translation->sources.translated_count; i++) {
-        const char *source = sources->items[i].path;
+    for (size_t i = 0; i < sources->count && translation->sources.inputs.items[i].is_translated;
+         i++) {
         StringVec targets = {0};
-        ADD_WORDS(run->arena, &targets, output_path(run, source, ".host.c"),
-                  output_path(run, source, ".kernels.cu"));
+        ADD_WORDS(run->arena, &targets, output_path(translation, i, ".host.c"),
+                  output_path(translation, i, ".kernels.cu"));
         Text own = text_new(run->arena);
         add_dependency_rules(run, sources, &targets, common_path ? &common : &own);
         if (!common_path)
-            add_file(run->arena, files, output_path(run, source, ".d"), &own);
+            add_file(translation, i, ".d", text_string(&own), own.size);
     }
     if (common_path)
-        add_file(run->arena, files, common_path, &common);
+        VEC_PUSH(run->arena, translation->files,
+                 (NewFile){common_path, text_string(&common), common.size});
 }
 
-static void write_outputs(const Translation *translation) {
+static void write_outputs(Translation *translation) {
     const Invocation *run = translation->run;
-    NewFileVec files = {0};
-    for (size_t i = 0; i < translation->outputs.count; i++) {
-        const char *source = translation->sources.sources.items[i].path;
-        const Outputs *outputs = &translation->outputs.items[i];
-        VEC_PUSH(run->arena, files,
-                 (NewFile){output_path(run, source, ".host.c"), outputs->host, outputs->host_size});
-        VEC_PUSH(run->arena, files,
-                 (NewFile){output_path(run, source, ".kernels.cu"), outputs->kernels,
-                           outputs->kernels_size});
-    }
     if (last_option(&run->arguments, "-MD -MMD"))
-        add_dependency_files(translation, &files);
-
-    VEC_EACH (file, files)
+        add_dependency_files(translation);
+    VEC_EACH (file, translation->files)
         VEC_EACH (source, translation->sources.sources)
             if (same_file(file->path, source->path))
                 diag_error(run->diags, NO_PLACE,
                            "the output '%s' would replace an input; choose another folder with -o",
                            file->path);
-    const char *folder = last_value(&run->arguments, "-o --output");
-    if (!diags_error_count(run->diags) && (!folder || make_folder(run->arena, run->diags, folder)))
-        write_files(run->arena, run->diags, &files);
+    VEC_EACH (folder, translation->sources.output_folders)
+        if (*folder && !diags_error_count(run->diags))
+            make_folder(run->arena, run->diags, *folder);
+    if (!diags_error_count(run->diags))
+        write_files(run->arena, run->diags, &translation->files);
 }
 
 int translate(const Invocation *run) {
@@ -166,15 +164,13 @@ int translate(const Invocation *run) {
         return exit_status(run);
     translation.parsed = arena_new();
 
-    run_on_large_stack(last_option(&run->arguments, "--guards-only") ? write_guarded_files
-                                                                     : run_phases,
-                       &translation);
+    run_on_large_stack(run_phases, &translation);
     if (!diags_error_count(run->diags) && translation.sources.host_messages) {
         fputs(translation.sources.host_messages, stderr);
         diag_error(run->diags, NO_PLACE, "the C compiler '%s' cannot preprocess the input",
                    run->host_compiler.items[0]);
     }
-    if (!diags_error_count(run->diags) && translation.outputs.count)
+    if (!diags_error_count(run->diags) && translation.files.count)
         write_outputs(&translation);
     arena_free(translation.parsed);
     return exit_status(run);

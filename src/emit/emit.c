@@ -5,7 +5,7 @@
 
 Outputs emit_outputs(Arena *arena, const Translated *unit, bool line_markers) {
     KernelsFile kernels = emit_kernels_file(arena, unit->plan, &unit->residency, line_markers);
-    Text host = emit_host_file(arena, unit->plan, &unit->residency, &kernels);
+    Text host = emit_host_file(arena, unit->plan, &unit->residency, &kernels, unit->exports);
     return (Outputs){
         .host = text_string(&host),
         .host_size = host.size,

@@ -72,9 +72,8 @@ static void add_return(Arena *arena, Trips *trips, const Guard *frame) {
     const Function *function = frame->function;
     if (function->is_static && !function->is_address_taken)
         return;
-    const char *caller = strcmp(function->name, "main") == 0
-                             ? ""
-                             : ", to a caller that gpupp cannot see or that uses a pointer";
+    const char *caller =
+        strcmp(function->name, "main") == 0 ? "" : ", to a caller that gpupp cannot see";
     VEC_PUSH(arena, *trips,
              (Trip){frame->place,
                     arena_printf(arena, "the return from '%s'%s", function->name, caller)});
@@ -121,8 +120,11 @@ static void report_launch(Text *out, Calls *calls, const Residency *residency,
     Arena *arena = out->arena;
     const Nest *nest = launch->outer.nest;
     text_line(out, "%s: %s in %s, kernel %s", place_text(arena, nest->directive->place),
-              nest->host_loop ? "host loop around launches" : "gpu_launch", nest->function->name,
-              launch->name);
+              nest->host_loop                            ? "host loop around launches"
+              : nest->directive->author == BY_OPENMP     ? "OpenMP loop"
+              : nest->directive->author == BY_OUTER_LOOP ? "loop inside a serial gpu_launch"
+                                                         : "gpu_launch",
+              nest->function->name, launch->name);
     out->depth++;
     if (launch->offer)
         text_line(out, "used %s; else the next one is",
@@ -163,6 +165,9 @@ const char *emit_report(Arena *arena, const Translated *unit) {
     Text out = text_new(arena);
     VEC_EACH (launch, unit->plan->launches)
         report_launch(&out, unit->plan->calls, &unit->residency, *launch);
+    VEC_EACH (refusal, unit->refusals)
+        text_line(&out, "%s: OpenMP loop, not launched: %s: %s", place_text(arena, refusal->place),
+                  place_text(arena, refusal->cause), refusal->why);
     report_residency(&out, unit);
     return text_string(&out);
 }

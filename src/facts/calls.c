@@ -207,6 +207,23 @@ bool expr_is_pure(Calls *calls, Expr *expr) { return leaves_no_trace(calls, expr
 
 bool expr_is_repeatable(Calls *calls, Expr *expr) { return leaves_no_trace(calls, expr, true); }
 
+static bool may_pass_as(const Type *given, const Type *wanted) {
+    if (given->kind != TYPE_POINTER || wanted->kind != TYPE_POINTER)
+        return type_same(given, wanted);
+    return given->target->kind == TYPE_VOID || wanted->target->kind == TYPE_VOID ||
+           may_pass_as(given->target, wanted->target);
+}
+
+bool call_may_lead_to(const Expr *call, const Function *function) {
+    bool fits = !function->is_variadic &&
+                function->parameters.count == call->call.arguments.count &&
+                may_pass_as(function->result, call->type);
+    for (size_t i = 0; fits && i < function->parameters.count; i++)
+        fits =
+            may_pass_as(call->call.arguments.items[i]->type, function->parameters.items[i]->type);
+    return fits;
+}
+
 ReachedVec functions_reached(Calls *calls, const ExprVec *first, FunctionTest *admits,
                              void *context) {
     ReachedVec all = {0};

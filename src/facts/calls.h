@@ -40,6 +40,9 @@ bool expr_is_repeatable(Calls *calls, Expr *expr);
 /* Whether the generated file defines this constant itself, so that it is never copied. */
 bool symbol_is_embedded(const Symbol *symbol);
 
+/* Whether their types allow a call through a pointer to be one of this function. */
+bool call_may_lead_to(const Expr *call, const Function *function);
+
 /* A function, and a shortest chain of calls that leads to it. */
 typedef struct Reached {
     Function *function;

@@ -19,7 +19,8 @@ typedef struct {
     bool *reads_library_state; /* by LibraryState */
 
     /* By function, so that a callee is looked at once however many launches reach it. */
-    Map inspected, lowered, checked;
+    Map prepared, inspected, lowered, checked;
+    Map dispatchers, address_symbols; /* see outline/dispatch.h */
 } Compiler;
 
 /* Whether another launch of the same loop follows, for the calls that this one declines. */

@@ -89,6 +89,9 @@ typedef struct Nest {
 
     Idioms *idioms; /* NULL unless they are being tried; each try has its own */
 
+    /* calls: the tree as it was then */
+    const Stmt *prepared;
+
     /* headers: these point into the tree. Headers and preludes are pure. */
     VEC(LoopForm) loops; /* outermost first */
     Stmt *body;          /* of the innermost loop */

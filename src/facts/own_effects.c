@@ -30,7 +30,7 @@ bool symbol_is_embedded(const Symbol *symbol) {
         return false;
     if (symbol->storage == STORAGE_EXTERNAL && type->size > LARGEST_EMBEDDED_EXTERNAL)
         return false;
-    if (!type_is_scalar(type) && !type_holds_pointer(type))
+    if (!type_is_scalar(type) && !type_holds_address(type))
         return true;
     return !expr_find(symbol->constant_initializer, may_be_address, NULL);
 }

@@ -116,3 +116,12 @@ static bool tidy_block(Stmt *stmt, void *arena) {
 }
 
 void tidy_blocks(Arena *arena, Stmt *code) { tidy_block(code, arena); }
+
+bool is_constant_test(Arena *arena, const Expr *test, bool *holds) {
+    Expr *folded = expr_clone(arena, test);
+    fold_const_variables(folded);
+    int64_t value = 0;
+    const bool is_constant = folded && expr_constant(folded, &value);
+    *holds = value != 0;
+    return is_constant;
+}

@@ -14,6 +14,8 @@ bool retarget_jumps(Stmt *code, const Stmt *from, Stmt *to);
 
 /* Puts in the values of the const integers that are known. */
 void fold_const_variables(Expr *expr);
+/* Whether a condition would then be a constant. It stays as it is. */
+bool is_constant_test(Arena *arena, const Expr *test, bool *holds);
 
 /* Leaves out empty statements, variables that nothing names, and braces that end no scope. */
 void tidy_blocks(Arena *arena, Stmt *code);

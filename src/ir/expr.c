@@ -30,6 +30,16 @@ Expr *expr_integer(Arena *arena, const Type *type, int64_t value, Place place) {
     return expr;
 }
 
+Expr *expr_string(Arena *arena, const char *text, Place place) {
+    Type *array = ARENA_NEW(arena, Type);
+    const int64_t length = (int64_t)strlen(text) + 1;
+    *array = (Type){TYPE_ARRAY, .size = length, .align = 1, .target = &type_char, .length = length};
+    Expr *string = expr_new(arena, EXPR_STRING, array, place);
+    string->string.bytes = text;
+    string->string.size = strlen(text);
+    return expr_convert(arena, type_decayed(arena, array), string);
+}
+
 Expr *expr_symbol(Arena *arena, Symbol *symbol, Place place) {
     Expr *expr = expr_new(arena, EXPR_SYMBOL, symbol->type, place);
     expr->symbol = symbol;

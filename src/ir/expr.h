@@ -8,6 +8,7 @@ bool symbol_is_static(const Symbol *symbol); /* of static storage duration, what
 
 Expr *expr_new(Arena *arena, ExprKind kind, const Type *type, Place place);
 Expr *expr_integer(Arena *arena, const Type *type, int64_t value, Place place);
+Expr *expr_string(Arena *arena, const char *text, Place place); /* decayed */
 Expr *expr_symbol(Arena *arena, Symbol *symbol, Place place);
 Expr *expr_unary(Arena *arena, UnaryOp op, const Type *type, Expr *operand);
 Expr *expr_binary(Arena *arena, BinaryOp op, const Type *type, Expr *left, Expr *right);

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/dialect.h"
+#include "base/map.h"
 #include "directive/directive.h"
 #include "ir/type.h"
 
@@ -46,8 +47,9 @@ struct Symbol {
     const char *stands_for; /* what messages call a symbol that has replaced an expression */
     const Symbol *original; /* what it is a copy of, at any remove; or NULL */
     /* Of those that a pass has made. */
-    bool is_snapshot; /* it holds what something was before the launch */
-    bool is_lasting;  /* the host needs its last value, at `host_text` */
+    const Function *addressed; /* it is a global that holds the host's address of this */
+    bool is_snapshot;          /* it holds what something was before the launch */
+    bool is_lasting;           /* the host needs its last value, at `host_text` */
 };
 
 /* The objects of a kernel whose methods a pass may call. */
@@ -308,13 +310,30 @@ struct Stmt {
     };
 };
 
+/* What the files of one run share. */
+typedef struct {
+    VEC(Function *) addressed; /* the functions that a pointer may lead to */
+    Map linked; /* by SourceFile: the units of one link, each of which may be changed for another */
+} Surroundings;
+
 /* One .c file. Its functions may call those of the other files of the run. */
 typedef struct {
     const SourceFile *file;
     VEC(Function *) functions; /* defined in the file itself, in order */
     SymbolVec globals;         /* file-scope variables that it defines or declares for its code */
     uint64_t fingerprint;      /* of its path, its text, and the -D and -U flags */
-    bool uses_openmp;
+    const Surroundings *surroundings;
+    bool uses_openmp, launches_openmp_loops;
+    bool is_optional; /* it has no directive */
+    bool reads_alike; /* to libclang and to the host compiler */
+    PlaceVec hidden;  /* directives that are in a header or a macro */
     Dialect dialect;
     VEC(const Record *) records; /* lowered ones that have a tag or a name at its file scope */
 } Unit;
+
+typedef VEC(Unit *) UnitVec;
+
+/* Whether the host file of `unit` can get at what is static in `home`. */
+static inline bool unit_reaches(const Unit *unit, const SourceFile *home) {
+    return home == unit->file || map_get(&unit->surroundings->linked, home);
+}

@@ -92,6 +92,9 @@ static const LibraryFunction functions[] = {
     ON_MEMORY(strcmp, LIBRARY_STRING, ARGUMENT(0) | ARGUMENT(1), 0),
     ON_MEMORY(strncmp, LIBRARY_STRING, ARGUMENT(0) | ARGUMENT(1), 0),
 
+    {"rand_r", LIBRARY_RESULTS, ARGUMENT(0), ARGUMENT(0), "gpupp::rand_r"},
+    {"gpupp_print_error", LIBRARY_PRINT, ~0U, 0, "gpupp::print_error"},
+    {"gpupp_stop_with", LIBRARY_STOP, 0, 0, "gpupp::stop_with"},
     {"printf", LIBRARY_PRINT, ~0U, 0, "printf"},
     {"puts", LIBRARY_PRINT, ARGUMENT(0), 0, "printf"},
     {"putchar", LIBRARY_PRINT, 0, 0, "printf"},
@@ -121,12 +124,17 @@ const LibraryFunction *library_function(const Function *function) {
     return function && function->is_library ? library_function_called(function->name) : NULL;
 }
 
-static Expr *helper_call(Arena *arena, Helper helper, const char *name, const Type *result,
-                         Place place) {
+Expr *library_call(Arena *arena, const char *name, const Type *result, Place place) {
     Expr *call = expr_new(arena, EXPR_CALL, result, place);
     call->call.function = ARENA_NEW(arena, Function);
-    *call->call.function =
-        (Function){.name = name, .result = result, .is_library = true, .helper = helper};
+    *call->call.function = (Function){.name = name, .result = result, .is_library = true};
+    return call;
+}
+
+static Expr *helper_call(Arena *arena, Helper helper, const char *name, const Type *result,
+                         Place place) {
+    Expr *call = library_call(arena, name, result, place);
+    call->call.function->helper = helper;
     return call;
 }
 

@@ -5,7 +5,7 @@
 
 typedef enum {
     LIBRARY_PURE,    /* depends on its arguments alone: most of libm, abs, isdigit */
-    LIBRARY_RESULTS, /* pure, but stores one whole value through each pointer: frexp, sincos */
+    LIBRARY_RESULTS, /* pure, but for one whole value at each pointer: frexp, rand_r */
     LIBRARY_MEMORY,  /* memcpy, memmove, memset, memcmp: the last argument counts the bytes */
     LIBRARY_STRING,  /* reads its pointers up to a zero: strlen, strcmp */
     LIBRARY_PRINT,   /* printf, puts, putchar */
@@ -24,6 +24,9 @@ typedef struct {
 /* NULL unless a kernel can call it as part of the library. */
 const LibraryFunction *library_function(const Function *function);
 const LibraryFunction *library_function_called(const char *name);
+
+/* A call to which arguments may be added. */
+Expr *library_call(Arena *arena, const char *name, const Type *result, Place place);
 
 /* `gpupp_watch.METHOD()` and `gpupp_bounds.METHOD()`, to which arguments may be added. */
 Expr *watch_call(Arena *arena, const char *method, const Type *result, Place place);

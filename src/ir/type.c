@@ -34,6 +34,9 @@ static const Type complex_float = {.kind = TYPE_COMPLEX,
                                    .spelling = "_Complex float",
                                    .target = &type_float};
 
+const Type type_code_address = {TYPE_INTEGER, .is_code_address = true, .size = sizeof(void *),
+                                .align = _Alignof(void *), .spelling = "unsigned long"};
+
 bool type_is_integer(const Type *type) {
     return type->kind == TYPE_INTEGER || type->kind == TYPE_BOOL;
 }
@@ -46,18 +49,22 @@ bool type_is_scalar(const Type *type) {
     return type_is_arithmetic(type) || type->kind == TYPE_POINTER;
 }
 
-bool type_holds_pointer(const Type *type) {
+static bool holds(const Type *type, bool counts_code) {
     type = type_innermost(type);
     if (type->kind != TYPE_RECORD)
-        return type->kind == TYPE_POINTER;
+        return type->kind == TYPE_POINTER || (counts_code && type->is_code_address);
     const Type *previous = NULL;
     VEC_EACH (field, type->record->fields) {
-        if (field->type != previous && type_holds_pointer(field->type))
+        if (field->type != previous && holds(field->type, counts_code))
             return true;
         previous = field->type;
     }
     return false;
 }
+
+bool type_holds_pointer(const Type *type) { return holds(type, false); }
+
+bool type_holds_address(const Type *type) { return holds(type, true); }
 
 static bool same_spelling(const Type *a, const Type *b) {
     return a->spelling == b->spelling ||
@@ -86,7 +93,6 @@ bool type_same(const Type *a, const Type *b) {
         return same_qualifiers(a->target, b->target) && type_same(a->target, b->target);
     case TYPE_ARRAY: return a->length == b->length && type_same(a->target, b->target);
     case TYPE_RECORD: return a->record == b->record;
-    case TYPE_FUNCTION:
     case TYPE_UNSUPPORTED: return same_spelling(a, b);
     }
     return false;
@@ -133,8 +139,7 @@ const Type *type_with_const(Arena *arena, const Type *type, bool is_const) {
 }
 
 const Type *type_decayed(Arena *arena, const Type *type) {
-    if (type->kind == TYPE_FUNCTION)
-        return type_pointer_to(arena, type);
+
     if (type->kind != TYPE_ARRAY)
         return type;
     return type_pointer_to(arena, type->is_const ? type_with_const(arena, type->target, true)
@@ -195,7 +200,7 @@ static const char *base_name(Arena *arena, const Type *type) {
         return type->spelling;
     if (type->kind == TYPE_COMPLEX)
         return arena_printf(arena, "_Complex %s", base_name(arena, type->target));
-    return type->kind == TYPE_FUNCTION ? "function" : "void";
+    return "void";
 }
 
 const char *type_describe(Arena *arena, const Type *type) { return type_declare(arena, type, ""); }

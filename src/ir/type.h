@@ -1,4 +1,5 @@
-/* C types with the host's layout. Enums are their integer type.
+/* C types with the host's layout. Enums are their integer type. A function, and a pointer to one,
+ * is a `type_code_address`: an integer that kernels copy and compare, and never follow.
  *
  * Variable-length arrays are flat: `int a[n][m]` is an array of n * m ints, a pointer to its rows
  * is a pointer to int, and the front end has scaled every subscript to match. */
@@ -40,7 +41,6 @@ typedef enum {
     TYPE_POINTER,
     TYPE_ARRAY,
     TYPE_RECORD,
-    TYPE_FUNCTION,
     TYPE_UNSUPPORTED, /* such as long double; it has a size, and is an error if a kernel uses it */
 } TypeKind;
 
@@ -48,6 +48,7 @@ struct Type {
     TypeKind kind;
     bool is_const, is_volatile, is_atomic;
     bool is_signed;
+    bool is_code_address;
     int64_t size, align;  /* size is -1 if it is not a constant */
     const char *spelling; /* of a basic or unsupported type: "unsigned long", "long double" */
     const char *alias;    /* the typedef name that the user wrote, or NULL */
@@ -58,12 +59,13 @@ struct Type {
 };
 
 extern const Type type_void, type_bool, type_char, type_int, type_unsigned, type_long,
-    type_unsigned_long, type_float, type_double;
+    type_unsigned_long, type_code_address, type_float, type_double;
 
 bool type_is_integer(const Type *type); /* _Bool too */
 bool type_is_arithmetic(const Type *type);
 bool type_is_scalar(const Type *type);
 bool type_holds_pointer(const Type *type);    /* itself, or in any element or member */
+bool type_holds_address(const Type *type);    /* the same, or the address of a function */
 bool type_same(const Type *a, const Type *b); /* top-level qualifiers and aliases aside */
 /* Whether every value of `from` is also a value of `to`. */
 bool type_holds_values_of(const Type *to, const Type *from);

@@ -53,3 +53,5 @@ Map functions_leading_to(Compiler *compiler, Stmt *code, FunctionTest *test, voi
     }
     return leading;
 }
+
+bool function_is_in(const Function *function, void *set) { return map_get(set, function); }

@@ -13,5 +13,7 @@ typedef struct {
 /* The set of the functions that `code` reaches, and that pass the test or lead to one that does. */
 Map functions_leading_to(Compiler *compiler, Stmt *code, FunctionTest *test, void *context);
 
+bool function_is_in(const Function *function, void *set);
+
 /* Makes `code`, which the caller owns, call edited copies of the functions that need one. */
 void rewrite_callees(Compiler *compiler, Stmt *code, const CalleeRewrite *rewrite);

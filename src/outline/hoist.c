@@ -67,7 +67,7 @@ static bool is_element_or_in_one(const Expr *lvalue) {
 static bool is_unchanged_load(const Hoister *hoister, const Expr *expr) {
     const Type *type = expr->type;
     const bool is_member = expr->kind == EXPR_MEMBER && !expr->member.field->is_bit_field;
-    const bool is_pointer = type->kind == TYPE_POINTER && type->target->kind != TYPE_FUNCTION;
+    const bool is_pointer = type->kind == TYPE_POINTER;
     /* A number in an array of structs is data, and loading it would have to wait for the device. */
     const bool is_setting = is_member && type_is_arithmetic(type) && !is_element_or_in_one(expr);
     if (!is_setting && !(is_pointer && (is_member || expr_is_indirect(expr))))

@@ -14,7 +14,8 @@ typedef struct {
     Compiler *compiler;
     Arena *arena;
     Function *owner;
-    FunctionTest *is_wanted; /* takes the compiler */
+    FunctionTest *is_wanted;
+    void *context; /* of that */
     bool keeps_identities;
     int calls;
 } Inliner;
@@ -84,7 +85,7 @@ static bool find_obstacle(Stmt *stmt, void *found) {
 
 static bool can_inline(const Function *function, void *context) {
     const Inliner *inliner = context;
-    if (!inliner->is_wanted(function, inliner->compiler) || inliner->calls >= MOST_INLINED_CALLS ||
+    if (!inliner->is_wanted(function, inliner->context) || inliner->calls >= MOST_INLINED_CALLS ||
         function->is_variadic || function->differs_on_host ||
         function_effects(inliner->compiler->calls, function)->recurses)
         return false;
@@ -180,28 +181,36 @@ static void inline_in(Inliner *inliner, Stmt **place) {
 }
 
 void inline_calls(Compiler *compiler, Function *owner, Stmt **code, FunctionTest *is_wanted) {
-    inline_in(&(Inliner){compiler, compiler->arena, owner, is_wanted, .keeps_identities = true},
-              code);
+    inline_in(
+        &(Inliner){compiler, compiler->arena, owner, is_wanted, compiler, .keeps_identities = true},
+        code);
 }
 
 static void drop_gpu_loops(Function *copy, void *compiler) {
     drop_directives(((Compiler *)compiler)->arena, copy->body, DIRECTIVE_LOOP);
 }
 
-const Nest *inline_gpu_loops(Compiler *compiler, const Nest *given) {
+Stmt *inline_in_launch(Compiler *compiler, Function *owner, Stmt *launch, const Map *wanted) {
     Arena *arena = compiler->arena;
-    if (!stmt_effects(compiler->calls, given->stmt).has_gpu_loop)
-        return given;
-    Inliner inliner = {compiler, arena, given->function, .is_wanted = has_gpu_loop};
-    Stmt *launch = stmt_clone(arena, given->stmt), **body = &launch->directive.body;
-    for (int depth = 0; depth < given->directive->depth; depth++) {
+    Stmt **body = &launch->directive.body;
+    for (int depth = 0; depth < launch->directive.directive->depth; depth++) {
         Stmt *loop = nest_between(arena, *body).loop;
         if (!loop)
-            return given;
+            return NULL;
         body = &loop->loop.body;
     }
-    inline_in(&inliner, body);
+    inline_in(&(Inliner){compiler, arena, owner, function_is_in, .context = (void *)wanted}, body);
+    return *body;
+}
+
+const Nest *inline_gpu_loops(Compiler *compiler, const Nest *given) {
+    if (!stmt_effects(compiler->calls, given->stmt).has_gpu_loop)
+        return given;
+    Stmt *launch = stmt_clone(compiler->arena, given->stmt);
+    const Map wanted = functions_leading_to(compiler, launch, has_gpu_loop, compiler);
+    if (!inline_in_launch(compiler, given->function, launch, &wanted))
+        return given;
     rewrite_callees(compiler, launch,
                     &(CalleeRewrite){has_gpu_loop, drop_gpu_loops, compiler, &(Map){0}});
-    return nest_with_tree(arena, given, launch);
+    return nest_with_tree(compiler->arena, given, launch);
 }

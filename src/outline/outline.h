@@ -6,6 +6,9 @@
 
 #include "facts/compiler.h"
 
+/* The launch and its callees call only by name, allocate nothing, and hold no other launch, as far
+ * as that can be arranged. Only the launch itself has variable-length arrays. */
+const Nest *prepare_calls(Compiler *compiler, const Nest *given);
 /* No callee holds a gpu_loop: it is the launch's own, or a plain loop. */
 const Nest *inline_gpu_loops(Compiler *compiler, const Nest *given);
 

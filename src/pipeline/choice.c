@@ -53,7 +53,7 @@ static Doubts doubts_of(const Attempt *made) {
     return doubts;
 }
 
-static bool is_proved(const Attempt *made) { return !made->fault && !doubts_of(made).is_unproved; }
+bool attempt_is_proved(const Attempt *made) { return !made->fault && !doubts_of(made).is_unproved; }
 
 static const Idioms *idioms_of(const Attempt *made) { return made->launch.nest->idioms; }
 
@@ -87,7 +87,7 @@ static Attempt attempt_idioms(const Chooser *chooser, Idioms request) {
                                               : 0;
          request.depth > 1; request.depth--) {
         const Attempt made = attempt_at_depth(chooser, request);
-        if (is_proved(&made) && idioms_of(&made)->notes.count > 0)
+        if (attempt_is_proved(&made) && idioms_of(&made)->notes.count > 0)
             return made;
     }
     request.depth = 0;
@@ -100,11 +100,11 @@ static Attempt attempt_wavefront(const Chooser *chooser) {
              .has_loop)
         return no_attempt;
     const Attempt widest = attempt_with(chooser, (Idioms){.depth = 1, .skew = WIDEST_SKEW});
-    if (!is_proved(&widest))
+    if (!attempt_is_proved(&widest))
         return no_attempt;
     for (unsigned skew = 1; skew < WIDEST_SKEW; skew++) {
         const Attempt made = attempt_with(chooser, (Idioms){.depth = 1, .skew = skew});
-        if (is_proved(&made))
+        if (attempt_is_proved(&made))
             return made;
     }
     return widest;
@@ -134,7 +134,8 @@ static Attempt attempt_old_values(const Chooser *chooser, const Attempt *made) {
     if (made->fault || !doubts_of(made).has_distance)
         return no_attempt;
     const Attempt ordered = attempt_idioms(chooser, (Idioms){.expects_old_values = true});
-    return is_proved(&ordered) && idioms_keep_order(idioms_of(&ordered)) ? ordered : no_attempt;
+    return attempt_is_proved(&ordered) && idioms_keep_order(idioms_of(&ordered)) ? ordered
+                                                                                 : no_attempt;
 }
 
 /* For a loop that is parallel once rewritten. */
@@ -184,7 +185,7 @@ static Choice rescue(const Chooser *chooser, Attempt plain) {
                             (plain.fault == FAULT_OF_FORM || idioms_of(&rewritten)->notes.count > 0)
                         ? rewritten
                         : plain);
-    if (is_proved(&rewritten))
+    if (attempt_is_proved(&rewritten))
         return choose_for_idiom(chooser, rewritten);
     const Attempt in_order = attempt_in_order(chooser);
     const bool needs_wavefront =

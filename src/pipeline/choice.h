@@ -9,4 +9,7 @@ typedef struct {
     Attempt offer, main;
 } Choice;
 
+/* Whether nothing is left for the device to check. */
+bool attempt_is_proved(const Attempt *made);
+
 Choice choose_way(Compiler *compiler, const PipelineOptions *options, const Nest *parsed);

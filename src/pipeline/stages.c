@@ -28,6 +28,7 @@ static const Nest *infer_reductions(Compiler *compiler, const Nest *given);
 
 static const Stage stages[] = {
     {.name = "parse"},
+    {"calls", .pass = prepare_calls},
     {"inline", .pass = inline_gpu_loops},
     {"constants", .pass = fold_constants},
     {"idioms", .pass = name_carried_values},

@@ -1,6 +1,7 @@
 #include "plan/plan.h"
 
 #include "check/host_code.h"
+#include "directive/openmp.h"
 #include "ir/expr.h"
 #include "ir/stmt.h"
 #include "ir/walk.h"
@@ -53,6 +54,42 @@ static void plan_traits(LaunchPlan *launch) {
     launch->order_shows |= nest->directive->privates.count > 0;
 }
 
+typedef struct {
+    const Compiler *compiler;
+    bool is_found;
+} Search;
+
+static bool find_long_loop(Stmt *stmt, void *context) {
+    enum { FEW_TRIPS = 16 };
+    Search *search = context;
+    LoopForm form;
+    search->is_found |=
+        stmt->kind >= STMT_FOR && stmt->kind <= STMT_DO &&
+        !(loop_counts(search->compiler->arena, stmt, &form) && loop_header_is_constant(&form) &&
+          loop_constant_trips(&form) <= FEW_TRIPS);
+    return true;
+}
+
+static bool has_only_short_loops(const Compiler *compiler, Stmt *body) {
+    Search search = {compiler, false};
+    walk_stmt(&(Walker){.stmt = find_long_loop, .context = &search}, body);
+    const Effects effects = stmt_effects(compiler->calls, body);
+    VEC_EACH (call, effects.calls)
+        search.is_found |= function_effects(compiler->calls, (*call)->call.function)->has_loop;
+    return !search.is_found;
+}
+
+/* A team's loops count too, where the stub knows their trips. */
+static void plan_openmp(const Compiler *compiler, LaunchPlan *launch) {
+    const Nest *nest = launch->outer.nest;
+    const Directive *directive = nest->origin->directive.directive;
+    launch->is_in_team = compiler->unit->uses_openmp && compiler->unit->launches_openmp_loops &&
+                         (nest->host_loop || directive->author != BY_USER ||
+                          openmp_read(nest->origin->directive.body->foreign_pragma));
+    launch->may_be_short = directive->author == BY_OPENMP && !nest->host_loop &&
+                           (launch_has_teams(launch) || has_only_short_loops(compiler, nest->body));
+}
+
 static void check_replay(const Planner *planner, const NestPlan *launch) {
     VEC_EACH (loop, launch->nest->loops)
         VEC_EACH (stmt, loop->prelude)
@@ -101,6 +138,7 @@ static LaunchPlan *plan_launch(Planner *planner, const Launch *given) {
         map_put(arena, &launch->inner_plans, inner->nest->stmt, inner);
 
     plan_traits(launch);
+    plan_openmp(planner->compiler, launch);
     constant_block(nest, launch->constant_block);
     plan_storage(arena, planner->compiler->diags, launch);
     plan_variants(arena, calls, launch);

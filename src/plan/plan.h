@@ -121,6 +121,7 @@ typedef struct LaunchPlan {
     bool is_one_pass;            /* see GPUPP_ONE_PASS */
     int64_t constant_block[3];   /* zeros unless block_size is a constant that a device can run */
     bool may_stop, order_shows;
+    bool is_in_team, may_be_short; /* see GPUPP_SHARED_BY_TEAM and GPUPP_MAY_BE_SHORT */
 
 } LaunchPlan;
 
@@ -132,6 +133,7 @@ typedef struct {
     StmtVec host_directives; /* gpu_data, gpu_update and gpu_defaults */
 
     bool needs_allocation_sizes;
+    bool awaits_link; /* a launch is missing, for want of another file */
 } UnitPlan;
 
 /* For launches that have been through every stage. The plan is whole only if no error was reported.

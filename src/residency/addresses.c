@@ -71,12 +71,12 @@ static bool is_in_scope(const Speller *speller, const Symbol *symbol) {
 /* A variable that only a callee names may be hidden here, or not yet declared. */
 static const char *spell_global_address(Placer *placer, const Symbol *symbol) {
     if (symbol->is_thread_local ||
-        (symbol->storage != STORAGE_EXTERNAL && !map_get(&placer->own_globals, symbol)))
+        (symbol->storage != STORAGE_EXTERNAL && !map_get(&placer->own->globals, symbol)))
         return NULL;
-    const Symbol *known = map_get_string(&placer->named_globals, symbol->name);
+    const Symbol *known = map_get_string(&placer->own->named_globals, symbol->name);
     if (!known) {
-        map_put_string(placer->arena, &placer->named_globals, symbol->name, (void *)symbol);
-        VEC_PUSH(placer->arena, placer->result.globals, (Symbol *)symbol);
+        map_put_string(placer->arena, &placer->own->named_globals, symbol->name, (void *)symbol);
+        VEC_PUSH(placer->arena, placer->own->residency.globals, (Symbol *)symbol);
     }
     return known && known != symbol ? NULL
                                     : arena_printf(placer->arena, "gpupp_global_%s", symbol->name);

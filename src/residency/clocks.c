@@ -41,7 +41,8 @@ static bool visit_stmt(Stmt *stmt, void *context) {
     timer->is_unplaced = false;
     walk_stmt_children(&timer->walker, stmt);
     if (timer->is_unplaced && !span_is_empty(stmt->span) && stmt->kind != STMT_CASE &&
-        stmt->kind != STMT_LABEL && !stmt_is_openmp(&timer->placer->functions, stmt)) {
+        stmt->kind != STMT_LABEL &&
+        construct_of(&timer->placer->functions, stmt) == CONSTRUCT_NONE) {
         add_wait(timer->placer, stmt->kind == STMT_DECLARE ? GUARD_DECLARATION : GUARD_STATEMENT,
                  stmt->span, stmt->place);
         timer->is_unplaced = false;
@@ -53,6 +54,6 @@ static bool visit_stmt(Stmt *stmt, void *context) {
 void place_clock_waits(Placer *placer, const Function *function) {
     Timer timer = {.placer = placer};
     timer.walker = (Walker){visit_stmt, visit_expr, &timer};
-    placer->function = function;
+    placer_turn_to(placer, function);
     walk_stmt(&timer.walker, function->body);
 }

@@ -6,6 +6,7 @@
 #include "residency/lvalues.h"
 #include "residency/placer.h"
 
+#include <gpupp/abi/host.h>
 #include <string.h>
 
 /* The results of placing guards in a part of an expression. */
@@ -184,6 +185,14 @@ static unsigned place_in_library_call(Placer *placer, Expr *expr, const Call *ca
                  (Demand){DEMAND_ALL, USE_WRITE, .why = "a call to 'exit'"});
         return add_demands(placer, expr, demands);
     }
+    if (call->library.format) {
+        Demands demands = {0};
+        VEC_PUSH(placer->arena, demands,
+                 (Demand){DEMAND_FORMAT, .pointer = call->library.format->name,
+                          .begin = call->library.list->name});
+        if (add_demands(placer, expr, demands) & FAILED)
+            return FAILED;
+    }
     if (guards_strings_in_place(placer, expr, &call->library)) {
         VEC_EACH (use, call->library.uses)
             add_around(placer, GUARD_STRING, expr->call.arguments.items[use->argument], (Guard){0});
@@ -202,11 +211,26 @@ static unsigned mark_call(Placer *placer, const Expr *expr, const FunctionFacts 
                : add_around(placer, GUARD_CALL, expr, (Guard){0});
 }
 
+static unsigned place_in_pointer_call(Placer *placer, Expr *expr, const Call *call) {
+    VEC_EACH (target, call->targets) {
+        placer_enqueue(placer, *target);
+        placer_declare_entry(placer, *target);
+    }
+    const unsigned result = add_around(placer, GUARD_CALLEE, expr->call.pointer,
+                                       (Guard){.use = call->may_launch ? USE_WRITE : USE_READ});
+    return (placer_launches(placer, expr->call.pointer) ? FAILED : result & FAILED) |
+           place_in_parts(placer, expr);
+}
+
 static unsigned place_in_call(Placer *placer, Expr *expr) {
     const Call call = call_read(&placer->functions, expr);
     switch (call.kind) {
     case CALL_LIBRARY: return place_in_library_call(placer, expr, &call);
-    case CALL_UNSEEN: return place_flush(placer, expr, call.why, call.remedy);
+    case CALL_UNSEEN:
+        if (call.targets.count > 0 && !span_is_empty(expr->call.pointer->span) &&
+            !arguments_launch(placer, expr))
+            return place_in_pointer_call(placer, expr, &call);
+        return place_flush(placer, expr, call.why, call.remedy);
     case CALL_VISIBLE:
         if (call.callee->is_editable && (!placer->is_covered || call.callee->traits & NEEDS_EDITS))
             placer_enqueue(placer, call.callee);
@@ -255,17 +279,19 @@ static bool is_store_to_update(const Placer *placer, const Expr *expr) {
            !span_is_empty(expr->assign.value->span);
 }
 
-/* Only in a launching function, since it voids the guards that a caller may have hoisted. */
+/* Only a launching function may void the guards that a caller has hoisted. */
 static bool runs_on_device(Placer *placer, const Expr *expr) {
+    int64_t size;
     const HostFunction *known = expr->kind == EXPR_CALL ? host_function(expr->call.function) : NULL;
     if (!known || known->kind != HOST_BULK || placer->is_covered || span_is_empty(expr->span) ||
-        !(function_facts(&placer->functions, placer->function)->traits & LAUNCHES) ||
         expr->call.arguments.count != 3 ||
+        (expr_constant(expr->call.arguments.items[2], &size) &&
+         size < GPUPP_LEAST_BYTES_ON_DEVICE) ||
         !pointee_may_be_resident(&placer->functions.guarded_variables,
                                  expr->call.arguments.items[0]))
         return false;
     const char *name = expr->call.function->name;
-    const char *text = placer->functions.unit->file->text + expr->span.begin;
+    const char *text = placer->own->unit->file->text + expr->span.begin;
     if (strncmp(text, name, strlen(name)) != 0)
         return false;
     size_t length = strlen(name) + strspn(text + strlen(name), " \t");
@@ -273,7 +299,10 @@ static bool runs_on_device(Placer *placer, const Expr *expr) {
         return false;
     placer_add(placer, (Guard){GUARD_ON_DEVICE,
                                {expr->span.begin, expr->span.begin + (unsigned)length + 1},
-                               .place = expr->place});
+                               .place = expr->place,
+                               .keeps_guards =
+                                   !(function_facts(&placer->functions, placer->function)->traits &
+                                     LAUNCHES)});
     return true;
 }
 
@@ -341,7 +370,7 @@ static bool place_around_launches(Placer *placer, Expr *expr) {
     Repeat repeat = {placer, summarize_all(placer, stmt_of_expr(placer->arena, expr)), .result = 0};
     if (demands_everything(&repeat.demands))
         return false;
-    const size_t placed = placer->result.guards.count;
+    const size_t placed = placer->own->residency.guards.count;
     repeat.result = add_demands(placer, expr, repeat.demands);
     walk_expr(&(Walker){.expr = repeat_after_launch, .context = &repeat}, expr);
     /* Another file's function may need a flush, which a launch beside it could undo. */
@@ -351,7 +380,7 @@ static bool place_around_launches(Placer *placer, Expr *expr) {
         return true;
     /* A macro that touches nothing itself, as in `assert(norm(u) < 1)`, is marked from outside.
      * That serves the first call that it makes; any other flushes on return. */
-    placer->result.guards.count = placed;
+    placer->own->residency.guards.count = placed;
     return repeat.demands.count == 0 && !(mark_call(placer, expr, repeat.far_callee) & FAILED);
 }
 
@@ -366,13 +395,13 @@ bool place_in_full_expr(Placer *placer, Expr *expr) {
     placer->may_hold |= placer_leaves(placer, expr);
     if (expr->kind == EXPR_INITIALIZER)
         return place_in_initializer(placer, expr, launches);
-    const size_t placed = placer->result.guards.count;
+    const size_t placed = placer->own->residency.guards.count;
     if (!(place_at_top(placer, expr) & FAILED))
         return true;
-    placer->result.guards.count = placed;
+    placer->own->residency.guards.count = placed;
     if (launches && place_around_launches(placer, expr))
         return true;
-    placer->result.guards.count = placed;
+    placer->own->residency.guards.count = placed;
     const Demands demands =
         launches ? demand_flush(placer, stmt_of_expr(placer->arena, expr),
                                 "a launching call in a macro, or beside another access",

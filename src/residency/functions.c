@@ -1,5 +1,6 @@
 #include "residency/functions.h"
 
+#include "directive/openmp.h"
 #include "ir/expr.h"
 #include "ir/stmt.h"
 #include "ir/walk.h"
@@ -23,7 +24,7 @@ static FunctionFacts *facts_for(Functions *functions, Function *function) {
     facts = ARENA_NEW(functions->arena, FunctionFacts);
     facts->function = function;
     facts->is_editable =
-        function->unit == functions->unit->file && !span_is_empty(function->body->span);
+        map_get(&functions->units, function->unit) && !span_is_empty(function->body->span);
     if (function->differs_on_host)
         facts->why_unseen = "the host compiler preprocesses differently";
     map_put(functions->arena, &functions->by_function, function, facts);
@@ -34,7 +35,8 @@ static FunctionFacts *facts_for(Functions *functions, Function *function) {
 /* Another file's directive is that file's to decide. */
 bool stmt_is_launch(const Functions *functions, const Stmt *stmt) {
     return map_get(&functions->launched, stmt) ||
-           (stmt_is_directive(stmt, DIRECTIVE_LAUNCH) && stmt->place.file != functions->unit->file);
+           (stmt_is_directive(stmt, DIRECTIVE_LAUNCH) &&
+            !map_get(&functions->units, stmt->place.file->text));
 }
 
 bool stmt_is_do_once(const Stmt *stmt) {
@@ -42,15 +44,52 @@ bool stmt_is_do_once(const Stmt *stmt) {
     return stmt->kind == STMT_DO && expr_constant(stmt->loop.condition, &repeats) && !repeats;
 }
 
-bool stmt_is_openmp(const Functions *functions, const Stmt *stmt) {
-    const char *pragma = stmt->foreign_pragma;
-    return functions->unit->uses_openmp && pragma && strstr(pragma, "omp ");
+typedef struct {
+    const Functions *functions;
+    bool is_found;
+} Search;
+
+static bool find_launch(Stmt *stmt, void *context) {
+    Search *search = context;
+    search->is_found |= stmt_is_launch(search->functions, stmt);
+    return !search->is_found;
+}
+
+static bool find_launching_call(Expr *expr, void *context) {
+    Search *search = context;
+    const FunctionFacts *callee =
+        expr->kind == EXPR_CALL ? function_facts(search->functions, expr->call.function) : NULL;
+    search->is_found |=
+        callee ? (callee->traits & LAUNCHES) != 0
+               : expr->kind == EXPR_CALL && call_read(search->functions, expr).may_launch;
+    return !search->is_found;
+}
+
+bool stmt_leads_to_launch(const Functions *functions, Stmt *stmt) {
+    Search search = {functions, false};
+    walk_stmt(&(Walker){find_launch, find_launching_call, &search}, stmt);
+    return search.is_found;
+}
+
+/* In a larger team nothing stays on the device, so there a construct that starts none is harmless
+ * too. */
+Construct construct_of(const Functions *functions, const Stmt *stmt) {
+    const unsigned traits = functions->uses_openmp ? openmp_read(stmt->foreign_pragma) : 0;
+    if (!traits)
+        return CONSTRUCT_NONE;
+    if (!functions->has_teams_of_one || functions->regions.has_any || traits & OPENMP_REORDERS)
+        return CONSTRUCT_OPAQUE;
+    const bool launches = stmt_leads_to_launch(functions, (Stmt *)stmt);
+    if (traits & OPENMP_STARTS_TEAM &&
+        (!launches || span_is_empty(stmt->span) || stmt->kind == STMT_DIRECTIVE))
+        return CONSTRUCT_OPAQUE;
+    if (!(traits & (OPENMP_BINDS_LOOP | OPENMP_ATOMIC)))
+        return CONSTRUCT_NONE;
+    return launches ? CONSTRUCT_OPAQUE : CONSTRUCT_WHOLE;
 }
 
 static Function *function_named(const Expr *pointer) {
-    while (pointer->kind == EXPR_CONVERT ||
-           (pointer->kind == EXPR_UNARY && pointer->unary.op == UNARY_ADDRESS))
-        pointer = pointer->kind == EXPR_CONVERT ? pointer->convert.operand : pointer->unary.operand;
+    pointer = expr_without_casts(pointer);
     return pointer->kind == EXPR_FUNCTION ? pointer->function : NULL;
 }
 
@@ -69,8 +108,21 @@ static void note_callee(Surveyor *surveyor, Function *callee) {
         surveyor->facts->traits |= TOUCHES | NEEDS_EDITS | CALLS_UNSEEN;
 }
 
+/* With regions, what is handed to a callee depends on its arguments, which a flush sees to. */
+static bool may_be_guarded_target(const Functions *functions, const Expr *call,
+                                  const Function *target) {
+    return !functions->regions.has_any && target->body && !target->is_weak &&
+           map_get(&functions->units, target->unit) && call_may_lead_to(call, target);
+}
+
 static void survey_call(Surveyor *surveyor, const Expr *call) {
     HostCall library;
+    for (size_t i = 0;
+         !call->call.function && i < surveyor->functions->surroundings->addressed.count; i++) {
+        Function *target = surveyor->functions->surroundings->addressed.items[i];
+        if (may_be_guarded_target(surveyor->functions, call, target))
+            note_callee(surveyor, target);
+    }
     if (!host_call_read(surveyor->functions->arena, &surveyor->functions->guarded_variables, call,
                         &library)) {
         note_callee(surveyor, call->call.function);
@@ -80,7 +132,8 @@ static void survey_call(Surveyor *surveyor, const Expr *call) {
     *traits |= (library.kind == HOST_LAUNCHING ? LAUNCHES : 0) |
                (library.kind == HOST_CLOCK ? READS_CLOCK : 0) | (library.uses.count ? TOUCHES : 0) |
                (library.writes_memory ? WRITES : 0);
-    if (library.freed || library.reallocated || library.stream || library.callback)
+    if (library.freed || library.reallocated || library.stream || library.format ||
+        library.callback)
         *traits |= TOUCHES | NEEDS_EDITS;
     if (library.callback)
         note_callee(surveyor, function_named(library.callback));
@@ -118,7 +171,7 @@ static bool has_hidden_code(Surveyor *surveyor, Stmt *declaration) {
 static bool survey_stmt(Stmt *stmt, void *context) {
     Surveyor *surveyor = context;
     FunctionFacts *facts = surveyor->facts;
-    if (stmt_is_openmp(surveyor->functions, stmt))
+    if (surveyor->functions->uses_openmp && openmp_read(stmt->foreign_pragma))
         facts->traits |= TOUCHES | NEEDS_EDITS;
     switch (stmt->kind) {
     case STMT_FOR:
@@ -150,7 +203,7 @@ static bool survey_stmt(Stmt *stmt, void *context) {
 static const char *why_unseen(const Functions *functions, const FunctionFacts *facts) {
     if (facts->why_unseen || facts->is_editable)
         return facts->why_unseen;
-    if (facts->traits & LAUNCHES && facts->function->unit != functions->unit->file)
+    if (facts->traits & LAUNCHES && !map_get(&functions->units, facts->function->unit))
         return NULL;
     return facts->traits & (LAUNCHES | NEEDS_EDITS)
                ? "is outside this file's own text, and does more than read and write memory"
@@ -178,15 +231,21 @@ static void pass_traits_up(Functions *functions) {
     }
 }
 
-Functions functions_survey(Arena *arena, const Unit *unit, const LaunchVec *launches) {
-    Functions functions = {.arena = arena, .unit = unit};
-    functions.regions = regions_survey(arena, unit, &functions.guarded_variables);
+Functions functions_survey(Arena *arena, const UnitVec *units, Map launched) {
+    Functions functions = {
+        .arena = arena, .surroundings = units->items[0]->surroundings, .launched = launched};
+    functions.regions = regions_survey(arena, units, &functions.guarded_variables);
     functions.meets_listed_data = functions.regions.has_any;
-    VEC_EACH (launch, *launches)
-        map_add(arena, &functions.launched, launch->nest->origin);
-    VEC_EACH (function, unit->functions)
-        if ((*function)->body)
-            facts_for(&functions, *function);
+    VEC_EACH (unit, *units) {
+        map_add(arena, &functions.units, (*unit)->file);
+        map_add(arena, &functions.units, (*unit)->file->text);
+        functions.uses_openmp |= (*unit)->uses_openmp;
+        functions.has_teams_of_one |= (*unit)->uses_openmp && (*unit)->launches_openmp_loops;
+    }
+    VEC_EACH (unit, *units)
+        VEC_EACH (function, (*unit)->functions)
+            if ((*function)->body)
+                facts_for(&functions, *function);
     for (size_t i = 0; i < functions.all.count; i++) {
         Surveyor surveyor = {.functions = &functions, .facts = functions.all.items[i]};
         surveyor.walker = (Walker){survey_stmt, survey_expr, &surveyor};
@@ -211,7 +270,7 @@ static Call unseen(const Functions *functions, const Function *callee, const cha
         .remedy = remedy};
 }
 
-static Call library_call(const Functions *functions, const Expr *expr) {
+static Call read_library_call(const Functions *functions, const Expr *expr) {
     const Function *function = expr->call.function;
     Call call = {.kind = CALL_LIBRARY};
     if (!host_call_read(functions->arena, &functions->guarded_variables, expr, &call.library)) {
@@ -220,7 +279,8 @@ static Call library_call(const Functions *functions, const Expr *expr) {
                           "write the format as a literal");
         if (function->is_library)
             return unseen(functions, function, "gpupp does not know", NULL);
-        return unseen(functions, function, "gpupp cannot see", "name its file with --with");
+        return unseen(functions, function, "gpupp cannot see",
+                      "compile and link its file with gpupp-cc, or name it with --with");
     }
     if (call.library.kind == HOST_LAUNCHING)
         call.kind = CALL_LAUNCHING;
@@ -234,15 +294,27 @@ static Call library_call(const Functions *functions, const Expr *expr) {
                   "pass it a function of this file by name");
 }
 
+static Call read_pointer_call(const Functions *functions, const Expr *expr) {
+    Call call = {CALL_UNSEEN, .why = "a call through a pointer",
+                 .remedy = "call the function by name"};
+    VEC_EACH (function, functions->surroundings->addressed) {
+        const FunctionFacts *target = function_facts(functions, *function);
+        if (!target || !target->is_editable || target->why_unseen ||
+            !may_be_guarded_target(functions, expr, *function))
+            continue;
+        VEC_PUSH(functions->arena, call.targets, target);
+        call.may_launch |= (target->traits & LAUNCHES) != 0;
+    }
+    return call;
+}
+
 Call call_read(const Functions *functions, const Expr *call) {
     const Function *function = call->call.function;
     if (!function)
-        return (Call){.kind = CALL_UNSEEN,
-                      .why = "a call through a pointer",
-                      .remedy = "call the function by name"};
+        return read_pointer_call(functions, call);
     const FunctionFacts *callee = function_facts(functions, function);
     if (!callee)
-        return library_call(functions, call);
+        return read_library_call(functions, call);
     if (callee->why_unseen)
         return unseen(functions, function, callee->why_unseen, NULL);
     return (Call){.kind = callee->traits & LAUNCHES ? CALL_LAUNCHING : CALL_VISIBLE,

@@ -13,7 +13,8 @@
  *   A     anywhere in one that is written   O     one value that is written
  *   r, w  bytes that are read, or written; as many as the product of the arguments marked n
  *   p     a printf format                   i     a scanf format; the rest follow either
- *   f     a stream                          c     a function that is called
+ *   v  a printf format, and then a va_list
+ *   f  a stream                          c     a function that is called
  *   F, R  a block that is freed, or reallocated
  */
 static const HostFunction functions[] = {
@@ -38,6 +39,16 @@ static const HostFunction functions[] = {
     {"fprintf", HOST_PLAIN, "fp"},
     {"sprintf", HOST_PLAIN, "Ap"},
     {"snprintf", HOST_PLAIN, "wnp"},
+    {"vprintf", HOST_PLAIN, "v"},
+    {"vfprintf", HOST_PLAIN, "fv"},
+    {"vsprintf", HOST_PLAIN, "Av"},
+    {"vsnprintf", HOST_PLAIN, "wnv"},
+    {"va_start va_end va_copy", HOST_PLAIN, ".."},
+    {"omp_get_num_threads omp_get_max_threads omp_get_thread_num omp_get_num_procs omp_in_parallel "
+     "omp_get_dynamic omp_get_nested omp_get_level omp_get_thread_limit omp_get_wtick "
+     "omp_get_num_devices omp_get_default_device omp_is_initial_device omp_set_num_threads "
+     "omp_set_dynamic omp_set_nested omp_set_schedule",
+     HOST_PLAIN, ".."},
     {"scanf", HOST_PLAIN, "i"},
     {"fscanf", HOST_PLAIN, "fi"},
     {"sscanf", HOST_PLAIN, "si"},
@@ -49,7 +60,7 @@ static const HostFunction functions[] = {
     {"fflush fclose fgetc getc feof ferror ftell rewind fseek", HOST_PLAIN, "f.."},
     {"putchar getchar tmpfile strerror difftime", HOST_PLAIN, ".."},
     {"rand srand random srandom drand48 lrand48 mrand48 srand48 div ldiv lldiv", HOST_PLAIN, ".."},
-    {"rand_r", HOST_PLAIN, "O"},
+    {"erand48 nrand48 jrand48", HOST_PLAIN, "A"},
     {"qsort", HOST_PLAIN, "wnnc"},
     {"bsearch", HOST_PLAIN, "arnnc"},
     {"__errno_location __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc", HOST_TABLE, ""},
@@ -182,6 +193,18 @@ static bool read_printed(const Reader *reader, size_t format) {
     return read_format(reader, reader->arguments->items[format], format + 1);
 }
 
+/* Its guard names both again. */
+static bool read_listed(const Reader *reader, size_t format) {
+    const Symbol **names[] = {&reader->read->format, &reader->read->list};
+    for (size_t i = 0; i < COUNT_OF(names) && format + i < reader->arguments->count; i++) {
+        const Expr *argument = expr_without_conversions(reader->arguments->items[format + i]);
+        if (argument->kind != EXPR_SYMBOL || symbol_is_static(argument->symbol))
+            return false;
+        *names[i] = argument->symbol;
+    }
+    return reader->read->list;
+}
+
 static bool read_scanned(const Reader *reader, size_t format) {
     const Expr *literal = literal_of(reader->arguments->items[format]);
     if (!literal || strstr(literal->string.bytes, "ls") || strstr(literal->string.bytes, "lc") ||
@@ -240,6 +263,8 @@ bool host_call_read(Arena *arena, const Map *guarded, const Expr *call, HostCall
     if (size_arguments(signature) >> (reader.arguments->count < 8 ? reader.arguments->count : 8))
         return false;
     for (size_t i = 0; i < reader.arguments->count && signature[i]; i++) {
+        if (signature[i] == 'v')
+            return read_listed(&reader, i);
         if (signature[i] == 'p' || signature[i] == 'i')
             return (signature[i] == 'p' ? read_printed : read_scanned)(&reader, i);
         read_argument(&reader, signature, i);

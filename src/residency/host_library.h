@@ -30,6 +30,7 @@ typedef struct {
     Expr *freed, *reallocated;
     Expr *stream; /* other than the three standard ones */
     Expr *callback;
+    const Symbol *format, *list; /* of vprintf and its kin, or NULL */
 } HostCall;
 
 /* False if the function is not listed, or if its format is not a literal that is understood. */

@@ -1,5 +1,6 @@
 /* Stack memory is copied at every launch, as nothing tells when it ends or who else can reach it.
  * Both are plain for an array that host code only ever subscripts, so that may stay. */
+#include "directive/openmp.h"
 #include "ir/expr.h"
 #include "ir/walk.h"
 #include "residency/lvalues.h"
@@ -59,7 +60,10 @@ static void note_declarations(Survey *survey, const StmtVec *block) {
 static bool survey_stmt(Stmt *stmt, void *context) {
     Survey *survey = context;
     Placer *placer = survey->placer;
-    survey->has_hidden_uses |= stmt->kind == STMT_UNSUPPORTED;
+    /* A construct may give the array a private copy, whose end is not in sight. */
+    survey->has_hidden_uses |=
+        stmt->kind == STMT_UNSUPPORTED ||
+        (placer->functions.has_teams_of_one && openmp_read(stmt->foreign_pragma));
     if (stmt->kind == STMT_BLOCK && !map_get(&placer->entered, stmt))
         note_declarations(survey, &stmt->block);
     if (stmt->kind == STMT_DIRECTIVE)
@@ -79,7 +83,7 @@ void place_local_arrays(Placer *placer) {
             map_get(&survey.escaping, array))
             continue;
         map_add(placer->arena, &placer->functions.guarded_variables, array);
-        map_add(placer->arena, &placer->result.guarded_locals, array);
+        map_add(placer->arena, &placer->own->residency.guarded_locals, array);
         placer_add(placer,
                    (Guard){GUARD_LOCAL, candidate->next->span, array->place, .local = array});
     }

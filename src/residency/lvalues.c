@@ -60,7 +60,7 @@ bool pointee_may_be_resident(const Map *guarded, const Expr *pointer) {
 
 bool expr_is_load(const Expr *expr) {
     TypeKind kind = expr->type->kind;
-    if (kind == TYPE_ARRAY || kind == TYPE_FUNCTION || kind == TYPE_VOID)
+    if (kind == TYPE_ARRAY || kind == TYPE_VOID)
         return false;
     return expr->kind == EXPR_SYMBOL || expr_is_indirect(expr) || expr_enclosing_lvalue(expr);
 }

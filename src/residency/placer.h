@@ -1,4 +1,4 @@
-/* The state that the files of this folder share while they place one unit's guards. */
+/* The state that the files of this folder share while they place guards. */
 #pragma once
 
 #include "residency/functions.h"
@@ -6,13 +6,21 @@
 
 enum { AUTOMATIC_DATA = 1, LISTED_DATA = 2 };
 
+/* What is kept for each unit. */
+typedef struct {
+    const Unit *unit;
+    Residency residency;
+    Map globals, named_globals;
+} Home;
+
 typedef struct {
     Arena *arena;
     Calls *calls;
     Functions functions;
-    Residency result;
-    Map own_globals, named_globals;
-    Map slots; /* by the text of a pointer or an lvalue */
+    Map homes;   /* by SourceFile */
+    Home *own;   /* of the function in hand */
+    Map entries; /* a set of functions */
+    Map slots;   /* by the text of a pointer or an lvalue */
     int next_slot;
 
     VEC(const FunctionFacts *) queue; /* the functions that get guards */
@@ -23,12 +31,18 @@ typedef struct {
     Map unsettling;         /* those that launch, or whose unseen calls may launch on listed data */
     bool has_labels;
     unsigned may_hold; /* at the point that has been reached */
+    bool follows_all;  /* callees, in a summary */
     bool is_covered;   /* guards further out cover the accesses here */
 } Placer;
 
 static inline void placer_add(Placer *placer, Guard guard) {
     guard.function = placer->function;
-    VEC_PUSH(placer->arena, placer->result.guards, guard);
+    VEC_PUSH(placer->arena, placer->own->residency.guards, guard);
+}
+
+static inline void placer_turn_to(Placer *placer, const Function *function) {
+    placer->function = function;
+    placer->own = map_get(&placer->homes, function->unit);
 }
 
 static inline void placer_enqueue(Placer *placer, const FunctionFacts *facts) {
@@ -56,6 +70,8 @@ static inline unsigned placer_leaves(const Placer *placer, const void *node) {
 /* residency.c: where a guard remembers what is quiet. Texts that are met in turn get different
  * ones. */
 int placer_slot(Placer *placer, const char *text);
+/* Has the function declared to the runtime as one with guards. */
+void placer_declare_entry(Placer *placer, const FunctionFacts *facts);
 
 /* summary.c: what code demands, as far as its accesses go, but for those of launching callees.
  * False if some access cannot be described beforehand; `demands` then guards everything. */
@@ -69,6 +85,10 @@ Demands summarize_listed(Placer *placer, Stmt *stmt);
 
 /* Like summarize_accesses, but whole: with a flush if anything else in it would need an edit. */
 Demands summarize_all(Placer *placer, Stmt *stmt);
+
+/* For an OpenMP construct whose other threads run no guards: all that they touch, or else a flush.
+ */
+Demands summarize_team(Placer *placer, Stmt *stmt);
 
 static inline bool demands_everything(const Demands *demands) {
     return demands->count > 0 &&
@@ -91,6 +111,12 @@ void place_in_function(Placer *placer, const FunctionFacts *facts);
 
 /* locals.c: for the function in hand, before its other guards. */
 void place_local_arrays(Placer *placer);
+
+/* hidden.c: adds the places of code that would need less, if gpupp could edit it. */
+void note_hidden_code(Placer *placer, Home *home);
+
+/* teams.c: makes a team of one of each OpenMP region that leads to a launch. */
+void place_teams_of_one(Placer *placer, const Function *function);
 
 /* walks.c */
 bool launches_walk_in(const Functions *functions, Stmt *loop);

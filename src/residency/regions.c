@@ -86,12 +86,13 @@ static bool survey_expr(Expr *expr, void *context) {
     return true;
 }
 
-Regions regions_survey(Arena *arena, const Unit *unit, Map *listed) {
+Regions regions_survey(Arena *arena, const UnitVec *units, Map *listed) {
     Survey survey = {.arena = arena, .listed = listed};
-    VEC_EACH (function, unit->functions) {
-        survey.function = *function;
-        walk_stmt(&(Walker){survey_stmt, survey_expr, &survey}, (*function)->body);
-    }
+    VEC_EACH (unit, *units)
+        VEC_EACH (function, (*unit)->functions) {
+            survey.function = *function;
+            walk_stmt(&(Walker){survey_stmt, survey_expr, &survey}, (*function)->body);
+        }
     VEC_EACH (item, survey.exposed) {
         const Symbol *variable = *item;
         const bool meets_region =

@@ -1,4 +1,4 @@
-/* What a unit's regions and updates mean for its guards. It errs towards more listed variables. */
+/* What regions and updates mean for its guards. It errs towards more listed variables. */
 #pragma once
 
 #include "base/map.h"
@@ -10,7 +10,7 @@ typedef struct {
 } Regions;
 
 /* Adds to `listed` the variables that a section may be in, beside static arrays and structs. */
-Regions regions_survey(Arena *arena, const Unit *unit, Map *listed);
+Regions regions_survey(Arena *arena, const UnitVec *units, Map *listed);
 
 /* `u`, for `(void *)&u[i + 1]` or `u + n`. */
 const Expr *pointer_start(const Expr *pointer);

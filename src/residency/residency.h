@@ -18,6 +18,7 @@ typedef struct {
         DEMAND_BYTES,  /* [begin, end) from `pointer` */
         DEMAND_OBJECT, /* all that `pointer` points into */
         DEMAND_STRING, /* from `begin` up to a zero */
+        DEMAND_FORMAT, /* the strings that the format `pointer` prints from the va_list `begin` */
         DEMAND_FREE,   /* `pointer` is about to be freed */
         DEMAND_ALL,    /* all data, listed or not */
         DEMAND_FLUSH,  /* code without guards is about to run */
@@ -32,6 +33,7 @@ typedef struct {
     bool is_wide;             /* it has no bounds, or constant ones that are far apart */
     const char *condition;    /* or NULL */
     const char *why, *remedy; /* of DEMAND_ALL and DEMAND_FLUSH; the remedy may be NULL */
+    const Stmt *code;         /* that those two are for */
     bool is_for_listed;       /* there can be no other data */
     /* Of DEMAND_HANDED; see gpupp_hand_over. */
     bool is_updated, may_go_up;
@@ -54,8 +56,10 @@ typedef enum {
     GUARD_STORED_VALUE, /* and that value, after which the target is guarded */
     GUARD_CALL,         /* to a launching function of this file */
     GUARD_FAR_CALL,     /* to `function`, which gpupp may or may not have compiled */
-    GUARD_ON_DEVICE,    /* "memset(" and the like, which become the runtime's */
-    GUARD_FREED,        /* an argument of free */
+    GUARD_CALLEE,      /* a pointer that is called; `use` is USE_WRITE if it may lead to a launch */
+    GUARD_TEAM_OF_ONE, /* an OpenMP region */
+    GUARD_ON_DEVICE,   /* "memset(" and the like, which become the runtime's */
+    GUARD_FREED,       /* an argument of free */
     GUARD_REALLOCATED,
     GUARD_STRING, /* an argument that is read up to its zero */
     GUARD_STREAM, /* a FILE *, which may write to memory */
@@ -72,6 +76,8 @@ typedef struct {
     const Symbol *local;
     const Function *function; /* the one that it is in */
     const Function *callee;
+    bool keeps_guards; /* of GUARD_ON_DEVICE: it must not void those of the callers */
+    bool names_all;    /* of a region with default(none) */
 } Guard;
 
 typedef struct {
@@ -82,8 +88,10 @@ typedef struct {
     FunctionVec offered; /* launching functions that other files may call without a flush */
     FunctionVec entries; /* those, and the other guarded ones that unseen code may call */
     SymbolVec globals;   /* each is `gpupp_global_NAME` in the demands, for its address */
+    PlaceVec hidden;     /* code in headers and macros that costs a flush */
     bool needs_allocation_sizes;
 } Residency;
 
-/* It reads the parsed program, in which the loops that were not launched are host code. */
-Residency plan_residency(const Compiler *compiler, const LaunchVec *launches);
+/* One for each of these units, any of which may get guards for the sake of another. It reads the
+ * parsed program, in which only the statements in the set `launched` are launches. */
+const Residency *plan_residency(Arena *arena, const UnitVec *units, Map launched);

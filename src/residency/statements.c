@@ -1,6 +1,7 @@
 /* Goes through a function's statements. A loop without a launch gets its guards in front, if all
  * its accesses can be described there; a flush is never hoisted. A statement that cannot be edited
  * inside is guarded as a whole. */
+#include "facts/exits.h"
 #include "ir/expr.h"
 #include "ir/stmt.h"
 #include "ir/walk.h"
@@ -32,7 +33,7 @@ static bool mark_expr(Expr *expr, void *context) {
     walk_expr_children(&marker->walker, expr);
     if (expr->kind == EXPR_CALL) {
         const Call call = call_read(&marker->placer->functions, expr);
-        marker->launches += call.kind == CALL_LAUNCHING;
+        marker->launches += call.kind == CALL_LAUNCHING || call.may_launch;
         marker->unseen_calls +=
             call.kind == CALL_UNSEEN || (call.callee && call.callee->traits & CALLS_UNSEEN);
     }
@@ -62,7 +63,7 @@ static bool mark_stmt(Stmt *stmt, void *context) {
 bool placer_can_go_before(const Placer *placer, const Stmt *stmt) {
     /* A directive's span starts inside an OpenMP construct around it, where another thread may be.
      */
-    if (stmt->kind == STMT_DIRECTIVE && stmt_is_openmp(&placer->functions, stmt))
+    if (stmt->kind == STMT_DIRECTIVE && construct_of(&placer->functions, stmt) != CONSTRUCT_NONE)
         return false;
     return !span_is_empty(stmt->span) && !map_get(&placer->entered, stmt);
 }
@@ -119,9 +120,19 @@ static bool picks_few_elements(Stmt *loop, const Demands *demands) {
            expr_constant(test->binary.right, &bound) && bound <= FEW;
 }
 
+/* It may end long before the end of its range. */
+static bool is_search(const Placer *placer, Stmt *loop) {
+    bool is_nest = false;
+    walk_stmt(&(Walker){.stmt = find_loop, .context = &is_nest}, loop->loop.body);
+    const Expr *test = loop->loop.condition;
+    return !is_nest && !stmt_effects(placer->calls, loop).writes_memory &&
+           (exits_of(placer->arena, loop).count > 0 ||
+            (test && test->kind == EXPR_BINARY && test->binary.op == BINARY_AND));
+}
+
 static bool place_in_loop(Placer *placer, Stmt *loop) {
-    if (placer_launches(placer, loop) && !placer->result.needs_allocation_sizes)
-        placer->result.needs_allocation_sizes = launches_walk_in(&placer->functions, loop);
+    if (placer_launches(placer, loop) && !placer->own->residency.needs_allocation_sizes)
+        placer->own->residency.needs_allocation_sizes = launches_walk_in(&placer->functions, loop);
     const bool has_access = placer->may_hold && !placer->is_covered &&
                             !placer_unsettles(placer, loop) &&
                             may_access_resident(&placer->functions.guarded_variables, loop, NULL);
@@ -131,7 +142,8 @@ static bool place_in_loop(Placer *placer, Stmt *loop) {
     /* Nothing may stand between the loops that another compiler's pragma collapses. */
     const bool is_collapsed = loop->foreign_pragma && strstr(loop->foreign_pragma, "collapse");
     const bool is_summarized = summarize_loop(placer, loop, &demands);
-    if ((!is_summarized || picks_few_elements(loop, &demands)) && !is_collapsed)
+    if ((!is_summarized || picks_few_elements(loop, &demands) || is_search(placer, loop)) &&
+        !is_collapsed)
         return place_in_loop_parts(placer, loop);
     add_before(placer, loop, demands);
     placer->is_covered = true;
@@ -162,7 +174,7 @@ static bool place_in_directive(Placer *placer, Stmt *stmt) {
 }
 
 static bool place_inside(Placer *placer, Stmt *stmt) {
-    if (stmt_is_openmp(&placer->functions, stmt))
+    if (construct_of(&placer->functions, stmt) != CONSTRUCT_NONE)
         return false;
     switch (stmt->kind) {
     case STMT_EMPTY:
@@ -219,8 +231,8 @@ static Demands demands_of_launching(Placer *placer, Stmt *stmt) {
 }
 
 static Demands demands_of_whole(Placer *placer, Stmt *stmt) {
-    if (stmt_is_openmp(&placer->functions, stmt))
-        return demand_flush(placer, stmt, "an OpenMP construct", NULL);
+    if (construct_of(&placer->functions, stmt) == CONSTRUCT_OPAQUE)
+        return summarize_team(placer, stmt);
     return placer_launches(placer, stmt) ? demands_of_launching(placer, stmt)
                                          : summarize_all(placer, stmt);
 }
@@ -240,6 +252,7 @@ static bool hand_over_in_region(Stmt *stmt, void *context) {
 
 static bool is_unseen_call(const Placer *placer, const Stmt *stmt) {
     return stmt->kind == STMT_EXPRESSION && stmt->expression->kind == EXPR_CALL &&
+           stmt->expression->call.function &&
            call_read(&placer->functions, stmt->expression).kind == CALL_UNSEEN;
 }
 
@@ -256,31 +269,23 @@ static bool place_in_stmt(Placer *placer, Stmt *stmt) {
     const unsigned may_hold_after = placer->may_hold | placer_leaves(placer, stmt);
     if (!may_hold_after)
         return true;
-    const size_t placed = placer->result.guards.count;
+    const size_t placed = placer->own->residency.guards.count;
     if ((stmt->kind == STMT_DIRECTIVE || stmt->kind == STMT_FOR) && placer_launches(placer, stmt))
         placer_add(placer, (Guard){GUARD_STAY, .place = stmt->place, .launch = stmt});
     bool is_placed = place_inside(placer, stmt);
     if (!is_placed) {
-        placer->result.guards.count = placed;
+        placer->own->residency.guards.count = placed;
         is_placed = add_before(placer, stmt, demands_of_whole(placer, stmt));
-        if (stmt_is_openmp(&placer->functions, stmt))
+        if (construct_of(&placer->functions, stmt) == CONSTRUCT_OPAQUE)
             walk_stmt(&(Walker){.stmt = hand_over_in_region, .context = placer}, stmt);
     }
     placer->may_hold = may_hold_after & ~(is_unseen_call(placer, stmt) ? AUTOMATIC_DATA : 0U);
     return is_placed;
 }
 
-/* The place of the closing brace. */
-static Place end_of(const Placer *placer, const Function *function) {
-    const SourceFile *file = placer->functions.unit->file;
-    Place place = function->body->place;
-    for (; place.offset + 1 < function->body->span.end; place.offset++)
-        place.line += file->text[place.offset] == '\n';
-    return place;
-}
-
 void place_in_function(Placer *placer, const FunctionFacts *facts) {
-    const Function *function = placer->function = facts->function;
+    const Function *function = facts->function;
+    placer_turn_to(placer, function);
     Stmt *body = function->body;
     placer->launching = placer->unsettling = placer->entered = placer->slots = (Map){0};
     Marker marker = {.placer = placer};
@@ -291,18 +296,19 @@ void place_in_function(Placer *placer, const FunctionFacts *facts) {
     const bool is_entry = function_is_offered(facts) ||
                           (function->is_address_taken && placer->functions.meets_listed_data);
     if (function_is_offered(facts))
-        VEC_PUSH(placer->arena, placer->result.offered, facts->function);
-    if (is_entry && !function->is_weak)
-        VEC_PUSH(placer->arena, placer->result.entries, facts->function);
+        VEC_PUSH(placer->arena, placer->own->residency.offered, facts->function);
+    if (is_entry)
+        placer_declare_entry(placer, facts);
     placer->may_hold = is_entry || facts->callers.count > 0 ? any_data(placer) : 0;
 
     if (facts->traits & LAUNCHES) {
-        placer_add(placer, (Guard){GUARD_FRAME, body->span, .place = end_of(placer, function)});
+        placer_add(placer, (Guard){GUARD_FRAME, body->span,
+                                   .place = source_place(function->unit, body->span.end - 1)});
         place_local_arrays(placer);
     }
-    const size_t placed = placer->result.guards.count;
+    const size_t placed = placer->own->residency.guards.count;
     if (!place_inside(placer, body)) {
-        placer->result.guards.count = placed;
+        placer->own->residency.guards.count = placed;
         const Demands demands = demands_of_whole(placer, body);
         placer_add(placer,
                    (Guard){GUARD_STATEMENT, body->span, function->place, .demands = demands});

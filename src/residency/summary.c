@@ -1,4 +1,5 @@
 /* Guards for a whole loop, macro or call, from the same access analysis that kernels get. */
+#include "directive/openmp.h"
 #include "facts/trace/extents.h"
 #include "ir/expr.h"
 #include "ir/library.h"
@@ -37,7 +38,7 @@ static Entry entry_of(const Symbol *symbol, void *context) {
 
 /* A callee with a loop is better guarded inside, where its conditions and bounds are at hand. */
 static bool is_followed(const Placer *placer, const FunctionFacts *callee) {
-    if (!callee->is_editable)
+    if (!callee->is_editable || (placer->follows_all && !(callee->traits & NEEDS_EDITS)))
         return true;
     return !(callee->traits & (LOOPS | NEEDS_EDITS)) && callee->function != placer->function;
 }
@@ -54,8 +55,8 @@ static bool skip_call(const Expr *expr, SkippedCall *skipped, void *context) {
     if (call.kind == CALL_VISIBLE ? is_followed(placer, call.callee) : is_known_to_trace(expr))
         return false;
     summary->skips_calls |= call.kind != CALL_LIBRARY || call.callee;
-    summary->speller.calls_writer |=
-        call.library.writes_memory || (call.callee && call.callee->traits & (WRITES | LAUNCHES));
+    summary->speller.calls_writer |= call.library.writes_memory || call.targets.count > 0 ||
+                                     (call.callee && call.callee->traits & (WRITES | LAUNCHES));
     if (call.callee && call.callee->is_editable)
         placer_enqueue(placer, call.callee);
     *skipped = (SkippedCall){call.library.uses, call.library.kind == HOST_TABLE};
@@ -115,7 +116,8 @@ static void hand_over(Summary *summary, const Access *access, const char *base, 
         demand_for_call(placer, summary->flushed, call, access->is_write ? USE_WRITE : USE_READ);
     demand.pointer = base;
     demand.end = base ? size_text(summary, object_variable(access->object), base) : NULL;
-    placer->result.needs_allocation_sizes |= !demand.end && placer->functions.regions.has_any;
+    placer->own->residency.needs_allocation_sizes |=
+        !demand.end && placer->functions.regions.has_any;
     VEC_PUSH(placer->arena, summary->handed, demand);
 }
 
@@ -236,14 +238,14 @@ static Demands in_order(Arena *arena, const Demands *demands) {
     return ordered;
 }
 
-static Demands demand_for_lost(Summary *summary) {
+static Demands demand_for_lost(Summary *summary, const Stmt *code) {
     Placer *placer = summary->speller.placer;
     const Access *lost = summary->lost;
     const char *what = lost->expr ? expr_describe(placer->arena, lost->expr) : lost->object->name;
     const Demand all = {
         DEMAND_ALL, lost->is_write ? USE_WRITE : USE_READ,
         .why = arena_printf(placer->arena, "'%s', whose address is not known beforehand", what),
-        .remedy = "move it out of the macro or header, or compute the address first"};
+        .remedy = "move it out of the macro or header, or compute the address first", .code = code};
     if (lost->is_write)
         summary->demands.count = 0;
     Demands demands = {0};
@@ -272,8 +274,8 @@ static bool summarize(Summary *summary, Placer *placer, Stmt *stmt) {
     summary->demands = in_order(placer->arena, &summary->demands);
     join_reads_to_writes(placer->arena, &summary->demands);
     if (summary->lost)
-        summary->demands = demand_for_lost(summary);
-    placer->result.needs_allocation_sizes |=
+        summary->demands = demand_for_lost(summary, stmt);
+    placer->own->residency.needs_allocation_sizes |=
         summary->needs_sizes && !summary->lost &&
         (!summary->flushed || placer->functions.regions.has_any);
     return true;
@@ -335,7 +337,9 @@ static bool find_in_stmt(Stmt *stmt, void *context) {
     Obstacle *obstacle = context;
     if (stmt->kind == STMT_UNSUPPORTED)
         obstacle->why = stmt->unsupported.what;
-    else if (stmt_is_openmp(&obstacle->placer->functions, stmt))
+    else if (obstacle->placer->follows_all
+                 ? openmp_read(stmt->foreign_pragma) & (OPENMP_SIGNALS | OPENMP_REORDERS)
+                 : construct_of(&obstacle->placer->functions, stmt) == CONSTRUCT_OPAQUE)
         obstacle->why = "an OpenMP construct";
     else if (stmt->kind == STMT_DIRECTIVE &&
              directive_changes_host_code(stmt->directive.directive->kind))
@@ -355,7 +359,8 @@ static bool find_in_expr(Expr *expr, void *context) {
         const Call call = call_read(&obstacle->placer->functions, expr);
         obstacle->why = call.why;
         obstacle->remedy = call.remedy;
-        if (call.library.freed || call.library.reallocated || call.library.stream) {
+        if (call.library.freed || call.library.reallocated || call.library.stream ||
+            call.library.format) {
             obstacle->why = arena_printf(obstacle->placer->arena, "a call to '%s' in a macro",
                                          expr->call.function->name);
             obstacle->remedy = "write the call out";
@@ -390,4 +395,17 @@ Demands summarize_all(Placer *placer, Stmt *stmt) {
     if (freed)
         VEC_PUSH(placer->arena, demands, (Demand){DEMAND_FREE, .pointer = freed->name});
     return demands;
+}
+
+Demands summarize_team(Placer *placer, Stmt *stmt) {
+    Obstacle obstacle = {.placer = placer};
+    Summary summary = {0};
+    Demands demands = {0};
+    placer->follows_all = true;
+    walk_stmt(&(Walker){find_in_stmt, find_in_expr, &obstacle}, stmt);
+    const bool is_known = !obstacle.why && openmp_read(stmt->foreign_pragma) & OPENMP_STARTS_TEAM &&
+                          !placer->functions.regions.has_any && !placer_unsettles(placer, stmt) &&
+                          summarize_into(&summary, placer, stmt, &demands) && !summary.skips_calls;
+    placer->follows_all = false;
+    return is_known ? demands : demand_flush(placer, stmt, "an OpenMP construct", NULL);
 }

@@ -23,7 +23,7 @@ static bool may_hold_users_pointer(const Type *type) {
                 return true;
         return false;
     }
-    return type->kind == TYPE_POINTER && type->target->kind != TYPE_FUNCTION;
+    return type->kind == TYPE_POINTER;
 }
 
 /* MPI's handles are pointers, but it takes buffers as plain bytes. */
@@ -46,8 +46,7 @@ ArgumentUses handed_arguments(Placer *placer, const Expr *call) {
     for (size_t i = 0; i < call->call.arguments.count; i++) {
         const Expr *argument = call->call.arguments.items[i];
         const Type *type = argument->type;
-        if (type->kind == TYPE_POINTER && type->target->kind != TYPE_FUNCTION &&
-            expr_without_casts(argument)->kind != EXPR_STRING &&
+        if (type->kind == TYPE_POINTER && expr_without_casts(argument)->kind != EXPR_STRING &&
             pointee_may_be_resident(&placer->functions.guarded_variables, argument) &&
             !pointer_is_updated(&placer->functions.regions, placer->function, argument))
             VEC_PUSH(
@@ -67,7 +66,7 @@ static bool has_effect(const Expr *expr, const void *unused) {
 /* The text of an expression that can be evaluated once more, just before the call. */
 static const char *repeatable_text(const Placer *placer, const Stmt *flushed, const Expr *call,
                                    const Expr *part) {
-    const char *text = placer->functions.unit->file->text + part->span.begin;
+    const char *text = placer->own->unit->file->text + part->span.begin;
     const size_t length = part->span.end - part->span.begin;
     if (flushed->kind != STMT_EXPRESSION || flushed->expression != call || length == 0 ||
         expr_find(part, has_effect, NULL) || strcspn(text, "\r\n") < length)
@@ -167,7 +166,7 @@ static bool survey_stmt(Stmt *stmt, void *context) {
 Demands demand_flush(Placer *placer, Stmt *stmt, const char *why, const char *remedy) {
     Survey survey = {.placer = placer, .flushed = stmt};
     VEC_PUSH(placer->arena, survey.demands,
-             (Demand){DEMAND_FLUSH, USE_WRITE, .why = why, .remedy = remedy,
+             (Demand){DEMAND_FLUSH, USE_WRITE, .why = why, .remedy = remedy, .code = stmt,
                       .is_for_listed =
                           !((placer->may_hold | placer_leaves(placer, stmt)) & AUTOMATIC_DATA)});
     if (!placer->functions.meets_listed_data)

@@ -1,5 +1,6 @@
 /* Chooses among the verdicts: the loops to collapse, and whether teams pay for the rest. */
 #include "dependence/separate.h"
+#include "directive/openmp.h"
 #include "ir/expr.h"
 #include "outline/outline.h"
 #include "schedule/arranger.h"
@@ -45,7 +46,8 @@ static bool orders_atomic_sum(const Arranger *arranger, const Stmt *loop) {
 
 const Verdict *parallel_verdict(const Arranger *arranger, const Stmt *loop, LoopForm *form) {
     Calls *calls = arranger->compiler->calls;
-    if (!loop_counts(arranger->arena, loop, form) || loop->foreign_pragma)
+    if (!loop_counts(arranger->arena, loop, form) ||
+        (loop->foreign_pragma && !openmp_read(loop->foreign_pragma)))
         return NULL;
     const Verdict *verdict = map_get(&arranger->verdicts, expr_identity(loop->loop.condition));
     if (!verdict || verdict->kind > VERDICT_PARALLEL_IF || loop_may_not_end(form) ||

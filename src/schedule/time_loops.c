@@ -1,5 +1,6 @@
 #include "schedule/time_loops.h"
 
+#include "directive/openmp.h"
 #include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/expr.h"
@@ -34,6 +35,14 @@ static bool is_light(Compiler *compiler, const Launch *launch) {
            !launch->offer && !nest->reductions.count && !body.has_loop;
 }
 
+/* In a team of one, most of OpenMP's mean nothing. */
+static bool has_binding_pragma(const Compiler *compiler, const Stmt *stmt) {
+    const unsigned traits = openmp_read(stmt->foreign_pragma);
+    return stmt->foreign_pragma &&
+           (!traits || !compiler->unit->launches_openmp_loops ||
+            traits & (OPENMP_BINDS_LOOP | OPENMP_REORDERS | OPENMP_SIGNALS));
+}
+
 static bool review_stmt(Stmt *stmt, void *context) {
     Review *review = context;
     LoopForm form;
@@ -55,7 +64,7 @@ static bool review_stmt(Stmt *stmt, void *context) {
     case STMT_LABEL: review->has_obstacle = true; break;
     default: break;
     }
-    review->has_obstacle |= stmt->foreign_pragma != NULL;
+    review->has_obstacle |= has_binding_pragma(review->finder->compiler, stmt);
     return !review->has_obstacle;
 }
 
@@ -114,7 +123,7 @@ static bool is_editable(const Stmt *stmt) { return stmt->span.end > stmt->span.b
 static bool find_in(Stmt *stmt, void *context) {
     Finder *finder = context;
     Compiler *compiler = finder->compiler;
-    if (stmt->foreign_pragma || stmt_is_directive(stmt, DIRECTIVE_LAUNCH))
+    if (has_binding_pragma(compiler, stmt) || stmt_is_directive(stmt, DIRECTIVE_LAUNCH))
         return false;
     LoopForm form;
     if (!loop_counts(compiler->arena, stmt, &form) || is_short(&form, 1))

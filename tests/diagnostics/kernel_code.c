@@ -24,33 +24,27 @@ static int scratch(int n) {
     return room[0];
 }
 
-static void clear(int *row) {
-#pragma gpu_launch // expected-note {{the call leads here, in 'clear'}}
-    for (int c = 0; c < 100; c++)
-        row[c] = 0;
-}
-
-void calls(int n, int (*f)(int), const char *format) {
+void calls(int n, int (*f)(int), const char *format, FILE *log) {
 #pragma gpu_launch
     for (int i = 0; i < n; i++)
         a[i] = jitter(i); // expected-error {{cannot call 'rand'}}
 #pragma gpu_launch
     for (int i = 0; i < n; i++) {
         a[i] = elsewhere(i);       // expected-error {{'--with FILE.c'}}
-        a[i] += f(i);              // expected-error {{through the pointer 'f'}}
+        a[i] += f(i);              // expected-error {{'f' leads to no visible function}}
         a[i] += first(i, 2);       // expected-error {{variadic function 'first'}}
-        fprintf(stderr, "%d\n", i); // expected-error {{use printf}}
+        fprintf(log, "%d\n", i); // expected-error {{only to 'stdout' and 'stderr'}}
     }
 #pragma gpu_launch
     for (int i = 0; i < n; i++) {
         a[i] = ticket();     // expected-error {{'issued', which is static inside 'ticket'}}
         a[i] += counted(i);  // expected-error {{'calls', which is static inside support/counting.c}}
         a[i] += weighted(i);
-        a[i] += scratch(i);  // expected-error {{variable-length array 'room'}}
+        a[i] += i && scratch(i);  // expected-error {{variable-length array 'room'}}
     }
 #pragma gpu_launch
     for (int i = 0; i < n; i++)
-        clear(b[i]); // expected-error {{cannot reach a gpu_launch directive}}
+        free(malloc(a[i])); // expected-error {{a free in the same iteration}}
 #pragma gpu_launch
     for (int i = 0; i < n; i++) {
         printf(format, i);       // expected-error {{literal}}
@@ -139,7 +133,6 @@ void placement(int n) {
         a[i] = 0;
 #pragma gpu_launch
     for (int r = 0; r < n; r++) {
-#pragma gpu_launch // expected-error {{use 'collapse' or 'gpu_loop'}}
         for (int c = 0; c < n; c++)
             b[r][c] = 0;
 #pragma gpu_update(host(a)) // expected-error {{cannot reach a gpu_update directive}}

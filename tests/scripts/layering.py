@@ -42,7 +42,7 @@ MAY_INCLUDE = {
         "emit/host": f"{PLANNED} residency emit/common emit/device",
         "emit": f"{PLANNED} residency emit/common emit/device emit/host",
         "pipeline": f"{PLANNED} check outline roles idioms repair residency emit",
-        "driver": "base front pipeline",
+        "driver": "base directive front pipeline",
         "driver/cc": "base driver",
     },
     "runtime": {

@@ -12,7 +12,7 @@ static void tear_down(void) { arena_free(arena); }
 
 static PragmaText pragma_of(const char *text) {
     SourceFile *file = ARENA_NEW(arena, SourceFile);
-    *file = (SourceFile){"test.c", text, strlen(text)};
+    *file = (SourceFile){"test.c", text, .size = strlen(text)};
     return (PragmaText){text, file->size, {file, 0, 1, 1}, .is_in_place = true};
 }
 

@@ -68,6 +68,26 @@ typedef struct gpupp_launch {
 /* Any pointer, without a warning about its qualifiers. */
 #define GPUPP_POINTER(pointer) ((void *)(unsigned long)(pointer))
 
+/* For a file into which headers are written out: compilers say less of what those leave unused. */
+#define GPUPP_HOLDS_HEADERS                                                                        \
+    _Pragma("GCC diagnostic ignored \"-Wunused-function\"")                                        \
+        _Pragma("GCC diagnostic ignored \"-Wunused-const-variable\"")                              \
+            _Pragma("GCC diagnostic ignored \"-Wunused-macros\"")
+
+#define GPUPP_HIDDEN __attribute__((__visibility__("hidden")))
+
+/* The body of a function that tells a kernel where another function is on the host. */
+#define GPUPP_RETURN_ADDRESS_OF(function)                                                          \
+    static void (*const gpupp_address)(void) = (void (*)(void))function;                           \
+    return GPUPP_POINTER(&gpupp_address)
+
+/* In an object whose kernels need functions of other files. gpupp-cc compiles it again when it
+ * links it; any other link fails, and shows this name. */
+#define GPUPP_AWAITS_LINK                                                                          \
+    extern void link_with_gpupp_cc_since_a_gpu_launch_calls_into_another_file(void);               \
+    __attribute__((__used__, __section__(".init_array"))) static void (*gpupp_awaits)(void) =      \
+        link_with_gpupp_cc_since_a_gpu_launch_calls_into_another_file
+
 /* Runs statements before a declaration, and is one itself, for -Wdeclaration-after-statement. */
 #define GPUPP_AS_DECLARATION(number, calls)                                                        \
     const int gpupp_ran_##number __attribute__((__unused__)) =                                     \
@@ -83,6 +103,13 @@ void gpupp_host_loop_done(gpupp_launch *launch);
 /* Elements [start, start + length) of `size` bytes each. A negative length or an overflow is an
  * error at `place`, which like every place is "file.c:line". */
 gpupp_bytes gpupp_section(const char *place, const char *name, long start, long length, long size);
+
+/* Under --openmp-loops: if there is a device, the regions in this scope get one thread. */
+int gpupp_teams_shrink(const char *place);
+void gpupp_teams_restore(const int *levels);
+#define GPUPP_TEAM_OF_ONE(number, place)                                                           \
+    const int gpupp_levels_##number                                                                \
+        __attribute__((__cleanup__(gpupp_teams_restore), __unused__)) = gpupp_teams_shrink(place)
 
 /* gpu_defaults. `scope` lives on the stack, and is ended by a cleanup attribute. In between it
  * holds the outer defaults and nothing points to it, so that a longjmp leaves nothing dangling. */

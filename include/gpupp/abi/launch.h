@@ -64,6 +64,10 @@ enum gpupp_trait {
     GPUPP_OFFER = 1 << 14,
     GPUPP_NEEDS_MANY = 1 << 15, /* iterations, if it is an offer */
     GPUPP_NEEDS_ARRAYS_APART = 1 << 16,
+    /* Every thread of an OpenMP team comes to it, so only a team of one launches it. */
+    GPUPP_SHARED_BY_TEAM = 1 << 18,
+    /* Nobody asked for this very loop, and its iterations are light, so a few run on the host. */
+    GPUPP_MAY_BE_SHORT = 1 << 19,
     GPUPP_NEEDS_LIVE_POINTERS = 1 << 17 /* it may follow any that is stored in its data */
 };
 
@@ -118,7 +122,7 @@ typedef struct gpupp_stop_report {
 /* A ring of host memory for a kernel's calls of printf, which the host empties meanwhile. A record
  * is its number of words, written last; the format; then a word for each number, and each string.
  * Text ends in zeros that fill its last word. A record of one word stands for one too large. */
-enum { GPUPP_OUTPUT_WORDS = 1 << 19 };
+enum { GPUPP_OUTPUT_WORDS = 1 << 19, GPUPP_FOR_STDERR = 1 << 30 /* added to that number */ };
 
 typedef struct gpupp_output {
     uint64_t taken; /* the words that the host has read, and set to zero again */

@@ -161,11 +161,23 @@ GPUPP_GUARD void *gpupp_will_use_stream(const char *gpupp_place, void *gpupp_str
     return gpupp_stream;
 }
 
-/* Stand in for memset, and for memcpy and memmove. They need no guard, run on the device where the
- * data is there, and void earlier guards as a launch does. */
+/* Before vprintf and its kin. */
+void gpupp_guard_format(const char *place, const char *format, __builtin_va_list values);
+#define GPUPP_WILL_PRINT(place, format, values)                                                    \
+    GPUPP_IF(1, gpupp_guard_format(place, format, values))
+
+/* Stand in for memset, and for memcpy and memmove. They need no guard, and run on the device where
+ * the data is there. That voids earlier guards as a launch does. The second pair keeps those: it
+ * writes on the device only what is newer there already. Few bytes are likely to be the host's own
+ * business. */
+
+enum { GPUPP_LEAST_BYTES_ON_DEVICE = 1024 };
 void *gpupp_memset(const char *place, void *to, int byte, unsigned long size);
 void *gpupp_memmove(const char *place, void *to, const void *from, unsigned long size);
+void *gpupp_keeping_memset(const char *place, void *to, int byte, unsigned long size);
+void *gpupp_keeping_memmove(const char *place, void *to, const void *from, unsigned long size);
 #define gpupp_memcpy gpupp_memmove
+#define gpupp_keeping_memcpy gpupp_keeping_memmove
 
 /* Before a call that reads a clock: waits for the kernels that are still running. */
 void gpupp_will_read_clock(const char *place);
@@ -202,6 +214,18 @@ GPUPP_GUARD void gpupp_frame_leave(const gpupp_frame *gpupp_left) {
     const gpupp_frame gpupp_this_frame                                                             \
         __attribute__((__cleanup__(gpupp_frame_leave), __unused__)) =                              \
             gpupp_frame_enter(return_place)
+
+/* Around a pointer that is called. It flushes unless that leads to a function with guards. */
+void gpupp_will_call(const char *place, long address, int may_launch);
+#define GPUPP_CALLEE(place, pointer) GPUPP_CALLEE_(place, pointer, 0)
+#define GPUPP_LAUNCHING_CALLEE(place, pointer) GPUPP_CALLEE_(place, pointer, 1)
+#define GPUPP_CALLEE_(place, pointer, may_launch)                                                  \
+    (__extension__({                                                                               \
+        __auto_type gpupp_callee = (pointer);                                                      \
+        if ((may_launch) || GPUPP_HOLDS_DATA)                                                      \
+            gpupp_will_call(place, (long)gpupp_callee, may_launch);                                \
+        gpupp_callee;                                                                              \
+    }))
 
 /* Follows the declaration of an array that host code only subscripts, and then under guards. */
 GPUPP_GUARD void gpupp_local_ends(const gpupp_bytes *gpupp_local) {

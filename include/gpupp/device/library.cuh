@@ -54,6 +54,17 @@ template <class T> GPUPP_ANYWHERE int bits(T count) {
 #endif
 }
 
+// The numbers of glibc: three steps of a linear generator give 11, 10 and 10 bits.
+GPUPP_ANYWHERE int rand_r(unsigned *seed) {
+    unsigned state = *seed, number = 0;
+    for (int step = 0; step < 3; step++) {
+        state = state * 1103515245u + 12345u;
+        number = number << 10 ^ (state >> 16 & (step == 0 ? 2047u : 1023u));
+    }
+    *seed = state;
+    return int(number);
+}
+
 // Under -fwrapv the smallest value is its own magnitude.
 template <class T> GPUPP_ANYWHERE constexpr T abs(T x) {
     return x < 0 ? T(-traits::word<T>(x)) : x;

@@ -56,8 +56,8 @@ inline void release(uint64_t *word, uint64_t value) {
 }
 #endif
 
-__device__ inline void send(gpupp_stop_channel channel, const print_field *fields,
-                            int field_count) {
+__device__ inline void send(gpupp_stop_channel channel, const print_field *fields, int field_count,
+                            count stream) {
     constexpr count capacity = GPUPP_OUTPUT_WORDS;
     count size = 1;
     for (int i = 0; i < field_count; i++)
@@ -76,7 +76,7 @@ __device__ inline void send(gpupp_stop_channel channel, const print_field *field
         for (count index = 0; index < fields[i].words(); index++)
             output.words[next++ % capacity] = fields[i].word(index);
     }
-    release(&output.words[start % capacity], size);
+    release(&output.words[start % capacity], size | stream);
 }
 
 } // namespace detail
@@ -85,8 +85,16 @@ template <size_t Size, class... Arguments>
 GPUPP_DEVICE int print(gpupp_stop_channel channel, const char (&format)[Size],
                        Arguments... arguments) {
     const detail::print_field fields[] = {{format, Size - 1}, detail::field_of(arguments)...};
-    detail::send(channel, fields, 1 + sizeof...(arguments));
+    detail::send(channel, fields, 1 + sizeof...(arguments), 0);
     return 0; // unused, but `ok || printf(...)` needs a value
+}
+
+template <size_t Size, class... Arguments>
+GPUPP_DEVICE int print_error(gpupp_stop_channel channel, const char (&format)[Size],
+                             Arguments... arguments) {
+    const detail::print_field fields[] = {{format, Size - 1}, detail::field_of(arguments)...};
+    detail::send(channel, fields, 1 + sizeof...(arguments), GPUPP_FOR_STDERR);
+    return 0;
 }
 
 } // namespace gpupp

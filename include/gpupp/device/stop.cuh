@@ -43,6 +43,11 @@ GPUPP_DEVICE void stop_assert(gpupp_stop_channel channel, const char *message) {
     end_thread();
 }
 
+GPUPP_DEVICE void stop_with(gpupp_stop_channel channel, const char *error) {
+    detail::stop(channel, GPUPP_FAILED, 0, error);
+    end_thread();
+}
+
 // An error of gpupp's own. The thread goes on, so the caller must skip what cannot be done.
 GPUPP_DEVICE void fail(gpupp_stop_channel channel, const char *message, long first = 0,
                        long second = 0) {

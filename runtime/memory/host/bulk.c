@@ -8,20 +8,27 @@
 #include <errno.h>
 #include <string.h>
 
-/* Less than this is likely to be the host's own business, such as one struct. */
-enum { LEAST_BYTES_ON_DEVICE = 1024 };
-
 static Block *block_holding(uintptr_t address) {
     return gpupp_table_holding(gpupp_automatic(), (Range){address, address + 1});
 }
 
-/* The start of the range, as far as it lies in one block or in none. */
-static Range first_part(Range range) {
+/* The start of the range, as far as it lies in one block or in none; and to keep guards, in one
+ * state. */
+static Range first_part(bool keeps_guards, Range range) {
     const Block *block = table_first(gpupp_automatic(), range);
     if (block)
         range.end = block->host.begin > range.begin ? block->host.begin
                                                     : lesser(range.end, block->host.end);
-    return range;
+    return keeps_guards
+               ? range_common(range, gpupp_table_span_at(gpupp_automatic(), range.begin).range)
+               : range;
+}
+
+/* Null unless the device may write it. */
+static Block *target_of(bool keeps_guards, Range part) {
+    Block *block = block_holding(part.begin);
+    return block && (!keeps_guards || gpupp_spans_all(&block->spans, part, DEVICE_NEWER)) ? block
+                                                                                          : NULL;
 }
 
 static void note_device_write(Block *block, Range range, BackendStatus status, const char *place) {
@@ -31,9 +38,9 @@ static void note_device_write(Block *block, Range range, BackendStatus status, c
     gpupp_automatic_wake_guards();
 }
 
-static void fill_part(const char *place, Range part, int byte) {
-    Block *block = block_holding(part.begin);
-    if (block && range_size(part) >= LEAST_BYTES_ON_DEVICE) {
+static void fill_part(const char *place, bool keeps_guards, Range part, int byte) {
+    Block *block = target_of(keeps_guards, part);
+    if (block && range_size(part) >= GPUPP_LEAST_BYTES_ON_DEVICE) {
         BackendStatus status =
             gpupp_backend.fill(gpupp_device_if_started()->stream,
                                block_device_address(block, part.begin), byte, range_size(part));
@@ -44,11 +51,11 @@ static void fill_part(const char *place, Range part, int byte) {
     }
 }
 
-void *gpupp_memset(const char *place, void *to, int byte, unsigned long size) {
+static void *fill(const char *place, bool keeps_guards, void *to, int byte, unsigned long size) {
     int saved_errno = errno;
     for (Range rest = range_at(to, size); !range_is_empty(rest);) {
-        Range part = first_part(rest);
-        fill_part(place, part, byte);
+        Range part = first_part(keeps_guards, rest);
+        fill_part(place, keeps_guards, part, byte);
         rest.begin = part.end;
     }
     errno = saved_errno;
@@ -62,13 +69,13 @@ static void move_on_host(const char *place, void *to, const void *from, size_t s
 }
 
 /* Moves the start of the range, and returns how much that was. */
-static size_t move_part(const char *place, Range to, uintptr_t from) {
+static size_t move_part(const char *place, bool keeps_guards, Range to, uintptr_t from) {
     Span source = gpupp_table_span_at(gpupp_automatic(), from);
-    to = first_part(to);
+    to = first_part(keeps_guards, to);
     to.end = lesser(to.end, to.begin + (source.range.end - from));
-    Block *target = block_holding(to.begin);
+    Block *target = target_of(keeps_guards, to);
     if (target && source.state != HOST_NEWER &&
-        (source.state == DEVICE_NEWER || range_size(to) >= LEAST_BYTES_ON_DEVICE)) {
+        (source.state == DEVICE_NEWER || range_size(to) >= GPUPP_LEAST_BYTES_ON_DEVICE)) {
         BackendStatus status = gpupp_backend.copy(
             gpupp_device_if_started()->stream, block_device_address(target, to.begin),
             block_device_address(block_holding(from), from), range_size(to));
@@ -79,15 +86,33 @@ static size_t move_part(const char *place, Range to, uintptr_t from) {
     return range_size(to);
 }
 
-void *gpupp_memmove(const char *place, void *to, const void *from, unsigned long size) {
-    if (!gpupp_watched.holds_data || size < LEAST_BYTES_ON_DEVICE ||
+static void *move(const char *place, bool keeps_guards, void *to, const void *from,
+                  unsigned long size) {
+    if (!gpupp_watched.holds_data || size < GPUPP_LEAST_BYTES_ON_DEVICE ||
         ranges_overlap(range_at(to, size), range_at(from, size))) {
         move_on_host(place, to, from, size);
         return to;
     }
     int saved_errno = errno;
     for (size_t done = 0; done < size;)
-        done += move_part(place, range_at((char *)to + done, size - done), (uintptr_t)from + done);
+        done += move_part(place, keeps_guards, range_at((char *)to + done, size - done),
+                          (uintptr_t)from + done);
     errno = saved_errno;
     return to;
+}
+
+void *gpupp_memset(const char *place, void *to, int byte, unsigned long size) {
+    return fill(place, false, to, byte, size);
+}
+
+void *gpupp_keeping_memset(const char *place, void *to, int byte, unsigned long size) {
+    return fill(place, true, to, byte, size);
+}
+
+void *gpupp_memmove(const char *place, void *to, const void *from, unsigned long size) {
+    return move(place, false, to, from, size);
+}
+
+void *gpupp_keeping_memmove(const char *place, void *to, const void *from, unsigned long size) {
+    return move(place, true, to, from, size);
 }

@@ -15,6 +15,8 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <printf.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -207,6 +209,37 @@ void gpupp_guard_string(const char *place, long address) {
     while (GPUPP_MAY_BE_NEWER && next.begin < end && read_newest(place, part, next) &&
            !memchr(part, '\0', range_size(next)))
         next = (Range){next.end, next.end + sizeof part};
+}
+
+static void guard_argument(const char *place, int type, va_list *values) {
+    const int kind = type & ~PA_FLAG_MASK;
+    if (type & PA_FLAG_PTR)
+        gpupp_will_write(place, va_arg(*values, void *), sizeof(long));
+    else if (kind == PA_STRING)
+        gpupp_will_read_string(place, va_arg(*values, const char *));
+    else if (kind != PA_DOUBLE && kind != PA_FLOAT)
+        (void)va_arg(*values, long);     /* every smaller one takes up as much */
+    else if (type & PA_FLAG_LONG_DOUBLE) /* NOLINT(bugprone-branch-clone): the types differ */
+        (void)va_arg(*values, long double);
+    else
+        (void)va_arg(*values, double);
+}
+
+void gpupp_guard_format(const char *place, const char *format, va_list values) {
+    enum { MOST_VALUES = 64 };
+    int types[MOST_VALUES];
+    const size_t count =
+        parse_printf_format(gpupp_will_read_string(place, format), MOST_VALUES, types);
+    va_list rest;
+    va_copy(rest, values);
+    for (size_t i = 0; i < count && i < MOST_VALUES; i++) {
+        if (types[i] == PA_WSTRING)
+            gpupp_will_read_anything(place);
+        guard_argument(place, types[i], &rest);
+    }
+    va_end(rest);
+    if (count > MOST_VALUES)
+        gpupp_will_write_anything(place);
 }
 
 void gpupp_guard_stream(const char *place, void *stream) {

@@ -51,6 +51,23 @@ static bool is_guarded(const char *name, long address) {
     return false;
 }
 
+void gpupp_will_call(const char *place, long address, int may_launch) {
+    enum { REMEMBERED = 31 };
+    static _Thread_local long guarded[REMEMBERED];
+    long *known = &guarded[(unsigned long)address % REMEMBERED];
+    if (*known != address) {
+        gpupp_listed_lock_to_add();
+        *known = is_guarded(NULL, address) ? address : 0;
+        gpupp_listed_unlock();
+    }
+    if (*known) {
+        gpupp_watched.call_is_guarded = may_launch;
+        return;
+    }
+    gpupp_flush(place);
+    GPUPP_HAND_OVER_ALL(place, GPUPP_HOST_WRITES, NULL, 0);
+}
+
 static void give_to_host(const Block *section, bool writes, const char *place) {
     gpupp_fetch(gpupp_listed(), section->host, place, COPY_FOR_UNSEEN_CODE);
     if (!writes)

@@ -50,3 +50,35 @@ void gpupp_data_to_host(const char *place, const gpupp_array *arrays, size_t cou
     gpupp_listed_unlock();
     gpupp_launch_data_end(data, false);
 }
+
+static bool is_newer_in(const Table *table, Range range) {
+    Range found;
+    for (Block *block; (block = gpupp_table_next(table, &(Range){range.begin, range.end}));
+         range.begin = block->host.end)
+        if (gpupp_spans_next(&block->spans,
+                             &(Range){greater(range.begin, block->host.begin),
+                                      lesser(range.end, block->host.end)},
+                             DEVICE_NEWER, &found))
+            return true;
+    return false;
+}
+
+bool gpupp_data_is_on_host(const gpupp_array *arrays, size_t count) {
+    LaunchData *data = gpupp_launch_data_begin(NULL);
+    Layout *layout = &data->layout;
+    gpupp_listed_lock();
+    bool is_on_host = true;
+    for (size_t i = 0; i < count; i++) {
+        LIST_ADD(layout->needs, (Need){0});
+        is_on_host &= gpupp_find_need(&arrays[i], array_pointer(&arrays[i]),
+                                      &layout->needs.items[i]) == PROBLEM_NONE;
+    }
+    is_on_host = is_on_host && gpupp_follow_links(layout) == PROBLEM_NONE;
+    for (const Need *need = layout->needs.items;
+         is_on_host && need < layout->needs.items + layout->needs.count; need++)
+        is_on_host = need->home != HOME_DEVICE && need->home != HOME_LISTED &&
+                     !is_newer_in(gpupp_automatic(), need_touched(need));
+    gpupp_listed_unlock();
+    gpupp_launch_data_end(data, false);
+    return is_on_host;
+}

@@ -26,6 +26,8 @@ static uint64_t hash_of_setting(const Job *job, const SourceVec *lenders) {
     Command command = {0};
     device_command(&quiet, DEVICE_CODE_GENERATED, "", "", &command);
     text_append(&key, quote_words(arena, command.words.items, command.words.count));
+    text_append(&key, last_option(&quiet.arguments, "--openmp-loops") ? " openmp" : "");
+    text_append(&key, last_option(&quiet.arguments, "--plain") ? " plain" : "");
     describe_program(&key, find_device_compiler(&quiet, quiet.backend));
     describe_program(&key, find_program(arena, quiet.host_compiler.items[0]));
     describe_program(&key, path_join(arena, quiet.program_folder, "gpupp"));
@@ -70,7 +72,7 @@ bool add_cache_key(const Job *job) {
     const SourceVec lenders = lenders_of(job, item);
     const char *text =
         host_view(run, &(Source){.path = item->path, .arguments = run->arguments}, false).text;
-    if (!lenders.count && !(text && find_directive(text)))
+    if (!lenders.count && !(text && has_loops_to_launch(run, text)))
         return true;
 
     const char *header = path_join(run->arena, run->include_folder, "gpupp/abi/cache_key.h");

@@ -1,6 +1,7 @@
 #include "driver/cc/compile.h"
 
 #include "driver/cc/lenders.h"
+#include "driver/cc/recipe.h"
 #include "driver/cc/scratch.h"
 #include "driver/cc/toolchain.h"
 #include "driver/files.h"
@@ -9,12 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* These write or read files that are named after the object, so it cannot be in the scratch. */
-static bool has_side_files(const CommandArguments *arguments) {
-    return last_option(arguments, "--coverage -ftest-coverage -fprofile-arcs -fprofile-generate* "
-                                  "-fprofile-use* -gsplit-dwarf -fstack-usage -save-temps*");
-}
 
 static const char *host_object_path(const Job *job, const Item *item) {
     Arena *arena = job->run->arena;
@@ -118,7 +113,7 @@ static bool write_dependencies(const Job *job, const Item *item) {
 
 /* The vendor's constructor registers the kernels, and must run before any of the user's that
  * launches. CUDA's library starts itself at priority 150. */
-static bool register_kernels_early(const Invocation *run, const Item *item) {
+bool register_kernels_early(const Invocation *run, const Item *item) {
     if (!item->kernel_object || (run->backend != BACKEND_CUDA && run->backend != BACKEND_HIP) ||
         !is_generated(item))
         return true;
@@ -141,23 +136,31 @@ static bool write_object(const Job *job, const Item *item) {
             return false;
     }
     Text bytes = text_new(run->arena);
-    return load_file(run->diags, object, &bytes) &&
+    return load_file(run->diags, object, &bytes) && append_recipe(job, item, &bytes) &&
            write_file(run->arena, run->diags,
                       (NewFile){item_output(job, item), text_string(&bytes), bytes.size});
+}
+
+bool add_compilations(const Job *job, Item *item, CommandVec *commands) {
+    const size_t first = commands->count;
+    if (item->kernel_source && job->stage >= STAGE_OBJECT &&
+        !add_device_compilation(job, item, commands))
+        return false;
+    if (item->host_source) {
+        item->host_object = host_object_path(job, item);
+        VEC_PUSH(job->run->arena, *commands, host_compilation(job, item));
+    }
+    for (size_t i = first; i < commands->count; i++)
+        commands->items[i].folder = job->folder;
+    return true;
 }
 
 int compile_items(Job *job) {
     const Invocation *run = job->run;
     CommandVec commands = {0};
-    VEC_EACH (item, job->items) {
-        if (item->kernel_source && job->stage >= STAGE_OBJECT &&
-            !add_device_compilation(job, item, &commands))
+    VEC_EACH (item, job->items)
+        if (!add_compilations(job, item, &commands))
             return EXIT_FAILURE;
-        if (item->host_source) {
-            item->host_object = host_object_path(job, item);
-            VEC_PUSH(run->arena, commands, host_compilation(job, item));
-        }
-    }
     bool succeeded = run_commands(run->arena, run->diags, &commands) == 0;
     VEC_EACH (item, job->items)
         if (succeeded && item_is_ours(item))

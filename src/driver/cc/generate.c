@@ -10,17 +10,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-static Command gpupp_command(const Job *job, const char *folder) {
+Command gpupp_command(const Job *job, const char *folder) {
     const Invocation *run = job->run;
     const CommandArguments *arguments = &run->arguments;
     Arena *arena = run->arena;
     Command command = {0};
     StringVec *words = &command.words;
     ADD_WORDS(arena, words, path_join(arena, run->program_folder, "gpupp"), "--backend",
-              backend_name(run->backend), "-o", folder);
+              backend_name(run->backend), "--for-cc", "-o", folder);
     VEC_EACH (word, run->host_compiler)
         ADD_WORDS(arena, words, "--host-cc", *word);
-    add_by_name(arena, words, arguments, "--with --report --line-markers");
+    add_by_name(arena, words, arguments, "--with --report --line-markers --openmp-loops --plain");
     VEC_EACH (argument, *arguments) {
         if (argument->role == ARG_UNKNOWN)
             ADD_WORDS(arena, words, "--host-flag", argument->name);
@@ -35,7 +35,7 @@ static Command gpupp_command(const Job *job, const char *folder) {
 }
 
 /* Deep, so that #include "../../x.h" cannot find a stranger's file in /tmp. */
-static const char *batch_folder(const Job *job, int batch) {
+const char *batch_folder(const Job *job, int batch) {
     return arena_printf(job->run->arena, "%s/%d/a/b/c/d/e/f/g", job->scratch, batch);
 }
 
@@ -43,12 +43,14 @@ static const char *batch_folder(const Job *job, int batch) {
 static bool take_batch(Job *job, const char *folder, Command *command) {
     Arena *arena = job->run->arena;
     Map stems = {0};
+    bool may_await_link =
+        job->stage >= STAGE_OBJECT && !last_option(&job->run->arguments, "--separate");
     VEC_EACH (item, job->items) {
         const char *stem = path_stem(arena, item->path);
         if (item->kind == ITEM_ANNOTATED && !item->host_source && !map_get_string(&stems, stem)) {
             map_put_string(arena, &stems, stem, item);
-            item->host_source = arena_printf(arena, "%s/%s.host.c", folder, stem);
-            item->kernel_source = arena_printf(arena, "%s/%s.kernels.cu", folder, stem);
+            item->host_source = arena_printf(arena, "%s/%s", folder, stem);
+            may_await_link &= item->source_hash != 0;
             ADD_WORDS(arena, &command->words, item->path);
         } else if (item_is_c(item) && file_exists(item->path)) {
             ADD_WORDS(arena, &command->words, "--with", item->path);
@@ -56,51 +58,9 @@ static bool take_batch(Job *job, const char *folder, Command *command) {
         if (item->path != item->argument->value)
             ADD_WORDS(arena, &command->words, "-iquote", ".");
     }
+    if (may_await_link)
+        ADD_WORDS(arena, &command->words, "--may-await-link");
     return stems.count > 0;
-}
-
-static bool sees_launches(const Job *job) {
-    VEC_EACH (item, job->items)
-        if (item->kind == ITEM_ANNOTATED)
-            return true;
-    return last_option(&job->run->arguments, "--with");
-}
-
-/* Data stays on the device between a plain file's calls only if that file has guards too. They are
- * for speed alone, so whatever goes wrong leaves the file as it is. */
-static void guard_plain_callers(Job *job) {
-    const Invocation *run = job->run;
-    Arena *arena = run->arena;
-    const char *folder = batch_folder(job, 0);
-    Command command = gpupp_command(job, folder);
-    ADD_WORDS(arena, &command.words, "--guards-only");
-    Map by_stem = {0};
-    VEC_EACH (item, job->items) {
-        if (!item_is_c(item) || !file_exists(item->path))
-            continue;
-        const char *stem = path_stem(arena, item->path);
-        if (item->kind == ITEM_PLAIN && item->path == item->argument->value &&
-            !map_get_string(&by_stem, stem))
-            map_put_string(arena, &by_stem, stem, item);
-        else
-            ADD_WORDS(arena, &command.words, "--with");
-        ADD_WORDS(arena, &command.words, item->path);
-    }
-    if (by_stem.count == 0 || !make_folder(arena, run->diags, folder))
-        return;
-    Diags *unheard = diags_new(arena, NULL, false, false);
-    Text ignored = text_new(arena);
-    capture_command(arena, unheard, &command, &ignored, &ignored);
-    VEC_EACH (item, job->items) {
-        const char *stem = path_stem(arena, item->path);
-        const char *host_source = arena_printf(arena, "%s/%s.host.c", folder, stem);
-        if (map_get_string(&by_stem, stem) == item && file_exists(host_source) &&
-            check_output(job, item)) {
-            item->kind = ITEM_GUARDED;
-            item->host_source = host_source;
-            job->needs.runtime = true;
-        }
-    }
 }
 
 /* Beside the output. Sources with one base name get STEM, STEM-2 and so on. */
@@ -126,14 +86,18 @@ static bool place_host_file(Job *job, Item *item, const char *kept) {
     if (kept)
         VEC_PUSH(arena, files,
                  (NewFile){arena_printf(arena, "%s.host.c", kept), text_string(&host), host.size});
+    item->host_hash = hash_bytes(0, text_string(&host), host.size);
     const size_t generated_size = host.size;
     if (job->stage == STAGE_OBJECT)
         add_lender_records(job, item, &host);
     if (item->must_lie_in_place) {
         item->host_source =
-            arena_printf(arena, "%s.%s-%s", path_folder(arena, item->path), path_name(job->scratch),
+            arena_printf(arena, "%s.%s-%s", path_folder(arena, item->path),
+                         path_name(job->outer_scratch ? job->outer_scratch : job->scratch),
                          path_name(item_scratch(job, item, ".host.c")));
-        if (!remove_with_scratch(arena, run->diags, job->scratch, item->host_source))
+        if (!remove_with_scratch(arena, run->diags,
+                                 job->outer_scratch ? job->outer_scratch : job->scratch,
+                                 path_join(arena, job->folder, item->host_source)))
             return false;
     }
     if (item->must_lie_in_place || host.size > generated_size)
@@ -153,6 +117,7 @@ static bool place_kernels(const Job *job, Item *item, const char *kept) {
         kept ? arena_printf(arena, "%s.kernels.cu", kept) : path_name(item->kernel_source);
     if (kept)
         VEC_PUSH(arena, files, (NewFile){shown_path, text_string(&kernels), kernels.size});
+    item->kernel_hash = hash_bytes(0, text_string(&kernels), kernels.size);
     Text marked = text_new(arena);
     text_line(&marked, "#line 1 %s", string_literal(arena, shown_path, strlen(shown_path)));
     text_append_bytes(&marked, text_string(&kernels), kernels.size);
@@ -161,14 +126,38 @@ static bool place_kernels(const Job *job, Item *item, const char *kept) {
     return write_files(arena, run->diags, &files);
 }
 
-static bool place_outputs(Job *job, Item *item, Map *kept_names) {
+static Tally read_tally(Arena *arena, const char *stem) {
+    Text text = text_new(arena);
+    read_file(arena_printf(arena, "%s.tally", stem), &text);
+    const StringVec words = split_words(arena, text_string(&text));
+    return words.count < 3 ? (Tally){0}
+                           : (Tally){strtoul(words.items[0], NULL, 10),
+                                     strtoul(words.items[1], NULL, 10), *words.items[2] == '1'};
+}
+
+static const char *if_present(Arena *arena, const char *stem, const char *suffix) {
+    const char *path = arena_printf(arena, "%s%s", stem, suffix);
+    return file_exists(path) ? path : NULL;
+}
+
+bool take_outputs(Job *job, Item *item, const char *stem, Map *kept_names) {
+    Arena *arena = job->run->arena;
+    item->tally = read_tally(arena, stem);
+    item->host_source = if_present(arena, stem, ".host.c");
+    item->kernel_source = if_present(arena, stem, ".kernels.cu");
+    item->kind = item->kernel_source ? ITEM_ANNOTATED
+                 : item->host_source ? ITEM_GUARDED
+                                     : ITEM_PLAIN;
+    job->needs.runtime |= item_is_ours(item);
+    if (item->kernel_source)
+        job->needs.kernels[job->run->backend] = item->argument->value;
     const char *kept =
         last_option(&job->run->arguments, "--keep") ? kept_name(job, item, kept_names) : NULL;
-    return place_host_file(job, item, kept) &&
+    return (!item->host_source || place_host_file(job, item, kept)) &&
            (!item->kernel_source || place_kernels(job, item, kept));
 }
 
-static int run_gpupp(const Invocation *run, const Command *command) {
+int run_gpupp(const Invocation *run, const Command *command) {
     enum { LIBRARY_IS_MISSING = 127 }; /* the dynamic loader's status */
     int status = run_command(run->arena, run->diags, command);
     if (status != LIBRARY_IS_MISSING)
@@ -192,11 +181,10 @@ int generate_sources(Job *job) {
     }
     if (result)
         return result;
-    if (job->stage >= STAGE_OBJECT && sees_launches(job))
-        guard_plain_callers(job);
+
     Map kept_names = {0};
     VEC_EACH (item, job->items)
-        if (item->host_source && !place_outputs(job, item, &kept_names))
+        if (item->host_source && !take_outputs(job, item, item->host_source, &kept_names))
             return EXIT_FAILURE;
     return exit_status(run);
 }

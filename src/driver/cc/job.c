@@ -102,6 +102,21 @@ static bool item_contains(const Job *job, const Item *item, const char *part) {
     return read_file(item->path, &text) && strstr(text_string(&text), part);
 }
 
+/* Of their bytes, since __TIME__ changes what the preprocessor makes of them. */
+static uint64_t hash_of_files(Arena *arena, const char *preprocessed) {
+    uint64_t hash = 0;
+    Map seen = {0};
+    for (LineMarker marker; next_line_marker(arena, &preprocessed, &marker);) {
+        Text text = text_new(arena);
+        if (marker.is_system || map_get_string(&seen, marker.path) ||
+            !read_file(marker.path, &text))
+            continue;
+        map_put_string(arena, &seen, marker.path, &seen);
+        hash = hash_bytes(hash, text_string(&text), text.size + 1);
+    }
+    return hash;
+}
+
 static ItemKind classify_source(Job *job, Item *item) {
     if (is_not_text(job, item))
         return ITEM_ANNOTATED;
@@ -123,7 +138,9 @@ static ItemKind classify_source(Job *job, Item *item) {
     item->must_lie_in_place =
         item->path == item->argument->value &&
         hides_a_header(job->run->arena, path_folder(job->run->arena, item->path), text);
-    return find_directive(text) ? ITEM_ANNOTATED : ITEM_PLAIN;
+    if (item->path == item->argument->value && !has_side_files(&job->run->arguments))
+        item->source_hash = hash_of_files(job->run->arena, text);
+    return has_loops_to_launch(job->run, text) ? ITEM_ANNOTATED : ITEM_PLAIN;
 }
 
 static void refuse_preprocessed_directives(const Job *job, const Item *item) {
@@ -138,6 +155,8 @@ static void classify(Job *job, Item *item) {
     if (has_language(item->argument, "cu", ".cu")) {
         item->kind = ITEM_DEVICE;
         item->kernel_source = item->path;
+        job->needs.runtime = true;
+        job->needs.kernels[job->run->backend] = item->argument->value;
         const Source empty = {.path = "/dev/null", .arguments = job->run->arguments};
         const HostView view = host_view(job->run, &empty, false);
         add_hidden_flags(job->run, &view, &item->arguments);
@@ -181,11 +200,13 @@ bool plan_job(const Invocation *run, const char *scratch, Job *job) {
         return true;
     VEC_EACH (item, job->items) {
         classify(job, item);
-        if (item_is_ours(item)) {
+        if (item_is_ours(item))
             check_output(job, item);
-            job->needs.runtime = true;
-            job->needs.kernels[run->backend] = item->argument->value;
-        }
     }
     return !diags_error_count(run->diags);
+}
+
+bool has_side_files(const CommandArguments *arguments) {
+    return last_option(arguments, "--coverage -ftest-coverage -fprofile-arcs -fprofile-generate* "
+                                  "-fprofile-use* -gsplit-dwarf -fstack-usage -save-temps*");
 }

@@ -16,10 +16,16 @@ typedef enum {
 typedef enum {
     ITEM_FOREIGN,   /* not C: an object, a library, assembly ... */
     ITEM_PLAIN,     /* C with no directive, which only lends its functions */
-    ITEM_GUARDED,   /* the same, but it calls one that launches, so it gets a host file */
+    ITEM_GUARDED,   /* it has a host file, but no kernels */
     ITEM_ANNOTATED, /* C to translate */
     ITEM_DEVICE,    /* a .cu file */
 } ItemKind;
+
+/* What gpupp has made of a source. */
+typedef struct {
+    size_t launched, left; /* OpenMP's loops */
+    bool awaits_link;
+} Tally;
 
 typedef struct {
     ItemKind kind;
@@ -31,15 +37,24 @@ typedef struct {
     bool must_lie_in_place;
     const char *host_source, *kernel_source;
     const char *host_object, *kernel_object;
+
+    uint64_t source_hash; /* of the source and its own headers; 0 if it cannot be compiled again */
+    uint64_t host_hash, kernel_hash; /* of what was generated, or 0 */
+    Tally tally;
+
 } Item;
 
 typedef struct {
     const Invocation *run;
     const char *scratch;
     Stage stage;
-    VEC(Item) items; /* one per input, in order */
-    Needs needs;     /* of the sources */
-    Map lent_files;  /* by a lender's path */
+    VEC(Item) items;           /* one per input, in order */
+    Needs needs;               /* of the sources */
+    const char *outer_scratch; /* that holds `scratch`, and is removed; or NULL */
+    const char *folder;        /* to run commands in, or NULL */
+    Map objects_before; /* from an argument that names an archive to what stands in for its members
+                         */
+    Map lent_files;     /* by a lender's path */
 } Job;
 
 /* Finds the stage, and the kind of each input. False after an error. */
@@ -51,6 +66,9 @@ static inline bool item_is_ours(const Item *item) { return item->kind >= ITEM_GU
 static inline bool item_is_c(const Item *item) {
     return item->kind != ITEM_FOREIGN && item->kind != ITEM_DEVICE;
 }
+
+/* These write or read files that are named after the object, so it must stay where it is. */
+bool has_side_files(const CommandArguments *arguments);
 
 /* For an item that is ours: false after reporting that -o cannot be followed. */
 bool check_output(const Job *job, const Item *item);

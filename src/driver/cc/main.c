@@ -4,7 +4,9 @@
 #include "driver/cc/compile.h"
 #include "driver/cc/generate.h"
 #include "driver/cc/link.h"
+#include "driver/cc/recipe.h"
 #include "driver/cc/scratch.h"
+#include "driver/cc/whole_program.h"
 #include "driver/files.h"
 #include "driver/words.h"
 
@@ -21,6 +23,9 @@ static const char help[] =
     "  --backend=NAME    cuda (the default), emu (runs on the CPU), hip or sycl\n"
     "  --gpu-arch=LIST   targets, such as sm_80,sm_90; by default, any CUDA GPU\n"
     "  --with OTHER.c    let kernels call the functions of OTHER.c\n"
+    "  --openmp-loops   take each OpenMP loop for a gpu_launch\n"
+    "  --plain          write kernels that use nothing from gpupp's headers\n"
+    "  --separate       compile each file alone, and not again at the link\n"
     "  --keep            leave FILE.host.c and FILE.kernels.cu beside the output\n"
     "  --report          print how each loop is mapped and what it copies\n"
     "  --help, --version\n"
@@ -66,6 +71,9 @@ static Command remaining_command(const Job *job) {
     const Item *item = job->items.items;
     const char *language = NULL;
     VEC_EACH (argument, run->arguments) {
+        const StringVec *objects = map_get(&job->objects_before, argument);
+        for (size_t i = 0; objects && i < objects->count; i++)
+            add_input(arena, &command, &language, NULL, objects->items[i]);
         if (!(argument->role & (ARG_INPUT | ARG_INPUT_LANGUAGE | ARG_OWN)))
             add_words_of(arena, &command.words, &argument->words);
         if (argument->role != ARG_INPUT)
@@ -114,13 +122,17 @@ static int finish_job(Job *job) {
         return EXIT_FAILURE;
     if (!is_linking) {
         int status = run_command(run->arena, run->diags, &command);
-        return status == 0 && !add_cache_key(job) ? EXIT_FAILURE : status;
+        return status == 0 && !(add_cache_key(job) && append_plain_recipes(job)) ? EXIT_FAILURE
+                                                                                 : status;
     }
     add_link_needs(run, &job->needs);
     VEC_EACH (item, job->items)
         if (item->host_object)
             add_object_needs(run, item->host_object, &job->needs);
-    return diags_error_count(run->diags) ? EXIT_FAILURE : link_with_runtime(job, &command);
+    if (diags_error_count(run->diags) || !rebuild_for_link(job, &command))
+        return EXIT_FAILURE;
+    command = remaining_command(job);
+    return shorten(job, &command) ? link_with_runtime(job, &command) : EXIT_FAILURE;
 }
 
 static int run_job(void *context, const char *scratch) {
@@ -160,11 +172,12 @@ static int dispatch(Arena *arena, int count, char **words) {
         fputs(help, stdout);
         return EXIT_SUCCESS;
     }
-    if (count == 1 || last_option(&run.arguments, "--check --dump --host-flag --guards-only")) {
+    if (count == 1 ||
+        last_option(&run.arguments,
+                    "--check --dump --suggest --host-flag --members --for-cc --may-await-link")) {
         diag_error(run.diags, NO_PLACE, "%s; 'gpupp-cc --help' lists the options",
-                   count == 1
-                       ? "no input file"
-                       : "--check, --dump, --host-flag and --guards-only are options of gpupp");
+                   count == 1 ? "no input file"
+                              : "--check, --dump, --suggest and --host-flag are options of gpupp");
         return EXIT_USAGE;
     }
     if (!is_outermost(&run) || !require_host_compiler(&run))

@@ -91,6 +91,8 @@ static void scan_file(const Invocation *run, Needs *needs, const char *path) {
     close(descriptor);
     if (bytes == MAP_FAILED)
         return;
+    if (ends_with(path, ".a"))
+        ADD_WORDS(run->arena, &needs->archives, path);
     if (ends_with(path, ".a") && memcmp(bytes, thin_magic, strlen(thin_magic)) == 0)
         scan_thin_archive(run, needs, path, bytes, size);
     else if (ends_with(path, ".so") || strstr(path_name(path), ".so."))
@@ -176,6 +178,7 @@ void add_link_needs(const Invocation *run, Needs *needs) {
     const char *output = last_value(&run->arguments, "-o --output");
     VEC_EACH (word, words) {
         needs->hides_archives |= is_one_of(*word, "--exclude-libs* -exclude-libs*");
+        needs->takes_whole_archives |= is_one_of(*word, "--whole-archive -whole-archive");
         needs->has_version_script |= is_one_of(*word, "--version-script* -version-script*");
         if (starts_with(*word, "-l"))
             scan_library(run, needs, &folders, *word + 2);

@@ -9,6 +9,8 @@ typedef struct {
     bool vendor_library;                /* there is CUDA or the like, if only hand-written */
     const char *kernels[BACKEND_COUNT]; /* an input that was compiled for that back end, or NULL */
     bool tracker;                       /* something refers to the allocation tracker */
+    StringVec archives;
+    bool takes_whole_archives;
     bool hides_archives, has_version_script; /* what the linker is told about exports */
 } Needs;
 

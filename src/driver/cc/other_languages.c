@@ -25,7 +25,7 @@ static Place place_of_line(Arena *arena, const char *path, unsigned line) {
     Text text = text_new(arena);
     read_file(path, &text);
     SourceFile *file = ARENA_NEW(arena, SourceFile);
-    *file = (SourceFile){path, text_string(&text), text.size};
+    *file = (SourceFile){path, text_string(&text), .size = text.size};
     const char *start = file->text;
     for (unsigned passed = 1; passed < line && strchr(start, '\n'); passed++)
         start = strchr(start, '\n') + 1;

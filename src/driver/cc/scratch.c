@@ -20,6 +20,9 @@ static char *make_scratch(Arena *arena, Diags *diags) {
         char *path = parents[i] && *parents[i]
                          ? mkdtemp(arena_printf(arena, "%s/gpupp-XXXXXX", parents[i]))
                          : NULL;
+        char *real = path ? realpath(path, NULL) : NULL; /* commands may run in other folders */
+        path = real ? arena_strdup(arena, real) : path;
+        free(real);
         if (path)
             return path;
     }

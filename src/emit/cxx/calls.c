@@ -43,9 +43,11 @@ static Precedence write_user_call(Printer *printer, Text *out, const Expr *call)
 /* One call to the device's printf. */
 typedef struct {
     Text format, arguments;
+    bool is_for_host;
 } PrintCall;
 
-/* HIP's and SYCL's own printf serve. CUDA's loses lines, and the emulator does as CUDA does. */
+/* HIP's and SYCL's own printf serve for stdout. CUDA's loses lines, and the emulator does as CUDA
+ * does. */
 static bool host_formats(const Printer *printer) {
     return printer->backend == BACKEND_CUDA || printer->backend == BACKEND_EMU;
 }
@@ -85,12 +87,12 @@ static void add_conversion(Printer *printer, PrintCall *call, const FormatPiece 
         type = &type_long;
     }
     text_printf(&call->format, "%%%s%s%s%s%c", piece->flags, piece->width, piece->precision, length,
-                piece->conversion == 'F' && !host_formats(printer) ? 'f' : piece->conversion);
+                piece->conversion == 'F' && !call->is_for_host ? 'f' : piece->conversion);
     if (piece->width_argument) {
         text_append(&call->arguments, ", ");
         add_print_argument(printer, call, piece->width_argument, &type_int);
     }
-    const bool is_text = piece->conversion == 's' && host_formats(printer);
+    const bool is_text = piece->conversion == 's' && call->is_for_host;
     text_append(&call->arguments, is_text ? ", gpupp::text(" : ", ");
     add_print_argument(printer, call, piece->argument, type);
     if (is_text && *piece->precision)
@@ -104,14 +106,16 @@ static Precedence write_print(Printer *printer, Text *out, const Expr *expr) {
         write_conversion(printer, out, *unused, &type_void);
         text_append(out, ", ");
     }
-    PrintCall call = {text_new(printer->arena), text_new(printer->arena)};
+    const bool is_error = strcmp(expr->call.function->name, "gpupp_print_error") == 0;
+    PrintCall call = {text_new(printer->arena), text_new(printer->arena),
+                      is_error || host_formats(printer)};
     VEC_EACH (piece, format.pieces) {
         text_append(&call.format, piece->text);
         if (piece->argument)
             add_conversion(printer, &call, piece);
     }
-    if (host_formats(printer))
-        text_append(out, "gpupp::print(gpupp_stop, ");
+    if (call.is_for_host)
+        text_printf(out, "gpupp::print%s(gpupp_stop, ", is_error ? "_error" : "");
     else
         text_printf(out, "%s(", name_library_function(printer, "printf"));
     text_printf(out, "%s%s)",

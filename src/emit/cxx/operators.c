@@ -6,8 +6,7 @@
 
 /* GNU C steps these by bytes, and C++ not at all. */
 static bool points_to_void(const Type *type) {
-    return type->kind == TYPE_POINTER &&
-           (type->target->kind == TYPE_VOID || type->target->kind == TYPE_FUNCTION);
+    return type->kind == TYPE_POINTER && type->target->kind == TYPE_VOID;
 }
 
 /* What an assignment or a step changes. */

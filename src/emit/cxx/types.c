@@ -42,7 +42,6 @@ static const char *base_spelling(Printer *printer, const Type *type, Spelling ho
         return arena_printf(printer->arena, "gpupp::opaque<%" PRId64 ", %" PRId64 ">",
                             type->size > 0 ? type->size : 1, type->align > 0 ? type->align : 1);
     case TYPE_VOID:
-    case TYPE_FUNCTION: /* a kernel can only copy and compare a pointer to one */
     case TYPE_POINTER:
     case TYPE_ARRAY: break;
     }

@@ -19,7 +19,8 @@ static Lines lines_for(const Edits *edits, const Stmt *stmt) {
     const Stmt *inner = stmt;
     while (inner->kind == STMT_DIRECTIVE && inner->directive.body)
         inner = inner->directive.body;
-    unsigned offset = inner->place.file == edits->file ? inner->place.offset : stmt->span.begin;
+    unsigned offset =
+        place_is_in(inner->place, edits->file) ? inner->place.offset : stmt->span.begin;
     return (Lines){text_new(edits->arena), edits_indentation(edits, offset),
                    stmt->directive.directive->place};
 }
@@ -178,7 +179,7 @@ static const char *passed_value(const Lines *lines, const Passed *passed) {
         return arena_printf(arena, "GPUPP_POINTER(&(%s))", text);
     if (is_passed_as_pointer(passed))
         return arena_printf(arena, "GPUPP_POINTER(%s)", text);
-    return passed->symbol->host_text
+    return passed->symbol->host_text || passed->symbol->type->is_code_address
                ? arena_printf(arena, "(%s)(%s)", passed->symbol->type->spelling, text)
                : text;
 }
@@ -190,7 +191,7 @@ static void add_stand_ins(Lines *before, Lines *after_loop, Lines *after, const 
         if (!passed->has_no_address || !map_add(before->text.arena, copied, passed->symbol))
             continue;
         const char *name = stand_in(before, passed), *type = passed->symbol->type->spelling;
-        if (!type_is_integer(passed->symbol->type))
+        if (!type_is_integer(passed->symbol->type) || passed->symbol->type->is_code_address)
             type = arena_printf(before->text.arena, "__typeof__(%s)", passed->text);
         add_line(before, "%s %s = %s;", type, name, passed->text);
         if (passed->is_result) {
@@ -295,6 +296,9 @@ void wrap_launch(Edits *edits, const StubCall *offer, const StubCall *main, bool
         add_stub_call(&before, main, "if (", ")) {");
     }
 
+    if (main->launch->is_in_team)
+        add_line(&before, "GPUPP_TEAM_OF_ONE(%u, %s);", directive->place.line,
+                 place_literal(edits->arena, directive->place));
     add_line(&after_loop, "gpupp_host_loop_done(&%s);", handle);
     add_line(&after_loop, after.text.size ? "}" : "} }");
     if (after.text.size)

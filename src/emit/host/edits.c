@@ -74,7 +74,7 @@ Neighbours edits_neighbours(const Edits *edits, Span statement) {
 
 void edits_precede(Edits *edits, Span statement, Place like, const char *declaration) {
     const char *indentation =
-        edits_indentation(edits, like.file == edits->file ? like.offset : statement.begin);
+        edits_indentation(edits, place_is_in(like, edits->file) ? like.offset : statement.begin);
     const char *line = arena_printf(edits->arena, "%s%s\n", indentation, declaration);
     if (edits_neighbours(edits, statement).follows_statement)
         line = arena_printf(edits->arena,
@@ -123,6 +123,8 @@ static void copy_until(Cursor *cursor, unsigned until) {
     for (; cursor->offset < until; cursor->offset++)
         cursor->line += text[cursor->offset] == '\n' ||
                         (text[cursor->offset] == '\r' && text[cursor->offset + 1] != '\n');
+    if (cursor->edits->file->passage_count > 0)
+        cursor->line = source_place(cursor->edits->file, until).line;
 }
 
 void edits_apply(Edits *edits, Text *out) {

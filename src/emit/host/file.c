@@ -11,8 +11,37 @@
 typedef struct {
     Arena *arena;
     Text head, tail;
+    const Unit *unit;
+    const Map *exports;
     Map own_globals, addresses;
 } Frame;
+
+static void define_accessor(Frame *frame, const char *linkage, const char *name,
+                            const Symbol *symbol) {
+    Text *out = &frame->tail;
+    const Function *function = symbol->addressed;
+    if (!function) {
+        text_line(out, "%s void *%s(void) { return GPUPP_POINTER(&%s); }", linkage, name,
+                  symbol->name);
+        return;
+    }
+    const bool is_declared = function->unit == frame->unit->file;
+    if (!is_declared)
+        text_line(out, "extern void gpupp_extern_%s(void) __asm__(\"%s\");", function->name,
+                  function->name);
+    text_line(out, "%s void *%s(void) { GPUPP_RETURN_ADDRESS_OF(%s%s); }", linkage, name,
+              is_declared ? "" : "gpupp_extern_", function->name);
+}
+
+static void define_exports(Frame *frame, const Exports *exports) {
+    VEC_EACH (symbol, exports->symbols) {
+        if ((*symbol)->unit != frame->unit->file)
+            continue;
+        const char *name = map_get(&exports->names, *symbol);
+        text_line(&frame->tail, "GPUPP_HIDDEN void *%s(void);", name);
+        define_accessor(frame, "GPUPP_HIDDEN", name, *symbol);
+    }
+}
 
 /* The launch may come before the variable's declaration, or under a local of the same name. */
 static const char *global_address(void *context, const Symbol *symbol) {
@@ -21,12 +50,15 @@ static const char *global_address(void *context, const Symbol *symbol) {
     if (address)
         return address;
     const char *name = symbol->name;
-    if (map_get(&frame->own_globals, symbol)) {
+    const char *exported = map_get(frame->exports, symbol);
+    if (exported && symbol->unit != frame->unit->file) {
+        address = arena_printf(frame->arena, "%s()", exported);
+        text_line(&frame->head, "GPUPP_HIDDEN void *%s(void);", exported);
+    } else if (symbol->addressed || map_get(&frame->own_globals, symbol)) {
         address = arena_printf(frame->arena, "gpupp_address_of_%s()", name);
         text_line(&frame->head, "static void *gpupp_address_of_%s(void);", name);
-        text_line(&frame->tail,
-                  "static void *gpupp_address_of_%s(void) { return GPUPP_POINTER(&%s); }", name,
-                  name);
+        define_accessor(frame, "static", arena_printf(frame->arena, "gpupp_address_of_%s", name),
+                        symbol);
     } else {
         address = arena_printf(frame->arena, "gpupp_extern_%s", name);
         text_line(&frame->head, "extern %schar %s[] __asm__(\"%s\");",
@@ -78,9 +110,13 @@ static void wrap_launches(Edits *edits, Frame *frame, const UnitPlan *plan,
 }
 
 Text emit_host_file(Arena *arena, const UnitPlan *plan, const Residency *residency,
-                    const KernelsFile *kernels) {
+                    const KernelsFile *kernels, const Exports *exports) {
     const Unit *unit = plan->unit;
-    Frame frame = {.arena = arena, .head = text_new(arena), .tail = text_new(arena)};
+    Frame frame = {.arena = arena,
+                   .head = text_new(arena),
+                   .tail = text_new(arena),
+                   .unit = unit,
+                   .exports = &exports->names};
     VEC_EACH (global, unit->globals)
         map_put(arena, &frame.own_globals, *global, *global);
     Text *out = &frame.head;
@@ -89,6 +125,10 @@ Text emit_host_file(Arena *arena, const UnitPlan *plan, const Residency *residen
     text_line(out, "#define GPUPP_GENERATED_FOR %d", GPUPP_ABI_VERSION);
     text_line(out, "#include <gpupp/abi/host.h>");
     text_line(out, "#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"");
+    if (unit->file->passage_count > 0)
+        text_line(out, "GPUPP_HOLDS_HEADERS");
+    if (plan->awaits_link)
+        text_line(out, "GPUPP_AWAITS_LINK;");
     if (plan->needs_allocation_sizes || residency->needs_allocation_sizes)
         text_line(out, "GPUPP_TRACK_ALLOCATIONS;");
 
@@ -102,6 +142,7 @@ Text emit_host_file(Arena *arena, const UnitPlan *plan, const Residency *residen
         wrap_host_directive(&edits, *stmt, map_get(&residency->staying, *stmt));
     wrap_launches(&edits, &frame, plan, residency, kernels->tag, true);
     wrap_launches(&edits, &frame, plan, residency, kernels->tag, false);
+    define_exports(&frame, exports);
     emit_layout_checks(&frame, unit, &kernels->records);
 
     edits_apply(&edits, out);

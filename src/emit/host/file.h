@@ -4,5 +4,11 @@
 #include "emit/device/file.h"
 #include "residency/residency.h"
 
+/* The static variables and functions that one file's kernels take from another of the same link. */
+typedef struct {
+    SymbolVec symbols;
+    Map names; /* of the functions that give their addresses */
+} Exports;
+
 Text emit_host_file(Arena *arena, const UnitPlan *plan, const Residency *residency,
-                    const KernelsFile *kernels);
+                    const KernelsFile *kernels, const Exports *exports);

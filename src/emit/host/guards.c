@@ -40,6 +40,9 @@ static const char *demand_call(Arena *arena, const char *place, const Demand *de
     case DEMAND_STRING:
         return arena_printf(arena, "GPUPP_WILL_READ_STRING(%s, %s, %s)", place, demand->pointer,
                             demand->begin);
+    case DEMAND_FORMAT:
+        return arena_printf(arena, "GPUPP_WILL_PRINT(%s, %s, %s)", place, demand->pointer,
+                            demand->begin);
     case DEMAND_FREE:
         return arena_printf(arena, "(void)gpupp_will_free(%s, %s)", place, demand->pointer);
     case DEMAND_ALL:
@@ -79,7 +82,7 @@ static const char *joined_calls(Arena *arena, const Guard *guard) {
 static void wrap_statement(Edits *edits, const Guard *guard) {
     Arena *arena = edits->arena;
     const char *indentation = edits_indentation(
-        edits, guard->place.file == edits->file ? guard->place.offset : guard->span.begin);
+        edits, place_is_in(guard->place, edits->file) ? guard->place.offset : guard->span.begin);
     const bool has_braces = guard->kind == GUARD_STATEMENT;
     const StringVec calls = demand_calls(arena, guard);
     Text before = text_new(arena);
@@ -112,6 +115,17 @@ static void wrap_in_macro(Edits *edits, const Guard *guard, const char *name, bo
 
 static void wrap_after_comma(Edits *edits, const Guard *guard, const char *first) {
     edits_wrap(edits, guard->span, arena_printf(edits->arena, "(%s, ", first), ")");
+}
+
+/* Guards and stubs name variables that default(none) would not allow. */
+static void wrap_region(Edits *edits, const Guard *guard) {
+    const char *indentation = edits_indentation(edits, guard->place.offset);
+    edits_wrap(edits, guard->span,
+               arena_printf(edits->arena, "%s{ GPUPP_TEAM_OF_ONE(%u, %s);\n%s", indentation,
+                            guard->place.line, place_literal(edits->arena, guard->place),
+                            guard->names_all ? "#define none shared\n" : ""),
+               arena_printf(edits->arena, "%s%s}\n", guard->names_all ? "#undef none\n" : "",
+                            indentation));
 }
 
 static void wrap_guard(Edits *edits, const Guard *guard) {
@@ -148,8 +162,14 @@ static void wrap_guard(Edits *edits, const Guard *guard) {
                          arena_printf(arena, "GPUPP_FAR_CALL(%s, %s)", place, guard->callee->name));
         break;
     case GUARD_ON_DEVICE:
-        edits_wrap(edits, guard->span, "gpupp_", arena_printf(arena, "%s, ", place));
+        edits_wrap(edits, guard->span, guard->keeps_guards ? "gpupp_keeping_" : "gpupp_",
+                   arena_printf(arena, "%s, ", place));
         break;
+    case GUARD_CALLEE:
+        wrap_in_macro(edits, guard,
+                      guard->use == USE_WRITE ? "GPUPP_LAUNCHING_CALLEE" : "GPUPP_CALLEE", true);
+        break;
+    case GUARD_TEAM_OF_ONE: wrap_region(edits, guard); break;
     case GUARD_FREED: wrap_in_macro(edits, guard, "gpupp_will_free", true); break;
     case GUARD_REALLOCATED: wrap_in_macro(edits, guard, "gpupp_will_realloc", true); break;
     case GUARD_STRING: wrap_in_macro(edits, guard, "gpupp_will_read_string", true); break;

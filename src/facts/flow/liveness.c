@@ -127,7 +127,8 @@ static bool outlives_calls(Liveness *liveness, Symbol *variable) {
 static LaterUse find_outside_read(Liveness *liveness, Symbol *variable) {
     if (variable->is_address_taken)
         return (LaterUse){LATER_POINTER, NULL};
-    if (variable->storage == STORAGE_EXTERNAL && !liveness->is_whole_program)
+    if (variable->storage == STORAGE_EXTERNAL ? !liveness->is_whole_program
+                                              : variable->unit != liveness->unit->file)
         return (LaterUse){LATER_ELSEWHERE, NULL};
     const size_t entries = outlives_calls(liveness, variable) ? liveness->entries.count : 0;
     for (size_t i = 0; i < entries; i++) {

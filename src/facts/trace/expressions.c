@@ -60,8 +60,7 @@ static Value in_temporary(Machine *machine, const Expr *key, Expr *initializer) 
 Value evaluate_address(Machine *machine, Expr *lvalue) {
     switch (lvalue->kind) {
     case EXPR_SYMBOL: return value_pointing_at(machine, object_of_symbol(machine, lvalue->symbol));
-    case EXPR_STRING:
-    case EXPR_FUNCTION: return value_pointing_at(machine, machine->literal);
+    case EXPR_STRING: return value_pointing_at(machine, machine->literal);
     case EXPR_COMPOUND_LITERAL: return in_temporary(machine, lvalue, lvalue->compound_literal);
     case EXPR_MEMBER:
         return moved_by(machine, evaluate_address(machine, lvalue->member.object),
@@ -90,7 +89,7 @@ static Value load(Machine *machine, Expr *lvalue) {
         return evaluate(machine, symbol->constant_initializer);
     const Value address = evaluate_address(machine, lvalue);
     const TypeKind kind = lvalue->type->kind;
-    if (kind == TYPE_ARRAY || kind == TYPE_FUNCTION || kind == TYPE_VOID)
+    if (kind == TYPE_ARRAY || kind == TYPE_VOID)
         return address;
     return memory_load(machine, address, lvalue->type, access_to(machine, lvalue));
 }
@@ -249,8 +248,8 @@ static Value evaluate_node(Machine *machine, Expr *expr) {
         return (Value){.number = poly_constant(machine->algebra, value)};
     }
     case EXPR_FLOATING: return (Value){.input = expr->type->kind == TYPE_FLOATING ? expr : NULL};
+    case EXPR_FUNCTION: return value_unknown(machine, expr->type);
     case EXPR_STRING:
-    case EXPR_FUNCTION:
     case EXPR_SYMBOL:
     case EXPR_MEMBER:
     case EXPR_INDEX:
@@ -264,7 +263,7 @@ static Value evaluate_node(Machine *machine, Expr *expr) {
     case EXPR_CONDITIONAL: return evaluate_conditional(machine, expr);
     case EXPR_CONVERT: {
         const Typed operand = evaluate_typed(machine, expr->convert.operand);
-        if (operand.type->kind == TYPE_ARRAY || operand.type->kind == TYPE_FUNCTION)
+        if (operand.type->kind == TYPE_ARRAY)
             return operand.value;
         if (expr->type->kind == TYPE_INTEGER)
             note_address_use(machine, expr, operand, NULL, false);

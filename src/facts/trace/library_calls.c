@@ -52,14 +52,16 @@ static void print(const LibraryCall *call) {
     }
 }
 
-static void store_results(const LibraryCall *call, unsigned writes) {
+static void store_results(const LibraryCall *call, const LibraryFunction *function) {
     Machine *machine = call->machine;
     for (size_t i = 0; i < call->count; i++) {
         const Type *pointer = argument_expr(call, i)->type;
-        if (!library_marks(writes, i) || pointer->kind != TYPE_POINTER)
+        if (!library_marks(function->writes, i) || pointer->kind != TYPE_POINTER)
             continue;
         const Access how = {.size = poly_constant(machine->algebra, pointer->target->size),
                             .expr = call->call};
+        if (library_marks(function->reads, i))
+            memory_touch(machine, call->arguments[i], how);
         memory_store(machine, call->arguments[i], pointer->target,
                      value_unknown(machine, pointer->target), how);
     }
@@ -102,7 +104,7 @@ Value evaluate_library_call(Machine *machine, Expr *expr, const Value *arguments
     case LIBRARY_PURE: break;
     case LIBRARY_HELPER: return evaluate_order_call(machine, expr, arguments);
     case LIBRARY_THREAD: return value_by_order(machine, expr);
-    case LIBRARY_RESULTS: store_results(&call, function->writes); break;
+    case LIBRARY_RESULTS: store_results(&call, function); break;
     case LIBRARY_MEMORY:
         if (call.count != 3)
             break;

@@ -1,4 +1,5 @@
 /* From a probe back to its directive: typing the operands, and checking where it stands. */
+#include "directive/openmp.h"
 #include "front/lower/lower.h"
 #include "front/source/input.h"
 #include "front/source/probe.h"
@@ -6,19 +7,40 @@
 
 #include <string.h>
 
+static void note_hidden(Lowering *lower, Place place) {
+    VEC_PUSH(lower->arena, lower->unit->hidden, place);
+}
+
+static bool is_hidden_openmp_loop(const Lowering *lower, const Pragma *pragma) {
+    const File *file = pragma->file;
+    return lower->unit->launches_openmp_loops && !file->is_system &&
+           openmp_read(pragma->line) & OPENMP_SHARES_LOOP &&
+           (!file->is_main ||
+            (pragma->is_operator &&
+             !file->tokens.items[file_token_index(file, pragma->span.begin)].is_silent));
+}
+
+static void explain_hiding(Diags *diags, Place place) {
+    diag_note(diags, place,
+              "gpupp writes headers and macros out, but not system headers, macros that name "
+              "themselves, or in a file that has #line, __COUNTER__ or an #if that the host "
+              "compiler reads differently; move this code into the text of a .c file");
+}
+
 void report_included_directives(Lowering *lower) {
     VEC_EACH (file, lower->reader->files)
         VEC_EACH (each, (*file)->pragmas) {
             const Directive *directive = (*each)->directive;
-            if ((*file)->is_main || !directive || !directive_changes_host_code(directive->kind) ||
-                !pragma_is_active(*each))
+            if (!pragma_is_active(*each))
                 continue;
+            if (is_hidden_openmp_loop(lower, *each))
+                note_hidden(lower, (*each)->text.place);
+            if ((*file)->is_main || !directive || !directive_changes_host_code(directive->kind))
+                continue;
+            note_hidden(lower, directive->place);
             diag_error(lower->reader->diags, directive->place,
-                       "%s cannot stand in an included file", directive_name(directive->kind));
-            diag_note(
-                lower->reader->diags, directive->place,
-                "gpupp rewrites only the file that it is given; move this code into a .c file "
-                "that is compiled itself");
+                       "%s cannot stand in this included file", directive_name(directive->kind));
+            explain_hiding(lower->reader->diags, directive->place);
         }
 }
 
@@ -37,10 +59,8 @@ static const char *unmet_need(OperandRole role, const Type *type) {
     case OPERAND_CONDITION:
         return type_is_scalar(type) || type->kind == TYPE_ARRAY ? NULL : "a condition";
     case OPERAND_ARRAY:
-        return type->kind == TYPE_ARRAY ||
-                       (type->kind == TYPE_POINTER && type->target->kind != TYPE_FUNCTION)
-                   ? NULL
-                   : "a pointer or an array";
+        return type->kind == TYPE_ARRAY || type->kind == TYPE_POINTER ? NULL
+                                                                      : "a pointer or an array";
     case OPERAND_VARIABLE: break;
     }
     return NULL;
@@ -124,13 +144,13 @@ static bool check_openmp(Lowering *lower, const Node *probe, const Node *loop) {
     for (size_t i = 0; lower->unit->uses_openmp && i < pragmas.count; i++) {
         const Pragma *pragma = pragmas.items[i];
         Place place = pragma->text.place;
-        if (shares_loop_among_threads(pragma->line)) {
+        if (shares_loop_among_threads(pragma->line) && !lower->unit->launches_openmp_loops) {
             diag_error(diags, place,
                        "this OpenMP pragma cannot share a loop with gpu_launch: every host thread "
                        "would launch the whole loop");
-            diag_note(
-                diags, place,
-                "remove it, and launch from outside the parallel region or under 'omp single'");
+            diag_note(diags, place,
+                      "build with --openmp-loops, or remove it and launch from outside the "
+                      "parallel region");
             return false;
         }
         if (pragma_starts_with(pragma->line, "omp") && pragma->kind != PRAGMA_LOOP_HINT &&
@@ -159,16 +179,20 @@ static bool check_editable(Lowering *lower, const Directive *directive, const No
         return true;
     Diags *diags = lower->reader->diags;
     const char *name = directive_name(directive->kind);
-    if (body && (body->file != node->file || (body->end == 0 && !body->last_macro)))
-        diag_error(diags, directive->place, "the statement of %s cannot be in an included file",
+    const bool is_included =
+        body && (body->file != node->file || (body->end == 0 && !body->last_macro));
+    note_hidden(lower, is_included ? NO_PLACE : node->place);
+    if (body && !is_included)
+        note_hidden(lower,
+                    file_place(lower->arena, body->file, body->end ? body->end - 1 : body->begin));
+    if (is_included)
+        diag_error(diags, directive->place, "the statement of %s cannot be in this included file",
                    name);
     else if (directive->kind == DIRECTIVE_LAUNCH)
-        diag_error(diags, directive->place, "the loop of %s cannot lie inside a macro", name);
+        diag_error(diags, directive->place, "the loop of %s cannot lie inside this macro", name);
     else
-        diag_error(diags, directive->place, "%s cannot share a macro with other code", name);
-    diag_note(diags, directive->place,
-              "gpupp must put text before and after it; a macro may give the pragma and a loop's "
-              "header, but write the rest in this file");
+        diag_error(diags, directive->place, "%s cannot share this macro with other code", name);
+    explain_hiding(diags, directive->place);
     return false;
 }
 

@@ -80,8 +80,7 @@ static Expr *lower_reference(Lowering *lower, const Node *node) {
     if (target.kind != CXCursor_FunctionDecl)
         return lower_unsupported(lower, node, "a name of this kind");
     Expr *expr = expr_new(lower->arena, EXPR_FUNCTION, type, node->place);
-    expr->function = function_of(lower, target);
-    expr->function->is_address_taken = true;
+    expr->function = function_addressed(lower, target);
     return expr;
 }
 
@@ -168,6 +167,13 @@ static Expr *lower_unary(Lowering *lower, Node *node, bool is_discarded) {
     enum CXUnaryOperatorKind kind = node_unary_operator(node);
     if (kind == CXUnaryOperator_Extension)
         return lower_expr(lower, operand);
+    if (is_function(node_clang_type(kind == CXUnaryOperator_Deref ? node : operand)) &&
+        (kind == CXUnaryOperator_AddrOf || kind == CXUnaryOperator_Deref)) {
+        /* A node of its own, so that the operand keeps its span. */
+        Expr *same = expr_new(lower->arena, EXPR_CONVERT, &type_code_address, node->place);
+        same->convert.operand = lower_expr(lower, operand);
+        return same;
+    }
     if (kind == CXUnaryOperator_AddrOf)
         return lower_address(lower, operand);
     if (kind == CXUnaryOperator_Deref)

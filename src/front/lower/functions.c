@@ -123,6 +123,15 @@ Function *function_of(Lowering *lower, CXCursor declaration) {
     return function;
 }
 
+Function *function_addressed(Lowering *lower, CXCursor declaration) {
+    Program *program = lower->program;
+    Function *function = function_of(lower, declaration);
+    function->is_address_taken = true;
+    if (map_add(lower->arena, &program->addressed, function))
+        VEC_PUSH(lower->arena, program->surroundings->addressed, function);
+    return function;
+}
+
 void lower_function_body(Lowering *lower, Function *function, CXCursor definition) {
     Node *tree = tree_build(lower->reader, definition);
     if (!tree) {

@@ -32,6 +32,8 @@ typedef struct {
     Map types, records, field_positions, symbols, functions, dimensions, labels;
     Differences *differences; /* or NULL */
     bool has_failed;
+    const char *real_path;
+    VEC(Declared *) spare_functions; /* of headers, which count only if something names them */
 
     Function *function;
     Stmt *break_target, *continue_target;
@@ -40,6 +42,7 @@ typedef struct {
 /* types.c */
 const Type *lower_type(Lowering *lower, CXType type);
 bool is_variable_array(CXType type);
+bool is_function(CXType type);
 
 /* records.c */
 Record *lower_record(Lowering *lower, CXType canonical);
@@ -59,6 +62,7 @@ void lower_constant_initializer(Lowering *lower, Symbol *symbol, CXCursor defini
 /* functions.c */
 Function *function_of(Lowering *lower, CXCursor declaration);
 Function *library_function_named(Lowering *lower, const char *name, CXCursor declaration);
+Function *function_addressed(Lowering *lower, CXCursor declaration);
 /* The function that holds this input's definition, even if the linker may replace it. */
 Function *function_defined(Lowering *lower, Declared *declared);
 void lower_function_body(Lowering *lower, Function *function, CXCursor definition);

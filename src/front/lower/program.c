@@ -1,29 +1,44 @@
 #include "front/lower/program.h"
 
+#include "base/folder.h"
 #include "front/source/input.h"
 #include "front/source/parse.h"
+#include "ir/stmt.h"
 #include "ir/walk.h"
 
 #include <string.h>
 
+static const char *real_path_of(const Program *program, const Input *input) {
+    return resolved_path(program->arena,
+                         input->folder && input->path[0] != '/'
+                             ? arena_printf(program->arena, "%s/%s", input->folder, input->path)
+                             : input->path);
+}
+
 Lowering *program_open(Program *program, const Input *input, Diags *diags) {
+    const int before = enter_folder(input->folder);
     Reader *reader = reader_open(program->arena, diags, program->index, input);
-    if (!reader)
+    if (!reader) {
+        leave_folder(before);
         return NULL;
-    reader->diags = program->diags;
+    }
+    reader->diags = input->is_optional ? diags : program->diags;
     Lowering *lower = ARENA_NEW(program->arena, Lowering);
     *lower = (Lowering){program->arena, program, reader, .unit = ARENA_NEW(program->arena, Unit)};
     lower->unit->file = &reader->main->source;
+    lower->unit->surroundings = program->surroundings;
     lower->differences = differences_find(reader);
+    lower->real_path = real_path_of(program, input);
+    leave_folder(before);
     index_declarations(lower);
     VEC_PUSH(program->arena, program->opened, lower);
     return lower;
 }
 
 static bool is_open(const Program *program, const Input *input) {
-    const char *path = resolved_path(program->arena, input->path);
+    const char *path = real_path_of(program, input);
     VEC_EACH (lower, program->opened)
-        if (strcmp(resolved_path(program->arena, (*lower)->reader->input->path), path) == 0)
+        if (strcmp((*lower)->real_path, path) == 0)
             return true;
     return false;
 }
@@ -80,11 +95,13 @@ typedef struct {
     Map seen;
     StmtVec bodies;
     ExprVec initializers;
+    bool takes_any_loop;
 } Reach;
 
 static bool find_launch(Stmt *stmt, void *context) {
     Reach *reach = context;
-    if (stmt->kind != STMT_DIRECTIVE || stmt->directive.directive->kind != DIRECTIVE_LAUNCH)
+    if (!stmt_is_directive(stmt, DIRECTIVE_LAUNCH) &&
+        !(reach->takes_any_loop && stmt->kind == STMT_FOR))
         return true;
     VEC_PUSH(reach->program->arena, reach->bodies, stmt);
     return false;
@@ -93,7 +110,8 @@ static bool find_launch(Stmt *stmt, void *context) {
 static void report_invalid_lenders(Program *program, const Function *missing) {
     VEC_EACH (input, program->invalid_lenders) {
         const File *file =
-            *input ? input_load(program->arena, program->diags, (*input)->path) : NULL;
+            *input ? input_load(program->arena, program->diags, real_path_of(program, *input))
+                   : NULL;
         if (file && !strstr(file->source.text, missing->name))
             continue;
         if (file)
@@ -102,9 +120,18 @@ static void report_invalid_lenders(Program *program, const Function *missing) {
     }
 }
 
+static void reach_through_pointer(Reach *reach) {
+    Program *program = reach->program;
+    VEC_EACH (target, program->surroundings->addressed)
+        if ((*target)->body && map_add(program->arena, &reach->seen, *target))
+            VEC_PUSH(program->arena, reach->bodies, (*target)->body);
+}
+
 static bool reach_from(Expr *expr, void *context) {
     Reach *reach = context;
     Program *program = reach->program;
+    if (expr->kind == EXPR_CALL && !expr->call.function)
+        reach_through_pointer(reach);
     Function *callee = expr->kind == EXPR_CALL ? expr->call.function : NULL;
     Symbol *symbol = expr->kind == EXPR_SYMBOL ? expr->symbol : NULL;
     const void *key = callee ? (const void *)callee : symbol;
@@ -125,10 +152,17 @@ static bool reach_from(Expr *expr, void *context) {
 
 void program_finish(Program *program) {
     lower_postponed_bodies(program);
-    Reach reach = {.program = program};
     VEC_EACH (lower, program->opened)
+        VEC_EACH (spare, (*lower)->spare_functions)
+            if ((*spare)->function)
+                VEC_PUSH(program->arena, (*lower)->unit->functions, (*spare)->function);
+    Reach reach = {.program = program};
+    VEC_EACH (lower, program->opened) {
+        reach.takes_any_loop =
+            (*lower)->reader->input->launches_openmp_loops || (*lower)->reader->input->is_searched;
         VEC_EACH (function, (*lower)->unit->functions)
             walk_stmt(&(Walker){.stmt = find_launch, .context = &reach}, (*function)->body);
+    }
     const Walker walker = {.expr = reach_from, .context = &reach};
     while (reach.bodies.count > 0 || reach.initializers.count > 0) {
         if (reach.bodies.count > 0)

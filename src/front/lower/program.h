@@ -21,6 +21,8 @@ struct Program {
 
     Map library, unseen, variables, records; /* by name */
     VEC(Postponed) bodies;
+    Surroundings *surroundings;
+    Map addressed;
     Map tables; /* by symbol */
 };
 

@@ -215,12 +215,12 @@ static enum CXChildVisitResult note_address(CXCursor cursor, CXCursor parent, CX
     if (target.kind == CXCursor_VarDecl)
         symbol_of(data, target)->is_address_taken = true;
     else if (target.kind == CXCursor_FunctionDecl)
-        function_of(data, target)->is_address_taken = true;
+        function_addressed(data, target);
     return CXChildVisit_Continue;
 }
 
 void note_addresses_in(Lowering *lower, CXCursor declaration) {
     if (has_initializer(declaration) &&
-        type_holds_pointer(lower_type(lower, clang_getCursorType(declaration))))
+        type_holds_address(lower_type(lower, clang_getCursorType(declaration))))
         clang_visitChildren(declaration, note_address, lower);
 }

@@ -1,4 +1,5 @@
 /* Comments, blank lines and other compilers' pragmas, each given to the statement beside it. */
+#include "directive/openmp.h"
 #include "front/lower/lower.h"
 #include "front/source/pragmas.h"
 
@@ -86,10 +87,14 @@ unsigned start_before_pragmas(const Node *node, unsigned begin) {
     return begin;
 }
 
-/* A statement holds one pragma. OpenMP's matter most, since they change who runs it. */
-static void claim_pragma(Pragma *pragma, Stmt *stmt) {
-    if (!stmt->foreign_pragma || !pragma_starts_with(stmt->foreign_pragma, "omp"))
+/* A statement holds one pragma, or all of OpenMP's. Those matter most, since they change who runs
+ * it. */
+static void claim_pragma(Lowering *lower, Pragma *pragma, Stmt *stmt) {
+    if (!openmp_read(stmt->foreign_pragma))
         stmt->foreign_pragma = pragma->line;
+    else if (openmp_read(pragma->line))
+        stmt->foreign_pragma =
+            arena_printf(lower->arena, "%s\n%s", stmt->foreign_pragma, pragma->line);
     pragma->is_claimed = true;
 }
 
@@ -100,7 +105,7 @@ static void take_pragmas(Lowering *lower, const Node *node, Stmt *stmt) {
         Pragma *pragma = *each;
         if (pragma->is_claimed || (node->pragma && pragma->kind == PRAGMA_LOOP_HINT))
             continue;
-        claim_pragma(pragma, stmt);
+        claim_pragma(lower, pragma, stmt);
         if (pragma->span.begin < begin)
             begin = pragma->span.begin;
     }
@@ -119,7 +124,7 @@ void take_standalone_pragmas(Lowering *lower, File *file, unsigned offset, StmtV
         Stmt *stmt = stmt_new(lower->arena, STMT_EMPTY, pragma->text.place);
         if (file->is_main)
             stmt->span = pragma->span;
-        claim_pragma(pragma, stmt);
+        claim_pragma(lower, pragma, stmt);
         VEC_PUSH(lower->arena, *out, stmt);
     }
 }
@@ -189,7 +194,7 @@ void take_trailing_trivia(Lowering *lower, const Node *node, Stmt *stmt) {
         PragmaVec pragmas = foreign_pragmas(lower, file, node->begin, node->end);
         VEC_EACH (pragma, pragmas)
             if (!(*pragma)->is_claimed)
-                claim_pragma(*pragma, stmt);
+                claim_pragma(lower, *pragma, stmt);
     }
     size_t next = file_token_index(file, node->end);
     if (node->closes && next < file->tokens.count && newlines_before(file, next) == 0)

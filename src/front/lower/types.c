@@ -54,7 +54,7 @@ static const Type *typedef_type(Lowering *lower, CXType type) {
     if (is_variable_array(canonical) || is_variable_array(clang_getPointeeType(canonical)))
         return named;
     named->alias = take_string(lower->arena, clang_getTypedefName(type));
-    if (named->size > 0)
+    if (named->size > 0 && !is_function(canonical))
         named->align = clang_Type_getAlignOf(type);
     if (named->kind == TYPE_RECORD && !named->record->name)
         named->record->name = named->alias;
@@ -97,7 +97,7 @@ static const Type *canonical_type(Lowering *lower, CXType canonical) {
     case CXType_Int128: return integer_type(lower, canonical, true);
     case CXType_Complex: return complex_type(lower, canonical);
     case CXType_FunctionProto:
-    case CXType_FunctionNoProto: return spelt_type(lower, TYPE_FUNCTION, canonical);
+    case CXType_FunctionNoProto: return &type_code_address;
     case CXType_Enum: {
         CXType integer = clang_getEnumDeclIntegerType(clang_getTypeDeclaration(canonical));
         return integer.kind == CXType_Invalid ? &type_unsigned : lower_type(lower, integer);
@@ -116,12 +116,19 @@ static const Type *canonical_type(Lowering *lower, CXType canonical) {
     }
 }
 
+bool is_function(CXType type) {
+    const enum CXTypeKind kind = clang_getCanonicalType(type).kind;
+    return kind == CXType_FunctionProto || kind == CXType_FunctionNoProto;
+}
+
 static const Type *unqualified_type(Lowering *lower, CXType type) {
     CXType canonical = clang_getCanonicalType(type);
     switch (type.kind) {
     case CXType_Elaborated: return lower_type(lower, clang_Type_getNamedType(type));
     case CXType_Typedef: return typedef_type(lower, type);
     case CXType_Pointer:
+        if (is_function(clang_getPointeeType(canonical)))
+            return &type_code_address;
         return type_pointer_to(lower->arena,
                                flat_element(lower, inner_type(type, clang_getPointeeType)));
     case CXType_ConstantArray:

@@ -145,19 +145,6 @@ static void compare_branches(Differences *differences, File *file, const unsigne
     }
 }
 
-/* After #line, the host's output no longer tells which lines it read. */
-static bool renumbers_lines(const File *file) {
-    for (size_t i = 0; i < file->tokens.count; i++) {
-        if (!file->tokens.items[i].in_directive || !file->tokens.items[i].token.starts_line)
-            continue;
-        DirectiveLine line = file_directive_at(file, i);
-        if (file_directive_is(file, line, "line") ||
-            (line.name < line.end && file->tokens.items[line.name].token.kind == TOKEN_NUMBER))
-            return true;
-    }
-    return false;
-}
-
 static const Place *cause_of(Differences *differences, const char *name) {
     const Place *cause = map_get_string(&differences->names, name);
     const Macro *macro = cause ? NULL : macro_named(differences->reader, name);
@@ -260,7 +247,7 @@ static void report_lost_operators(Differences *differences, File *file, const un
 }
 
 Differences *differences_find(Reader *reader) {
-    if (!host_view_is_usable(reader->input))
+    if (!host_view_is_usable(reader->input) || reader->input->flattened)
         return NULL;
     HostReading reading = host_view_read(reader);
     if (!map_get(&reading.lines, reader->main))
@@ -270,7 +257,7 @@ Differences *differences_find(Reader *reader) {
     VEC(File *) compared = {0};
     VEC_EACH (each, reader->files) {
         File *file = *each;
-        if (file->is_system || file->inclusions == 0 || renumbers_lines(file))
+        if (file->is_system || file->inclusions == 0 || file_renumbers_lines(file))
             continue;
         compare_branches(differences, file, map_get(&reading.lines, file));
         if (map_get(&reading.lines, file))

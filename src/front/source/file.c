@@ -13,16 +13,23 @@ static void find_lines(Arena *arena, File *file) {
             VEC_PUSH(arena, file->line_starts, i + 1);
 }
 
-Place file_place(Arena *arena, File *file, unsigned offset) {
-    if (file->line_starts.count == 0)
-        find_lines(arena, file);
+static unsigned line_index(const File *file, unsigned offset) {
     size_t low = 0, high = file->line_starts.count;
     while (high - low > 1) {
         size_t middle = low + (high - low) / 2;
         *(file->line_starts.items[middle] <= offset ? &low : &high) = middle;
     }
-    return (Place){&file->source, offset, (unsigned)low + 1,
-                   offset - file->line_starts.items[low] + 1};
+    return (unsigned)low;
+}
+
+Place file_place(Arena *arena, File *file, unsigned offset) {
+    if (file->line_starts.count == 0)
+        find_lines(arena, file);
+    const unsigned index = line_index(file, offset);
+    const Passage *passage = source_passage(&file->source, offset);
+    return (Place){passage ? passage->file : &file->source, offset,
+                   passage ? passage->line + index - line_index(file, passage->offset) : index + 1,
+                   offset - file->line_starts.items[index] + 1};
 }
 
 static bool opens_directive(const File *file, Token token) {
@@ -176,4 +183,16 @@ Origin file_origin(const File *file, unsigned edited_offset) {
     if (distance < before->size)
         return (Origin){before->offset, before, distance};
     return (Origin){.offset = before->offset + distance - before->size};
+}
+
+bool file_renumbers_lines(const File *file) {
+    for (size_t i = 0; i < file->tokens.count; i++) {
+        if (!file->tokens.items[i].in_directive || !file->tokens.items[i].token.starts_line)
+            continue;
+        DirectiveLine line = file_directive_at(file, i);
+        if (file_directive_is(file, line, "line") ||
+            (line.name < line.end && file->tokens.items[line.name].token.kind == TOKEN_NUMBER))
+            return true;
+    }
+    return false;
 }

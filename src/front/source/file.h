@@ -77,6 +77,8 @@ bool file_directive_is(const File *file, DirectiveLine line, const char *name);
 /* 1 for #if and its kin, -1 for #endif, else 0. */
 int file_directive_nesting(const File *file, DirectiveLine line);
 bool file_directive_is_alternative(const File *file, DirectiveLine line); /* #else, #elif... */
+/* After #line, the host compiler's output no longer tells which lines it read. */
+bool file_renumbers_lines(const File *file);
 size_t file_skip_comments(const File *file, size_t token);
 
 /* The text with the edits of these kinds, or NULL if there are none. */

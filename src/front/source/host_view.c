@@ -50,14 +50,27 @@ static const char *read_name(Arena *arena, const char **at) {
     return name;
 }
 
-/* # 12 "file.h" 1 3, where a 3 marks a system header, or a macro from one. */
-static void read_marker(Reader *reader, Map *by_name, const char *text, Whence *whence) {
+bool host_view_marker(Arena *arena, const char *text, HostMarker *marker) {
+    if (!starts_with(text, "# ") || !isdigit((unsigned char)text[2]))
+        return false;
     char *rest = NULL;
-    whence->line = strtoul(text, &rest, 10);
-    if (strncmp(rest, " \"", 2) != 0)
-        return;
+    *marker = (HostMarker){.line = (unsigned)strtoul(text + 2, &rest, 10)};
+    if (!starts_with(rest, " \""))
+        return true;
     const char *at = rest + 2;
-    const char *name = read_name(reader->arena, &at);
+    marker->name = read_name(arena, &at);
+    const size_t flags = strcspn(at, "\n");
+    marker->enters = memchr(at, '1', flags);
+    marker->returns = memchr(at, '2', flags);
+    marker->is_system = memchr(at, '3', flags);
+    return true;
+}
+
+static void follow_marker(Reader *reader, Map *by_name, HostMarker marker, Whence *whence) {
+    const char *name = marker.name;
+    whence->line = marker.line;
+    if (!name)
+        return;
     File **known = map_get_string(by_name, name);
     if (!known) {
         known = ARENA_NEW(reader->arena, File *);
@@ -65,7 +78,7 @@ static void read_marker(Reader *reader, Map *by_name, const char *text, Whence *
         map_put_string(reader->arena, by_name, name, (void *)known);
     }
     whence->file = *known && !(*known)->is_system ? *known : NULL;
-    whence->is_lone = !*known && name[0] != '<' && !memchr(at, '3', strcspn(at, "\n"));
+    whence->is_lone = !*known && name[0] != '<' && !marker.is_system;
 }
 
 static HostLine classify(const char *text) {
@@ -94,8 +107,9 @@ HostReading host_view_read(Reader *reader) {
     for (const char *text = reader->input->host_view; text; text = strchr(text, '\n')) {
         text += *text == '\n';
         text += strspn(text, " \t");
-        if (starts_with(text, "# ") && isdigit((unsigned char)text[2])) {
-            read_marker(reader, &by_name, text + 2, &whence);
+        HostMarker marker;
+        if (host_view_marker(reader->arena, text, &marker)) {
+            follow_marker(reader, &by_name, marker, &whence);
             continue;
         }
         if (whence.file)

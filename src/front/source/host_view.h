@@ -15,4 +15,13 @@ bool host_view_is_usable(const Input *input);
 const char *host_view_macro(Arena *arena, const Input *input, const char *name);
 /* The absolute path of a header that the host compiler has included, or NULL. */
 const char *host_view_header(Arena *arena, const Input *input, const char *name);
+/* A line such as: # 12 "file.h" 1 3 */
+typedef struct {
+    const char *name; /* NULL if it stays the same */
+    unsigned line;
+    bool enters, returns;
+    bool is_system; /* a header, or a macro from one */
+} HostMarker;
+bool host_view_marker(Arena *arena, const char *text, HostMarker *marker);
+
 HostReading host_view_read(Reader *reader);

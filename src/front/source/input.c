@@ -36,7 +36,7 @@ File *input_load(Arena *arena, Diags *diags, const char *path) {
         return NULL;
     }
     File *file = ARENA_NEW(arena, File);
-    file->source = (SourceFile){path, text_string(&text), text.size};
+    file->source = (SourceFile){path, text_string(&text), .size = text.size};
     file->is_main = true;
     if (looks_like_utf16(&file->source))
         diag_error(diags, NO_PLACE, "'%s' is in UTF-16; save it as UTF-8", path);

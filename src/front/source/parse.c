@@ -265,6 +265,8 @@ static bool read_as(Reader *reader, const File *main, unsigned edits) {
 
 Reader *reader_open(Arena *arena, Diags *diags, CXIndex index, const Input *input) {
     File *main = input_load(arena, diags, input->path);
+    if (main && input->flattened)
+        main->source = *input->flattened;
     if (!main || !input_check_limits(arena, diags, main))
         return NULL;
     const Reader fresh = {.arena = arena, .diags = diags, .input = input, .index = index};

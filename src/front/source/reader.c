@@ -71,7 +71,7 @@ static File *adopt_file(Reader *reader, CXFile handle, const char *path) {
     if (text)
         memcpy(copy, text, size);
     File *file = ARENA_NEW(reader->arena, File);
-    file->source = (SourceFile){path, copy, size};
+    file->source = (SourceFile){path, copy, .size = size};
     file->is_system =
         clang_Location_isInSystemHeader(clang_getLocationForOffset(reader->unit, handle, 0));
     reader_add_file(reader, file);

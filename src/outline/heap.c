@@ -1,0 +1,318 @@
+#include "outline/heap.h"
+
+#include "base/text.h"
+#include "facts/exits.h"
+#include "ir/build.h"
+#include "ir/clone.h"
+#include "ir/library.h"
+#include "ir/stmt.h"
+#include "ir/values.h"
+#include "ir/walk.h"
+
+enum { DEEPEST_SIZE = 32, LARGEST_FIXED_BYTES = 1024 };
+
+typedef struct {
+    Symbol *to;
+    Expr *whole, *value; /* with its casts, and without */
+    const Stmt *loop;    /* the innermost around it, within the body */
+} Copy;
+
+typedef struct {
+    Arena *arena;
+    Function *owner;
+    Uses uses;
+    Map counted;      /* from a counter to its loop's LoopForm */
+    VEC(Copy) copies; /* to pointer variables */
+    const Stmt *loop;
+    Map replaced; /* from such a whole value to its variable */
+    /* Of the block in hand. */
+    Map holders,
+        only_holders; /* the variables that may point at it; those that point at no other */
+    bool is_freed;
+} Heap;
+
+static bool is_call_of(const Expr *expr, const char *names) {
+    return expr->kind == EXPR_CALL && expr->call.function && expr->call.function->is_library &&
+           expr->call.arguments.count > 0 && is_one_of(expr->call.function->name, names);
+}
+
+static bool find_heap_call(Expr *expr, void *is_found) {
+    *(bool *)is_found |= is_call_of(expr, "malloc calloc free");
+    return true;
+}
+
+bool uses_heap(Stmt *code) {
+    bool is_found = false;
+    walk_stmt(&(Walker){.expr = find_heap_call, .context = &is_found}, code);
+    return is_found;
+}
+
+static void note_copy(Heap *heap, Symbol *to, Expr *value) {
+    if (value && to->type->kind == TYPE_POINTER && !symbol_is_static(to) &&
+        !expr_constant(expr_without_casts(value), &(int64_t){0}))
+        VEC_PUSH(heap->arena, heap->copies,
+                 (Copy){to, value, expr_without_casts(value), heap->loop});
+}
+
+static bool survey_expr(Expr *expr, void *heap) {
+    if (expr_is_plain_store(expr) && expr->assign.target->kind == EXPR_SYMBOL)
+        note_copy(heap, expr->assign.target->symbol, expr->assign.value);
+    return true;
+}
+
+static bool survey_stmt(Stmt *stmt, void *context) {
+    Heap *heap = context;
+    if (stmt->kind == STMT_DECLARE)
+        note_copy(heap, stmt->declare.symbol, stmt->declare.initializer);
+    if (stmt->kind < STMT_FOR || stmt->kind > STMT_DO)
+        return true;
+    const Stmt *outer = heap->loop;
+    heap->loop = stmt;
+    walk_stmt_children(&(Walker){survey_stmt, survey_expr, heap}, stmt);
+    heap->loop = outer;
+    return false;
+}
+
+static bool note_counter(Stmt *stmt, void *context) {
+    Heap *heap = context;
+    LoopForm form;
+    if (!loop_counts(heap->arena, stmt, &form))
+        return true;
+    const Uses body = uses_of(heap->arena, NULL, stmt->loop.body, NULL);
+    const bool is_again = map_get(&heap->counted, form.counter);
+    LoopForm *known = map_entry(heap->arena, &heap->counted, form.counter, sizeof *known);
+    *known = is_again || uses_has(&body, form.counter, ASSIGNED) ? (LoopForm){0} : form;
+    return true;
+}
+
+static Expr *magnitude(const Heap *heap, const Expr *expr, int depth);
+
+static Expr *joined(const Heap *heap, BinaryOp op, const Expr *a, const Expr *b, int depth) {
+    Expr *left = magnitude(heap, a, depth), *right = magnitude(heap, b, depth);
+    return left && right ? expr_long(heap->arena, op, left, right) : NULL;
+}
+
+static Expr *magnitude_of_variable(const Heap *heap, const Symbol *symbol, int depth) {
+    const LoopForm *loop = map_get(&heap->counted, symbol);
+    if (loop)
+        return loop->stmt ? joined(heap, BINARY_ADD, loop->start, loop->bound, depth) : NULL;
+    const Stmt *declaration = uses_declaration(&heap->uses, symbol);
+    return declaration && declaration->declare.initializer && !symbol->is_address_taken &&
+                   !uses_has(&heap->uses, symbol, ASSIGNED)
+               ? magnitude(heap, declaration->declare.initializer, depth)
+               : NULL;
+}
+
+/* A long that no iteration's value exceeds in size, and that is the same for all; or NULL. */
+static Expr *magnitude(const Heap *heap, const Expr *expr, int depth) {
+    Arena *arena = heap->arena;
+    expr = expr_without_casts(expr);
+    int64_t value;
+    if (++depth > DEEPEST_SIZE || !type_is_integer(expr->type))
+        return NULL;
+    if (expr_constant(expr, &value))
+        return expr_integer(arena, &type_long, value < 0 ? -value : value, expr->place);
+    if (!expr_find(expr, expr_is_set_in, &heap->uses)) {
+        Expr *size = library_call(arena, "labs", &type_long, expr->place);
+        VEC_PUSH(arena, size->call.arguments,
+                 expr_convert(arena, &type_long, expr_clone(arena, expr)));
+        return size;
+    }
+    if (expr->kind == EXPR_SYMBOL)
+        return magnitude_of_variable(heap, expr->symbol, depth);
+    if (expr->kind == EXPR_CONDITIONAL && expr->conditional.then)
+        return joined(heap, BINARY_ADD, expr->conditional.then, expr->conditional.otherwise, depth);
+    const Expr *left = expr->binary.left, *right = expr->binary.right;
+    switch (expr->kind == EXPR_BINARY ? expr->binary.op : BINARY_NONE) {
+    case BINARY_ADD:
+    case BINARY_SUBTRACT: return joined(heap, BINARY_ADD, left, right, depth);
+    case BINARY_MULTIPLY: return joined(heap, BINARY_MULTIPLY, left, right, depth);
+    case BINARY_REMAINDER: return magnitude(heap, right, depth);
+    case BINARY_BIT_AND:
+        return value_is_never_negative(right) ? magnitude(heap, right, depth) : NULL;
+    case BINARY_DIVIDE:
+    case BINARY_SHIFT_RIGHT: return expr->type->is_signed ? magnitude(heap, left, depth) : NULL;
+    default: return NULL;
+    }
+}
+
+static bool is_in(const Map *variables, const Expr *pointer) {
+    pointer = expr_without_casts(pointer);
+    return pointer->kind == EXPR_SYMBOL && map_get(variables, pointer->symbol);
+}
+
+static void find_holders(Heap *heap, const Copy *block) {
+    heap->holders = heap->only_holders = (Map){0};
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        VEC_EACH (copy, heap->copies)
+            if (copy == block || is_in(&heap->holders, copy->value))
+                has_grown |= map_add(heap->arena, &heap->holders, copy->to);
+    }
+    VEC_EACH (copy, heap->copies) {
+        size_t sources = 0;
+        VEC_EACH (other, heap->copies)
+            sources += other->to == copy->to;
+        if (sources == 1 && !copy->to->is_address_taken &&
+            (copy == block || is_in(&heap->only_holders, copy->value)))
+            map_add(heap->arena, &heap->only_holders, copy->to);
+    }
+}
+
+/* Whether it is freed on the straight way through these statements, once it has been allocated. */
+static bool frees_in_turn(Heap *heap, const Stmt *stmt, const Expr *allocation,
+                          bool *is_allocated) {
+    for (size_t i = 0; stmt->kind == STMT_BLOCK && i < stmt->block.count; i++)
+        if (frees_in_turn(heap, stmt->block.items[i], allocation, is_allocated))
+            return true;
+    const Expr *value = stmt->kind == STMT_DECLARE      ? stmt->declare.initializer
+                        : stmt->kind == STMT_EXPRESSION ? stmt->expression
+                                                        : NULL;
+    *is_allocated |= value && expr_holds_copy(value, expr_identity(allocation));
+    return value && *is_allocated && is_call_of(value, "free") &&
+           is_in(&heap->only_holders, value->call.arguments.items[0]);
+}
+
+/* One array serves all trips of an inner loop, so no two of their blocks may be alive at once. */
+static bool lives_alone(Heap *heap, const Copy *block) {
+    Stmt *loop = (Stmt *)block->loop;
+    return !loop ||
+           (exits_of(heap->arena, loop).count == 0 && !stmt_holds_kind(loop, STMT_CONTINUE) &&
+            frees_in_turn(heap, loop->loop.body, block->value, &(bool){false}));
+}
+
+static bool find_free(Expr *expr, void *context) {
+    Heap *heap = context;
+    heap->is_freed |=
+        is_call_of(expr, "free") && is_in(&heap->holders, expr->call.arguments.items[0]);
+    return true;
+}
+
+static bool drop_free(Expr *expr, void *context) {
+    const Heap *heap = context;
+    if (is_call_of(expr, "free") && is_in(&heap->holders, expr->call.arguments.items[0]))
+        *expr = *expr_cast(heap->arena, &type_void, expr->call.arguments.items[0]);
+    return true;
+}
+
+static bool is_null_test(const Heap *heap, const Expr *test) {
+    test = expr_without_conversions(test);
+    if (test->kind == EXPR_UNARY && test->unary.op == UNARY_NOT)
+        return is_in(&heap->holders, test->unary.operand);
+    if (test->kind != EXPR_BINARY)
+        return false;
+    const Expr *left = test->binary.left, *right = test->binary.right;
+    if (test->binary.op == BINARY_OR)
+        return is_null_test(heap, left) && is_null_test(heap, right);
+    return test->binary.op == BINARY_EQUAL && is_in(&heap->holders, left) &&
+           expr_constant(expr_without_casts(right), &(int64_t){0});
+}
+
+/* What a program does when memory runs out, as with perror, need not suit a kernel. */
+static bool drop_failure(Stmt *stmt, void *context) {
+    Heap *heap = context;
+    heap->holders = (Map){0};
+    for (size_t i = 0; stmt->kind == STMT_BLOCK && i < stmt->block.count; i++) {
+        Stmt *item = stmt->block.items[i];
+        const Expr *value = item->kind == STMT_DECLARE ? item->declare.initializer
+                            : item->kind == STMT_EXPRESSION && expr_is_plain_store(item->expression)
+                                ? item->expression->assign.value
+                                : NULL;
+        if (value && map_get(&heap->replaced, value))
+            map_add(heap->arena, &heap->holders, map_get(&heap->replaced, value));
+        else if (item->kind == STMT_IF && !item->branch.otherwise &&
+                 is_null_test(heap, item->branch.condition))
+            item->kind = STMT_EMPTY;
+        else
+            heap->holders = (Map){0};
+    }
+    return true;
+}
+
+/* Adds its declaration to `out`. */
+static Symbol *new_array(const Heap *heap, const Symbol *pointer, Expr *bytes, StmtVec *out) {
+    Arena *arena = heap->arena;
+    const Type *element = type_with_const(arena, type_innermost(pointer->type->target), false);
+    element = element->size > 0 ? element : &type_long;
+    Expr *size = expr_integer(arena, &type_long, element->size, bytes->place);
+    Expr *length = expr_long(arena, BINARY_ADD, expr_arithmetic(arena, BINARY_DIVIDE, bytes, size),
+                             expr_integer(arena, &type_long, 1, bytes->place));
+    Type *type = ARENA_NEW(arena, Type);
+    *type = (Type){TYPE_ARRAY, .align = element->align, .target = element};
+    if (expr_constant(length, &type->length) &&
+        type->length * element->size <= LARGEST_FIXED_BYTES) {
+        type->size = type->length * element->size;
+    } else {
+        Symbol *count = symbol_new(arena, arena_printf(arena, "%s_length", pointer->name),
+                                   &type_long, pointer->place);
+        count->owner = heap->owner;
+        VEC_PUSH(arena, *out, stmt_declaring(arena, count, length));
+        type->size = type->length = -1;
+        type->extent = expr_symbol(arena, count, pointer->place);
+    }
+    Symbol *array =
+        symbol_new(arena, arena_printf(arena, "%s_room", pointer->name), type, pointer->place);
+    array->owner = heap->owner;
+    array->is_address_taken = true;
+    VEC_PUSH(arena, *out, stmt_declaring(arena, array, NULL));
+    return array;
+}
+
+static Expr *bytes_of(Arena *arena, const Expr *allocation) {
+    const ExprVec *arguments = &allocation->call.arguments;
+    Expr *first = expr_clone(arena, arguments->items[0]);
+    return arguments->count == 1 ? first
+                                 : expr_arithmetic(arena, BINARY_MULTIPLY, first,
+                                                   expr_clone(arena, arguments->items[1]));
+}
+
+static void replace_block(const Heap *heap, const Copy *block, Expr *most, StmtVec *declarations) {
+    Arena *arena = heap->arena;
+    Expr *call = block->value;
+    Symbol *array = new_array(heap, block->to, most, declarations);
+    Expr *start = expr_convert(arena, type_decayed(arena, array->type),
+                               expr_symbol(arena, array, call->place));
+    if (is_call_of(call, "calloc")) {
+        Expr *clear = library_call(arena, "memset", call->type, call->place);
+        VEC_PUSH(arena, clear->call.arguments, expr_convert(arena, call->type, start));
+        VEC_PUSH(arena, clear->call.arguments, expr_integer(arena, &type_int, 0, call->place));
+        VEC_PUSH(arena, clear->call.arguments, bytes_of(arena, call));
+        start = clear;
+    }
+    *call = *expr_convert(arena, call->type, start);
+}
+
+void replace_heap_blocks(Compiler *compiler, Function *owner, Stmt *launch, Stmt *body) {
+    Arena *arena = compiler->arena;
+    Heap heap = {arena, owner, .uses = uses_of(arena, NULL, launch, NULL)};
+    walk_stmt(&(Walker){.stmt = note_counter, .context = &heap}, launch);
+    walk_stmt(&(Walker){survey_stmt, survey_expr, &heap}, body);
+    StmtVec stmts = {0};
+    Map unfreed = {0};
+    VEC_EACH (block, heap.copies) {
+        if (!is_call_of(block->value, "malloc calloc") || body->kind != STMT_BLOCK ||
+            stmt_holds_kind(body, STMT_LABEL))
+            continue;
+        find_holders(&heap, block);
+        heap.is_freed = false;
+        walk_stmt(&(Walker){.expr = find_free, .context = &heap}, body);
+        Expr *bytes = bytes_of(arena, block->value), *most = magnitude(&heap, bytes, 0);
+        if (!heap.is_freed || !most || !expr_is_pure(compiler->calls, bytes) ||
+            !lives_alone(&heap, block))
+            continue;
+        replace_block(&heap, block, most, &stmts);
+        map_put(arena, &heap.replaced, block->whole, block->to);
+        VEC_EACH (copy, heap.copies)
+            if (map_get(&heap.holders, copy->to))
+                map_add(arena, &unfreed, copy->to);
+    }
+    if (stmts.count == 0)
+        return;
+    heap.holders = unfreed;
+    walk_stmt(&(Walker){.expr = drop_free, .context = &heap}, body);
+
+    walk_stmt(&(Walker){.stmt = drop_failure, .context = &heap}, body);
+    VEC_EACH (stmt, body->block)
+        VEC_PUSH(arena, stmts, *stmt);
+    body->block = stmts;
+}
