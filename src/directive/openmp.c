@@ -26,6 +26,8 @@ static const struct {
     {"capture", OPENMP_CAPTURES},
     {"critical", OPENMP_SIGNALS},
     {"flush", OPENMP_SIGNALS},
+    {"lastprivate", OPENMP_USES_MEMORY},
+    {"copyprivate", OPENMP_USES_MEMORY},
 };
 
 static unsigned read_line(const char *line, size_t size) {
@@ -40,6 +42,9 @@ static unsigned read_line(const char *line, size_t size) {
         for (size_t i = 0; depth == 0 && i < COUNT_OF(words); i++)
             traits |= token_is(line, token, words[i].word) ? words[i].traits : 0;
         traits |= depth == 1 && token_is(line, token, "none") ? OPENMP_NAMES_ALL : 0;
+        if (depth > 0 && token.kind == TOKEN_PUNCTUATOR &&
+            (strchr("[(.*", line[token.begin]) || token_is(line, token, "->")))
+            traits |= OPENMP_USES_MEMORY;
         distributes |= depth == 0 && token_is(line, token, "distribute");
         only_maps |=
             depth == 0 && (token_is(line, token, "data") || token_is(line, token, "update"));

@@ -12,7 +12,8 @@ enum {
     OPENMP_SIGNALS = 64,   /* it may pass data to a thread outside its team */
     OPENMP_REORDERS = 128, /* tasks and sections, which need not run where they stand */
     OPENMP_MAKES_TEAMS = 256,
-    OPENMP_NAMES_ALL = 512, /* default(none) */
+    OPENMP_NAMES_ALL = 512,    /* default(none) */
+    OPENMP_USES_MEMORY = 1024, /* in a clause */
 };
 
 /* `pragmas` has one to a line, without the word "pragma". 0 for NULL, or if none is OpenMP's. */

@@ -42,7 +42,8 @@ bool is_made_by_unseen_call(const Speller *speller, const Access *access) {
 void speller_note_writes(Speller *speller) {
     VEC_EACH (item, speller->trace->accesses) {
         const Access *access = *item;
-        if (!access->is_write || (speller->is_flushed && is_made_by_unseen_call(speller, access)))
+        if (!access->is_write || (access->expr && access->expr == speller->last_call) ||
+            (speller->is_flushed && is_made_by_unseen_call(speller, access)))
             continue;
         const bool is_typed =
             access->expr && access->expr->kind != EXPR_CALL && !is_in_union(access->expr);

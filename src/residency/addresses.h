@@ -14,6 +14,7 @@ typedef struct {
     Uses uses;         /* of the code's own text */
     bool calls_writer; /* it calls something that the trace has not followed */
     unsigned written_by_name, written_by_pointer; /* kinds of scalar */
+    const Expr *last_call; /* to the library, if that ends the code: it writes after all loads */
     bool is_flushed;
     bool has_failed;
 } Speller;

@@ -77,7 +77,8 @@ Construct construct_of(const Functions *functions, const Stmt *stmt) {
     const unsigned traits = functions->uses_openmp ? openmp_read(stmt->foreign_pragma) : 0;
     if (!traits)
         return CONSTRUCT_NONE;
-    if (!functions->has_teams_of_one || functions->regions.has_any || traits & OPENMP_REORDERS)
+    if (!functions->has_teams_of_one || functions->regions.has_any ||
+        traits & (OPENMP_REORDERS | OPENMP_USES_MEMORY))
         return CONSTRUCT_OPAQUE;
     const bool launches = stmt_leads_to_launch(functions, (Stmt *)stmt);
     if (traits & OPENMP_STARTS_TEAM &&

@@ -256,10 +256,16 @@ static Demands demand_for_lost(Summary *summary, const Stmt *code) {
     return demands;
 }
 
+static const Expr *last_library_call(const Stmt *stmt) {
+    const Expr *call = stmt->kind == STMT_EXPRESSION ? stmt->expression : NULL;
+    return call && call->kind == EXPR_CALL && host_function(call->call.function) ? call : NULL;
+}
+
 /* False if the trace is not complete. */
 static bool summarize(Summary *summary, Placer *placer, Stmt *stmt) {
-    summary->speller = (Speller){placer, .uses = uses_of(placer->arena, NULL, stmt, NULL),
-                                 .is_flushed = summary->flushed};
+    summary->speller =
+        (Speller){placer, .uses = uses_of(placer->arena, NULL, stmt, NULL),
+                  .is_flushed = summary->flushed, .last_call = last_library_call(stmt)};
     const TraceRequest request = {
         .stmt = stmt, .entry_of = entry_of, .skip_call = skip_call, .context = summary};
     const Trace *trace = summary->speller.trace =
@@ -338,7 +344,8 @@ static bool find_in_stmt(Stmt *stmt, void *context) {
     if (stmt->kind == STMT_UNSUPPORTED)
         obstacle->why = stmt->unsupported.what;
     else if (obstacle->placer->follows_all
-                 ? openmp_read(stmt->foreign_pragma) & (OPENMP_SIGNALS | OPENMP_REORDERS)
+                 ? openmp_read(stmt->foreign_pragma) &
+                       (OPENMP_SIGNALS | OPENMP_REORDERS | OPENMP_USES_MEMORY)
                  : construct_of(&obstacle->placer->functions, stmt) == CONSTRUCT_OPAQUE)
         obstacle->why = "an OpenMP construct";
     else if (stmt->kind == STMT_DIRECTIVE &&

@@ -1,10 +1,9 @@
 // flags: -fopenmp
-#include "front/launches.h"
 #include <omp.h>
 
-#define WHOLE_LOOP for (int i = 0; i < n; i++) a[i] = 0
-#define LOOP_AND_MORE(x) a[i] = x; n = 0
-#define ALL_IN_ONE do { _Pragma("gpu_launch") WHOLE_LOOP; } while (0)
+static int size;
+#define size (size + 1)
+#define WHOLE_LOOP for (int i = 0; i < size; i++) a[i] = 0
 
 #pragma gpu_launch // expected-error {{must stand right before a 'for' loop}}
 void f(int n, int *a) {
@@ -19,17 +18,12 @@ void f(int n, int *a) {
         a[0] = 1;
     else
         a[0] = 2;
-    // expected-note@+1 {{a macro may give}}
-#pragma gpu_launch // expected-error {{cannot lie inside a macro}}
+    // expected-note@+1 {{macros that name themselves}}
+#pragma gpu_launch // expected-error {{cannot lie inside this macro}}
     WHOLE_LOOP;
-    // expected-note@+1 {{a macro may give}}
-#pragma gpu_launch // expected-error {{cannot lie inside a macro}}
-    for (int i = 0; i < n; i++) LOOP_AND_MORE(1);
-    // expected-note@+1 {{a macro may give}}
-    ALL_IN_ONE; // expected-error {{cannot lie inside a macro}}
 #pragma omp parallel
     {
-    // expected-note@+1 {{omp single}}
+    // expected-note@+1 {{--openmp-loops}}
 #pragma omp for // expected-error {{every host thread would launch the whole loop}}
 #pragma gpu_launch
         for (int i = 0; i < n; i++) a[i] = omp_get_thread_num();

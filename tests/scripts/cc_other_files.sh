@@ -6,7 +6,7 @@ copy_project
 sed -i 's/values\[i\] \*= FACTOR/values[i] = triple(values[i])/; 2i long triple(long value);' scale.c
 echo 'long triple(long value) { return 3 * value; }' >triple.c
 
-fails_with 1 'triple' gpupp-cc -c scale.c
+fails_with 1 'triple' gpupp-cc --separate -c scale.c
 gpupp-cc scale.c triple.c main.c -o together
 check_program ./together
 gpupp-cc -MMD -c --with triple.c scale.c

@@ -18,7 +18,9 @@ C
 export GPUPP_CC=gcc
 gcc -O2 -g -c nested.c -o expected.o
 gpupp-cc -O2 -g -c nested.c
-cmp nested.o expected.o
+cmp -n "$(wc -c <expected.o)" nested.o expected.o
+gpupp-cc --separate -O2 -g -c nested.c -o alone.o
+cmp alone.o expected.o
 gcc nested.o -o expected -lm
 gpupp-cc nested.o -o program -lm
 cmp program expected

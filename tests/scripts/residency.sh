@@ -47,7 +47,7 @@ for compiler in gcc clang clang-19; do
         -Wmissing-prototypes -isystem "$include" -c old.host.c
 done
 
-gpupp-cc -c elsewhere.c
+cc -c elsewhere.c
 gpupp-cc old.c elsewhere.o -o old
 GPUPP_PROFILE=1 ./old 2>profile
 grep "advice: old.c:22: 'a'" profile

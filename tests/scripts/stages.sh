@@ -33,7 +33,7 @@ grep -q 'i < n' headers.txt
 not grep -q found_at headers.txt
 grep -q 'reduce(max:found_at)' targets.txt
 grep -q '// reduced: found_at' roles.txt
-fails_with 2 'use one of parse, inline' gpupp --dump=link search.c
+fails_with 2 'use one of parse, calls' gpupp --dump=link search.c
 fails_with 2 'options of gpupp' gpupp-cc --dump=parse search.c
 
 # Each file reads what the other's loop leaves, and each has its own name for the struct.

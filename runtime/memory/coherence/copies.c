@@ -3,6 +3,7 @@
 #include "base/device.h"
 #include "base/error.h"
 #include "memory/blocks/twins.h"
+#include "memory/coherence/fills.h"
 #include "memory/coherence/listed.h"
 #include "memory/coherence/sharing.h"
 #include "memory/transfer/transfer.h"
@@ -55,13 +56,25 @@ static Range with_near_uploads(const Spans *spans, Range found, Range *rest) {
     return found;
 }
 
+static bool fills_instead(Block *block, Range range) {
+    const Device *device = gpupp_is_filled(range) ? gpupp_device_if_started() : NULL;
+    if (!device ||
+        gpupp_backend.fill(device->stream, block_device_address(block, range.begin),
+                           *(const unsigned char *)range.begin, range_size(range)) != BACKEND_OK)
+        return false;
+    gpupp_block_changes(block, range);
+    return true;
+}
+
 static void add_in_place(Copies *copies, const char *name, Block *block, Range range) {
     while (!range_is_empty(range)) {
         Range part = range;
         char *twin = gpupp_twin_at(block, &part);
+        range.begin = part.end;
+        if (copies->direction == COPY_UPLOAD && !twin && fills_instead(block, part))
+            continue;
         gpupp_copies_add_buffer(copies, name, block, part, (char *)part.begin);
         copies->pending.items[copies->pending.count - 1].twin = twin;
-        range.begin = part.end;
     }
 }
 

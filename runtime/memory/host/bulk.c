@@ -2,6 +2,7 @@
 #include "base/device.h"
 #include "memory/blocks/twins.h"
 #include "memory/coherence/automatic.h"
+#include "memory/coherence/fills.h"
 
 #include <gpupp/abi/host.h>
 
@@ -48,6 +49,7 @@ static void fill_part(const char *place, bool keeps_guards, Range part, int byte
     } else {
         gpupp_will_overwrite(place, (void *)part.begin, (long)range_size(part));
         memset((void *)part.begin, byte, range_size(part));
+        gpupp_note_fill(part);
     }
 }
 
