@@ -39,29 +39,35 @@ bool is_made_by_unseen_call(const Speller *speller, const Access *access) {
 }
 
 /* An unseen call that could change a pointer has been handed all the data already. */
+void speller_pass(Speller *speller, const Access *access) {
+    if (!access->is_write || (speller->is_flushed && is_made_by_unseen_call(speller, access)))
+        return;
+    const bool is_typed =
+        access->expr && access->expr->kind != EXPR_CALL && !is_in_union(access->expr);
+    Written *written = &speller->written;
+    *(object_variable(access->object) ? &written->by_name : &written->by_pointer) |=
+        is_typed ? kind_of(access->expr->type) : ALL_KINDS;
+}
+
+/* A call that is made once, such as an fread, cannot change what is loaded before it. */
 void speller_note_writes(Speller *speller) {
     VEC_EACH (item, speller->trace->accesses) {
         const Access *access = *item;
-        if (!access->is_write || (access->expr && access->expr == speller->last_call) ||
-            (speller->is_flushed && is_made_by_unseen_call(speller, access)))
-            continue;
-        const bool is_typed =
-            access->expr && access->expr->kind != EXPR_CALL && !is_in_union(access->expr);
-        *(object_variable(access->object) ? &speller->written_by_name
-                                          : &speller->written_by_pointer) |=
-            is_typed ? kind_of(access->expr->type) : ALL_KINDS;
+        if (!access->expr || access->expr->kind != EXPR_CALL || access->within ||
+            access->is_detached || speller->trace->has_label)
+            speller_pass(speller, access);
     }
 }
 
 static bool may_change(const Speller *speller, const Object *object, const Type *type) {
     const Symbol *variable = object_variable(object);
-    unsigned written = speller->written_by_pointer;
+    unsigned written = speller->written.by_pointer;
     if (variable && type_innermost(variable->type)->is_const)
         return false;
     if (variable && !variable->is_address_taken && variable->storage != STORAGE_EXTERNAL)
         written = 0;
     if (!variable || object->is_written)
-        written |= speller->written_by_name;
+        written |= speller->written.by_name;
     return speller->calls_writer || (written & kind_of(type)) != 0;
 }
 

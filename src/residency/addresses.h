@@ -9,20 +9,24 @@
 #include "residency/placer.h"
 
 typedef struct {
+    unsigned by_name, by_pointer; /* kinds of scalar */
+} Written;
+
+typedef struct {
     Placer *placer;
     const Trace *trace;
     Uses uses;         /* of the code's own text */
     bool calls_writer; /* it calls something that the trace has not followed */
-    unsigned written_by_name, written_by_pointer; /* kinds of scalar */
-    const Expr *last_call; /* to the library, if that ends the code: it writes after all loads */
+    Written written;   /* what may be, before the access that is being spelt */
     bool is_flushed;
     bool has_failed;
 } Speller;
 
 bool is_made_by_unseen_call(const Speller *speller, const Access *access);
 
-/* Call it once the trace is there. */
+/* Call the first once the trace is there, and the second after spelling each access. */
 void speller_note_writes(Speller *speller);
+void speller_pass(Speller *speller, const Access *access);
 
 /* These give NULL for what cannot be evaluated beforehand. */
 const char *spell_number(Speller *speller, const Poly *number);

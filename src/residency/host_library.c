@@ -147,6 +147,8 @@ static void add_use(const Reader *reader, ArgumentUse use) {
     reader->read->writes_memory |= use.is_write;
     if (pointee_may_be_resident(reader->guarded, argument))
         VEC_PUSH(reader->arena, reader->read->uses, use);
+    else
+        reader->read->writes_more |= use.is_write;
 }
 
 /* Characters come in any number. */

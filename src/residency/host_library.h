@@ -26,6 +26,7 @@ typedef struct {
     HostKind kind;
     ArgumentUses uses;  /* of memory that may be resident */
     bool writes_memory; /* of any kind */
+    bool writes_more;   /* than `uses` says: memory that is never resident */
     /* Each is an argument, or NULL. */
     Expr *freed, *reallocated;
     Expr *stream; /* other than the three standard ones */

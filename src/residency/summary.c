@@ -11,6 +11,7 @@ typedef struct {
     const char *base;
     const Symbol *variable; /* if it is one */
     AccessVec accesses;
+    Written written; /* before the last of them */
 } Target;
 
 typedef struct {
@@ -55,7 +56,7 @@ static bool skip_call(const Expr *expr, SkippedCall *skipped, void *context) {
     if (call.kind == CALL_VISIBLE ? is_followed(placer, call.callee) : is_known_to_trace(expr))
         return false;
     summary->skips_calls |= call.kind != CALL_LIBRARY || call.callee;
-    summary->speller.calls_writer |= call.library.writes_memory || call.targets.count > 0 ||
+    summary->speller.calls_writer |= call.library.writes_more || call.targets.count > 0 ||
                                      (call.callee && call.callee->traits & (WRITES | LAUNCHES));
     if (call.callee && call.callee->is_editable)
         placer_enqueue(placer, call.callee);
@@ -85,6 +86,7 @@ static void add_to_target(Summary *summary, const char *base, const Access *acce
         VEC_PUSH(arena, summary->targets, target);
     }
     VEC_PUSH(arena, target->accesses, access);
+    target->written = summary->speller.written;
 }
 
 static const char *size_text(const Summary *summary, const Symbol *variable, const char *base) {
@@ -198,6 +200,7 @@ static void add_extent(Summary *summary, const Target *target, const Extent *ext
 
 static void add_target(Summary *summary, const Target *target) {
     const Extents extents = extents_of(summary->speller.trace, &target->accesses, true);
+    summary->speller.written = target->written;
     Siblings siblings[2] = {0};
     VEC_EACH (extent, extents) {
         siblings[extent->is_write].has_bounded |= extent->reach != REACH_ANYWHERE;
@@ -256,16 +259,11 @@ static Demands demand_for_lost(Summary *summary, const Stmt *code) {
     return demands;
 }
 
-static const Expr *last_library_call(const Stmt *stmt) {
-    const Expr *call = stmt->kind == STMT_EXPRESSION ? stmt->expression : NULL;
-    return call && call->kind == EXPR_CALL && host_function(call->call.function) ? call : NULL;
-}
-
 /* False if the trace is not complete. */
 static bool summarize(Summary *summary, Placer *placer, Stmt *stmt) {
     summary->speller =
         (Speller){placer, .uses = uses_of(placer->arena, NULL, stmt, NULL),
-                  .is_flushed = summary->flushed, .last_call = last_library_call(stmt)};
+                  .is_flushed = summary->flushed};
     const TraceRequest request = {
         .stmt = stmt, .entry_of = entry_of, .skip_call = skip_call, .context = summary};
     const Trace *trace = summary->speller.trace =
@@ -273,8 +271,13 @@ static bool summarize(Summary *summary, Placer *placer, Stmt *stmt) {
     if (trace->is_incomplete)
         return false;
     speller_note_writes(&summary->speller);
-    VEC_EACH (access, trace->accesses)
-        add_access(summary, *access);
+    /* A call has all its arguments before it writes. */
+    for (size_t i = 0, passed = 0; i < trace->accesses.count; i++) {
+        const Access *access = trace->accesses.items[i];
+        while (passed < i && trace->accesses.items[passed]->expr != access->expr)
+            speller_pass(&summary->speller, trace->accesses.items[passed++]);
+        add_access(summary, access);
+    }
     VEC_EACH (target, summary->targets)
         add_target(summary, *target);
     summary->demands = in_order(placer->arena, &summary->demands);

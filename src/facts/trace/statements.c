@@ -244,6 +244,7 @@ static void execute_node(Machine *machine, Stmt *stmt) {
     case STMT_SWITCH: execute_switch(machine, stmt); break;
     case STMT_CASE:
     case STMT_LABEL:
+        machine->trace->has_label |= stmt->kind == STMT_LABEL;
         arrive_by_jump(machine);
         execute(machine, stmt->kind == STMT_CASE ? stmt->case_label.body : stmt->label.body);
         break;

@@ -194,6 +194,7 @@ typedef struct Trace {
     bool may_stop;         /* exit, abort or assert may keep any access from being made */
     /* It makes a call that cannot be seen, or holds a construct that the IR lacks, or its pointers
      * are too tangled. So there may be other accesses. */
+    bool has_label; /* so a goto may run any of it again */
     bool is_incomplete;
 } Trace;
 
