@@ -108,6 +108,8 @@ static BackendStatus device_limits(int device, DeviceLimits *limits) {
         .block = {ASK(MaxBlockDimX), ASK(MaxBlockDimY), ASK(MaxBlockDimZ)},
         .grid = {ASK(MaxGridDimX), ASK(MaxGridDimY), ASK(MaxGridDimZ)},
         .static_shared_per_block = (size_t)ASK(MaxSharedMemoryPerBlock),
+        /* The clock is in kHz, and a bus carries two bits a line in each cycle. */
+        .bytes_per_second = 2e3 * ASK(MemoryClockRate) * attribute(device, MEMORY_BUS_WIDTH) / 8,
         .is_never_on_heap = true,
     };
     (void)snprintf(limits->name, sizeof limits->name, "%s", properties.name);

@@ -26,6 +26,7 @@ typedef struct {
     size_t shared_per_block; /* the most that a kernel can opt into */
     size_t static_shared_per_block;
     size_t parameter_bytes, memory_bytes;
+    double bytes_per_second; /* of its memory, at the most; 0 if that is not known */
     /* Accesses beyond an allocation are caught, so it pays to allocate each array exactly. */
     bool checks_bounds;
     bool runs_blocks_together; /* see LaunchShape */

@@ -1,5 +1,6 @@
 #include "base/device.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/loops.h"
 #include "base/settings.h"
@@ -119,8 +120,10 @@ static void start_once(void) {
     const Settings *settings = gpupp_settings();
     int saved_errno = errno;
     pthread_mutex_lock(&start_lock);
+    const Doing before = gpupp_clock_switch(DOING_START_UP);
     if (atomic_load(&state) == NOT_STARTED)
         atomic_store(&state, start(settings));
+    gpupp_clock_switch(before);
     pthread_mutex_unlock(&start_lock);
     errno = saved_errno;
 }
@@ -156,6 +159,8 @@ const Device *gpupp_device_if_started(void) {
             users_device() >= 0 || gpupp_backend.use_device(device.number) == BACKEND_OK;
     return &device;
 }
+
+const DeviceLimits *gpupp_device_limits_seen(void) { return &device.limits; }
 
 void gpupp_device_count_holdings(int change) { atomic_fetch_add(&holding_count, change); }
 

@@ -23,6 +23,9 @@ const Device *gpupp_device_start(const char *place);
 /* The same, but null if nothing has started it yet. It never fails. */
 const Device *gpupp_device_if_started(void);
 
+/* Also once the device has shut down. Zeros if it never started. */
+const DeviceLimits *gpupp_device_limits_seen(void);
+
 /* Whether this process was forked from one whose device had started. Both functions above then give
  * null, and what only the device held is out of reach. */
 bool gpupp_device_was_forked(void);

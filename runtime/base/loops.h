@@ -6,10 +6,26 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* What a profile adds up for each loop. */
+typedef enum {
+    LOOP_LAUNCHES,
+    LOOP_HOST_RUNS,
+    LOOP_KERNEL_TIME,
+    LOOP_LAUNCH_TIME, /* with the kernel's, without copies and start-up */
+    LOOP_THREADS,
+    LOOP_TRAFFIC,
+    LOOP_TILED,    /* launches, as are the next three */
+    LOOP_CAUTIOUS, /* that gave up speed, since arrays or iterations may meet */
+    LOOP_CHECKS,
+    LOOP_WALKS,     /* through the pointers in an array */
+    LOOP_NOT_FUSED, /* calls of a host loop that might have been one kernel, but for the profile */
+    LOOP_FIGURES,
+} LoopFigure;
+
 typedef struct LoopRecord {
     const struct LoopRecord *next;
     _Atomic uint64_t last_launch;
-    _Atomic uint64_t launches, host_runs, iterations, kernel_nanoseconds; /* only in a profile */
+    _Atomic uint64_t figures[LOOP_FIGURES];
     bool recurses;
     void *owner; /* stays reachable through the list, even if the loop's library is unloaded */
     char place[];

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/held.h"
 #include "base/settings.h"
-#include "dependence/stretches.h"
+#include "base/stretches.h"
 #include "memory/blocks/pool.h"
 #include "memory/mapping/launch_state.h"
 
@@ -39,11 +39,6 @@ static size_t total_size(const Stretches *stretches) {
     return bytes;
 }
 
-static bool any_overlaps(const Stretches *stretches, Range range) {
-    const size_t at = range_search(stretches->items, stretches->count, sizeof range, range.begin);
-    return at < stretches->count && ranges_overlap(stretches->items[at], range);
-}
-
 static void find_stretches(Check *check) {
     const Need *needs = check->layout->needs.items, *end = needs + check->layout->needs.count;
     const Holding *holding = gpupp_holding();
@@ -67,7 +62,7 @@ static void find_stretches(Check *check) {
     gpupp_stretches_join(&left_out, 1);
     for (const Need *need = needs; need < end; need++)
         check->may_be_stale |=
-            need->steering && any_overlaps(&left_out, on_device(need, need_touched(need)));
+            need->steering && stretches_overlap(&left_out, on_device(need, need_touched(need)));
     free(left_out.items);
 }
 

@@ -149,7 +149,8 @@ static void suspect_rows(Judge *judge, const gpupp_site *site) {
     const size_t first_row = judge->request->array_count;
     const bool may_overlap = !layout->are_disjoint && layout->needs.count > first_row;
     if (!may_overlap && !judge->request->needs_check &&
-        !(layout->rows_repeat && site->traits & GPUPP_NEEDS_ROWS_APART))
+        !(site->traits & GPUPP_NEEDS_ROWS_APART &&
+          gpupp_rows_repeat(layout, judge->request->arrays)))
         return;
     judge->found.needs_check = true;
     judge->found.has_overlap |= may_overlap;
@@ -186,7 +187,8 @@ static bool chosen_loops_meet(Judge *judge) {
 }
 
 bool gpupp_must_keep_order(const gpupp_request *request, Layout *layout) {
-    bool must = request->keeps_order || (request->needs_rows_apart && layout->rows_repeat);
+    bool must = request->keeps_order ||
+                (request->needs_rows_apart && gpupp_rows_repeat(layout, request->arrays));
     if (must || layout->are_disjoint)
         return must;
     Judge judge = {request, .layout = layout};

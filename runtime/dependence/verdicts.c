@@ -1,7 +1,7 @@
 #include "dependence/verdicts.h"
 
 #include "base/held.h"
-#include "dependence/stretches.h"
+#include "base/stretches.h"
 #include "memory/coherence/listed.h"
 
 #include <stdlib.h>

@@ -1,8 +1,11 @@
 #include "launch/admission.h"
 
+#include "base/held.h"
 #include "base/settings.h"
 #include "launch/site.h"
 #include "memory/mapping/launch_state.h"
+#include "memory/mapping/recall.h"
+#include "profile/profile.h"
 
 #include <fenv.h>
 #include <stdio.h>
@@ -81,6 +84,7 @@ static bool check_or_recall(gpupp_site *site, const gpupp_request *request, Key 
     const Layout *layout = &admission->data->layout;
     const bool updates_meet = found->updates_meet;
     const bool is_known = gpupp_verdict_recall(verdicts, key, found);
+    gpupp_profile_add(gpupp_site_state(site)->loop, LOOP_CHECKS, !is_known);
     const bool has_answer =
         is_known || gpupp_check_iterations(site, request, layout, found, &admission->shadow);
     if (!is_known && has_answer && !admission->shadow.device)
@@ -122,12 +126,13 @@ static const char *obstacle_to_rewrite(const gpupp_site *site, const gpupp_reque
                : NULL;
 }
 
-bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_stay,
-                 Admission *admission) {
-    if (site->traits & GPUPP_TIME_LOOP)
-        return admit_time_loop(site, request, data_may_stay, admission);
+/* It sets `*must_walk` in place of an answer, if that needs the rows of a kept table. */
+static bool admit_loop(gpupp_site *site, const gpupp_request *request, bool data_may_stay,
+                       bool *must_walk, Admission *admission) {
+    const bool keeps_tables = data_may_stay && !gpupp_settings()->verify;
     char reason[MESSAGE_CAPACITY];
-    LaunchData *data = gpupp_data_find(site->place, request->arrays, request->array_count, reason);
+    LaunchData *data = gpupp_data_find(site->place, request->arrays, request->array_count,
+                                       keeps_tables && !*must_walk, reason);
     *admission = (Admission){.data = data};
     if (!data)
         return decline(site, reason);
@@ -151,13 +156,48 @@ bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_s
     if (found.is_dependent && !is_trusted)
         return decline_dependent(site, data, explain(site, &found, true, reason));
     const bool checks = found.needs_check && !found.is_dependent;
+    *must_walk = checks && gpupp_has_recalled(&data->layout);
+    if (*must_walk)
+        return false;
+    data->keeps_tables = keeps_tables && !checks;
     Key key =
         checks ? gpupp_verdict_key(site, request, &data->layout, found.has_overlap) : (Key){0};
     gpupp_data_to_device(data, request->arrays, request->array_count, data_may_stay,
                          &admission->facts);
+    *must_walk = !gpupp_recalled_are_intact(&data->layout);
+    if (*must_walk) {
+        free(key.items);
+        return false;
+    }
     const bool has_answer = !checks || check_or_recall(site, request, &key, &found, admission);
     if (has_answer ? checks && found.is_dependent : !is_trusted)
         return decline_dependent(site, data, explain(site, &found, has_answer, reason));
     admission->updates_meet = found.updates_meet && site->traits & GPUPP_ATOMIC_IF_NEEDED;
     return true;
+}
+
+/* Only a walk shows whether a row holds one of the values that the launch holds. */
+static void spoil_tables_under_values(const gpupp_request *request) {
+    const Holding *holding = gpupp_holding();
+    for (size_t i = 0; i < holding->values.count; i++)
+        gpupp_kept_spoil(holding->values.items[i].range, holding->values.items[i].is_changed);
+    for (size_t i = 0; i < request->result_count; i++)
+        gpupp_kept_spoil(range_at(request->results[i].target, request->results[i].size), true);
+}
+
+bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_stay,
+                 Admission *admission) {
+    if (site->traits & GPUPP_TIME_LOOP)
+        return admit_time_loop(site, request, data_may_stay, admission);
+    if (gpupp_kept_any())
+        spoil_tables_under_values(request);
+    const size_t held = gpupp_holding()->values.count;
+    bool must_walk = false;
+    if (admit_loop(site, request, data_may_stay, &must_walk, admission))
+        return true;
+    if (!must_walk)
+        return false;
+    gpupp_data_cancel(admission->data);
+    gpupp_holding()->values.count = held;
+    return admit_loop(site, request, data_may_stay, &must_walk, admission);
 }

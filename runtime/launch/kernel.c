@@ -202,7 +202,8 @@ static BackendStatus queue(KernelRun *run, int variant, const LaunchShape *shape
     return gpupp_backend.launch(stream, &run->site->kernels[variant], &apart, arguments);
 }
 
-static BackendStatus queue_and_time(KernelRun *run, int variant, const LaunchShape *shape) {
+static BackendStatus queue_and_time(KernelRun *run, int variant, const LaunchShape *shape,
+                                    const Admission *admission) {
     BackendEvent *start = NULL;
     BackendEvent *end = NULL;
     double seconds = 0;
@@ -213,7 +214,17 @@ static BackendStatus queue_and_time(KernelRun *run, int variant, const LaunchSha
         status = gpupp_backend.event_record(run->device->stream, &end);
     if (status == BACKEND_OK)
         status = gpupp_backend.event_seconds(start, end, &seconds);
-    gpupp_profile_launch(gpupp_site_state(run->site)->loop, run->request->iterations, seconds);
+    LoopRecord *loop = gpupp_site_state(run->site)->loop;
+    uint64_t threads = 1;
+    for (int axis = 0; axis < 3; axis++)
+        threads *= (uint64_t)shape->grid[axis] * shape->block[axis];
+    gpupp_profile_add(loop, LOOP_LAUNCHES, 1);
+    gpupp_profile_add(loop, LOOP_KERNEL_TIME, (uint64_t)(seconds * 1e9));
+    gpupp_profile_add(loop, LOOP_THREADS, threads);
+    gpupp_profile_add(loop, LOOP_TRAFFIC, admission->facts.traffic);
+    gpupp_profile_add(loop, LOOP_TILED, variant >= GPUPP_TILED);
+    gpupp_profile_add(loop, LOOP_CAUTIOUS, !is_sound(admission));
+    gpupp_profile_add(loop, LOOP_WALKS, admission->facts.has_walked);
     return status;
 }
 
@@ -255,13 +266,15 @@ bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
             : GPUPP_GENERAL;
     variant =
         tiled != GPUPP_GENERAL ? tiled : form_teams(run, shapes, &admission, variant, &launch);
+    if (settings->trace && admission.facts.has_walked)
+        gpupp_say("walk %s", site->place);
     if (settings->trace)
         trace(run, variant, &launch);
     OutputCollector collector;
     if (ring)
         gpupp_output_begin(&collector, ring, site->place);
-    BackendStatus status =
-        settings->profile ? queue_and_time(run, variant, &launch) : queue(run, variant, &launch);
+    BackendStatus status = settings->profile ? queue_and_time(run, variant, &launch, &admission)
+                                             : queue(run, variant, &launch);
     run->has_ended = settings->profile || must_end(run, &admission.facts);
     if (status == BACKEND_OK && run->has_ended)
         status = gpupp_device_try_wait();

@@ -1,4 +1,5 @@
 /* The launch sequence: whether a loop runs on the device, on the host or on both. */
+#include "base/clock.h"
 #include "base/held.h"
 #include "base/settings.h"
 #include "launch/admission.h"
@@ -23,7 +24,7 @@ typedef struct gpupp_host_run {
 
 static void count_host_run(gpupp_site *site) {
     if (gpupp_settings()->profile && !(site->traits & GPUPP_OFFER))
-        gpupp_profile_host_run(gpupp_site_state(site)->loop);
+        gpupp_profile_add(gpupp_site_state(site)->loop, LOOP_HOST_RUNS, 1);
 }
 
 int gpupp_offloads(gpupp_site *site, gpupp_launch *launch) {
@@ -31,6 +32,8 @@ int gpupp_offloads(gpupp_site *site, gpupp_launch *launch) {
         launch->data_may_stay = false; /* past a barrier, others would miss it */
         launch->clauses.stays_on_host |= (site->traits & GPUPP_SHARED_BY_TEAM) != 0;
     }
+    if (site->traits & GPUPP_TIME_LOOP && gpupp_settings()->profile)
+        gpupp_profile_add(gpupp_site_state(site)->loop, LOOP_NOT_FUSED, 1);
     if (site->traits & GPUPP_TIME_LOOP &&
         (!gpupp_device_if_started() || launch->clauses.stays_on_host || gpupp_settings()->profile ||
          gpupp_settings()->verify))
@@ -187,11 +190,16 @@ static bool takes_over(gpupp_site *site, gpupp_launch *launch, const gpupp_reque
 int gpupp_run(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
     int saved_errno = errno;
     launch->host_run = NULL;
+    const Doing before = gpupp_clock_switch(DOING_LAUNCHES);
+    const uint64_t began = gpupp_clock_own(DOING_LAUNCHES);
     const bool has_run =
         (site->traits & GPUPP_TIME_LOOP ? takes_over : run_loop)(site, launch, request);
     if (!launch->data_may_stay)
         gpupp_hand_back(site->place);
     gpupp_device_settle(site->place);
+    gpupp_clock_switch(before);
+    gpupp_profile_add(gpupp_site_state(site)->loop, LOOP_LAUNCH_TIME,
+                      gpupp_clock_own(DOING_LAUNCHES) - began);
     errno = saved_errno;
     return !has_run;
 }

@@ -1,5 +1,6 @@
 #include "launch/site.h"
 
+#include "base/clock.h"
 #include "base/range.h"
 #include "base/settings.h"
 #include "launch/values.h"
@@ -84,7 +85,9 @@ bool gpupp_site_load(gpupp_site *site) {
 
     KernelLimits limits = {0};
     int team_block = 0;
+    const Doing before = gpupp_clock_switch(DOING_START_UP);
     BackendStatus status = query_limits(site, &limits, &team_block);
+    gpupp_clock_switch(before);
     if (status == BACKEND_FAILED) {
         explain_missing_code(site);
         return false;

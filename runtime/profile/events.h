@@ -22,8 +22,7 @@ typedef struct {
     CopyCause cause;
     const char *place, *name;
     size_t bytes;
+    uintptr_t address; /* on the host, of the first piece */
 } CopyEvent;
 
-/* Call the first before a copy, and pass its value to the second afterwards. */
-uint64_t gpupp_copy_begins(void);
-void gpupp_copy_ended(uint64_t began, const CopyEvent *copy);
+void gpupp_copy_ended(const CopyEvent *copy, uint64_t nanoseconds);

@@ -1,5 +1,8 @@
 #include "profile/profile.h"
 
+#include "base/clock.h"
+#include "base/device.h"
+#include "base/settings.h"
 #include "profile/report.h"
 
 #include <pthread.h>
@@ -14,16 +17,11 @@ static CopyTotal *copies, *buckets[BUCKET_COUNT];
 /* The process that recorded last, so that a forked child does not repeat its parent's report. */
 static _Atomic pid_t recorder;
 
-void gpupp_profile_launch(LoopRecord *loop, uint64_t iterations, double seconds) {
+void gpupp_profile_add(LoopRecord *loop, LoopFigure figure, uint64_t amount) {
+    if (!gpupp_settings()->profile)
+        return;
     atomic_store(&recorder, getpid());
-    atomic_fetch_add(&loop->launches, 1);
-    atomic_fetch_add(&loop->iterations, iterations);
-    atomic_fetch_add(&loop->kernel_nanoseconds, (uint64_t)(seconds * 1e9));
-}
-
-void gpupp_profile_host_run(LoopRecord *loop) {
-    atomic_store(&recorder, getpid());
-    atomic_fetch_add(&loop->host_runs, 1);
+    atomic_fetch_add(&loop->figures[figure], amount);
 }
 
 static size_t hash(size_t seed, const char *text) {
@@ -60,7 +58,10 @@ void gpupp_profile_copy(const CopyEvent *copy, uint64_t nanoseconds) {
     pthread_mutex_lock(&copies_lock);
     CopyTotal *total = total_for(copy);
     if (total) {
-        total->count[copy->direction]++;
+        if (total->count[copy->direction]++ == 0)
+            total->first_address[copy->direction] = copy->address;
+        total->at_first_address[copy->direction] +=
+            copy->address == total->first_address[copy->direction];
         total->bytes[copy->direction] += copy->bytes;
         total->nanoseconds += nanoseconds;
     }
@@ -72,6 +73,8 @@ __attribute__((destructor)) static void report_at_exit(void) {
     if (atomic_load(&recorder) != getpid())
         return;
     pthread_mutex_lock(&copies_lock);
-    gpupp_profile_report(stderr, gpupp_loops(), copies);
+    const Profile profile = {gpupp_loops(), copies, gpupp_device_limits_seen(), gpupp_clock_wall()};
+    gpupp_profile_report(stderr, &profile);
+    gpupp_profile_advise(stderr, &profile);
     pthread_mutex_unlock(&copies_lock);
 }

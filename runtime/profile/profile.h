@@ -4,6 +4,6 @@
 #include "base/loops.h"
 #include "profile/events.h"
 
-void gpupp_profile_launch(LoopRecord *loop, uint64_t iterations, double seconds);
-void gpupp_profile_host_run(LoopRecord *loop);
+/* Does nothing unless there is a profile. */
+void gpupp_profile_add(LoopRecord *loop, LoopFigure figure, uint64_t amount);
 void gpupp_profile_copy(const CopyEvent *copy, uint64_t nanoseconds);

@@ -1,61 +1,50 @@
 #include "profile/report.h"
 
+#include "base/clock.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    REPEATS_WORTH_ADVICE = 3,
-    MOST_ADVICE = 5,
-    /* A loop is too short for the GPU if it is launched this often, with so few iterations on
-     * average, and its kernel takes little more than an empty one. */
-    SHORT_LOOP_LAUNCHES = 100,
-    SHORT_LOOP_ITERATIONS = 1000,
-    SHORT_KERNEL_NANOSECONDS = 20000,
-};
-
 /* A loop, or a host statement that made copies. */
 typedef struct {
     const char *place;
-    uint64_t launches, host_runs, kernel_nanoseconds, bytes[2], copy_nanoseconds;
+    uint64_t figures[LOOP_FIGURES], bytes[2], copy_time;
 } Row;
-
-static double milliseconds(uint64_t nanoseconds) { return (double)nanoseconds / 1e6; }
 
 static int by_place(const void *a, const void *b) {
     return strcmp(((const Row *)a)->place, ((const Row *)b)->place);
 }
 
 static int by_time(const void *a, const void *b) {
-    const Row *first = a;
-    const Row *second = b;
-    uint64_t first_time = first->kernel_nanoseconds + first->copy_nanoseconds;
-    uint64_t second_time = second->kernel_nanoseconds + second->copy_nanoseconds;
+    const Row *first = a, *second = b;
+    const uint64_t first_time = first->figures[LOOP_LAUNCH_TIME] + first->copy_time;
+    const uint64_t second_time = second->figures[LOOP_LAUNCH_TIME] + second->copy_time;
     return first_time == second_time ? by_place(a, b) : first_time > second_time ? -1 : 1;
 }
 
 static void add_row(Row *sum, const Row *row) {
-    sum->launches += row->launches;
-    sum->host_runs += row->host_runs;
-    sum->kernel_nanoseconds += row->kernel_nanoseconds;
+    for (size_t i = 0; i < LOOP_FIGURES; i++)
+        sum->figures[i] += row->figures[i];
     sum->bytes[COPY_UPLOAD] += row->bytes[COPY_UPLOAD];
     sum->bytes[COPY_DOWNLOAD] += row->bytes[COPY_DOWNLOAD];
-    sum->copy_nanoseconds += row->copy_nanoseconds;
+    sum->copy_time += row->copy_time;
 }
 
 /* Fills in one row per place, the costliest first, and returns how many. */
-static size_t gather(Row *rows, const LoopRecord *loops, const CopyTotal *copies) {
+static size_t gather(Row *rows, const Profile *profile) {
     size_t count = 0;
-    for (const LoopRecord *loop = loops; loop; loop = loop->next)
-        if (loop->launches || loop->host_runs)
-            rows[count++] = (Row){.place = loop->place,
-                                  .launches = loop->launches,
-                                  .host_runs = loop->host_runs,
-                                  .kernel_nanoseconds = loop->kernel_nanoseconds};
-    for (const CopyTotal *copy = copies; copy; copy = copy->next)
+    for (const LoopRecord *loop = profile->loops; loop; loop = loop->next) {
+        if (!loop->figures[LOOP_LAUNCHES] && !loop->figures[LOOP_HOST_RUNS])
+            continue;
+        for (size_t i = 0; i < LOOP_FIGURES; i++)
+            rows[count].figures[i] = loop->figures[i];
+        rows[count++].place = loop->place;
+    }
+    for (const CopyTotal *copy = profile->copies; copy; copy = copy->next)
         rows[count++] = (Row){.place = copy->place,
                               .bytes = {copy->bytes[COPY_UPLOAD], copy->bytes[COPY_DOWNLOAD]},
-                              .copy_nanoseconds = copy->nanoseconds};
+                              .copy_time = copy->nanoseconds};
     qsort(rows, count, sizeof *rows, by_place);
     size_t merged = 0;
     for (size_t i = 0; i < count; i++) {
@@ -68,114 +57,66 @@ static size_t gather(Row *rows, const LoopRecord *loops, const CopyTotal *copies
     return merged;
 }
 
-static void print_row(FILE *out, int width, const Row *row) {
-    fprintf(out, "  %-*s %9" PRIu64 " %9" PRIu64 " %11.3f %14" PRIu64 " %14" PRIu64 " %11.3f\n",
-            width, row->place, row->launches + row->host_runs, row->host_runs,
-            milliseconds(row->kernel_nanoseconds), row->bytes[COPY_UPLOAD],
-            row->bytes[COPY_DOWNLOAD], milliseconds(row->copy_nanoseconds));
+static void print_row(FILE *out, const DeviceLimits *device, int width, const Row *row) {
+    const uint64_t *figures = row->figures;
+    const uint64_t launches = figures[LOOP_LAUNCHES], kernel = figures[LOOP_KERNEL_TIME];
+    fprintf(out,
+            "  %-*s %7" PRIu64 " %7" PRIu64 " %10.3f %12" PRIu64 " %12" PRIu64 " %10.3f %10.3f",
+            width, row->place, launches + figures[LOOP_HOST_RUNS], figures[LOOP_HOST_RUNS],
+            milliseconds(kernel), row->bytes[COPY_UPLOAD], row->bytes[COPY_DOWNLOAD],
+            milliseconds(row->copy_time), milliseconds(rest_of(figures[LOOP_LAUNCH_TIME], kernel)));
+    if (launches > 0 && kernel > 0)
+        fprintf(out, " %9" PRIu64 " %7.1f", figures[LOOP_THREADS] / launches,
+                (double)figures[LOOP_TRAFFIC] / (double)kernel);
+    if (launches > 0 && device->bytes_per_second > 0)
+        fprintf(out, " %6.0f%%", share_of_peak(device, figures[LOOP_TRAFFIC], kernel));
+    fputc('\n', out);
 }
 
-static void print_table(FILE *out, const LoopRecord *loops, const CopyTotal *copies) {
+static void print_wall_clock(FILE *out, const Profile *profile, uint64_t kernels) {
+    const uint64_t start_up = gpupp_clock_total(DOING_START_UP),
+                   copies = gpupp_clock_total(DOING_COPIES),
+                   launches = gpupp_clock_total(DOING_LAUNCHES);
+    fprintf(out,
+            "  wall clock %.3f ms = kernels %.3f + copies %.3f + runtime %.3f + start-up %.3f + "
+            "host code %.3f\n",
+            milliseconds(profile->wall_nanoseconds), milliseconds(kernels), milliseconds(copies),
+            milliseconds(rest_of(launches, kernels)), milliseconds(start_up),
+            milliseconds(rest_of(profile->wall_nanoseconds, start_up + copies + launches)));
+}
+
+static void print_heading(FILE *out, const DeviceLimits *device, int width) {
+    fputs("gpupp: profile", out);
+    if (device->processors > 0)
+        fprintf(out, " on %s, which holds %d threads", device->name,
+                device->processors * device->threads_per_processor);
+    if (device->bytes_per_second > 0)
+        fprintf(out, " and moves up to %.0f GB/s", device->bytes_per_second / 1e9);
+    fprintf(out, "\n  %-*s %7s %7s %10s %12s %12s %10s %10s %9s %7s%s\n", width, "place", "calls",
+            "on host", "kernel ms", "bytes up", "bytes down", "copy ms", "runtime ms", "threads",
+            "GB/s", device->bytes_per_second > 0 ? " of peak" : "");
+}
+
+void gpupp_profile_report(FILE *out, const Profile *profile) {
     size_t capacity = 1;
-    for (const LoopRecord *loop = loops; loop; loop = loop->next)
+    for (const LoopRecord *loop = profile->loops; loop; loop = loop->next)
         capacity++;
-    for (const CopyTotal *copy = copies; copy; copy = copy->next)
+    for (const CopyTotal *copy = profile->copies; copy; copy = copy->next)
         capacity++;
     Row *rows = calloc(capacity, sizeof *rows);
     if (!rows)
         return;
-    size_t count = gather(rows, loops, copies);
+    const size_t count = gather(rows, profile);
     Row total = {.place = "total"};
     size_t width = strlen(total.place);
     for (size_t i = 0; i < count; i++) {
         add_row(&total, &rows[i]);
         width = strlen(rows[i].place) > width ? strlen(rows[i].place) : width;
     }
-    fprintf(out, "gpupp: profile\n  %-*s %9s %9s %11s %14s %14s %11s\n", (int)width, "place",
-            "calls", "on host", "kernel ms", "bytes up", "bytes down", "copy ms");
+    print_heading(out, profile->device, (int)width);
     for (size_t i = 0; i < count; i++)
-        print_row(out, (int)width, &rows[i]);
-    print_row(out, (int)width, &total);
+        print_row(out, profile->device, (int)width, &rows[i]);
+    print_row(out, profile->device, (int)width, &total);
+    print_wall_clock(out, profile, total.figures[LOOP_KERNEL_TIME]);
     free(rows);
-}
-
-static const char *remedy_for(CopyCause cause) {
-    switch (cause) {
-    case COPY_FOR_LAUNCH:
-        return "it does not stay on the GPU between this loop's launches; list it in a gpu_data "
-               "around the code that repeats them";
-    case COPY_FOR_REGION:
-        return "this region is entered again and again; move it outside the loop that repeats it";
-    case COPY_FOR_UPDATE: return "update less often, or only the part that is needed";
-    case COPY_FOR_HOST_ACCESS:
-        return "host code on this line uses it; make that code a gpu_launch too, or run it less "
-               "often";
-    case COPY_FOR_UNSEEN_CODE:
-        return "gpupp cannot see what follows this line, so all data goes back; move that out of "
-               "the repeated part, show its source with --with, or list the array in a gpu_data";
-    case COPY_FOR_ROOM: return "the GPU's memory ran short; work on less data at a time";
-    }
-    return "";
-}
-
-static uint64_t repeats(const CopyTotal *copy) {
-    const uint64_t *count = copy->count;
-    return count[COPY_UPLOAD] > count[COPY_DOWNLOAD] ? count[COPY_UPLOAD] : count[COPY_DOWNLOAD];
-}
-
-/* An upload at a launch may only be the echo of a host line that took the array back. Names cannot
- * tell, since swaps and calls change them. */
-static bool is_echo(const CopyTotal *copy, const CopyTotal *copies) {
-    if (copy->cause != COPY_FOR_LAUNCH || copy->count[COPY_DOWNLOAD] >= REPEATS_WORTH_ADVICE)
-        return false;
-    for (const CopyTotal *other = copies; other; other = other->next) {
-        bool takes_it = other->cause == COPY_FOR_UNSEEN_CODE || other->cause == COPY_FOR_ROOM ||
-                        other->cause == COPY_FOR_HOST_ACCESS;
-        if (takes_it && 2 * repeats(other) >= repeats(copy) &&
-            repeats(other) >= REPEATS_WORTH_ADVICE)
-            return true;
-    }
-    return false;
-}
-
-static void advise_on_copies(FILE *out, const CopyTotal *copies) {
-    const CopyTotal *worst[MOST_ADVICE + 1] = {0};
-    for (const CopyTotal *copy = copies; copy; copy = copy->next) {
-        if (repeats(copy) < REPEATS_WORTH_ADVICE || is_echo(copy, copies))
-            continue;
-        size_t rank = MOST_ADVICE;
-        for (; rank > 0 && (!worst[rank - 1] || worst[rank - 1]->nanoseconds < copy->nanoseconds);
-             rank--)
-            worst[rank] = worst[rank - 1];
-        worst[rank] = copy;
-    }
-    for (size_t rank = 0; rank < MOST_ADVICE && worst[rank]; rank++) {
-        const CopyTotal *copy = worst[rank];
-        fprintf(out,
-                "gpupp: advice: %s: '%s' was copied %" PRIu64 " times (%" PRIu64
-                " bytes, %.3f ms): %s\n",
-                copy->place, copy->name, copy->count[COPY_UPLOAD] + copy->count[COPY_DOWNLOAD],
-                copy->bytes[COPY_UPLOAD] + copy->bytes[COPY_DOWNLOAD],
-                milliseconds(copy->nanoseconds), remedy_for(copy->cause));
-    }
-}
-
-static void advise_on_loops(FILE *out, const LoopRecord *loops) {
-    for (const LoopRecord *loop = loops; loop; loop = loop->next) {
-        uint64_t launches = loop->launches;
-        if (launches >= SHORT_LOOP_LAUNCHES &&
-            loop->iterations / launches < SHORT_LOOP_ITERATIONS &&
-            loop->kernel_nanoseconds / launches < SHORT_KERNEL_NANOSECONDS)
-            fprintf(out,
-                    "gpupp: advice: %s: launched %" PRIu64 " times with %" PRIu64
-                    " iterations on average, too few to pay for a launch; annotate an outer loop, "
-                    "or add collapse or if()\n",
-                    loop->place, launches, loop->iterations / launches);
-    }
-}
-
-void gpupp_profile_report(FILE *out, const LoopRecord *loops, const CopyTotal *copies) {
-    print_table(out, loops, copies);
-    advise_on_copies(out, copies);
-    advise_on_loops(out, loops);
 }

@@ -5,6 +5,7 @@
 
 #include "algebra/prove.h"
 #include "algebra/system.h"
+#include "facts/trace/rows.h"
 
 enum {
     MOST_STRIDES_TRIED = 3,
@@ -286,16 +287,6 @@ static bool exclude_by_stride(Problem *problem, PolyVec facts, Meetings pending,
                          (Meeting){rest, poly_constant(algebra, 0), width}, hazards);
 }
 
-static const Atom *row_in(const Poly *gap) {
-    const Atom *newest = NULL;
-    for (int i = 0; i < gap->count; i++)
-        for (int k = 0; k < gap->terms[i].degree; k++)
-            if (gap->terms[i].factors[k]->kind == ATOM_ROW &&
-                (!newest || gap->terms[i].factors[k]->id > newest->id))
-                newest = gap->terms[i].factors[k];
-    return newest;
-}
-
 /* Whether the meetings cannot all happen. It prefers a proof without a hazard. */
 static bool exclude(Problem *problem, PolyVec facts, Meetings pending, Hazards *hazards) {
     Algebra *algebra = problem->algebra;
@@ -304,7 +295,7 @@ static bool exclude(Problem *problem, PolyVec facts, Meetings pending, Hazards *
     const Meeting meeting = reduced(algebra, pending.items[--pending.count]);
     if (!meeting.gap || !meeting.low || !meeting.high || *problem->budget < 0)
         return false;
-    const Atom *row = row_in(meeting.gap);
+    const Atom *row = newest_row(meeting.gap);
     if (row) {
         const Split split = poly_split(algebra, meeting.gap, row);
         problem->needs_rows_apart = true;

@@ -10,8 +10,8 @@ static const struct {
     unsigned traits;
 } words[] = {
     {"parallel", OPENMP_STARTS_TEAM},
-    {"target", OPENMP_STARTS_TEAM},
-    {"teams", OPENMP_STARTS_TEAM | OPENMP_MAKES_TEAMS},
+    {"target", OPENMP_STARTS_TEAM | OPENMP_LEAVES_TEAM},
+    {"teams", OPENMP_STARTS_TEAM | OPENMP_MAKES_TEAMS | OPENMP_LEAVES_TEAM},
     {"for", OPENMP_SHARES_LOOP | OPENMP_BINDS_LOOP},
     {"loop", OPENMP_SHARES_LOOP | OPENMP_BINDS_LOOP},
     {"distribute", OPENMP_SHARES_LOOP | OPENMP_BINDS_LOOP},

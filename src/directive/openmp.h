@@ -14,6 +14,7 @@ enum {
     OPENMP_MAKES_TEAMS = 256,
     OPENMP_NAMES_ALL = 512,    /* default(none) */
     OPENMP_USES_MEMORY = 1024, /* in a clause */
+    OPENMP_LEAVES_TEAM = 2048, /* target or teams, which start with settings of their own */
 };
 
 /* `pragmas` has one to a line, without the word "pragma". 0 for NULL, or if none is OpenMP's. */

@@ -1,5 +1,6 @@
 /* Sorts what a launch touches by the variables that lead there. */
 #include "facts/trace/launch.h"
+#include "facts/trace/rows.h"
 #include "footprint/root_ranges.h"
 #include "footprint/windows.h"
 #include "ir/expr.h"
@@ -91,6 +92,35 @@ static void find_section(const Analysis *analysis, const Symbol *symbol, RootRan
         }
 }
 
+static bool leads_to_written_rows(const Object *object) {
+    VEC_EACH (link, object->links)
+        if (!(*link)->stored && ((*link)->is_written || leads_to_written_rows(*link)))
+            return true;
+    return false;
+}
+
+static void find_row_extents(Analysis *analysis, const Object *object, int depth,
+                             RootRanges *ranges) {
+    Algebra *algebra = analysis->trace->algebra;
+    VEC_EACH (link, object->links) {
+        if ((*link)->stored || !link_is_followed(*link) || depth == GPUPP_ROW_DEPTHS)
+            continue;
+        AccessVec in_row = {0};
+        VEC_EACH (given, *accesses_of(analysis, *link)) {
+            Access *access = ARENA_NEW(analysis->arena, Access);
+            *access = **given;
+            const Poly *rest = split_at_row(algebra, access->offset).rest;
+            access->offset = rest ? rest : poly_unknown(algebra, &type_long);
+            access->is_write = false;
+            VEC_PUSH(analysis->arena, in_row, access);
+        }
+        const Extents extents = extents_of(analysis->trace, &in_row, false);
+        VEC_EACH (extent, extents)
+            VEC_PUSH(analysis->arena, ranges->in_rows[depth], *extent);
+        find_row_extents(analysis, *link, depth + 1, ranges);
+    }
+}
+
 static void add_root(Analysis *analysis, Symbol *symbol, const Object *object) {
     const bool is_member = object && symbol->type->kind == TYPE_RECORD &&
                            launch_entry(analysis->launch, symbol) == ENTRY_VALUE;
@@ -111,6 +141,8 @@ static void add_root(Analysis *analysis, Symbol *symbol, const Object *object) {
     }
     if (object && !ranges->section)
         ranges->extents = extents_of(analysis->trace, accesses_of(analysis, object), false);
+    if (object && leads_to_written_rows(object))
+        find_row_extents(analysis, object, 0, ranges);
     VEC_PUSH(arena, analysis->footprint->roots, root);
     if (object)
         map_put(arena, &analysis->by_object, object,

@@ -3,6 +3,7 @@
 
 #include "facts/trace/extents.h"
 #include "footprint/footprint.h"
+#include <gpupp/abi/array.h>
 
 typedef struct RootRanges {
     Algebra *algebra;
@@ -10,6 +11,7 @@ typedef struct RootRanges {
     const Type *element;
     const Type *declared; /* the array or struct that it is, if its size is known; else NULL */
     Extents extents;
+    Extents in_rows[GPUPP_ROW_DEPTHS]; /* as in gpupp_array; only if some row is written */
     const Section *section; /* if it is private or reduced, which then replaces the extents */
     bool is_reduced;
     bool has_copies; /* as GPUPP_HAS_COPIES */

@@ -86,7 +86,12 @@ static void plan_openmp(const Compiler *compiler, LaunchPlan *launch) {
     launch->is_in_team = compiler->unit->uses_openmp && compiler->unit->launches_openmp_loops &&
                          (nest->host_loop || directive->author != BY_USER ||
                           openmp_read(nest->origin->directive.body->foreign_pragma));
-    launch->may_be_short = directive->author == BY_OPENMP && !nest->host_loop &&
+    /* On the host the pragma counts, so the loop must be as parallel as that says; and no team of
+     * one reaches into a target region. */
+    const bool is_right_on_host =
+        !nest->idioms && !nest->is_serial && !launch->checker &&
+        !(openmp_read(nest->origin->directive.body->foreign_pragma) & OPENMP_LEAVES_TEAM);
+    launch->may_be_short = directive->author == BY_OPENMP && !nest->host_loop && is_right_on_host &&
                            (launch_has_teams(launch) || has_only_short_loops(compiler, nest->body));
 }
 

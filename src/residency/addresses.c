@@ -2,6 +2,7 @@
 
 #include "algebra/notation.h"
 #include "base/text.h"
+#include "facts/trace/rows.h"
 #include "ir/expr.h"
 
 #include <string.h>
@@ -181,28 +182,11 @@ const char *spell_conditions(Speller *speller, const PolyVec *conditions) {
     return string_join(speller->placer->arena, &texts, " && ");
 }
 
-/* A link is made after its parent, so its own row is the newest. */
-static const Atom *newest_row(const Poly *offset) {
-    const Atom *newest = NULL;
-    for (int i = 0; i < offset->count; i++)
-        for (int k = 0; k < offset->terms[i].degree; k++) {
-            const Atom *atom = offset->terms[i].factors[k];
-            if (atom->kind == ATOM_ROW && (!newest || atom->id > newest->id))
-                newest = atom;
-        }
-    return newest;
-}
-
-/* A link's offsets hold (1 + where its pointer is in the parent) * row * element size. */
 static const char *spell_link(Speller *speller, const Object *link, const Poly **offset) {
     Algebra *algebra = speller->trace->algebra;
-    const Atom *row = *offset ? newest_row(*offset) : NULL;
-    if (!row)
-        return NULL;
-    const Split split = poly_split(algebra, *offset, row);
+    const Split split = split_at_row(algebra, *offset);
     const Wide size = link->element->size > 0 ? link->element->size : 1;
-    if (!split.slope || !split.rest || poly_has(split.rest, ATOM_ROW) ||
-        !poly_is_multiple(split.slope, size))
+    if (!split.slope || !split.rest || !poly_is_multiple(split.slope, size))
         return NULL;
     *offset = split.rest;
     return spell_load(speller, link->parent,

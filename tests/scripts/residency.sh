@@ -73,3 +73,12 @@ cc -w main.c solver.o -o serial
 gpupp-cc -c main.c --with "$programs/parts/solver.c"
 gpupp-cc main.o solver.o -o mixed
 [ "$(./mixed)" = "$(./serial)" ]
+
+# A row table is walked again only after host code has used it, and rows of one slab need no check.
+gpupp-cc "$programs/row_tables.c" -o row_tables
+GPUPP_TRACE=1 GPUPP_PROFILE=1 ./row_tables >/dev/null 2>trace
+[ "$(grep -c '^gpupp: launch' trace)" -gt 200 ]
+[ "$(grep -c '^gpupp: walk' trace)" -lt 60 ]
+[ "$(grep -c '^gpupp: check' trace)" = 0 ]
+awk '/wall clock/ { gap = $3 - $7 - $10 - $13 - $16 - $20; found = gap < 0.01 && gap > -0.01 }
+    END { exit !found }' trace

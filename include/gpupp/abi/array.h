@@ -78,6 +78,8 @@ typedef struct gpupp_window {
     size_t starts, refuge; /* the bytes from `begin` at which an element fits; and the first one */
 } gpupp_window;
 
+enum { GPUPP_ROW_DEPTHS = 3 };
+
 typedef struct gpupp_array {
     const char *name;
     /* The address of a pointer variable. It holds the host's pointer; for the time of the launch
@@ -94,6 +96,9 @@ typedef struct gpupp_array {
      * it, so that both must move by the same distance; else 0. */
     size_t moves_with;
     gpupp_window *window; /* or null */
+    /* The bytes that the loop uses from each pointer in the array, from each pointer in what those
+     * lead to, and so on; empty if the stub does not say. */
+    gpupp_bytes in_rows[GPUPP_ROW_DEPTHS];
 } gpupp_array;
 
 /* The whole elements that the loop may write, as far as the runtime can tell; else nothing. */

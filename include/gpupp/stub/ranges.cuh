@@ -193,6 +193,21 @@ class describe {
         add(GPUPP_WRITES, begin, end, condition);
         return *this;
     }
+    // The bytes that are used from each stored pointer. Those of the array itself have depth 0.
+    describe &in_rows(int depth, wide begin, wide end, truth condition = true) {
+        if (!begin.is_offset() || !end.is_offset())
+            return anywhere_in_rows(depth, condition);
+        if (condition)
+            widen(array.in_rows[depth], {begin.as<long>(), end.as<long>()});
+        return *this;
+    }
+
+    describe &anywhere_in_rows(int depth, truth condition = true) {
+        if (condition)
+            widen(array.in_rows[depth], {0, 1L << 60});
+        return *this;
+    }
+
     describe &may_read_anywhere(truth condition = true) { return anywhere(GPUPP_READS, condition); }
     describe &may_write_anywhere(truth condition = true) {
         return anywhere(GPUPP_WRITES, condition);

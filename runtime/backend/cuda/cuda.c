@@ -10,6 +10,7 @@
     cudaHostAlloc(host, bytes, cudaHostAllocPortable | cudaHostAllocMapped)
 #define RELEASE_PINNED cudaFreeHost
 #define PROCESSOR_COUNT cudaDevAttrMultiProcessorCount
+#define MEMORY_BUS_WIDTH cudaDevAttrGlobalMemoryBusWidth
 #define HAS_SHORTCUTS
 typedef struct cudaDeviceProp DeviceProperties;
 typedef enum cudaDeviceAttr DeviceAttribute;

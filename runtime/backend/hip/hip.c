@@ -11,6 +11,7 @@
     hipHostMalloc(host, bytes, hipHostMallocPortable | hipHostMallocMapped | hipHostMallocCoherent)
 #define RELEASE_PINNED hipHostFree
 #define PROCESSOR_COUNT hipDeviceAttributeMultiprocessorCount
+#define MEMORY_BUS_WIDTH hipDeviceAttributeMemoryBusWidth
 typedef hipDeviceProp_t DeviceProperties;
 typedef hipDeviceAttribute_t DeviceAttribute;
 

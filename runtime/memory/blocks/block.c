@@ -2,6 +2,7 @@
 
 #include "base/device.h"
 #include "base/error.h"
+#include "memory/blocks/kept.h"
 #include "memory/blocks/pool.h"
 #include "memory/blocks/seals.h"
 #include "memory/blocks/twins.h"
@@ -50,6 +51,7 @@ void gpupp_block_changes(Block *block, Range range) {
 }
 
 static void clear(Block *block) {
+    block_disturb(block, KEPT_AS_IS);
     gpupp_spans_free(&block->spans);
     if (block->twin)
         gpupp_spans_free(&block->twin->kept);
@@ -80,6 +82,7 @@ void gpupp_block_drop(Block *block) {
 void gpupp_block_device_wrote(Block *block, Range range) {
     if (range_is_empty(range))
         return;
+    block_disturb(block, KEPT_TRANSLATED);
     gpupp_spans_set(&block->spans, range, DEVICE_NEWER);
     gpupp_block_changes(block, range);
     block->slab->misses = 0;

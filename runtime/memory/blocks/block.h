@@ -28,6 +28,7 @@ typedef struct Block {
     uint32_t misses;   /* host accesses that found work to do, since a launch last used it */
     Progress walk;
     uint8_t moves; /* how often it has outgrown its room */
+    uint8_t kept;  /* see kept.h */
     bool is_live;
     bool is_local;           /* an array on the stack */
     bool is_held;            /* by a launch under way, so that it cannot make room for others */

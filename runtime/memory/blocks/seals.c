@@ -15,6 +15,7 @@ struct Seal {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Seal *_Atomic intact;
+static atomic_ulong made;
 
 Seal *gpupp_seal_new(const Range *ranges, size_t count) {
     Seal *seal = gpupp_need(NULL, malloc(sizeof *seal + count * sizeof *ranges));
@@ -24,9 +25,12 @@ Seal *gpupp_seal_new(const Range *ranges, size_t count) {
     pthread_mutex_lock(&lock);
     seal->next = intact;
     intact = seal;
+    made++;
     pthread_mutex_unlock(&lock);
     return seal;
 }
+
+unsigned long gpupp_seals_made(void) { return made; }
 
 bool gpupp_seal_is_intact(const Seal *seal) { return seal->is_intact; }
 

@@ -7,6 +7,7 @@ typedef struct Seal Seal;
 
 /* The ranges are in order and apart. */
 Seal *gpupp_seal_new(const Range *ranges, size_t count);
+unsigned long gpupp_seals_made(void);
 bool gpupp_seal_is_intact(const Seal *seal);
 void gpupp_seal_free(Seal *seal); /* which may be null */
 

@@ -1,4 +1,5 @@
 #include "memory/blocks/table.h"
+#include "memory/blocks/kept.h"
 
 static size_t first_ending_above(const Table *table, uintptr_t address) {
     return range_search(table->entries.items, table->entries.count, sizeof(TableEntry), address);
@@ -97,5 +98,6 @@ void gpupp_table_host_writes(const Table *table, Range range) {
     for (Block *block; (block = gpupp_table_next(table, &rest));) {
         gpupp_spans_set(&block->spans, range_common(range, block->host), HOST_NEWER);
         block->walk.host_writes = true;
+        block_disturb(block, KEPT_AS_IS);
     }
 }

@@ -1,6 +1,7 @@
 #include "memory/coherence/automatic.h"
 
 #include "base/device.h"
+#include "memory/blocks/kept.h"
 #include "memory/blocks/pool.h"
 #include "memory/blocks/twins.h"
 #include "memory/coherence/copies.h"
@@ -199,6 +200,7 @@ static void drop_locals(void) {
 void gpupp_automatic_thread_ends(void) {
     drop_locals();
     gpupp_automatic_rescue("exit");
+    gpupp_kept_free_all();
     free(table.entries.items);
     table = (Table){0};
 }

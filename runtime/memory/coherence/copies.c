@@ -1,7 +1,10 @@
 #include "memory/coherence/copies.h"
 
+#include "base/clock.h"
 #include "base/device.h"
 #include "base/error.h"
+#include "base/settings.h"
+#include "memory/blocks/kept.h"
 #include "memory/blocks/twins.h"
 #include "memory/coherence/fills.h"
 #include "memory/coherence/listed.h"
@@ -14,22 +17,22 @@
 /* Moving this many bytes needlessly is quicker than starting another transfer. */
 enum { GAP_WORTH_CROSSING = 16 << 10 };
 
-static void tally(Copies *copies, const char *name, size_t bytes) {
+static void tally(Copies *copies, const char *name, Range range) {
     for (size_t i = copies->tallies.count; i-- > 0;) {
         Tally *known = &copies->tallies.items[i];
         if (known->name == name || strcmp(known->name, name) == 0) {
-            known->bytes += bytes;
+            known->bytes += range_size(range);
             return;
         }
     }
-    LIST_ADD(copies->tallies, (Tally){name, bytes});
+    LIST_ADD(copies->tallies, (Tally){name, range_size(range), range.begin});
 }
 
 // NOLINTBEGIN(readability-non-const-parameter): a download fills the buffer later
 void gpupp_copies_add_buffer(Copies *copies, const char *name, Block *block, Range range,
                              char *buffer) {
     LIST_ADD(copies->pending, (Copy){block, range, buffer, NULL});
-    tally(copies, name, range_size(range));
+    tally(copies, name, range);
     if (copies->direction == COPY_UPLOAD)
         gpupp_block_changes(block, range);
 }
@@ -83,6 +86,8 @@ void gpupp_copies_refresh(Copies *copies, const char *name, Block *block, Range 
     while (gpupp_spans_next(&block->spans, &rest, stale_state(copies), &found)) {
         if (copies->direction == COPY_UPLOAD)
             found = with_near_uploads(&block->spans, found, &rest);
+        block_disturb(block,
+                      copies->direction == COPY_UPLOAD ? KEPT_TRANSLATED : KEPT_DEVICE_NEWER);
         add_in_place(copies, name, block, found);
         gpupp_spans_set(&block->spans, found, COPIES_EQUAL);
     }
@@ -129,16 +134,21 @@ static BackendStatus transfer_all(const Copies *copies) {
         }
     }
     free(order);
-    bool must_wait = status == BACKEND_OK && copies->direction == COPY_DOWNLOAD;
+    bool must_wait =
+        status == BACKEND_OK && (copies->direction == COPY_DOWNLOAD || gpupp_settings()->profile);
     return must_wait ? gpupp_device_try_wait() : status;
 }
 
-static void report(const Copies *copies, uint64_t began) {
+/* The time is shared out by size. */
+static void report(const Copies *copies, uint64_t nanoseconds) {
+    double bytes = 0;
+    for (size_t i = 0; i < copies->tallies.count; i++)
+        bytes += (double)copies->tallies.items[i].bytes;
     for (size_t i = 0; copies->place && i < copies->tallies.count; i++) {
         const Tally *array = &copies->tallies.items[i];
-        gpupp_copy_ended(i == 0 ? began : gpupp_copy_begins(),
-                         &(CopyEvent){copies->direction, copies->cause, copies->place, array->name,
-                                      array->bytes});
+        gpupp_copy_ended(&(CopyEvent){copies->direction, copies->cause, copies->place, array->name,
+                                      array->bytes, array->address},
+                         (uint64_t)((double)nanoseconds * (double)array->bytes / (bytes + 1)));
     }
 }
 
@@ -162,10 +172,12 @@ static void tell_sections(const Copies *copies) {
 BackendStatus gpupp_copies_try(Copies *copies) {
     if (copies->pending.count == 0)
         return BACKEND_OK;
-    uint64_t began = gpupp_copy_begins();
+    const Doing before = gpupp_clock_switch(DOING_COPIES);
+    const uint64_t began = gpupp_clock_own(DOING_COPIES);
     BackendStatus status = gpupp_device_if_started() ? transfer_all(copies) : BACKEND_LOST;
+    gpupp_clock_switch(before);
     if (status == BACKEND_OK)
-        report(copies, began);
+        report(copies, gpupp_clock_own(DOING_COPIES) - began);
     else
         restore_states(copies);
     if (status == BACKEND_OK && copies->direction == COPY_DOWNLOAD && gpupp_has_listed_data())

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     const char *name;
     size_t bytes;
+    uintptr_t address;
 } Tally;
 
 /* Set the first three and leave the rest zero. Copies without a place are not reported. */

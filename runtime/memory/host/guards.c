@@ -3,6 +3,7 @@
 
 #include "base/device.h"
 #include "base/error.h"
+#include "memory/blocks/kept.h"
 #include "memory/coherence/automatic.h"
 #include "memory/coherence/copies.h"
 #include "memory/coherence/listed.h"
@@ -127,6 +128,10 @@ static Range guard_listed(const char *place, Range range, int access) {
 
 /* Returns a range around it that is as ready for the access. */
 static Range guard(const char *place, Range range, int access) {
+    /* The host's copy of a row table is always the newest, so it looks ready for a write. */
+    Range rest = access != GPUPP_HOST_READS && gpupp_kept_any() ? range : (Range){0};
+    for (Block *block; (block = gpupp_table_next(gpupp_automatic(), &rest));)
+        block_disturb(block, KEPT_AS_IS);
     Range quiet = guard_in(gpupp_automatic(), place, range, access);
     return GPUPP_LISTS_DATA ? range_common(quiet, guard_listed(place, range, access)) : quiet;
 }

@@ -48,7 +48,7 @@ void gpupp_data_to_host(const char *place, const gpupp_array *arrays, size_t cou
     for (size_t i = 0; i < count; i++)
         gpupp_sharing_host_writes(data->layout.needs.items[i].written);
     gpupp_listed_unlock();
-    gpupp_launch_data_end(data, false);
+    gpupp_launch_data_end(data);
 }
 
 static bool is_newer_in(const Table *table, Range range) {
@@ -79,6 +79,6 @@ bool gpupp_data_is_on_host(const gpupp_array *arrays, size_t count) {
         is_on_host = need->home != HOME_DEVICE && need->home != HOME_LISTED &&
                      !is_newer_in(gpupp_automatic(), need_touched(need));
     gpupp_listed_unlock();
-    gpupp_launch_data_end(data, false);
+    gpupp_launch_data_end(data);
     return is_on_host;
 }

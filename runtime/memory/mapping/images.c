@@ -1,6 +1,7 @@
 /* Data that cannot travel straight from and to the host's memory: tables whose pointers must be
  * translated, and ranges that may cover more than the array. The host's copy stays the newest. */
 #include "base/error.h"
+#include "memory/blocks/kept.h"
 #include "memory/coherence/automatic.h"
 #include "memory/coherence/listed.h"
 #include "memory/mapping/layout.h"
@@ -44,9 +45,33 @@ static void apply_patches(const Layout *layout, const Need *table) {
     }
 }
 
-static bool are_equal(const Image *a, const Image *b) {
-    return a && a->range.begin == b->range.begin && a->range.end == b->range.end &&
-           memcmp(a->bytes, b->bytes, range_size(a->range)) == 0;
+/* Whether they overlap, and are equal there. */
+static bool agree(Image *a, Image *b) {
+    const Range common = a ? range_common(a->range, b->range) : (Range){0};
+    return !range_is_empty(common) &&
+           memcmp(image_at(a, common.begin), image_at(b, common.begin), range_size(common)) == 0;
+}
+
+static Image *joined(const Layout *layout, const Image *a, const Image *b) {
+    Image *both = new_image(layout, range_hull(a->range, b->range));
+    memcpy(image_at(both, a->range.begin), a->bytes, range_size(a->range));
+    memcpy(image_at(both, b->range.begin), b->bytes, range_size(b->range));
+    return both;
+}
+
+/* Loops that use different parts of one table leave each other's pointers as they are. */
+static void send_image(const Layout *layout, const Group *group, Copies *uploads) {
+    Block *block = group->block;
+    const bool agrees = agree(block->image, group->sent);
+    if (agrees && range_contains(block->image->range, group->extent))
+        return;
+    const bool lasts =
+        !group->is_written && (group->is_listed ? !block->listing->is_exposed : group->stays);
+    Image *kept = lasts ? joined(layout, agrees ? block->image : group->sent, group->sent) : NULL;
+    if (!agrees)
+        block_disturb(block, KEPT_AS_IS);
+    gpupp_copies_add_buffer(uploads, group->name, block, group->extent, group->sent->bytes);
+    block->image = kept;
 }
 
 void gpupp_send_images(Layout *layout, Copies *uploads) {
@@ -61,9 +86,8 @@ void gpupp_send_images(Layout *layout, Copies *uploads) {
     for (size_t i = 0; i < layout->groups.count; i++) {
         Group *group = &layout->groups.items[i];
         // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a list with items has storage
-        if (group->sent && !are_equal(group->block->image, group->sent))
-            gpupp_copies_add_buffer(uploads, group->name, group->block, group->extent,
-                                    group->sent->bytes);
+        if (group->sent)
+            send_image(layout, group, uploads);
     }
 }
 
@@ -111,17 +135,17 @@ bool gpupp_next_change(const Group *group, Range *rest, Range *found) {
     return !range_is_empty(*found);
 }
 
-void gpupp_drop_images(Layout *layout, bool were_sent) {
+void gpupp_drop_images(Layout *layout) {
     for (size_t i = 0; i < layout->groups.count; i++) {
         Group *group = &layout->groups.items[i];
         if (!group->sent)
             continue;
         Block *block = group->block;
-        gpupp_block_changes(block, group->is_written ? group->extent : (Range){0});
-        if (were_sent && !group->is_written && !(block->listing && block->listing->is_exposed))
-            block->image = group->sent;
-        else
-            free(group->sent);
+        if (group->is_written || (block->listing && block->listing->is_exposed)) {
+            block_disturb(block, KEPT_AS_IS);
+            gpupp_block_changes(block, group->is_written ? group->extent : (Range){0});
+        }
+        free(group->sent);
         free(group->received);
         group->sent = group->received = NULL;
     }

@@ -9,6 +9,7 @@
 #include "memory/coherence/sharing.h"
 #include "memory/host/values.h"
 #include "memory/mapping/launch_state.h"
+#include "memory/mapping/recall.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -17,22 +18,24 @@
 /* As a float, a double or an integer this is an unlikely result. */
 enum { POISON_BYTE = 0xF7 };
 
-static Problem find_needs(Layout *layout, const gpupp_array *arrays, size_t count) {
+static Problem find_needs(Layout *layout, const gpupp_array *arrays, size_t count, bool recalls) {
     LIST_RESERVE(layout->needs, count);
     Problem problem = PROBLEM_NONE;
     for (size_t i = 0; i < count && problem == PROBLEM_NONE; i++)
         problem = gpupp_find_need(&arrays[i], array_pointer(&arrays[i]),
                                   &layout->needs.items[layout->needs.count++]);
+    if (problem == PROBLEM_NONE && recalls)
+        gpupp_recall_tables(layout);
     return problem == PROBLEM_NONE ? gpupp_follow_links(layout) : problem;
 }
 
-static LaunchData *find(const char *place, const gpupp_array *arrays, size_t count,
+static LaunchData *find(const char *place, const gpupp_array *arrays, size_t count, bool recalls,
                         Problem *problem) {
     LaunchData *data = gpupp_launch_data_begin(place);
     Layout *layout = &data->layout;
     gpupp_listed_lock();
     data->holds_lock = true;
-    *problem = find_needs(layout, arrays, count);
+    *problem = find_needs(layout, arrays, count, recalls);
     if (*problem != PROBLEM_NONE)
         return data;
     for (size_t i = 0; i < layout->needs.count; i++)
@@ -43,9 +46,14 @@ static LaunchData *find(const char *place, const gpupp_array *arrays, size_t cou
 }
 
 LaunchData *gpupp_data_find(const char *place, const gpupp_array *arrays, size_t count,
-                            char *why_not) {
+                            bool recalls, char *why_not) {
     Problem problem;
-    LaunchData *data = find(place, arrays, count, &problem);
+    LaunchData *data = find(place, arrays, count, recalls && gpupp_kept_any(), &problem);
+    if (problem == PROBLEM_NONE && gpupp_has_recalled(&data->layout) &&
+        !gpupp_recalled_are_apart(&data->layout)) {
+        gpupp_data_cancel(data);
+        data = find(place, arrays, count, false, &problem);
+    }
     if (problem == PROBLEM_NONE)
         return data;
     gpupp_explain_problem(&data->layout.needs.items[data->layout.needs.count - 1], problem,
@@ -74,7 +82,7 @@ static size_t bytes_missing(const Layout *layout, const Need *need) {
 LaunchData *gpupp_data_find_on_device(const char *place, const gpupp_array *arrays, size_t count) {
     enum { LITTLE_BYTES = 16 << 10 };
     Problem problem;
-    LaunchData *data = find(place, arrays, count, &problem);
+    LaunchData *data = find(place, arrays, count, false, &problem);
     size_t missing = 0;
     for (size_t i = 0; problem == PROBLEM_NONE && i < data->layout.needs.count; i++)
         missing += bytes_missing(&data->layout, &data->layout.needs.items[i]);
@@ -85,7 +93,7 @@ LaunchData *gpupp_data_find_on_device(const char *place, const gpupp_array *arra
 }
 
 void gpupp_data_cancel(LaunchData *data) {
-    gpupp_launch_data_end(data, false);
+    gpupp_launch_data_end(data);
     gpupp_automatic_wake_guards();
 }
 
@@ -219,6 +227,11 @@ static bool store_device_pointers(LaunchData *data, gpupp_array *arrays, size_t 
     return bits % 16 == 0;
 }
 
+static void add_bytes(DataFacts *facts, size_t touched, size_t read, size_t written) {
+    facts->bytes += touched;
+    facts->traffic += read + written;
+}
+
 void gpupp_data_to_device(LaunchData *data, gpupp_array *arrays, size_t count, bool may_stay,
                           DataFacts *facts) {
     const Settings *settings = gpupp_settings();
@@ -234,7 +247,14 @@ void gpupp_data_to_device(LaunchData *data, gpupp_array *arrays, size_t count, b
     if (!data->holds_lock)
         gpupp_listed_unlock();
     for (size_t i = 0; i < layout->needs.count; i++)
-        facts->bytes += range_size(need_touched(&layout->needs.items[i]));
+        add_bytes(facts, range_size(need_touched(&layout->needs.items[i])),
+                  range_size(layout->needs.items[i].read),
+                  range_size(layout->needs.items[i].written));
+    for (size_t i = 0; i < layout->tables.count && layout->tables.items[i].kept; i++) {
+        const KeptTable *kept = layout->tables.items[i].kept;
+        add_bytes(facts, kept->bytes, kept->bytes, kept->written_bytes);
+    }
+    facts->has_walked = layout->needs.count > count;
     facts->are_disjoint = layout->are_disjoint;
     facts->are_aligned = store_device_pointers(data, arrays, count);
 }
@@ -242,8 +262,10 @@ void gpupp_data_to_device(LaunchData *data, gpupp_array *arrays, size_t count, b
 /* The device's copy of these bytes is no longer of use. */
 static void discard_written(const Need *need) {
     gpupp_spans_set(&need->block->spans, need->written, HOST_NEWER);
-    if (!range_is_empty(need->written))
-        gpupp_block_changes(need->block, need->written);
+    if (range_is_empty(need->written))
+        return;
+    block_disturb(need->block, KEPT_AS_IS);
+    gpupp_block_changes(need->block, need->written);
 }
 
 static void note_writes(const Layout *layout, Copies *downloads) {
@@ -279,7 +301,7 @@ static void store_changes(const Layout *layout) {
 static void finish(LaunchData *data) {
     if (data->has_images)
         gpupp_listed_settle(EVERYTHING, data->layout.place);
-    gpupp_launch_data_end(data, true);
+    gpupp_launch_data_end(data);
     gpupp_automatic_wake_guards();
     gpupp_loads_begin();
 }
@@ -299,7 +321,9 @@ void gpupp_data_kernel_done(LaunchData *data) {
     if (data->has_images) {
         gpupp_unpatch_images(layout);
         store_changes(layout);
+        gpupp_drop_images(layout);
     }
+    gpupp_keep_tables(layout, data->keeps_tables);
     finish(data);
 }
 
@@ -367,6 +391,6 @@ void gpupp_data_kernel_shown(LaunchData *data, void (*show)(void *context, const
             show_downloaded(viewer, need, layout->place);
     }
     gpupp_listed_unlock();
-    gpupp_launch_data_end(data, true);
+    gpupp_launch_data_end(data);
     gpupp_automatic_wake_guards();
 }

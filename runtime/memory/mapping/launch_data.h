@@ -13,13 +13,16 @@ typedef struct {
     bool are_disjoint; /* no range that may be written overlaps another array's */
     bool are_aligned;  /* every device pointer is a multiple of 16 */
     bool must_wait;    /* something comes back as soon as the kernel ends */
+    bool has_walked;   /* through the pointers in an array */
     size_t bytes;      /* that it may touch, as far as that is known */
+    size_t traffic;    /* the same, counting twice what is both read and written */
 } DataFacts;
 
 /* Finds the memory that the arrays stand for. A thread has one such launch at a time. If a size is
- * not known it returns null, and says why in the MESSAGE_CAPACITY bytes at `why_not`. */
+ * not known it returns null, and says why in the MESSAGE_CAPACITY bytes at `why_not`. With
+ * `recalls`, the rows of a kept table get no needs. */
 LaunchData *gpupp_data_find(const char *place, const gpupp_array *arrays, size_t count,
-                            char *why_not);
+                            bool recalls, char *why_not);
 /* The same, but null unless all of it, but for a little, is known and on the device already. */
 LaunchData *gpupp_data_find_on_device(const char *place, const gpupp_array *arrays, size_t count);
 /* Puts them on the device and stores their device pointers in their slots. */

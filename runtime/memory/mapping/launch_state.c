@@ -18,6 +18,7 @@ static void end_thread(void *unused) {
     Layout *layout = &current.layout;
     free(layout->needs.items);
     free(layout->patches.items);
+    free(layout->tables.items);
     free(layout->order.items);
     free(layout->groups.items);
     free(layout->temporaries.items);
@@ -46,7 +47,7 @@ static void recover(const char *place) {
         return;
     is_recovering = true;
     hold_blocks(false);
-    gpupp_launch_data_end(&current, false);
+    gpupp_launch_data_end(&current);
     gpupp_listed_unlock_all();
     gpupp_automatic_rescue(place);
     is_recovering = false;
@@ -71,12 +72,12 @@ static void release_sections(const Layout *layout) {
     gpupp_listed_unlock();
 }
 
-void gpupp_launch_data_end(LaunchData *data, bool has_run) {
+void gpupp_launch_data_end(LaunchData *data) {
     Layout *layout = &data->layout;
     for (size_t i = 0; data->arrays && i < data->array_count; i++)
         memcpy(data->arrays[i].slot, &layout->needs.items[i].pointer, sizeof(void *));
     if (data->has_images)
-        gpupp_drop_images(layout, has_run);
+        gpupp_drop_images(layout);
     gpupp_drop_temporaries(layout);
     if (data->uses_sections)
         release_sections(layout);
@@ -84,6 +85,7 @@ void gpupp_launch_data_end(LaunchData *data, bool has_run) {
         gpupp_listed_unlock();
 
     layout->needs.count = layout->patches.count = layout->order.count = layout->groups.count = 0;
+    layout->tables.count = 0;
     data->arrays = NULL;
-    data->uses_sections = data->has_images = data->holds_lock = false;
+    data->keeps_tables = data->uses_sections = data->has_images = data->holds_lock = false;
 }

@@ -1,6 +1,7 @@
 /* Where the data of one launch lies. The steps are in the order in which they are taken. */
 #pragma once
 
+#include "memory/blocks/kept.h"
 #include "memory/coherence/copies.h"
 #include "memory/mapping/needs.h"
 
@@ -26,24 +27,33 @@ typedef struct {
     Image *sent, *received;
 } Group;
 
+/* An array whose elements hold pointers. */
+typedef struct {
+    size_t need;
+    RowSpacing spacing;
+    KeptTable *kept; /* if it was not walked, so that its rows have no needs */
+} RowTable;
+
 /* The lists keep their memory from one launch to the next. */
 typedef struct {
     const char *place;
     LIST(Need) needs; /* one per array, then what their pointers lead to */
     LIST(Patch) patches;
+    LIST(RowTable) tables;
     LIST(Keyed) order;
     LIST(Group) groups; /* by address, the listed ones last */
     LIST(Slab *) temporaries;
     bool are_disjoint;
     bool may_stray;      /* in iterations that a search never reaches, which is no fault */
     bool has_dead_links; /* a pointer inside the data leads nowhere */
-    bool rows_repeat;    /* two stored pointers lead into one allocation, and to something that is
-                            written */
 } Layout;
 
 /* Adds a need for each allocation that pointers inside the needed data lead to, and a patch for
  * each pointer. Stops at the first problem, whose need is then the last. */
 Problem gpupp_follow_links(Layout *layout);
+
+/* Whether rows that are written may share bytes that the loop uses. */
+bool gpupp_rows_repeat(const Layout *layout, const gpupp_array *arrays);
 
 void gpupp_form_groups(Layout *layout, const gpupp_array *arrays, size_t count);
 
@@ -64,8 +74,7 @@ void gpupp_unpatch_images(Layout *layout);
 /* Finds the first bytes of `*rest` that the kernel changed, and takes all up to their end off it.
  */
 bool gpupp_next_change(const Group *group, Range *rest, Range *found);
-/* With `were_sent`, an image that the kernel has left alone is kept for the next launch. */
-void gpupp_drop_images(Layout *layout, bool were_sent);
+void gpupp_drop_images(Layout *layout);
 
 static inline bool group_has_image(const Group *group) {
     return group->is_uncertain || group->has_patches;

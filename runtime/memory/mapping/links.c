@@ -22,7 +22,13 @@ typedef struct {
     size_t visit_count, capacity;
     const gpupp_link *row_link; /* which led to the last need, if more rows may join that */
     bool joins_rows;
+    uint32_t table; /* these two are of the need whose pointers are being followed */
+    uint8_t depth;
 } Walk;
+
+static RowSpacing *spacing_of(const Walk *walk) {
+    return &walk->layout->tables.items[walk->table - 1].spacing;
+}
 
 static bool is_same_visit(const Need *known, const Need *need) {
     size_t size = need_element_size(need);
@@ -59,7 +65,7 @@ static bool holds_pointers(const Need *need) {
 static size_t add_target(Walk *walk, const gpupp_link *link, const Need *need) {
     walk->row_link = NULL;
     if (!holds_pointers(need)) {
-        if (walk->joins_rows && need->is_heap && need->home == HOME_HOST && !need->is_uncertain)
+        if (walk->joins_rows && need->home == HOME_HOST && !need->is_uncertain)
             walk->row_link = link;
         LIST_ADD(walk->layout->needs, *need);
         return walk->layout->needs.count - 1;
@@ -71,7 +77,7 @@ static size_t add_target(Walk *walk, const gpupp_link *link, const Need *need) {
         walk->visit_count++;
         LIST_ADD(walk->layout->needs, *need);
     } else {
-        walk->layout->rows_repeat = true;
+        spacing_of(walk)->repeats[walk->depth] = true;
     }
     return slot->need;
 }
@@ -86,7 +92,8 @@ static bool joins_last_row(Need *rows, uintptr_t pointer) {
         !gpupp_allocation_holding(pointer, &row) || row.range.begin != pointer)
         return false;
     Range gap = {rows->extent.end, pointer};
-    if (!row.is_heap || row.may_have_holes || range_size(gap) >= range_size(row.range) ||
+    if (!rows->is_heap || !row.is_heap || row.may_have_holes ||
+        range_size(gap) >= range_size(row.range) ||
         !range_contains(gpupp_unpoisoned_part(gap), gap) ||
         table_first(gpupp_listed(), row.range) || gpupp_is_device_allocation(&row, pointer))
         return false;
@@ -98,8 +105,9 @@ static bool joins_last_row(Need *rows, uintptr_t pointer) {
 
 static Problem follow(Walk *walk, const gpupp_link *link, uintptr_t slot, uintptr_t value) {
     size_t last = walk->layout->needs.count - 1;
-    walk->layout->rows_repeat |= link == walk->row_link && link->access & GPUPP_WRITES &&
-                                 range_holds(walk->layout->needs.items[last].extent, value);
+    spacing_of(walk)->is_written |= (link->access & GPUPP_WRITES) != 0;
+    spacing_of(walk)->repeats[walk->depth] |=
+        link == walk->row_link && range_holds(walk->layout->needs.items[last].extent, value);
     if (link == walk->row_link && joins_last_row(&walk->layout->needs.items[last], value)) {
         LIST_ADD(walk->layout->patches, (Patch){slot, value, last});
         return PROBLEM_NONE;
@@ -112,6 +120,8 @@ static Problem follow(Walk *walk, const gpupp_link *link, uintptr_t slot, uintpt
     Need need;
     Problem problem = gpupp_find_need(&target, value, &need);
     need.is_linked = true;
+    need.table = walk->table;
+    need.depth = (uint8_t)lesser(walk->depth + 1U, GPUPP_ROW_DEPTHS);
     if (problem != PROBLEM_NONE)
         LIST_ADD(walk->layout->needs, need);
     else if (need.home == HOME_HOST || need.home == HOME_LISTED)
@@ -154,6 +164,9 @@ static void patch_single_pointers(Layout *layout, const Need *table) {
 
 static Problem follow_in_table(Walk *walk, Need table) {
     const char *place = walk->layout->place;
+    walk->row_link = walk->table == table.table ? walk->row_link : NULL;
+    walk->table = table.table;
+    walk->depth = table.depth;
     gpupp_fetch(gpupp_automatic(), table.read, place, COPY_FOR_LAUNCH);
     gpupp_fetch(gpupp_listed(), table.read, place, COPY_FOR_LAUNCH);
     char *copy = table.is_uncertain ? gpupp_need(place, malloc(range_size(table.read))) : NULL;
@@ -175,14 +188,41 @@ static bool has_links(const Need *need) {
     return holds_pointers(need) && need->home != HOME_DEVICE && !range_is_empty(need->read);
 }
 
+/* Rows that are cut from one allocation are apart if the loop stays within the gap between them. */
+static void measure_gaps(const Layout *layout, uint32_t number, unsigned depth) {
+    RowTable *table = &layout->tables.items[number];
+    if (table->kept || !table->spacing.is_written || !table->spacing.repeats[depth])
+        return;
+    LIST(Keyed) pointers = {0};
+    for (size_t i = 0; i < layout->patches.count; i++) {
+        const Patch *patch = &layout->patches.items[i];
+        Need *target = &layout->needs.items[patch->target];
+        if (target->table == number + 1 && target->depth == depth + 1)
+            LIST_ADD(pointers, (Keyed){patch->value, target});
+    }
+    gpupp_sort_keyed(pointers.items, pointers.count);
+    size_t least = SIZE_MAX;
+    for (size_t i = 1; i < pointers.count; i++)
+        if (ranges_overlap(((Need *)pointers.items[i].item)->extent,
+                           ((Need *)pointers.items[i - 1].item)->extent))
+            least = lesser(least, pointers.items[i].key - pointers.items[i - 1].key);
+    table->spacing.least_gap[depth] = least;
+    free(pointers.items);
+}
+
 Problem gpupp_follow_links(Layout *layout) {
     /* Verification names a difference by its index in a row. */
     Walk walk = {.layout = layout, .joins_rows = !gpupp_settings()->verify};
     Problem problem = PROBLEM_NONE;
-    layout->rows_repeat = layout->has_dead_links = false;
+    layout->has_dead_links = false;
     for (size_t i = 0; i < layout->needs.count && problem == PROBLEM_NONE; i++) {
-        if (!has_links(&layout->needs.items[i]))
+        Need *need = &layout->needs.items[i];
+        if (!has_links(need) || (need->table && layout->tables.items[need->table - 1].kept))
             continue;
+        if (!need->table) {
+            LIST_ADD(layout->tables, (RowTable){.need = i});
+            need->table = (uint32_t)layout->tables.count;
+        }
         size_t first = layout->patches.count;
         problem = follow_in_table(&walk, layout->needs.items[i]);
         layout->needs.items[i].first_patch = (uint32_t)first;
@@ -190,5 +230,23 @@ Problem gpupp_follow_links(Layout *layout) {
     }
     if (walk.visits)
         free(walk.visits);
+    for (uint32_t table = 0; table < layout->tables.count && problem == PROBLEM_NONE; table++)
+        for (unsigned depth = 0; depth < GPUPP_ROW_DEPTHS; depth++)
+            measure_gaps(layout, table, depth);
     return problem;
+}
+
+bool gpupp_rows_repeat(const Layout *layout, const gpupp_array *arrays) {
+    for (size_t i = 0; i < layout->tables.count; i++) {
+        const RowTable *table = &layout->tables.items[i];
+        for (unsigned depth = 0; table->spacing.is_written && depth <= GPUPP_ROW_DEPTHS; depth++) {
+            const gpupp_bytes used =
+                depth < GPUPP_ROW_DEPTHS ? arrays[table->need].in_rows[depth] : (gpupp_bytes){0};
+            if (table->spacing.repeats[depth] &&
+                (used.begin >= used.end ||
+                 (size_t)(used.end - used.begin) > table->spacing.least_gap[depth]))
+                return true;
+        }
+    }
+    return false;
 }

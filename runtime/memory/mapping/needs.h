@@ -30,6 +30,8 @@ typedef struct {
     bool is_suspect;   /* iterations may meet in it */
     unsigned steering; /* its GPUPP_STEERS bits */
     bool is_local;     /* as GPUPP_GUARDED_LOCAL; its extent is then the whole array */
+    uint8_t depth;     /* how many pointers lead to it from its array */
+    uint32_t table;    /* 1 + the number of the RowTable that it is or belongs to; or 0 */
     uint32_t group;
     uint32_t first_patch, patch_count;
 } Need;

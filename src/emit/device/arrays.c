@@ -44,6 +44,16 @@ static const char *extent_call(Emitter *emitter, const RootRanges *ranges, int64
                         string_join(arena, &arguments, ", "));
 }
 
+static const char *row_extent_call(const Emitter *emitter, int depth, const Extent *extent) {
+    const char *condition = notate_facts(emitter->notation, &extent->conditions);
+    const char *comma = extent->conditions.count ? ", " : "";
+    if (extent->reach == REACH_ANYWHERE)
+        return arena_printf(emitter->arena, ".anywhere_in_rows(%d%s%s)", depth, comma, condition);
+    return arena_printf(emitter->arena, ".in_rows(%d, %s, %s%s%s)", depth,
+                        notate(emitter->notation, extent->begin),
+                        notate(emitter->notation, extent->end), comma, condition);
+}
+
 /* Several clauses become one that spans them, and copies both ways unless none copies down. */
 static const char *motion_of(const RootRanges *ranges) {
     static const char *const motions[] = {[DATA_IN] = "GPUPP_LISTED | GPUPP_TO_DEVICE",
@@ -99,6 +109,9 @@ static StringVec calls_for(Emitter *emitter, const Root *root) {
     }
     VEC_EACH (extent, ranges->extents)
         VEC_PUSH(arena, calls, extent_call(emitter, ranges, unit, extent));
+    for (int depth = 0; depth < GPUPP_ROW_DEPTHS; depth++)
+        VEC_EACH (extent, ranges->in_rows[depth])
+            VEC_PUSH(arena, calls, row_extent_call(emitter, depth, extent));
     VEC_EACH (twin, ranges->possible_twins)
         VEC_PUSH(arena, calls, arena_printf(arena, ".may_equal(gpupp_arrays, %zu)", *twin));
     if (ranges->has_copies)

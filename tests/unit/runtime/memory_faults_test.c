@@ -34,7 +34,7 @@ START_TEST(scratch_space_spares_the_launchs_own_data) {
     increment_on_device(a, 0, N, MAY_STAY);
     increment_on_device(b, 0, N, MAY_STAY);
     gpupp_array array = ints("p", &p, READS, 0, N);
-    LaunchData *data = gpupp_data_find(HERE, &array, 1, (char[MESSAGE_CAPACITY]){0});
+    LaunchData *data = gpupp_data_find(HERE, &array, 1, false, (char[MESSAGE_CAPACITY]){0});
     gpupp_data_to_device(data, &array, 1, MAY_STAY, &(DataFacts){0});
     gpupp_pool_give(gpupp_pool_take(HERE, "scratch", BYTES));
     gpupp_data_kernel_done(data);

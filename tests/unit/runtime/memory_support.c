@@ -35,7 +35,7 @@ DataFacts run_on_device(gpupp_array *arrays, size_t count, bool may_stay, void (
     const Device *device = gpupp_device_start(HERE);
     DataFacts facts;
     char why_not[MESSAGE_CAPACITY];
-    LaunchData *data = gpupp_data_find(HERE, arrays, count, why_not);
+    LaunchData *data = gpupp_data_find(HERE, arrays, count, false, why_not);
     if (!data)
         gpupp_fail(HERE, "%s", why_not);
     gpupp_data_to_device(data, arrays, count, may_stay, &facts);

@@ -30,3 +30,9 @@ static inline void gpupp_stretches_join(Stretches *stretches, uintptr_t grain) {
     }
     stretches->count = kept;
 }
+
+/* For stretches that are in order and apart. */
+static inline bool stretches_overlap(const Stretches *stretches, Range range) {
+    const size_t at = range_search(stretches->items, stretches->count, sizeof range, range.begin);
+    return at < stretches->count && ranges_overlap(stretches->items[at], range);
+}
