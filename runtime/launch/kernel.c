@@ -118,6 +118,9 @@ static void describe_work(const KernelRun *run, const Shape *shape, Temporaries 
     gpupp_work *work = run->request->work;
     memcpy(work->per_thread, shape->per_thread, sizeof work->per_thread);
     memcpy(work->schedule, shape->schedule, sizeof work->schedule);
+    for (int d = 0; d < 3; d++)
+        work->run_length[d] =
+            shape->schedule[d] == GPUPP_SCHEDULE_BLOCKED ? larger(shape->per_thread[d], 1) : 1;
     work->scratch = temporaries.scratch;
     work->order = temporaries.order;
     work->shadow = admission->shadow.device;
@@ -241,6 +244,14 @@ static void explain_refusal(gpupp_site *site, BackendStatus status) {
     gpupp_check(status, site->place, "run the kernel");
 }
 
+/* Threads keep their numbers. Such a kernel loops, so a shorter grid does no harm. */
+static void flatten(LaunchShape *shape, const DeviceLimits *limits) {
+    const uint64_t blocks = times((uint64_t)shape->grid[0] * shape->grid[1], shape->grid[2]);
+    *shape = (LaunchShape){{(unsigned)smaller(blocks, (uint64_t)limits->grid[0]), 1, 1},
+                           {shape->block[0] * shape->block[1] * shape->block[2], 1, 1},
+                           .shared_bytes = shape->shared_bytes};
+}
+
 bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
     const gpupp_site *site = run->site;
     const Settings *settings = gpupp_settings();
@@ -270,6 +281,9 @@ bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
         gpupp_say("walk %s", site->place);
     if (settings->trace)
         trace(run, variant, &launch);
+    if (site->traits & GPUPP_ONE_AXIS && variant < GPUPP_TILED)
+        flatten(&launch, &run->device->limits);
+
     OutputCollector collector;
     if (ring)
         gpupp_output_begin(&collector, ring, site->place);

@@ -94,6 +94,11 @@ bool read_invocation(Arena *arena, Program program, int count, char **words, Inv
     run->arguments = parse_arguments(arena, run->diags, program, &expanded);
     choose_host_compiler(run, program);
     choose_backend(run);
+    if (last_option(&run->arguments, "--plain") &&
+        (run->backend == BACKEND_HIP || run->backend == BACKEND_SYCL))
+        diag_error(run->diags, NO_PLACE,
+                   "--plain writes CUDA, which the %s back end cannot build; leave it out",
+                   backend_name(run->backend));
     find_installation(run);
     if (diags_error_count(run->diags))
         return false;

@@ -13,6 +13,7 @@ typedef struct {
 
 static void translate_pass(const Invocation *run, Arena *parsed, Pass *pass) {
     const PipelineOptions options = {.backend = run->backend,
+                                     .is_plain = last_option(&run->arguments, "--plain"),
                                      .may_lack_directives = diags_error_count(pass->diags) > 0,
                                      .verifies = getenv("GPUPP_VERIFY_STAGES") != NULL,
                                      .dumped_stage = last_value(&run->arguments, "--dump"),

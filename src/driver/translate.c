@@ -5,6 +5,7 @@
 #include "driver/patch.h"
 #include "driver/sources.h"
 #include "driver/words.h"
+#include "emit/plain/helpers.h"
 #include "pipeline/pipeline.h"
 
 #include <pthread.h>
@@ -61,8 +62,12 @@ static void add_outputs(Translation *translation, size_t source, const Translate
                         bool program_needs_sizes) {
     const Invocation *run = translation->run;
     const bool is_for_cc = last_option(&run->arguments, "--for-cc");
-    const Outputs outputs =
-        emit_outputs(run->arena, unit, last_option(&run->arguments, "--line-markers"));
+    const Helpers *helpers =
+        last_option(&run->arguments, "--plain") && unit->plan->launches.count
+            ? read_helpers(run->arena, run->diags, run->include_folder, read_file)
+            : NULL;
+    const Outputs outputs = emit_outputs(
+        run->arena, unit, (KernelStyle){last_option(&run->arguments, "--line-markers"), helpers});
     if (!is_for_cc || needs_host_file(unit, program_needs_sizes))
         add_file(translation, source, ".host.c", outputs.host, outputs.host_size);
     if (!is_for_cc || unit->plan->launches.count > 0 || unit->plan->host_directives.count > 0)

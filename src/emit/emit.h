@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emit/host/file.h"
+#include "emit/style.h"
 #include "plan/plan.h"
 #include "residency/residency.h"
 
@@ -26,6 +27,5 @@ typedef struct {
     size_t host_size, kernels_size;
 } Outputs;
 
-/* `line_markers` puts #line before each statement of a kernel, for debuggers and sanitizers. */
-Outputs emit_outputs(Arena *arena, const Translated *unit, bool line_markers);
+Outputs emit_outputs(Arena *arena, const Translated *unit, KernelStyle style);
 const char *emit_report(Arena *arena, const Translated *unit);

@@ -111,3 +111,19 @@ void report_verdicts(Text *out, Calls *calls, const LaunchPlan *launch) {
     }
     report_second_names(out, launch);
 }
+
+StringVec describe_spread_loops(Arena *arena, Calls *calls, const LaunchPlan *launch) {
+    const Notation notation = {arena, spell_input, &(Names){arena, launch->outer.nest},
+                               "",    NULL,        false};
+    const LoopVerdicts all = judge_all_loops(arena, calls, launch->dependence);
+    StringVec lines = {0};
+    VEC_EACH (loop, all) {
+        LoopForm form;
+        if (is_spread(launch, loop) && !(loop->is_marked && launch->outer.nest->is_serial) &&
+            loop_counts(arena, loop->stmt, &form))
+            VEC_PUSH(arena, lines,
+                     arena_printf(arena, "the loop over %s is %s", symbol_describe(form.counter),
+                                  kind_text(&notation, launch, loop)));
+    }
+    return lines;
+}

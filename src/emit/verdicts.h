@@ -4,4 +4,7 @@
 #include "base/text.h"
 #include "plan/plan.h"
 
+/* One for each loop that is spread over threads. */
+StringVec describe_spread_loops(Arena *arena, Calls *calls, const LaunchPlan *launch);
+
 void report_verdicts(Text *out, Calls *calls, const LaunchPlan *launch);

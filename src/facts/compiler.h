@@ -10,6 +10,7 @@ typedef struct {
     Diags *diags;
     const Unit *unit;
     Backend backend;
+    bool is_plain;            /* --plain */
     bool may_lack_directives; /* the front end drops those that it reports */
 
     /* Facts about code that does not change, worked out when they are first asked for. */

@@ -49,12 +49,13 @@ struct Type {
     bool is_const, is_volatile, is_atomic;
     bool is_signed;
     bool is_code_address;
-    int64_t size, align;  /* size is -1 if it is not a constant */
-    const char *spelling; /* of a basic or unsupported type: "unsigned long", "long double" */
-    const char *alias;    /* the typedef name that the user wrote, or NULL */
-    const Type *target;   /* pointee, element, or a complex type's part */
-    int64_t length;       /* of an array; -1 if unknown or variable */
-    struct Expr *extent;  /* of a variable-length array: its elements, as a long */
+    int64_t size, align;     /* size is -1 if it is not a constant */
+    const char *spelling;    /* of a basic or unsupported type: "unsigned long", "long double" */
+    const char *alias;       /* the typedef name that the user wrote, or NULL */
+    const Type *target;      /* pointee, element, or a complex type's part */
+    int64_t length;          /* of an array; -1 if unknown or variable */
+    const char *length_name; /* the constant that the user wrote for that, or NULL */
+    struct Expr *extent;     /* of a variable-length array: its elements, as a long */
     Record *record;
 };
 

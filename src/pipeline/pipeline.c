@@ -46,7 +46,7 @@ static bool choose_launches(Work *work, PipelineOptions options, bool is_whole) 
     Arena *arena = work->marks.arena;
     const Unit *unit = work->marks.unit;
     *work = (Work){work->marks,
-                   {arena, diags_deferred(arena), unit, options.backend,
+                   {arena, diags_deferred(arena), unit, options.backend, options.is_plain,
                     options.may_lack_directives, .calls = calls_new(arena, unit->dialect)},
                    .dump = text_new(arena)};
     Compiler *compiler = &work->compiler;

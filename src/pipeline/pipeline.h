@@ -6,6 +6,7 @@
 
 typedef struct {
     Backend backend;
+    bool is_plain;
     bool may_lack_directives; /* the front end has reported an error */
     bool verifies;            /* each tree, after each stage */
     const char *dumped_stage; /* or NULL */

@@ -114,6 +114,7 @@ static const LaunchPlan *plan_check(const Planner *planner, const LaunchPlan *la
                           .dependence = launch->dependence,
                           .checker = launch->checker,
                           .is_check = true,
+                          .is_spelt_out = planner->compiler->is_plain,
                           .name = arena_printf(arena, "%s_check", launch->name)};
     plan_storage(arena, planner->compiler->diags, check);
     plan_check_arguments(arena, planner->compiler->calls, check);
@@ -146,6 +147,8 @@ static LaunchPlan *plan_launch(Planner *planner, const Launch *given) {
     plan_openmp(planner->compiler, launch);
     constant_block(nest, launch->constant_block);
     plan_storage(arena, planner->compiler->diags, launch);
+    launch->is_spelt_out =
+        planner->compiler->is_plain && !launch_has_teams(launch) && !launch_order(launch);
     plan_variants(arena, calls, launch);
     plan_held(arena, calls, launch);
     plan_interface(arena, calls, launch, &planner->resident);

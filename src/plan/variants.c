@@ -177,6 +177,10 @@ void plan_variants(Arena *arena, Calls *calls, LaunchPlan *launch) {
     if (launch_order(launch)) {
         launch->unroll =
             launch_order(launch)->skew ? 1 : launch_order(launch)->tile / GPUPP_ORDER_BLOCK;
+    } else if (launch->is_spelt_out) {
+        launch->unroll =
+            launch->outer.spread.dimensions > 1 ? 1 : choose_unroll(arena, calls, launch);
+        launch->walks_rows = walks_light_rows(calls, launch);
     } else {
         launch->unroll = choose_unroll(arena, calls, launch);
         launch->pack = choose_pack(launch);
@@ -190,8 +194,10 @@ void plan_variants(Arena *arena, Calls *calls, LaunchPlan *launch) {
         plan_tiles(launch, launch_contraction(launch));
     if (launch->outer.nest->host_loop)
         return;
-    launch->has_disjoint_variant = restricts || has_section || launch->unroll > 1 ||
-                                   launch->is_one_pass || launch_has_teams(launch);
+    launch->has_disjoint_variant =
+        restricts || has_section ||
+        (launch->is_spelt_out ? launch->outer.nest->arrangement != NULL : launch->unroll > 1) ||
+        launch->is_one_pass || launch_has_teams(launch);
     launch->needs_general_variant = !launch->has_disjoint_variant || may_overlap ||
                                     launch->outer.nest->effects.uses_watch || has_section ||
                                     launch->is_one_pass || launch->outer.nest->arrangement;

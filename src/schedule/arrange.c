@@ -282,7 +282,9 @@ const Nest *arrange_nest(Compiler *compiler, const Launch *launch) {
             map_put(arena, &arranger.verdicts, expr_identity(loop->stmt->loop.condition),
                     &loop->verdict);
     collapse(&arranger);
-    try_teams(&arranger, true);
+    /* In plain CUDA, teams would be a great deal of code for the products too thin to tile. */
+    if (!compiler->is_plain || arranger.nest->loops.count == 1 || !find_contraction(&arranger))
+        try_teams(&arranger, true);
     arranger.arrangement->contraction = find_contraction(&arranger);
     if (arranger.arrangement->chosen.count == 0 && !arranger.arrangement->contraction)
         return given;

@@ -68,6 +68,7 @@ enum gpupp_trait {
     GPUPP_SHARED_BY_TEAM = 1 << 18,
     /* Nobody asked for this very loop, and its iterations are light, so a few run on the host. */
     GPUPP_MAY_BE_SHORT = 1 << 19,
+    GPUPP_ONE_AXIS = 1 << 20,           /* its kernels look only at x, so the shape is flattened */
     GPUPP_NEEDS_LIVE_POINTERS = 1 << 17 /* it may follow any that is stored in its data */
 };
 
@@ -158,10 +159,11 @@ typedef struct gpupp_work {
     uint64_t extent[3];
     uint64_t per_thread[3];
     int schedule[3];
-    void *partials;   /* partial_bytes for each block */
-    unsigned *ticket; /* zero before and after the kernel */
-    void *results;    /* host memory that the device can write; see gpupp_result */
-    char *scratch;    /* scratch_bytes for each thread */
+    uint64_t run_length[3]; /* per_thread under a blocked schedule, else 1 */
+    void *partials;         /* partial_bytes for each block */
+    unsigned *ticket;       /* zero before and after the kernel */
+    void *results;          /* host memory that the device can write; see gpupp_result */
+    char *scratch;          /* scratch_bytes for each thread */
     gpupp_stop_channel stop;
     /* For the checker; and for the general variant, if the last of several stores must win. */
     gpupp_shadow *shadow;

@@ -57,6 +57,10 @@ template <class To, class From> GPUPP_ANYWHERE To bits_as(From from) {
     return to;
 }
 
+GPUPP_DEVICE unsigned at_most(unsigned value, unsigned limit) {
+    return value < limit ? value : limit;
+}
+
 // Thread numbers count x fastest, block by block.
 GPUPP_DEVICE unsigned thread_in_block() {
     return thread_index(0) + block_size(0) * (thread_index(1) + block_size(1) * thread_index(2));

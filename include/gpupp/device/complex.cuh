@@ -7,6 +7,7 @@ namespace gpupp {
 
 // It has no constructor, so that it may be a member of any union, and a goto may pass it.
 template <class T> struct complex {
+    static constexpr bool is_complex_number = true;
     T re, im;
 
     using other = traits::either<traits::same<T, float>, double, float>;

@@ -112,19 +112,23 @@ template <class T> GPUPP_ANYWHERE T log10(T x) {
 } // namespace exact
 
 #if GPUPP_COMPILING_FOR_DEVICE
-#define GPUPP_EXACT(name, suffix) exact::name
+#define GPUPP_EXACT(name, on_host) exact::name
 #else
-#define GPUPP_EXACT(name, suffix) ::name##suffix
+#define GPUPP_EXACT(name, on_host) ::on_host
 #endif
 
-#define GPUPP_DEFINE_EXACT(T, suffix)                                                              \
-    GPUPP_ANYWHERE T pow##suffix(T x, T y) { return GPUPP_EXACT(pow, suffix)(x, y); }              \
-    GPUPP_ANYWHERE T exp2##suffix(T x) { return GPUPP_EXACT(exp2, suffix)(x); }                    \
-    GPUPP_ANYWHERE T exp10##suffix(T x) { return GPUPP_EXACT(exp10, suffix)(x); }                  \
-    GPUPP_ANYWHERE T log2##suffix(T x) { return GPUPP_EXACT(log2, suffix)(x); }                    \
-    GPUPP_ANYWHERE T log10##suffix(T x) { return GPUPP_EXACT(log10, suffix)(x); }
-GPUPP_DEFINE_EXACT(double, )
-GPUPP_DEFINE_EXACT(float, f)
+#define GPUPP_DEFINE_EXACT(name, for_floats)                                                       \
+    template <class... More> GPUPP_ANYWHERE double name(double x, More... more) {                  \
+        return GPUPP_EXACT(name, name)(x, double(more)...);                                        \
+    }                                                                                              \
+    template <class... More> GPUPP_ANYWHERE float for_floats(float x, More... more) {              \
+        return GPUPP_EXACT(name, for_floats)(x, float(more)...);                                   \
+    }
+GPUPP_DEFINE_EXACT(pow, powf)
+GPUPP_DEFINE_EXACT(exp2, exp2f)
+GPUPP_DEFINE_EXACT(exp10, exp10f)
+GPUPP_DEFINE_EXACT(log2, log2f)
+GPUPP_DEFINE_EXACT(log10, log10f)
 #undef GPUPP_DEFINE_EXACT
 #undef GPUPP_EXACT
 

@@ -22,4 +22,5 @@
 #pragma GCC diagnostic ignored "-Wshift-count-overflow"
 #pragma GCC diagnostic ignored "-Wswitch-outside-range"
 #pragma GCC diagnostic ignored "-Wswitch-unreachable"
+#pragma GCC diagnostic ignored "-Wunknown-pragmas"
 #endif

@@ -151,17 +151,17 @@ template <class T> GPUPP_DEVICE void merge_block(T &value, unsigned present) {
 
 // Every block leaves its result; the last to finish merges them all, in the order of the blocks.
 // The fences on both sides of the ticket make plain loads of those results safe.
-template <class T> GPUPP_DEVICE bool merge_grid(const gpupp_work &work, T &value) {
+template <class T> GPUPP_DEVICE bool merge_grid(void *room, unsigned *ticket, T &value) {
     GPUPP_SHARED(bool, is_last);
-    words<T> *const partials = (words<T> *)work.partials;
+    words<T> *const partials = (words<T> *)room;
     const count blocks = blocks_per_grid();
     const unsigned thread = thread_in_block(), threads = threads_per_block();
     if (thread == 0) {
         partials[block_in_grid()] = bits_as<words<T>>(value);
         fence_device();
-        is_last = native_add(work.ticket, 1u) == blocks - 1;
+        is_last = native_add(ticket, 1u) == blocks - 1;
         if (is_last) {
-            *work.ticket = 0;
+            *ticket = 0;
             fence_device();
         }
     }
@@ -178,15 +178,16 @@ template <class T> GPUPP_DEVICE bool merge_grid(const gpupp_work &work, T &value
 
 } // namespace detail
 
-// Ends a kernel: the results of all threads go to the host.
+// Ends a kernel: the results of all threads go to the host. `room` has a partial result for each
+// block, and `ticket` is zero before and after.
 template <class... Partial>
-GPUPP_DEVICE void reduce(const gpupp_work &work, const Partial &...partials) {
+GPUPP_DEVICE void reduce(void *results, void *room, unsigned *ticket, const Partial &...partials) {
     auto value = detail::bundle<Partial...>::of(partials...);
     detail::merge_block(value, threads_per_block());
-    if (blocks_per_grid() > 1 && !detail::merge_grid(work, value))
+    if (blocks_per_grid() > 1 && !detail::merge_grid(room, ticket, value))
         return;
     if (is_leader())
-        value.store((char *)work.results);
+        value.store((char *)results);
 }
 
 // Ends a gpu_loop, with a barrier: every thread gets the results of the whole block.
@@ -210,8 +211,8 @@ template <class Action> struct finally {
 template <class Action> GPUPP_DEVICE finally<Action> at_end(Action action) { return {action}; }
 
 // Leaves a variable's last value for the host.
-template <class T> GPUPP_DEVICE void keep(const gpupp_work &work, size_t offset, const T &value) {
-    __builtin_memcpy((char *)work.results + offset, (const void *)&value, sizeof value);
+template <class T> GPUPP_DEVICE void keep(void *results, size_t offset, const T &value) {
+    __builtin_memcpy((char *)results + offset, (const void *)&value, sizeof value);
 }
 
 } // namespace gpupp

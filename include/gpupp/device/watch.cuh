@@ -8,6 +8,13 @@
 #include "atomic.cuh"
 #include "space.cuh"
 
+// A file with thousands of marks would take minutes to compile if each were inlined.
+#if defined(GPUPP_HAS_MANY_MARKS) && defined(__CUDACC__)
+#define GPUPP_MARKING __device__ __noinline__
+#else
+#define GPUPP_MARKING __device__
+#endif
+
 namespace gpupp {
 
 class watch {
@@ -56,8 +63,8 @@ class watch {
         return first;
     }
 
-    GPUPP_DEVICE static const gpupp_stretch *holder(const gpupp_stretch *first, unsigned length,
-                                                    const volatile void *pointer, count size) {
+    GPUPP_MARKING static const gpupp_stretch *holder(const gpupp_stretch *first, unsigned length,
+                                                     const volatile void *pointer, count size) {
         const count address = (count)pointer;
         const gpupp_stretch *found = search(first, length, address);
         return found < first + length && found->begin <= address && size <= found->end - address
@@ -124,8 +131,8 @@ class watch {
     }
 
     // Stores that overlap only in part cannot be ordered, so all cells but the first differ in way.
-    __device__ void mark(count address, count size, unsigned way,
-                         bool is_last_store = false) const {
+    GPUPP_MARKING void mark(count address, count size, unsigned way,
+                            bool is_last_store = false) const {
         if (size == 0 || address >= watched_end || address + size <= lowest.begin)
             return;
         const count grain = 1u << grain_bits, end = address + size;
@@ -146,7 +153,7 @@ class watch {
     }
 
     // A store that was left out may have been to these bytes, by another name.
-    GPUPP_DEVICE void expect_fresh(count address, count size) const {
+    GPUPP_MARKING void expect_fresh(count address, count size) const {
         for (count at = address; may_be_stale && at < address + size; at++) {
             const count word = word_at((const void *)at);
             if (word != 0 && way_of(word) != reading)

@@ -1,6 +1,8 @@
 // The primitives that CUDA and HIP spell alike.
 #pragma once
 
+#include "types.cuh"
+
 #define GPUPP_SHARED(type, name) __shared__ ::gpupp::same<type> name
 #define GPUPP_UNROLL _Pragma("unroll")
 #define GPUPP_UNROLL_BY_8 _Pragma("unroll 8")

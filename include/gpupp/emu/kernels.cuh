@@ -5,9 +5,10 @@
 
 #include <math.h>
 
-// One block runs at a time.
-#define __shared__ static
+// A host thread runs one block at a time.
+#define __shared__ static thread_local
 #define __constant__
+#define __align__(bytes) __attribute__((aligned(bytes)))
 
 struct dim3 {
     unsigned x, y, z;
@@ -49,6 +50,24 @@ constexpr int warpSize = 32;
 inline void __syncwarp(unsigned mask = ~0U) { gpupp_emu_shuffle(warpSize, mask, 0, 0); }
 inline void __threadfence() { gpupp::fence_device(); }
 inline void __threadfence_system() { gpupp::fence_system(); }
+
+inline bool __isLocal(const volatile void *) { return false; }
+#ifndef __clang__
+#define __builtin_assume(condition) ::gpupp::assume(condition)
+#endif
+
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned choice) {
+    const unsigned long long bytes = (unsigned long long)high << 32 | low;
+    unsigned chosen = 0;
+    for (int nth = 0; nth < 4; nth++)
+        chosen |= unsigned(bytes >> 8 * (choice >> 4 * nth & 7) & 0xFF) << 8 * nth;
+    return chosen;
+}
+
+// For what a host compiler cannot parse.
+[[noreturn]] inline void emulated_exit() { gpupp::end_thread(); }
+inline char *emulated_dynamic_shared() { return gpupp::dynamic_shared(); }
+inline void emulated_yield() { gpupp::let_others_run(); }
 
 template <class T> T __shfl_sync(unsigned mask, T value, int lane, int width = warpSize) {
     return gpupp::shuffle_in(width, mask, value, lane & (width - 1));

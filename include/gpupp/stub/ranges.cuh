@@ -43,9 +43,10 @@ template <class T> struct number_element {
 
 // Fills in a gpupp_array, in one statement:
 //
-//     gpupp::describe(array, "y", y).reads(0, n).may_write(1, n, n >= 2);
+//     gpupp::describe(array, "y", y).reads(0, n).may_write(1, n - 1, n >= 2);
 //
-// A range is [begin, end), in elements, and counts only if its condition holds.
+// A range is a start and a length, in elements, as in x[start:length]. It counts only if its
+// condition holds.
 class describe {
     gpupp_array &array;
     long unit;
@@ -87,9 +88,8 @@ class describe {
         return *this;
     }
 
-    gpupp_bytes add(unsigned access, wide begin, wide end, truth condition) {
-        begin = begin * unit;
-        end = end * unit;
+    gpupp_bytes add(unsigned access, wide start, wide length, truth condition) {
+        const wide begin = start * unit, end = (start + length) * unit;
         if (!bool(condition) || !begin.is_offset() || !end.is_offset()) {
             anywhere(access, condition);
             return {0, 0};
@@ -169,36 +169,37 @@ class describe {
     }
 
     // Both ends of these ranges lie inside the object.
-    describe &reads(wide begin, wide end, truth condition = true) {
-        widen(certain, add(GPUPP_READS, begin, end, condition));
+    describe &reads(wide start, wide length, truth condition = true) {
+        widen(certain, add(GPUPP_READS, start, length, condition));
         return *this;
     }
-    describe &writes(wide begin, wide end, truth condition = true) {
-        widen(certain, add(GPUPP_WRITES, begin, end, condition));
+    describe &writes(wide start, wide length, truth condition = true) {
+        widen(certain, add(GPUPP_WRITES, start, length, condition));
         return *this;
     }
-    describe &fills(wide begin, wide end, truth condition = true) {
-        const gpupp_bytes range = add(GPUPP_WRITES, begin, end, condition);
+    describe &fills(wide start, wide length, truth condition = true) {
+        const gpupp_bytes range = add(GPUPP_WRITES, start, length, condition);
         widen(certain, range);
         if (is_empty(filled) || (range.begin <= filled.end && filled.begin <= range.end))
             widen(filled, range);
         return *this;
     }
 
-    describe &may_read(wide begin, wide end, truth condition = true) {
-        add(GPUPP_READS, begin, end, condition);
+    describe &may_read(wide start, wide length, truth condition = true) {
+        add(GPUPP_READS, start, length, condition);
         return *this;
     }
-    describe &may_write(wide begin, wide end, truth condition = true) {
-        add(GPUPP_WRITES, begin, end, condition);
+    describe &may_write(wide start, wide length, truth condition = true) {
+        add(GPUPP_WRITES, start, length, condition);
         return *this;
     }
     // The bytes that are used from each stored pointer. Those of the array itself have depth 0.
-    describe &in_rows(int depth, wide begin, wide end, truth condition = true) {
-        if (!begin.is_offset() || !end.is_offset())
+    describe &in_rows(int depth, wide start, wide length, truth condition = true) {
+        const wide end = start + length;
+        if (!start.is_offset() || !end.is_offset())
             return anywhere_in_rows(depth, condition);
         if (condition)
-            widen(array.in_rows[depth], {begin.as<long>(), end.as<long>()});
+            widen(array.in_rows[depth], {start.as<long>(), end.as<long>()});
         return *this;
     }
 

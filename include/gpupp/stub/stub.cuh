@@ -22,10 +22,10 @@ template <class T> inline traits::plain<T> newest(T &place) {
 
 namespace detail {
 
-template <class T> struct number {
+template <class T, class = void> struct number {
     static constexpr int kind = traits::is_floating<T> ? GPUPP_FLOATING : GPUPP_BYTES, parts = 1;
 };
-template <class T> struct number<complex<T>> {
+template <class T> struct number<T, decltype((void)T::is_complex_number)> {
     static constexpr int kind = GPUPP_FLOATING, parts = 2;
 };
 
@@ -79,7 +79,6 @@ class stub {
 
     gpupp_site &site;
     gpupp_launch *const launch;
-    gpupp_work work = {};
     gpupp_request request = {};
 
     [[noreturn]] void too_large(const char *what) const {
@@ -104,6 +103,8 @@ class stub {
     }
 
   public:
+    gpupp_work work = {};
+
     stub(gpupp_site &site, gpupp_launch *launch) : site(site), launch(launch) {}
 
     template <class T, test Test, class Bound>
@@ -245,6 +246,9 @@ class stub {
         gpupp_hold(name, variable, sizeof(T), true);
     }
 
+    // With no iterations, only the clauses are checked.
+    int run_nothing() { return run(); }
+
     int leave_to_host() {
         launch->clauses.stays_on_host = true;
         return run();
@@ -253,7 +257,12 @@ class stub {
     // Takes the kernel's arguments after `work`, by reference, since the runtime redirects the
     // pointers among them. Returns whether the user's loop must run.
     template <class... Arguments> int run(const Arguments &...arguments) {
-        void *addresses[] = {&work, (void *)&arguments...};
+        return run_plain(work, arguments...);
+    }
+
+    // The same for a kernel that takes only the members of `work` that it needs.
+    template <class... Arguments> int run_plain(const Arguments &...arguments) {
+        void *addresses[] = {(void *)&arguments...};
         request.work = &work;
         request.arguments = addresses;
         return gpupp_run(&site, launch, &request);

@@ -188,8 +188,12 @@ static Problem find_overreaching(Need *need, unsigned access, Range declared) {
     HostAllocation allocation = {.range = declared};
     if (!range_is_empty(declared) || find_meant_allocation(need, need->pointer, &allocation) ||
         find_meant_allocation(need, middle, &allocation)) {
+        /* A driver maps a wide range, of which only parts are device memory. */
+        const uintptr_t inside = range_holds(allocation.range, middle) ? middle : need->pointer;
         if (range_is_empty(declared) &&
-            gpupp_is_device_allocation(&allocation, range_middle(allocation.range)))
+            (gpupp_is_device_allocation(&allocation, inside) ||
+             (inside != need->pointer && range_holds(allocation.range, need->pointer) &&
+              gpupp_is_device_allocation(&allocation, need->pointer))))
             need->home = HOME_DEVICE;
         else
             use_allocation(need, access, &allocation);

@@ -163,13 +163,18 @@ const char *define_constant(Printer *printer, const char *wish, const Type *type
     Text text = text_new(printer->arena);
     write_assigned(printer, &text, value, type);
     const char *spelling = print_type(printer, type_unqualified(printer->arena, type));
-    const char *key = arena_printf(printer->arena, "%s %s=%s", spelling, wish, text_string(&text));
+    /* An int may be an array's length, which a type needs, and of which only the value is known. */
+    int64_t number;
+    const bool is_int = strcmp(spelling, "int") == 0 && expr_constant(value, &number);
+    const char *key =
+        is_int ? arena_printf(printer->arena, "%s=%lld", wish, (long long)number)
+               : arena_printf(printer->arena, "%s %s=%s", spelling, wish, text_string(&text));
     const char *name = map_get_string(&printer->constants, key);
     if (!name) {
         name = name_global(printer, wish);
         map_put_string(printer->arena, &printer->constants, key, (void *)name);
-        code_line(&printer->constant_lines, "constexpr %s %s = %s;", spelling, name,
-                  text_string(&text));
+        code_line(is_int ? &printer->types : &printer->constant_lines, "constexpr %s %s = %s;",
+                  spelling, name, text_string(&text));
     }
     return name;
 }

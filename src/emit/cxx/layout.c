@@ -151,3 +151,108 @@ void comment_after_last_line(Text *out, const char *comment) {
     out->size--;
     text_printf(out, " %.*s\n", kept_length(line, strlen(line)), line);
 }
+
+static void fold_comment(Text *out, const char *line, int indent) {
+    const int width = LINE_WIDTH - indent - (int)strlen("//   ");
+    const char *rest = line + strlen("//"), *lead = "//";
+    while (*rest) {
+        size_t length = strlen(rest);
+        const char *space = length > (size_t)width ? memrchr(rest + 1, ' ', (size_t)width) : NULL;
+        length = space ? (size_t)(space - rest) : length;
+        text_printf(out, "%*s%s%.*s\n", indent, "", lead, kept_length(rest, length), rest);
+        rest += length;
+        lead = "//  ";
+    }
+}
+
+/* The last space that is inside a string literal and in time; or NULL. */
+static const char *space_in_literal(const char *line, ptrdiff_t width) {
+    const char *found = NULL;
+    for (const char *at = line, *end; *at && at - line < width; at = end) {
+        end = skip_unbreakable(at);
+        for (const char *inside = at + 1;
+             *at == '"' && inside < end - 2 && inside - line < width - 2; inside++)
+            found = *inside == ' ' ? inside : found;
+    }
+    return found;
+}
+
+static const char *line_comment_in(const char *line) {
+    for (; *line; line = skip_unbreakable(line))
+        if (starts_with(line, "//"))
+            return line;
+    return NULL;
+}
+
+/* The brace that opens the body of a function that is all on this line; or NULL. */
+static const char *body_on_line(const char *line) {
+    for (const char *at = line; *at && ends_with(line, "; }"); at = skip_unbreakable(at))
+        if (*at == '{')
+            return at > line && at[-1] == ' ' && at[1] == ' ' ? at : NULL;
+    return NULL;
+}
+
+static void fold_code(Text *out, const char *code, int indent) {
+    const char *body = body_on_line(code);
+    if (body && indent + strlen(code) > LINE_WIDTH) {
+        fold_code(out, arena_strndup(out->arena, code, (size_t)(body + 1 - code)), indent);
+        fold_code(out, arena_strndup(out->arena, body + 2, strlen(body) - strlen("{  }")),
+                  indent + INDENT_WIDTH);
+        fold_code(out, "}", indent);
+        return;
+    }
+    for (const int later = indent + 2 * INDENT_WIDTH;; indent = later) {
+        const int width =
+            LINE_WIDTH - indent < NARROWEST_LINE ? NARROWEST_LINE : LINE_WIDTH - indent;
+        const char *end = find_break(code, width);
+        const bool is_late = (ptrdiff_t)(end ? (size_t)(end - code) : strlen(code)) > width;
+        const char *space = is_late ? space_in_literal(code, width) : NULL;
+        if (!space && !end)
+            break;
+        text_printf(out, "%*s%.*s%s\n", indent, "", (int)((space ? space : end) - code), code,
+                    space ? " \"" : "");
+        code = space ? arena_printf(out->arena, "\"%s", space + 1) : end + 1;
+    }
+    text_printf(out, "%*s%s\n", indent, "", code);
+}
+
+/* Whether a block comment is still open after the line. */
+static bool ends_in_comment(const char *line, bool begins_in_one) {
+    const char *end = begins_in_one ? strstr(line, "*/") : NULL;
+    if (begins_in_one && !end)
+        return true;
+    for (line = end ? end + 2 : line; *line && !starts_with(line, "//");
+         line = skip_unbreakable(line))
+        if (starts_with(line, "/*") && !strstr(line + 2, "*/"))
+            return true;
+    return false;
+}
+
+Text fold_long_lines(const Text *code) {
+    Text out = text_new(code->arena);
+    bool is_in_comment = false;
+    for (const char *next = text_string(code); *next;) {
+        const size_t length = strcspn(next, "\n");
+        const char *line = arena_strndup(code->arena, next, length);
+        const int indent = (int)strspn(line, " ");
+        const bool began_in_comment = is_in_comment;
+        is_in_comment = ends_in_comment(line, is_in_comment);
+        next += length + (next[length] == '\n');
+        if (length <= LINE_WIDTH || line[indent] == '#' || began_in_comment || is_in_comment ||
+            indent > LINE_WIDTH - NARROWEST_LINE || ends_with(line, "\\")) {
+            text_printf(&out, "%s\n", line);
+            continue;
+        }
+        const char *comment = line_comment_in(line);
+        if (comment)
+            fold_comment(&out, comment, indent);
+        if (comment != line + indent)
+            fold_code(&out,
+                      comment ? arena_strndup(code->arena, line + indent,
+                                              (size_t)kept_length(
+                                                  line + indent, (size_t)(comment - line - indent)))
+                              : line + indent,
+                      indent);
+    }
+    return out;
+}

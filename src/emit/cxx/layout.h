@@ -13,3 +13,6 @@ void code_open(Text *out, const char *format, ...) __attribute__((format(printf,
 /* A comment from a C file, with its delimiters, as valid UTF-8 that continues no line. */
 void comment_lines(Text *out, const char *comment);
 void comment_after_last_line(Text *out, const char *comment);
+
+/* The same code, with the lines folded that are still too long. */
+Text fold_long_lines(const Text *code);

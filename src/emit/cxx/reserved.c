@@ -20,6 +20,7 @@ static const char reserved[] =
     "va_end va_start _tolower _toupper llrint llrintf llround llroundf lrint lrintf lround lroundf "
     "printf "
     /* Names in generated code. */
+    "blockDim blockIdx gridDim threadIdx warpSize "
     "gpupp Variant HUGE_VAL INFINITY NAN NULL int8_t int16_t int32_t int64_t intptr_t ptrdiff_t "
     "size_t uint8_t uint16_t uint32_t uint64_t uintptr_t";
 

@@ -1,6 +1,7 @@
 /* Spells types, and defines the typedefs that they name. */
 #include "emit/cxx/layout.h"
 #include "emit/cxx/state.h"
+#include "ir/expr.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -105,12 +106,18 @@ static const char *pointer_declarator(Arena *arena, const Type *pointer, const c
     return arena_printf(arena, "*%.*s%s", length, words, inner);
 }
 
-static const char *array_declarator(Arena *arena, const Type *array, const char *inner) {
+static const char *array_declarator(Printer *printer, const Type *array, const char *inner,
+                                    Spelling how) {
+    Arena *arena = printer->arena;
     if (*inner == '*' || *inner == '&')
         inner = arena_printf(arena, "(%s)", inner);
     if (array->length < 0)
         return arena_printf(arena, "%s[]", inner);
-    return arena_printf(arena, "%s[%" PRId64 "]", inner, array->length);
+    if (!array->length_name || array->length > INT32_MAX || how == SPELL_WITHOUT_TYPEDEFS)
+        return arena_printf(arena, "%s[%" PRId64 "]", inner, array->length);
+    Expr *length = expr_integer(arena, &type_int, array->length, NO_PLACE);
+    length->constant_name = array->length_name;
+    return arena_printf(arena, "%s[%s]", inner, print_expr(printer, length));
 }
 
 /* An array's qualifiers are its elements'. */
@@ -129,7 +136,7 @@ const char *spell_declaration(Printer *printer, const Type *type, const char *na
             type = type->target;
         } else {
             require_complete(printer, type);
-            declarator = array_declarator(arena, type, declarator);
+            declarator = array_declarator(printer, type, declarator, how);
             type = element_of(arena, type);
         }
     }

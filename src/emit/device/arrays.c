@@ -35,8 +35,11 @@ static const char *extent_call(Emitter *emitter, const RootRanges *ranges, int64
     if (extent->reach != REACH_ANYWHERE) {
         VEC_PUSH(arena, arguments,
                  notate(emitter->notation, poly_divided(ranges->algebra, extent->begin, unit)));
-        VEC_PUSH(arena, arguments,
-                 notate(emitter->notation, poly_divided(ranges->algebra, extent->end, unit)));
+        VEC_PUSH(
+            arena, arguments,
+            notate(emitter->notation,
+                   poly_divided(ranges->algebra,
+                                poly_subtract(ranges->algebra, extent->end, extent->begin), unit)));
     }
     if (extent->conditions.count)
         VEC_PUSH(arena, arguments, notate_facts(emitter->notation, &extent->conditions));
@@ -44,14 +47,16 @@ static const char *extent_call(Emitter *emitter, const RootRanges *ranges, int64
                         string_join(arena, &arguments, ", "));
 }
 
-static const char *row_extent_call(const Emitter *emitter, int depth, const Extent *extent) {
+static const char *row_extent_call(const Emitter *emitter, Algebra *algebra, int depth,
+                                   const Extent *extent) {
     const char *condition = notate_facts(emitter->notation, &extent->conditions);
     const char *comma = extent->conditions.count ? ", " : "";
     if (extent->reach == REACH_ANYWHERE)
         return arena_printf(emitter->arena, ".anywhere_in_rows(%d%s%s)", depth, comma, condition);
-    return arena_printf(emitter->arena, ".in_rows(%d, %s, %s%s%s)", depth,
-                        notate(emitter->notation, extent->begin),
-                        notate(emitter->notation, extent->end), comma, condition);
+    return arena_printf(
+        emitter->arena, ".in_rows(%d, %s, %s%s%s)", depth, notate(emitter->notation, extent->begin),
+        notate(emitter->notation, poly_subtract(algebra, extent->end, extent->begin)), comma,
+        condition);
 }
 
 /* Several clauses become one that spans them, and copies both ways unless none copies down. */
@@ -103,15 +108,18 @@ static StringVec calls_for(Emitter *emitter, const Root *root) {
     if (ranges->section) {
         const char *bytes = section_bytes(emitter, ranges->section);
         VEC_PUSH(arena, calls,
-                 arena_printf(arena, ".section().reads(%s.begin, %s.end)", bytes, bytes));
+                 arena_printf(arena, ".section().reads(%s.begin, %s.end - %s.begin)", bytes, bytes,
+                              bytes));
         if (ranges->is_reduced)
-            VEC_PUSH(arena, calls, arena_printf(arena, ".writes(%s.begin, %s.end)", bytes, bytes));
+            VEC_PUSH(
+                arena, calls,
+                arena_printf(arena, ".writes(%s.begin, %s.end - %s.begin)", bytes, bytes, bytes));
     }
     VEC_EACH (extent, ranges->extents)
         VEC_PUSH(arena, calls, extent_call(emitter, ranges, unit, extent));
     for (int depth = 0; depth < GPUPP_ROW_DEPTHS; depth++)
         VEC_EACH (extent, ranges->in_rows[depth])
-            VEC_PUSH(arena, calls, row_extent_call(emitter, depth, extent));
+            VEC_PUSH(arena, calls, row_extent_call(emitter, ranges->algebra, depth, extent));
     VEC_EACH (twin, ranges->possible_twins)
         VEC_PUSH(arena, calls, arena_printf(arena, ".may_equal(gpupp_arrays, %zu)", *twin));
     if (ranges->has_copies)

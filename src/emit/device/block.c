@@ -3,6 +3,7 @@
 #include "emit/device/loops.h"
 #include "emit/device/reductions.h"
 #include "emit/device/storage.h"
+#include "emit/plain/indices.h"
 
 void emit_barrier(Generator *generator, Text *out, const Stmt *stmt) {
     if (stmt->barrier.for_leader) {
@@ -133,15 +134,19 @@ static const char *fit_failure(Generator *generator) {
 static void emit_inner_iterations(Generator *generator, Text *out, const StringVec *at_last) {
     Arena *arena = generator->arena;
     const char *mapping = mapping_type(generator, generator->nest), *nest = nest_value(generator);
-    if (mapping)
+    if (mapping && (generator->nest->checks_fit || !generator->launch->is_spelt_out))
         text_line(out, "using %s = %s;", own_name(generator, "Threads"), mapping);
     mapping = mapping ? arena_printf(arena, "<%s>", own_name(generator, "Threads")) : "";
     bool checks_fit = generator->nest->checks_fit;
     if (checks_fit)
         text_open(out, "if (gpupp::fits%s(%s, gpupp_stop, %s))", mapping, nest,
                   fit_failure(generator));
-    emit_iterations(generator, out,
-                    arena_printf(arena, "gpupp::for_each_in_block%s(%s", mapping, nest), at_last);
+    if (generator->launch->is_spelt_out)
+        emit_plain_iterations(generator, out, at_last);
+    else
+        emit_iterations(generator, out,
+                        arena_printf(arena, "gpupp::for_each_in_block%s(%s", mapping, nest),
+                        at_last);
     if (checks_fit)
         text_close(out, "");
 }
@@ -167,7 +172,12 @@ void emit_gpu_loop(Generator *generator, Text *out, const Stmt *directive) {
     const NestPlan *plan = generator->nest = map_get(&launch->inner_plans, directive);
     emit_pragma_comment(generator, out, plan->nest->directive);
     text_open(out, "%s", "");
-    emit_counting(generator, out);
+    if (counts_plainly(generator)) {
+        emit_plain_start(generator, out, plan->nest->loops.items);
+        emit_plain_trips(generator, out, plan->nest->loops.items);
+    } else {
+        emit_counting(generator, out);
+    }
     if (plan->nest->waits_after_header)
         text_line(out, "gpupp::barrier();");
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emit/cxx/printer.h"
+#include "emit/style.h"
 #include "plan/plan.h"
 #include "residency/residency.h"
 
@@ -12,4 +13,4 @@ typedef struct {
 } KernelsFile;
 
 KernelsFile emit_kernels_file(Arena *arena, const UnitPlan *plan, const Residency *residency,
-                              bool line_markers);
+                              KernelStyle style);

@@ -4,6 +4,7 @@ void generator_begin(Generator *generator, const LaunchPlan *launch, PrintSide s
     generator->launch = launch;
     generator->nest = &launch->outer;
     generator->side = side;
+    generator->is_spelt_out = launch->is_spelt_out;
     generator->names = (Map){0};
     printer_begin(generator->printer, side);
     VEC_EACH (variable, launch->outer.nest->variables)
@@ -42,6 +43,27 @@ const char *companion(Generator *generator, const Symbol *symbol, const char *su
     return own_name(generator, arena_printf(generator->arena, "%s_%s", name, suffix));
 }
 
+bool takes_whole_work(const LaunchPlan *launch) {
+    bool has_scratch = false;
+    VEC_EACH (argument, launch->arguments)
+        has_scratch |= argument->kind == ARGUMENT_SCRATCH_SLOT;
+    return !launch->is_spelt_out || launch->is_check || launch->may_stop ||
+           launch->outer.nest->effects.uses_watch || launch->order_shows || has_scratch ||
+           launch->outer.nest->directive->schedule == SCHEDULE_BLOCKED;
+}
+
+const char *work_member(Generator *generator, const char *member) {
+    return takes_whole_work(generator->launch)
+               ? arena_printf(generator->arena, "%s.%s", own_name(generator, "work"), member)
+               : own_name(generator, member);
+}
+
+const char *variant_type(const Generator *generator) {
+    return !generator->launch->is_spelt_out ? "Variant"
+           : generator->is_disjoint         ? "gpupp::disjoint<1>"
+                                            : "gpupp::general";
+}
+
 const Type *copy_type(Generator *generator, const Symbol *symbol) {
     Type *type = ARENA_NEW(generator->arena, Type);
     *type = *type_with_const(generator->arena, type_decayed(generator->arena, symbol->type), false);
@@ -65,7 +87,7 @@ const char *failure_literal(Generator *generator, Place place, const char *text)
 }
 
 void emit_line_marker(const Generator *generator, Text *out, Place place) {
-    if (generator->line_markers && place.file)
+    if (generator->style.has_line_markers && place.file)
         text_printf(out, "#line %u %s\n", place.line, path_literal(generator->arena, place.file));
 }
 

@@ -3,19 +3,22 @@
 
 #include "emit/common/spelling.h"
 #include "emit/cxx/printer.h"
+#include "emit/style.h"
 #include "residency/residency.h"
 
 typedef struct {
     Arena *arena;
     Calls *calls;
     Printer *printer;
-    bool line_markers;
+    KernelStyle style;
     const Residency *residency;
     const LaunchPlan *launch;
     const NestPlan *nest; /* the launch's, or that of the gpu_loop being printed */
     PrintSide side;
-    Map names;        /* what own_name and companion have given out */
-    Map global_names; /* and kernel_name */
+    bool is_spelt_out; /* the kernel being printed is no template over a Variant */
+    bool is_disjoint;  /* the form of a kernel that is spelt out */
+    Map names;         /* what own_name and companion have given out */
+    Map global_names;  /* and kernel_name */
 } Generator;
 
 /* Starts a kernel or a stub. */
@@ -28,6 +31,14 @@ const char *kernel_name(Generator *generator, const char *suffix);
 const char *own_name(Generator *generator, const char *wish);
 /* The same for something that goes with a variable: `x_bytes`. */
 const char *companion(Generator *generator, const Symbol *symbol, const char *suffix);
+
+/* A member of gpupp_work, such as "results". A kernel that is spelt out may have it as a parameter.
+ */
+const char *work_member(Generator *generator, const char *member);
+bool takes_whole_work(const LaunchPlan *launch);
+
+/* "Variant", or what a kernel that is spelt out has in its place. */
+const char *variant_type(const Generator *generator);
 
 /* The type of a copy that can be assigned to; an array's is a pointer to its first element. */
 const Type *copy_type(Generator *generator, const Symbol *symbol);

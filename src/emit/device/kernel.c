@@ -8,6 +8,9 @@
 #include "emit/device/storage.h"
 #include "emit/device/teams.h"
 #include "emit/device/tiles.h"
+#include "emit/plain/indices.h"
+#include "emit/plain/tiles.h"
+#include "emit/verdicts.h"
 
 #include <stdlib.h>
 
@@ -46,6 +49,10 @@ static const char *pointer_parameter(Generator *generator, const Argument *argum
     Arena *arena = generator->arena;
     if (!argument->is_restricted)
         return print_declaration(generator->printer, type_pointer_to(arena, target), name);
+    if (generator->is_spelt_out)
+        return print_declaration(
+            generator->printer, type_pointer_to(arena, target),
+            arena_printf(arena, "%s%s", generator->is_disjoint ? "__restrict__ " : "", name));
     return arena_printf(arena, "gpupp::%sarray<Variant, %s> %s",
                         argument->is_passed_round ? "team_" : "",
                         print_type(generator->printer, target), name);
@@ -53,10 +60,11 @@ static const char *pointer_parameter(Generator *generator, const Argument *argum
 
 static const char *parameter(Generator *generator, const Argument *argument) {
     const Symbol *symbol = argument->symbol;
+    const char *count = generator->is_spelt_out ? "size_t" : "gpupp::count";
     switch (argument->kind) {
-    case ARGUMENT_TRIPS: return named(generator, "gpupp::count", symbol, "trips");
+    case ARGUMENT_TRIPS: return named(generator, count, symbol, "trips");
     case ARGUMENT_LAST_RANK:
-        return arena_printf(generator->arena, "gpupp::count %s", own_name(generator, "last_rank"));
+        return arena_printf(generator->arena, "%s %s", count, own_name(generator, "last_rank"));
     case ARGUMENT_VALUE:
         if (!argument->is_restricted)
             return copy_declaration(generator, symbol);
@@ -79,12 +87,59 @@ static const char *parameter(Generator *generator, const Argument *argument) {
     abort();
 }
 
-static void emit_schedule_comment(Generator *generator, Text *out) {
-    const NestPlan *plan = &generator->launch->outer;
-    const StringVec lines =
-        describe_schedule(generator->arena, plan->nest, plan->spread.fastest_loop);
+static bool is_second_form(const Generator *generator) {
+    return generator->launch->is_spelt_out && generator->launch->has_disjoint_variant &&
+           !generator->is_disjoint;
+}
+
+static const char *describe_dealing(const NestPlan *plan) {
+    if (plan->spread.level == LEVEL_BLOCK)
+        return "a block takes each iteration, and its threads share the gpu_loops";
+    if (plan->nest->directive->schedule == SCHEDULE_BLOCKED)
+        return "each thread takes a run of neighbouring iterations";
+    return plan->spread.level == LEVEL_THREAD
+               ? "the threads of one block take the iterations in turn"
+               : "neighbouring threads take neighbouring iterations, and more in turn if need be";
+}
+
+static void emit_heading(Generator *generator, Text *out) {
+    Arena *arena = generator->arena;
+    const LaunchPlan *launch = generator->launch;
+    const NestPlan *plan = &launch->outer;
+    if (launch->is_check) {
+        text_line(out,
+                  "// Finds out whether that loop's iterations meet, where the stub cannot tell.");
+        return;
+    }
+    if (is_second_form(generator)) {
+        text_line(out, "// The same loop, for calls in which arrays overlap or a test fails.");
+        return;
+    }
+    emit_pragma_comment(generator, out, plan->nest->directive);
+    StringVec lines = describe_spread_loops(arena, generator->calls, launch);
+    const StringVec schedule = describe_schedule(arena, plan->nest, plan->spread.fastest_loop);
+    VEC_EACH (line, schedule)
+        VEC_PUSH(arena, lines, *line);
+    if (!plan->nest->arrangement && !launch_order(launch))
+        VEC_PUSH(arena, lines, describe_dealing(plan));
     VEC_EACH (line, lines)
-        text_line(out, "//   %s", comment_text(generator->arena, *line));
+        text_line(out, "//   %s", comment_text(arena, *line));
+}
+
+/* After the launch's arguments; see emit_run. */
+static void add_work_members(Generator *generator, StringVec *parameters) {
+    Arena *arena = generator->arena;
+    if (takes_whole_work(generator->launch))
+        return;
+    if (generator->launch->results.count)
+        VEC_PUSH(arena, *parameters,
+                 arena_printf(arena, "void *%s", own_name(generator, "results")));
+    if (generator->launch->partial_bytes) {
+        VEC_PUSH(arena, *parameters,
+                 arena_printf(arena, "void *%s", own_name(generator, "partials")));
+        VEC_PUSH(arena, *parameters,
+                 arena_printf(arena, "unsigned *%s", own_name(generator, "ticket")));
+    }
 }
 
 static void emit_signature(Generator *generator, Text *out) {
@@ -92,24 +147,25 @@ static void emit_signature(Generator *generator, Text *out) {
     const LaunchPlan *launch = generator->launch;
     const int64_t *block = launch->constant_block;
     StringVec parameters = {0};
-    VEC_PUSH(arena, parameters, arena_printf(arena, "gpupp_work %s", own_name(generator, "work")));
+    if (takes_whole_work(launch))
+        VEC_PUSH(arena, parameters,
+                 arena_printf(arena, "gpupp_work %s", own_name(generator, "work")));
     VEC_EACH (argument, launch->arguments)
         VEC_PUSH(arena, parameters, parameter(generator, argument));
 
-    if (launch->is_check)
-        text_line(out,
-                  "// Finds out whether that loop's iterations meet, where the stub cannot tell.");
-    else
-        emit_pragma_comment(generator, out, launch->outer.nest->directive);
-    emit_schedule_comment(generator, out);
+    add_work_members(generator, &parameters);
+
+    emit_heading(generator, out);
     emit_line_marker(generator, out, launch->outer.nest->directive->place);
-    if (!launch->is_check)
+    if (!launch->is_check && !launch->is_spelt_out)
         text_line(out, "template <class Variant>");
     const char *bounds = launch->team_block ? "GPUPP_BOUNDS_OF(Variant) " : "";
     if (block[0])
         bounds = arena_printf(arena, "__launch_bounds__(%lld) ",
                               (long long)block[0] * block[1] * block[2]);
-    text_list(out, arena_printf(arena, "__global__ void %s%s(", bounds, kernel_name(generator, "")),
+    text_list(out,
+              arena_printf(arena, "__global__ void %s%s(", bounds,
+                           kernel_name(generator, is_second_form(generator) ? "_general" : "")),
               &parameters, ") {");
     out->depth++;
 }
@@ -117,7 +173,7 @@ static void emit_signature(Generator *generator, Text *out) {
 static void emit_assumptions(Generator *generator, Text *out) {
     const LaunchPlan *launch = generator->launch;
     const int64_t *block = launch->constant_block;
-    if (block[0] && launch->inner.count)
+    if (block[0] && launch->inner.count && !has_one_axis(launch))
         text_line(out, "gpupp::assume_block(%lld, %lld, %lld);", (long long)block[0],
                   (long long)block[1], (long long)block[2]);
     StringVec aligned = {0};
@@ -135,7 +191,7 @@ static void emit_reduction_starts(Generator *generator, Text *out) {
             emit_reduction_start(generator, out, reduction, "gpupp::thread_id() == 0");
             continue;
         }
-        text_line(out, "const gpupp::section<Variant, %s, %s> %s(%s, %s, %s);",
+        text_line(out, "const gpupp::section<%s, %s, %s> %s(%s, %s, %s);", variant_type(generator),
                   reduction_op(reduction),
                   print_type(generator->printer, type_innermost(value->type->target)),
                   companion(generator, value, "section"), print_name(generator->printer, value),
@@ -145,7 +201,9 @@ static void emit_reduction_starts(Generator *generator, Text *out) {
 
 static void emit_reduction_ends(Generator *generator, Text *out) {
     StringVec arguments = {0};
-    VEC_PUSH(generator->arena, arguments, own_name(generator, "work"));
+    static const char *const members[] = {"results", "partials", "ticket"};
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        VEC_PUSH(generator->arena, arguments, work_member(generator, members[i]));
     emit_nan_checks(generator, out);
     VEC_EACH (reduction, generator->nest->nest->reductions) {
         if (reduction->is_section)
@@ -153,7 +211,7 @@ static void emit_reduction_ends(Generator *generator, Text *out) {
         else
             VEC_PUSH(generator->arena, arguments, reduction_partial(generator, reduction));
     }
-    if (arguments.count > 1)
+    if (arguments.count > COUNT_OF(members))
         text_list(out, "gpupp::reduce(", &arguments, ");");
 }
 
@@ -164,10 +222,15 @@ static void emit_launch_iterations(Generator *generator, Text *out) {
     VEC_EACH (result, generator->launch->results)
         if (!result->is_reduction)
             VEC_PUSH(arena, at_last,
-                     arena_printf(arena, "gpupp::keep(%s, %zu, %s);", work, result->offset,
+                     arena_printf(arena, "gpupp::keep(%s, %zu, %s);",
+                                  work_member(generator, "results"), result->offset,
                                   print_name(generator->printer, result->symbol)));
     if (launch_order(generator->launch)) {
         emit_ordered_iterations(generator, out, &at_last);
+        return;
+    }
+    if (generator->launch->is_spelt_out) {
+        emit_plain_iterations(generator, out, &at_last);
         return;
     }
     const char *mapping = mapping_type(generator, generator->nest), *alias = "";
@@ -209,10 +272,14 @@ static void emit_tiled_kernel(Generator *generator, Text *out, const LaunchPlan 
     Arena *arena = generator->arena;
     const Contraction *contraction = launch_contraction(launch);
     generator_begin(generator, launch, PRINT_KERNEL);
+    generator->is_disjoint = true;
+    const bool is_plain = has_plain_tiles(generator);
+    generator->is_spelt_out |= is_plain;
     Uses uses = uses_of(arena, NULL, NULL, NULL);
     contraction_add_uses(contraction, &uses);
     StringVec parameters = {0};
-    VEC_PUSH(arena, parameters, "gpupp_work");
+    if (takes_whole_work(launch))
+        VEC_PUSH(arena, parameters, "gpupp_work");
     VEC_EACH (argument, launch->arguments) {
         Argument own = *argument;
         own.is_passed_round = false;
@@ -220,33 +287,45 @@ static void emit_tiled_kernel(Generator *generator, Text *out, const LaunchPlan 
                                  ? own.symbol == launch->outer.nest->loops.items[0].counter
                                  : uses_has(&uses, own.symbol, MENTIONED);
         VEC_PUSH(arena, parameters,
-                 arena_printf(arena, "%s%s", is_used ? "" : "[[maybe_unused]] ",
-                              parameter(generator, &own)));
+                 !is_used && own.kind == ARGUMENT_TRIPS
+                     ? "size_t"
+                     : arena_printf(arena, "%s%s", is_used ? "" : "[[maybe_unused]] ",
+                                    parameter(generator, &own)));
     }
     text_gap(out);
     text_line(out, "// The same loop, %s.",
               comment_text(arena, describe_contraction(arena, contraction)));
     emit_line_marker(generator, out, launch->outer.nest->directive->place);
-    text_line(out, "template <class Variant>");
+
+    if (is_plain)
+        text_line(out, "template <int %s, int %s>", own_name(generator, "ROWS"),
+                  own_name(generator, "COLUMNS"));
+    else
+        text_line(out, "template <class Variant>");
     text_list(out,
-              arena_printf(arena, "__global__ void GPUPP_BOUNDS_OF(Variant) %s(",
+              arena_printf(arena, "__global__ void %s %s(",
+                           is_plain ? "__launch_bounds__(256, 2)" : "GPUPP_BOUNDS_OF(Variant)",
                            kernel_name(generator, "_tiled")),
               &parameters, ") {");
     out->depth++;
     emit_storage(generator, out);
-    emit_contraction(generator, out);
+    (is_plain ? emit_plain_contraction : emit_contraction)(generator, out);
     text_close(out, "");
 }
 
-void emit_kernel(Generator *generator, Text *out, const LaunchPlan *launch) {
+static void emit_form(Generator *generator, Text *out, const LaunchPlan *launch, bool is_disjoint) {
     generator_begin(generator, launch, PRINT_KERNEL);
+    generator->is_disjoint = is_disjoint;
     emit_signature(generator, out);
     if (launch->may_stop)
         text_line(out, "const gpupp_stop_channel gpupp_stop = %s.stop;",
                   own_name(generator, "work"));
     if (launch->is_check || launch->outer.nest->effects.uses_watch)
         text_line(out, "gpupp::watch gpupp_watch(%s%s);", own_name(generator, "work"),
-                  launch->is_check ? "" : ", Variant::is_disjoint");
+                  launch->is_check        ? ""
+                  : !launch->is_spelt_out ? ", Variant::is_disjoint"
+                  : is_disjoint           ? ", true"
+                                          : "");
     const bool uses_bounds = launch->outer.nest->effects.uses_bounds;
     if (uses_bounds)
         emit_bounds(generator, out);
@@ -255,7 +334,11 @@ void emit_kernel(Generator *generator, Text *out, const LaunchPlan *launch) {
     emit_assumptions(generator, out);
 
     emit_storage(generator, out);
-    emit_counted_loops(generator, out);
+    if (!launch->is_spelt_out)
+        emit_counted_loops(generator, out);
+    VEC_EACH (loop, launch->outer.nest->loops)
+        if (launch->is_spelt_out && !loop->is_ragged)
+            emit_plain_start(generator, out, loop);
     emit_reduction_starts(generator, out);
     emit_launch_iterations(generator, out);
     if (uses_bounds && launch->footprint->has_checks && !launch->is_check && !launch->may_stop &&
@@ -263,6 +346,14 @@ void emit_kernel(Generator *generator, Text *out, const LaunchPlan *launch) {
         text_line(out, "gpupp_bounds.report(gpupp_windows);");
     emit_reduction_ends(generator, out);
     text_close(out, "");
+}
+
+void emit_kernel(Generator *generator, Text *out, const LaunchPlan *launch) {
+    emit_form(generator, out, launch, launch->has_disjoint_variant);
+    if (launch->is_spelt_out && launch->has_disjoint_variant && launch->needs_general_variant) {
+        text_gap(out);
+        emit_form(generator, out, launch, false);
+    }
     if (launch_contraction(launch))
         emit_tiled_kernel(generator, out, launch);
 }

@@ -43,7 +43,7 @@ static const char *loop_name(Generator *generator, const LoopForm *loop) {
     return companion(generator, loop->counter, "loop");
 }
 
-static const char *signed_step(Generator *generator, const LoopForm *loop) {
+const char *signed_step(Generator *generator, const LoopForm *loop) {
     Arena *arena = generator->arena;
     int64_t step;
     if (loop->step->kind == EXPR_INTEGER && !loop->step->constant_name &&
@@ -247,12 +247,13 @@ const char *lambda_parameters(Generator *generator) {
     return string_join(arena, &parameters, ", ");
 }
 
-static void emit_ragged_counter(Generator *generator, Text *out, const LoopForm *loop) {
+static void emit_ragged_counter(Generator *generator, Text *out, const LoopForm *loop,
+                                const char *leave) {
     const char *name = loop_name(generator, loop);
     const char *index = companion(generator, loop->counter, "index");
     text_line(out, "const auto %s = %s;", name, counted_loop(generator, loop));
     text_line(out, "if (%s >= %s.trips)", index, name);
-    text_line(out, "    return;");
+    text_line(out, "    %s", leave);
     text_line(out, "%s = %s[%s];", copy_declaration(generator, loop->counter), name, index);
 }
 
@@ -272,14 +273,14 @@ static const char *is_last_iteration(Generator *generator) {
                                                                      : "");
 }
 
-void emit_iterations(Generator *generator, Text *out, const char *call, const StringVec *at_last) {
+void emit_iteration(Generator *generator, Text *out, const char *leave, const StringVec *at_last) {
     const LaunchPlan *launch = generator->launch;
     const NestPlan *plan = generator->nest;
     const Nest *nest = plan->nest;
-    text_open(out, "%s, [&](%s)", call, lambda_parameters(generator));
+
     if (plan->spread.level == LEVEL_BLOCK && !launch->inner.count) {
         text_line(out, "if (!gpupp::is_leader())");
-        text_line(out, "    return;");
+        text_line(out, "    %s", leave);
     }
     if (launch->is_check || launch->dependence->has_last_stores)
         text_line(out, "gpupp_watch.begin(%s);", rank_name(generator, plan));
@@ -291,13 +292,19 @@ void emit_iterations(Generator *generator, Text *out, const char *call, const St
         VEC_EACH (stmt, loop->prelude)
             print_stmt(generator->printer, out, *stmt);
         if (loop->is_ragged)
-            emit_ragged_counter(generator, out, loop);
+            emit_ragged_counter(generator, out, loop, leave);
     }
     if (nest->waits_after_header && !is_inner(generator))
         text_line(out, "gpupp::barrier();");
     if (at_last->count)
         emit_at_end(generator, out, is_last_iteration(generator), at_last);
-    printer_mark_parallel(generator->printer, nest->loops.items[nest->loops.count - 1].stmt);
     print_body(generator->printer, out, nest->body);
+}
+
+void emit_iterations(Generator *generator, Text *out, const char *call, const StringVec *at_last) {
+    const Nest *nest = generator->nest->nest;
+    text_open(out, "%s, [&](%s)", call, lambda_parameters(generator));
+    printer_mark_parallel(generator->printer, nest->loops.items[nest->loops.count - 1].stmt);
+    emit_iteration(generator, out, "return;", at_last);
     text_close(out, ");");
 }

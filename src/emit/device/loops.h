@@ -25,6 +25,12 @@ const char *lambda_parameters(Generator *generator);
 /* Has those statements run when the body is left, by any way, if the test holds. */
 void emit_at_end(Generator *generator, Text *out, const char *test, const StringVec *statements);
 
+/* What one iteration does once its counters are declared. `leave` is a statement that ends it. */
+void emit_iteration(Generator *generator, Text *out, const char *leave, const StringVec *at_last);
+
+/* What is added to the counter, as a number that is negative if it falls. */
+const char *signed_step(Generator *generator, const LoopForm *loop);
+
 /* Prints `call`, which ends in an open argument list, with the body as its last argument.
  * `at_last` holds the statements that end the serial loop's last iteration. */
 void emit_iterations(Generator *generator, Text *out, const char *call, const StringVec *at_last);

@@ -1,6 +1,8 @@
 #include "emit/device/site.h"
 #include "emit/device/order.h"
 #include "emit/device/teams.h"
+#include "emit/plain/indices.h"
+#include "emit/plain/tiles.h"
 
 #include <gpupp/abi/launch.h>
 
@@ -72,6 +74,8 @@ static void emit_traits(Arena *arena, Text *out, const LaunchPlan *launch) {
         VEC_PUSH(arena, traits, "GPUPP_SHARED_BY_TEAM");
     if (launch->may_be_short)
         VEC_PUSH(arena, traits, "GPUPP_MAY_BE_SHORT");
+    if (has_one_axis(launch))
+        VEC_PUSH(arena, traits, "GPUPP_ONE_AXIS");
     emit_flags(out, "traits", &traits);
 }
 
@@ -125,8 +129,24 @@ static void name_tiled_variants(Arena *arena, const LaunchPlan *launch, const ch
             arena_printf(arena, "tiled<%u, %u, 3>", small.rows, small.columns);
 }
 
-static void emit_kernels(Arena *arena, Text *out, const LaunchPlan *launch, const char *kernel,
-                         const char *tiled) {
+static const char *instance_of(Generator *generator, size_t variant, const char *type) {
+    const LaunchPlan *launch = generator->launch;
+    const gpupp_tile tile = launch->tiles[variant == GPUPP_FINELY_TILED];
+    if (variant >= GPUPP_TILED && has_plain_tiles(generator))
+        return arena_printf(generator->arena, "%s<%u, %u>", kernel_name(generator, "_tiled"),
+                            tile.rows, tile.columns);
+    if (variant < GPUPP_TILED && launch->is_spelt_out)
+        return kernel_name(generator, variant == GPUPP_GENERAL && launch->has_disjoint_variant &&
+                                              launch->needs_general_variant
+                                          ? "_general"
+                                          : "");
+    return arena_printf(generator->arena, "%s<gpupp::%s>",
+                        kernel_name(generator, variant >= GPUPP_TILED ? "_tiled" : ""), type);
+}
+
+static void emit_kernels(Generator *generator, Text *out) {
+    Arena *arena = generator->arena;
+    const LaunchPlan *launch = generator->launch;
     const char *disjoint = disjoint_variant(arena, launch);
     const char *teamed = launch_has_teams(launch) ? teamed_variant(arena, launch) : NULL;
     const char *variants[GPUPP_VARIANT_COUNT] = {
@@ -146,8 +166,8 @@ static void emit_kernels(Arena *arena, Text *out, const LaunchPlan *launch, cons
     for (size_t variant = 0; variant < count; variant++)
         VEC_PUSH(arena, handles,
                  variants[variant]
-                     ? arena_printf(arena, "gpupp::kernel_handle<%s<gpupp::%s>>()",
-                                    variant >= GPUPP_TILED ? tiled : kernel, variants[variant])
+                     ? arena_printf(arena, "gpupp::kernel_handle<%s>()",
+                                    instance_of(generator, variant, variants[variant]))
                      : "{}");
     text_list(out, ".kernels = {", &handles, "},");
 }
@@ -173,8 +193,7 @@ const char *emit_site(Generator *generator, Text *out) {
     if (launch->inner.count)
         text_line(out, ".inner_loops = %s,", kernel_name(generator, "_inner_loops"));
     emit_size(out, "inner_loop_count", launch->inner.count);
-    emit_kernels(arena, out, launch, kernel_name(generator, ""),
-                 launch_contraction(launch) ? kernel_name(generator, "_tiled") : NULL);
+    emit_kernels(generator, out);
     if (launch_has_teams(launch) && launch->outer.nest->arrangement->team_traits)
         text_line(out, ".team_traits = %s,",
                   team_traits_text(arena, launch->outer.nest->arrangement->team_traits));

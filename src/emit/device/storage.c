@@ -10,7 +10,10 @@ static void emit_placed(Generator *generator, Text *out, const Placed *placed) {
     const Type *whole = type_with_const(arena, symbol->type, false);
     bool is_array = whole->kind == TYPE_ARRAY;
     if (placed->home == HOME_STATIC_SHARED) {
-        text_line(out, "GPUPP_SHARED(%s, %s);", print_type(printer, whole), name);
+        if (generator->style.helpers)
+            text_line(out, "__shared__ %s;", print_declaration(printer, whole, name));
+        else
+            text_line(out, "GPUPP_SHARED(%s, %s);", print_type(printer, whole), name);
         return;
     }
     const char *item = print_type(printer, is_array ? whole->target : whole);

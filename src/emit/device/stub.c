@@ -101,11 +101,12 @@ static void emit_finish(Generator *generator, Text *out) {
     text_close(out, ";");
 }
 
-static void emit_run(Generator *generator, Text *out, const StringVec *arguments) {
+static void emit_run(Generator *generator, Text *out, const char *method,
+                     const StringVec *arguments) {
     bool has_finals = generator->nest->finals.count > 0;
-    const char *head = arena_printf(generator->arena, "return %s%s%s.run(",
+    const char *head = arena_printf(generator->arena, "return %s%s%s.%s(",
                                     has_finals ? own_name(generator, "finish") : "",
-                                    has_finals ? "(" : "", own_name(generator, "stub"));
+                                    has_finals ? "(" : "", own_name(generator, "stub"), method);
     text_list(out, head, arguments, has_finals ? "));" : ");");
 }
 
@@ -126,7 +127,7 @@ static void emit_cover(Generator *generator, Text *out) {
         text_line(out, "return %s.leave_to_host(); // which runs the header",
                   own_name(generator, "stub"));
     else
-        emit_run(generator, out, &(StringVec){0});
+        emit_run(generator, out, "run_nothing", &(StringVec){0});
     out->depth--;
 }
 
@@ -312,7 +313,7 @@ void emit_stub(Generator *generator, Text *out, const LaunchPlan *launch, const 
     emit_signature(generator, out, name);
     const char *stub = own_name(generator, "stub"), *handle = own_name(generator, "launch");
     text_line(out, "if (!gpupp_offloads(&%s, %s))", site, handle);
-    text_line(out, "    return 1;");
+    text_line(out, "    return 1; // the host runs the loop");
     text_line(out, "gpupp::stub %s(%s, %s);", stub, site, handle);
     emit_passed_values(generator, out, false);
     emit_period(generator, out);
@@ -343,6 +344,13 @@ void emit_stub(Generator *generator, Text *out, const LaunchPlan *launch, const 
     StringVec arguments = {0};
     VEC_EACH (argument, launch->arguments)
         VEC_PUSH(generator->arena, arguments, emit_argument(generator, out, launch, argument));
-    emit_run(generator, out, &arguments);
+    static const char *const members[] = {"results", "partials", "ticket"};
+    const size_t member_count = takes_whole_work(launch) ? 0
+                                : launch->partial_bytes  ? 3
+                                                         : launch->results.count > 0;
+    for (size_t i = 0; i < member_count; i++)
+        VEC_PUSH(generator->arena, arguments,
+                 arena_printf(generator->arena, "%s.work.%s", stub, members[i]));
+    emit_run(generator, out, takes_whole_work(launch) ? "run" : "run_plain", &arguments);
     text_close(out, "");
 }

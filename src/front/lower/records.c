@@ -1,5 +1,6 @@
 /* Structs and unions. Those of different inputs are one Record where C calls them compatible. */
 #include "base/text.h"
+#include "front/lower/length_names.h"
 #include "front/lower/program.h"
 
 #include <string.h>
@@ -147,7 +148,8 @@ Record *lower_record(Lowering *lower, CXType canonical) {
         for (size_t i = 0; i < outline.fields.count; i++) {
             Field field = outline.fields.items[i];
             CXCursor cursor = outline.cursors.items[i];
-            field.type = field_type(&outline, i);
+            field.type = with_length_names(arena, field_type(&outline, i), field.name,
+                                           reader_cursor_place(lower->reader, cursor));
             field.has_doubtful_sign = lower->reader->input->dialect.has_unsigned_bit_fields &&
                                       field.is_bit_field && field.type->is_signed &&
                                       !says_signed(arena, cursor, clang_getCursorType(cursor));

@@ -1,5 +1,6 @@
 /* Variables. One with external linkage is a single Symbol for all inputs. */
 #include "base/text.h"
+#include "front/lower/length_names.h"
 #include "front/lower/program.h"
 #include "front/source/pragmas.h"
 #include "ir/clone.h"
@@ -118,6 +119,7 @@ static Symbol *symbol_for(Lowering *lower, CXCursor declaration, const Type *typ
     Symbol *symbol =
         symbol_new(lower->arena, take_string(lower->arena, clang_getCursorSpelling(declaration)),
                    type, reader_cursor_place(lower->reader, declaration));
+    symbol->type = with_length_names(lower->arena, type, symbol->name, symbol->place);
     symbol->storage = storage;
     symbol->unit = lower->unit->file;
     symbol->is_register = clang_Cursor_getStorageClass(declaration) == CX_SC_Register;

@@ -3,7 +3,7 @@
 #include <gpupp/abi/host.h>
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
 GPUPP_HAS_GUARDS(normalize);
-int gpupp_normalize_5_7bc17178(gpupp_launch *, int, void *, void *);
+int gpupp_normalize_5_b12a4647(gpupp_launch *, int, void *, void *);
 #line 1 "block.c"
 /* A block per row: shared memory, an inner reduction, and code that acts once for the block. */
 enum { COLUMNS = 128 };
@@ -13,7 +13,7 @@ void normalize(int rows, float *matrix, float *sums) { GPUPP_FRAME("block.c:19")
     { gpupp_launch gpupp_launch_5 = GPUPP_ZEROED;
     gpupp_launch_5.data_may_stay = 1;
 #line 5
-    if (gpupp_normalize_5_7bc17178(&gpupp_launch_5, rows, GPUPP_POINTER(matrix),
+    if (gpupp_normalize_5_b12a4647(&gpupp_launch_5, rows, GPUPP_POINTER(matrix),
                                    GPUPP_POINTER(sums))) {
 #line 5
 #pragma gpu_launch

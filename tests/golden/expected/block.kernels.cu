@@ -2,14 +2,18 @@
 #define GPUPP_GENERATED_FOR 2
 #include <gpupp/kernel.cuh>
 
-namespace kernels_7bc17178 {
+namespace kernels_b12a4647 {
 
 constexpr int COLUMNS = 128;
 
 // block.c:5: gpu_launch
+//   the loop over row is parallel, proved
+//   the loop over j is parallel, proved
+//   the loop over j is parallel, proved
+//   a block takes each iteration, and its threads share the gpu_loops
 template <class Variant>
 __global__ void normalize_5(gpupp_work work, gpupp::count row_trips, float *matrix, float *sums) {
-    GPUPP_SHARED(float[128], squares);
+    GPUPP_SHARED(float[COLUMNS], squares);
     const gpupp::loop<int> row_loop{0, 1, row_trips};
     using Mapping = gpupp::mapping<gpupp::level::block, gpupp::axes::all>;
     gpupp::for_each<Variant, Mapping>(work, gpupp::nest(row_loop), [&](int row) {
@@ -41,6 +45,8 @@ __global__ void normalize_5(gpupp_work work, gpupp::count row_trips, float *matr
     });
 }
 
+// The stubs: each describes its loop to gpupp's runtime, which launches a kernel.
+
 static const gpupp_inner_loop normalize_5_inner_loops[] = {
     {"block.c:9", {GPUPP_LEVEL_THREAD, GPUPP_FIT_LOOP, 1, ""}, {128, 0, 0}},
     {"block.c:15", {GPUPP_LEVEL_THREAD, GPUPP_FIT_LOOP, 1, ""}, {128, 0, 0}},
@@ -52,7 +58,7 @@ static gpupp_site normalize_5_site = {
     .mapping = {GPUPP_LEVEL_BLOCK, GPUPP_FIT_LOOP, 1, ""},
     .traits = GPUPP_ONE_PASS | GPUPP_ROUNDS,
     .unroll = 1,
-    .parameter_bytes = 200,
+    .parameter_bytes = 224,
     .static_shared_bytes = 512,
     .inner_loops = normalize_5_inner_loops,
     .inner_loop_count = 2,
@@ -60,14 +66,14 @@ static gpupp_site normalize_5_site = {
                 gpupp::kernel_handle<normalize_5<gpupp::one_pass<1>>>()},
 };
 
-extern "C" int gpupp_normalize_5_7bc17178(gpupp_launch *launch, int rows, float *matrix,
+extern "C" int gpupp_normalize_5_b12a4647(gpupp_launch *launch, int rows, float *matrix,
                                           float *sums) {
     if (!gpupp_offloads(&normalize_5_site, launch))
-        return 1;
+        return 1; // the host runs the loop
     gpupp::stub stub(normalize_5_site, launch);
     const auto row_loop = stub.loop_of<int, gpupp::test::less>("row", 0, rows, 1);
     if (!stub.covers<gpupp::mapping<gpupp::level::block, gpupp::axes::all>>({row_loop.trips}))
-        return stub.run();
+        return stub.run_nothing();
 
     gpupp_array gpupp_arrays[2];
     gpupp::describe(gpupp_arrays[0], "matrix", matrix)
@@ -84,4 +90,4 @@ extern "C" int gpupp_normalize_5_7bc17178(gpupp_launch *launch, int rows, float 
     return stub.run(row_loop.trips, matrix, sums);
 }
 
-} // namespace kernels_7bc17178
+} // namespace kernels_b12a4647

@@ -4,7 +4,7 @@
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
 GPUPP_TRACK_ALLOCATIONS;
 GPUPP_HAS_GUARDS(fall);
-int gpupp_fall_26_fece122a(gpupp_launch *, int, void *, float);
+int gpupp_fall_26_5eab9853(gpupp_launch *, int, void *, float);
 #line 1 "readable.c"
 /* What a kernel keeps of its source: names, typedefs, constants, literals and comments. */
 #include <math.h>
@@ -35,7 +35,7 @@ void fall(ball *balls, int n, real dt) { GPUPP_FRAME("readable.c:43"); {
     { gpupp_launch gpupp_launch_26 = GPUPP_ZEROED;
     gpupp_launch_26.data_may_stay = 1;
 #line 26
-    if (gpupp_fall_26_fece122a(&gpupp_launch_26, n, GPUPP_POINTER(balls), dt)) {
+    if (gpupp_fall_26_5eab9853(&gpupp_launch_26, n, GPUPP_POINTER(balls), dt)) {
 #line 26
 #pragma gpu_launch
     for (int i = 0; i < n; i++) {

@@ -2,7 +2,7 @@
 #define GPUPP_GENERATED_FOR 2
 #include <gpupp/kernel.cuh>
 
-namespace kernels_fece122a {
+namespace kernels_5eab9853 {
 
 using real = float;
 
@@ -15,9 +15,10 @@ static_assert(sizeof(ball) == 12 && alignof(ball) == 4 && offsetof(ball, speed) 
     offsetof(ball, bounces) == 8);
 
 constexpr int STEPS = 1 << 3;
-constexpr float GRAVITY = 9.81f;
 constexpr int STONE = 1;
 constexpr int GRASS = 0;
+
+constexpr float GRAVITY = 9.81f;
 
 static __device__ const real restitution[2] = {0.45f, 0.8f};
 
@@ -30,6 +31,8 @@ static __device__ void bounce(ball *b, unsigned surface) {
 }
 
 // readable.c:26: gpu_launch
+//   the loop over i is parallel, proved
+//   neighbouring threads take neighbouring iterations, and more in turn if need be
 template <class Variant>
 __global__ void fall_26(gpupp_work work, gpupp::count i_trips, gpupp::array<Variant, ball> balls,
                         real dt) {
@@ -54,6 +57,8 @@ __global__ void fall_26(gpupp_work work, gpupp::count i_trips, gpupp::array<Vari
     });
 }
 
+// The stubs: each describes its loop to gpupp's runtime, which launches a kernel.
+
 static gpupp_site fall_26_site = {
     .abi_version = 2,
     .place = "readable.c:26",
@@ -61,18 +66,18 @@ static gpupp_site fall_26_site = {
     .mapping = {GPUPP_LEVEL_GLOBAL, GPUPP_FIT_LOOP, 1, ""},
     .traits = GPUPP_ONE_PASS | GPUPP_ROUNDS,
     .unroll = 1,
-    .parameter_bytes = 200,
+    .parameter_bytes = 224,
     .kernels = {gpupp::kernel_handle<fall_26<gpupp::general>>(),
                 gpupp::kernel_handle<fall_26<gpupp::one_pass<1>>>()},
 };
 
-extern "C" int gpupp_fall_26_fece122a(gpupp_launch *launch, int n, ball *balls, real dt) {
+extern "C" int gpupp_fall_26_5eab9853(gpupp_launch *launch, int n, ball *balls, real dt) {
     if (!gpupp_offloads(&fall_26_site, launch))
-        return 1;
+        return 1; // the host runs the loop
     gpupp::stub stub(fall_26_site, launch);
     const auto i_loop = stub.loop_of<int, gpupp::test::less>("i", 0, n, 1);
     if (!stub.covers({i_loop.trips}))
-        return stub.run();
+        return stub.run_nothing();
 
     gpupp_array gpupp_arrays[1];
     static const gpupp_numbers ball_numbers[] = {{0, 2, 4, GPUPP_FLOATING, nullptr},
@@ -80,11 +85,11 @@ extern "C" int gpupp_fall_26_fece122a(gpupp_launch *launch, int n, ball *balls, 
     static const gpupp_element ball_element = {12, ball_numbers, 2, nullptr, 0};
     gpupp::describe(gpupp_arrays[0], "balls", balls, ball_element)
         .in_bytes()
-        .reads(8, gpupp::wide(n) * 12)
+        .reads(8, gpupp::wide(n) * 12 - 8)
         .may_read(0, gpupp::wide(n) * 12)
         .may_write(0, gpupp::wide(n) * 12);
     stub.uses(gpupp_arrays);
     return stub.run(i_loop.trips, balls, dt);
 }
 
-} // namespace kernels_fece122a
+} // namespace kernels_5eab9853

@@ -3,7 +3,7 @@
 #include <gpupp/abi/host.h>
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
 GPUPP_HAS_GUARDS(survey);
-int gpupp_survey_19_b2325e46(gpupp_launch *, long, void *, void *, void *, void *, void *);
+int gpupp_survey_19_8d9713d9(gpupp_launch *, long, void *, void *, void *, void *, void *);
 #line 1 "reduction.c"
 /* Two reductions, one of them into a member, over an array of structs. */
 #define HALF 0.5
@@ -27,7 +27,7 @@ long survey(const body *bodies, long n, struct totals *totals) { GPUPP_FRAME("re
     { gpupp_launch gpupp_launch_19 = GPUPP_ZEROED;
     gpupp_launch_19.data_may_stay = 1;
 #line 19
-    if (gpupp_survey_19_b2325e46(&gpupp_launch_19, n, GPUPP_POINTER(bodies), GPUPP_POINTER(totals),
+    if (gpupp_survey_19_8d9713d9(&gpupp_launch_19, n, GPUPP_POINTER(bodies), GPUPP_POINTER(totals),
                                  GPUPP_POINTER(&(totals->energy)), GPUPP_POINTER(&(top_speed)),
                                  GPUPP_POINTER(&(fastest)))) {
 #line 19

@@ -2,7 +2,7 @@
 #define GPUPP_GENERATED_FOR 2
 #include <gpupp/kernel.cuh>
 
-namespace kernels_b2325e46 {
+namespace kernels_8d9713d9 {
 
 struct body {
     double mass;
@@ -25,20 +25,26 @@ static __device__ double energy_of(const body *b) {
 }
 
 // reduction.c:19: gpu_launch(reduce(+:totals->energy), reduce(maxloc:top_speed, fastest))
+//   the loop over i is parallel, proved
+//   neighbouring threads take neighbouring iterations, and more in turn if need be
 template <class Variant>
 __global__ void survey_19(gpupp_work work, gpupp::count i_trips,
                           gpupp::array<Variant, const body> bodies, double totals_energy,
                           double top_speed, long fastest) {
     const gpupp::loop<long> i_loop{0L, 1, i_trips};
     gpupp::start<gpupp::op::add>(totals_energy, gpupp::thread_id() == 0);
-    gpupp::best<gpupp::op::max, gpupp::ties::first, double, long> top_speed_so_far{top_speed, fastest};
+    gpupp::best<gpupp::op::max, gpupp::ties::first, double,
+            long> top_speed_so_far{top_speed, fastest};
     gpupp::for_each<Variant>(work, gpupp::nest(i_loop), [&](long i, gpupp::rank rank) {
         totals_energy += energy_of(&bodies[i]);
         // The first among equals wins.
         top_speed_so_far.offer(rank, bodies[i].speed, i);
     });
-    gpupp::reduce(work, gpupp::partial<gpupp::op::add>(totals_energy), top_speed_so_far);
+    gpupp::reduce(work.results, work.partials, work.ticket,
+                  gpupp::partial<gpupp::op::add>(totals_energy), top_speed_so_far);
 }
+
+// The stubs: each describes its loop to gpupp's runtime, which launches a kernel.
 
 static gpupp_site survey_19_site = {
     .abi_version = 2,
@@ -49,20 +55,20 @@ static gpupp_site survey_19_site = {
     .unroll = 8,
     .partial_bytes = 64,
     .result_bytes = 96,
-    .parameter_bytes = 216,
+    .parameter_bytes = 240,
     .kernels = {gpupp::kernel_handle<survey_19<gpupp::disjoint<8>>>(),
                 gpupp::kernel_handle<survey_19<gpupp::disjoint<8>>>()},
 };
 
-extern "C" int gpupp_survey_19_b2325e46(gpupp_launch *launch, long n, const body *bodies,
+extern "C" int gpupp_survey_19_8d9713d9(gpupp_launch *launch, long n, const body *bodies,
                                         struct totals *totals, double *totals_energy_address,
                                         double *top_speed_address, long *fastest_address) {
     if (!gpupp_offloads(&survey_19_site, launch))
-        return 1;
+        return 1; // the host runs the loop
     gpupp::stub stub(survey_19_site, launch);
     const auto i_loop = stub.loop_of<long, gpupp::test::less>("i", 0L, n, 1);
     if (!stub.covers({i_loop.trips}))
-        return stub.run();
+        return stub.run_nothing();
 
     double totals_energy = gpupp::newest(*totals_energy_address);
     double top_speed = gpupp::newest(*top_speed_address);
@@ -85,4 +91,4 @@ extern "C" int gpupp_survey_19_b2325e46(gpupp_launch *launch, long n, const body
     return stub.run(i_loop.trips, bodies, totals_energy, top_speed, fastest);
 }
 
-} // namespace kernels_b2325e46
+} // namespace kernels_8d9713d9

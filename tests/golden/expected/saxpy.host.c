@@ -3,7 +3,7 @@
 #include <gpupp/abi/host.h>
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
 GPUPP_HAS_GUARDS(saxpy);
-int gpupp_saxpy_3_e56ae0ab(gpupp_launch *, int, void *, float, void *);
+int gpupp_saxpy_3_d6ed064a(gpupp_launch *, int, void *, float, void *);
 #line 1 "saxpy.c"
 /* The plainest launch: no clause, and ranges that the subscripts show. */
 void saxpy(int n, float a, const float *x, float *y) { GPUPP_FRAME("saxpy.c:6"); {
@@ -11,7 +11,7 @@ void saxpy(int n, float a, const float *x, float *y) { GPUPP_FRAME("saxpy.c:6");
     { gpupp_launch gpupp_launch_3 = GPUPP_ZEROED;
     gpupp_launch_3.data_may_stay = 1;
 #line 3
-    if (gpupp_saxpy_3_e56ae0ab(&gpupp_launch_3, n, GPUPP_POINTER(y), a, GPUPP_POINTER(x))) {
+    if (gpupp_saxpy_3_d6ed064a(&gpupp_launch_3, n, GPUPP_POINTER(y), a, GPUPP_POINTER(x))) {
 #line 3
 #pragma gpu_launch
     for (int i = 0; i < n; i++)

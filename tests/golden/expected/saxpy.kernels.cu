@@ -2,9 +2,11 @@
 #define GPUPP_GENERATED_FOR 2
 #include <gpupp/kernel.cuh>
 
-namespace kernels_e56ae0ab {
+namespace kernels_d6ed064a {
 
 // saxpy.c:3: gpu_launch
+//   the loop over i is parallel, proved
+//   neighbouring threads take neighbouring iterations, and more in turn if need be
 template <class Variant>
 __global__ void saxpy_3(gpupp_work work, gpupp::count i_trips, gpupp::array<Variant, float> y,
                         float a, gpupp::array<Variant, const float> x) {
@@ -14,6 +16,8 @@ __global__ void saxpy_3(gpupp_work work, gpupp::count i_trips, gpupp::array<Vari
     });
 }
 
+// The stubs: each describes its loop to gpupp's runtime, which launches a kernel.
+
 static gpupp_site saxpy_3_site = {
     .abi_version = 2,
     .place = "saxpy.c:3",
@@ -21,19 +25,19 @@ static gpupp_site saxpy_3_site = {
     .mapping = {GPUPP_LEVEL_GLOBAL, GPUPP_FIT_LOOP, 1, ""},
     .traits = GPUPP_ROUNDS,
     .unroll = 4,
-    .parameter_bytes = 208,
+    .parameter_bytes = 232,
     .kernels = {gpupp::kernel_handle<saxpy_3<gpupp::general>>(),
                 gpupp::kernel_handle<saxpy_3<gpupp::disjoint<4>>>()},
 };
 
-extern "C" int gpupp_saxpy_3_e56ae0ab(gpupp_launch *launch, int n, float *y, float a,
+extern "C" int gpupp_saxpy_3_d6ed064a(gpupp_launch *launch, int n, float *y, float a,
                                       const float *x) {
     if (!gpupp_offloads(&saxpy_3_site, launch))
-        return 1;
+        return 1; // the host runs the loop
     gpupp::stub stub(saxpy_3_site, launch);
     const auto i_loop = stub.loop_of<int, gpupp::test::less>("i", 0, n, 1);
     if (!stub.covers({i_loop.trips}))
-        return stub.run();
+        return stub.run_nothing();
 
     gpupp_array gpupp_arrays[2];
     gpupp::describe(gpupp_arrays[0], "y", y).reads(0, n).fills(0, n);
@@ -47,4 +51,4 @@ extern "C" int gpupp_saxpy_3_e56ae0ab(gpupp_launch *launch, int n, float *y, flo
     return stub.run(i_loop.trips, y, a, x);
 }
 
-} // namespace kernels_e56ae0ab
+} // namespace kernels_d6ed064a

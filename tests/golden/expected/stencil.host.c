@@ -3,7 +3,7 @@
 #include <gpupp/abi/host.h>
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
 GPUPP_HAS_GUARDS(relax);
-int gpupp_sweep_5_ccfc709e(gpupp_launch *, int, int, void *, void *);
+int gpupp_sweep_5_e9d70e12(gpupp_launch *, int, int, void *, void *);
 #line 1 "stencil.c"
 /* A collapsed nest, and the guards that let its data stay on the device between steps. */
 void log_step(int step);
@@ -13,7 +13,7 @@ static void sweep(int rows, int columns, const float *u, float *next) { GPUPP_FR
     { gpupp_launch gpupp_launch_5 = GPUPP_ZEROED;
     gpupp_launch_5.data_may_stay = 1;
 #line 5
-    if (gpupp_sweep_5_ccfc709e(&gpupp_launch_5, rows, columns, GPUPP_POINTER(next),
+    if (gpupp_sweep_5_e9d70e12(&gpupp_launch_5, rows, columns, GPUPP_POINTER(next),
                                GPUPP_POINTER(u))) {
 #line 5
 #pragma gpu_launch(collapse=2)

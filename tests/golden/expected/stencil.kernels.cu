@@ -2,9 +2,12 @@
 #define GPUPP_GENERATED_FOR 2
 #include <gpupp/kernel.cuh>
 
-namespace kernels_ccfc709e {
+namespace kernels_e9d70e12 {
 
 // stencil.c:5: gpu_launch(collapse=2)
+//   the loop over i is parallel, proved
+//   the loop over j is parallel, proved
+//   neighbouring threads take neighbouring iterations, and more in turn if need be
 template <class Variant>
 __global__ void sweep_5(gpupp_work work, gpupp::count i_trips, gpupp::count j_trips, int columns,
                         gpupp::array<Variant, float> next, gpupp::array<Variant, const float> u) {
@@ -17,6 +20,8 @@ __global__ void sweep_5(gpupp_work work, gpupp::count i_trips, gpupp::count j_tr
     });
 }
 
+// The stubs: each describes its loop to gpupp's runtime, which launches a kernel.
+
 static gpupp_site sweep_5_site = {
     .abi_version = 2,
     .place = "stencil.c:5",
@@ -24,35 +29,43 @@ static gpupp_site sweep_5_site = {
     .mapping = {GPUPP_LEVEL_GLOBAL, GPUPP_FIT_LOOP, 2, "xy"},
     .traits = GPUPP_ONE_PASS | GPUPP_ROUNDS,
     .unroll = 2,
-    .parameter_bytes = 216,
+    .parameter_bytes = 240,
     .kernels = {gpupp::kernel_handle<sweep_5<gpupp::general>>(),
                 gpupp::kernel_handle<sweep_5<gpupp::one_pass<2>>>()},
 };
 
-extern "C" int gpupp_sweep_5_ccfc709e(gpupp_launch *launch, int rows, int columns, float *next,
+extern "C" int gpupp_sweep_5_e9d70e12(gpupp_launch *launch, int rows, int columns, float *next,
                                       const float *u) {
     if (!gpupp_offloads(&sweep_5_site, launch))
-        return 1;
+        return 1; // the host runs the loop
     gpupp::stub stub(sweep_5_site, launch);
     const auto i_loop = stub.loop_of<int, gpupp::test::less>("i", 1, rows - 1, 1);
-    const auto j_loop = i_loop.trips == 0 ? gpupp::loop<int>{} : stub.loop_of<int, gpupp::test::less>("j", 1, columns - 1, 1);
-    if (!stub.covers<gpupp::mapping<gpupp::level::global, gpupp::axes::xy>>({i_loop.trips, j_loop.trips}))
-        return stub.run();
+    const auto j_loop = i_loop.trips == 0 ? gpupp::loop<int>{} : stub.loop_of<int,
+            gpupp::test::less>("j", 1, columns - 1, 1);
+    if (!stub.covers<gpupp::mapping<gpupp::level::global,
+            gpupp::axes::xy>>({i_loop.trips, j_loop.trips}))
+        return stub.run_nothing();
 
     gpupp_array gpupp_arrays[2];
     gpupp::describe(gpupp_arrays[0], "next", next)
-        .writes(gpupp::wide(columns) + 1, gpupp::wide(rows) * columns - columns - 1);
-    gpupp::describe(gpupp_arrays[1], "u", u).reads(1, gpupp::wide(rows) * columns - 1);
+        .writes(gpupp::wide(columns) + 1,
+                gpupp::wide(rows) * columns - gpupp::wide(columns) * 2 - 2);
+    gpupp::describe(gpupp_arrays[1], "u", u).reads(1, gpupp::wide(rows) * columns - 2);
     stub.uses(gpupp_arrays);
     const auto patterns = [&](gpupp::patterns &add) {
-        add.writes(0, gpupp::wide(columns) * 4 + 4, 4).parallel(1, gpupp::wide(columns) * 4, 0, gpupp::wide(rows) - 3).parallel(2, 4, 0, gpupp::wide(columns) - 3);
-        add.reads(1, 4, 4).parallel(1, gpupp::wide(columns) * 4, 0, gpupp::wide(rows) - 3).parallel(2, 4, 0, gpupp::wide(columns) - 3);
-        add.reads(1, gpupp::wide(columns) * 8 + 4, 4).parallel(1, gpupp::wide(columns) * 4, 0, gpupp::wide(rows) - 3).parallel(2, 4, 0, gpupp::wide(columns) - 3);
-        add.reads(1, gpupp::wide(columns) * 4, 4).parallel(1, gpupp::wide(columns) * 4, 0, gpupp::wide(rows) - 3).parallel(2, 4, 0, gpupp::wide(columns) - 3);
-        add.reads(1, gpupp::wide(columns) * 4 + 8, 4).parallel(1, gpupp::wide(columns) * 4, 0, gpupp::wide(rows) - 3).parallel(2, 4, 0, gpupp::wide(columns) - 3);
+        add.writes(0, gpupp::wide(columns) * 4 + 4, 4).parallel(1, gpupp::wide(columns) * 4, 0,
+                gpupp::wide(rows) - 3).parallel(2, 4, 0, gpupp::wide(columns) - 3);
+        add.reads(1, 4, 4).parallel(1, gpupp::wide(columns) * 4, 0,
+                gpupp::wide(rows) - 3).parallel(2, 4, 0, gpupp::wide(columns) - 3);
+        add.reads(1, gpupp::wide(columns) * 8 + 4, 4).parallel(1, gpupp::wide(columns) * 4, 0,
+                gpupp::wide(rows) - 3).parallel(2, 4, 0, gpupp::wide(columns) - 3);
+        add.reads(1, gpupp::wide(columns) * 4, 4).parallel(1, gpupp::wide(columns) * 4, 0,
+                gpupp::wide(rows) - 3).parallel(2, 4, 0, gpupp::wide(columns) - 3);
+        add.reads(1, gpupp::wide(columns) * 4 + 8, 4).parallel(1, gpupp::wide(columns) * 4, 0,
+                gpupp::wide(rows) - 3).parallel(2, 4, 0, gpupp::wide(columns) - 3);
     };
     stub.follows(5, patterns);
     return stub.run(i_loop.trips, j_loop.trips, columns, next, u);
 }
 
-} // namespace kernels_ccfc709e
+} // namespace kernels_e9d70e12
