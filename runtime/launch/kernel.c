@@ -244,12 +244,16 @@ static void explain_refusal(gpupp_site *site, BackendStatus status) {
     gpupp_check(status, site->place, "run the kernel");
 }
 
-/* Threads keep their numbers. Such a kernel loops, so a shorter grid does no harm. */
-static void flatten(LaunchShape *shape, const DeviceLimits *limits) {
-    const uint64_t blocks = times((uint64_t)shape->grid[0] * shape->grid[1], shape->grid[2]);
-    *shape = (LaunchShape){{(unsigned)smaller(blocks, (uint64_t)limits->grid[0]), 1, 1},
-                           {shape->block[0] * shape->block[1] * shape->block[2], 1, 1},
-                           .shared_bytes = shape->shared_bytes};
+/* Along x alone, threads keep their numbers; and such a kernel loops, so a shorter grid will do. */
+static void drop_other_axes(LaunchShape *shape, const char *axes, const DeviceLimits *limits) {
+    if (!axes[0]) {
+        const uint64_t blocks = times((uint64_t)shape->grid[0] * shape->grid[1], shape->grid[2]);
+        shape->grid[0] = (unsigned)smaller(blocks, (uint64_t)limits->grid[0]);
+        shape->block[0] *= shape->block[1] * shape->block[2];
+    }
+    for (int axis = 0; axis < 3; axis++)
+        if (!strchr(axes[0] ? axes : "x", 'x' + axis))
+            shape->grid[axis] = shape->block[axis] = 1;
 }
 
 bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
@@ -281,8 +285,8 @@ bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
         gpupp_say("walk %s", site->place);
     if (settings->trace)
         trace(run, variant, &launch);
-    if (site->traits & GPUPP_ONE_AXIS && variant < GPUPP_TILED)
-        flatten(&launch, &run->device->limits);
+    if (site->traits & GPUPP_IGNORES_OTHER_AXES && variant < GPUPP_TILED)
+        drop_other_axes(&launch, site->mapping.axes, &run->device->limits);
 
     OutputCollector collector;
     if (ring)

@@ -25,7 +25,7 @@ int main(void) {
             mirror(on_gpu, COLUMNS, ROWS, gpupp_block(0)) != 0)
             return EXIT_FAILURE;
 
-#pragma gpu_launch(collapse = 2, reduce(+ : wrong))
+#pragma gpu_launch
         for (int row = 0; row < ROWS; row++)
             for (int column = 0; column < COLUMNS; column++)
                 wrong += image[row][column] != row * COLUMNS + (COLUMNS - 1 - column);

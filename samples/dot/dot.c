@@ -4,7 +4,7 @@
 
 static double dot(long n, const double *x, const double *y) {
     double sum = 0;
-#pragma gpu_launch(reduce(+:sum))
+#pragma gpu_launch
     for (long i = 0; i < n; i++)
         sum += x[i] * y[i];
     return sum;

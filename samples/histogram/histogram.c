@@ -5,7 +5,7 @@
 enum { BINS = 256 };
 
 static void histogram(long n, const unsigned char *bytes, unsigned *counts) {
-#pragma gpu_launch(reduce(+:counts[0:BINS]))
+#pragma gpu_launch
     for (long i = 0; i < n; i++)
         counts[bytes[i]]++;
 }

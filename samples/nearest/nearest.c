@@ -1,4 +1,4 @@
-/* The nearest of many points. Among equals, minloc picks the one that the serial loop would. */
+/* The nearest of many points. Among equals, gpupp picks the one that the serial loop would. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +14,7 @@ static float squared_distance(Point a, Point b) {
 static int nearest(int n, const Point *points, Point query) {
     float least = INFINITY;
     int place = -1;
-#pragma gpu_launch(reduce(minloc:least, place))
+#pragma gpu_launch
     for (int i = 0; i < n; i++) {
         float distance = squared_distance(points[i], query);
         if (distance < least) {

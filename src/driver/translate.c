@@ -5,7 +5,7 @@
 #include "driver/patch.h"
 #include "driver/sources.h"
 #include "driver/words.h"
-#include "emit/plain/helpers.h"
+#include "emit/helpers/helpers.h"
 #include "pipeline/pipeline.h"
 
 #include <pthread.h>

@@ -1,8 +1,8 @@
 /* The three outputs of a plan. */
 #pragma once
 
+#include "emit/device/style.h"
 #include "emit/host/file.h"
-#include "emit/style.h"
 #include "plan/plan.h"
 #include "residency/residency.h"
 

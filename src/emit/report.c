@@ -1,7 +1,7 @@
 /* --report: what was decided for each loop. */
 #include "emit/common/spelling.h"
+#include "emit/device/verdicts.h"
 #include "emit/emit.h"
-#include "emit/verdicts.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -68,7 +68,8 @@ enum gpupp_trait {
     GPUPP_SHARED_BY_TEAM = 1 << 18,
     /* Nobody asked for this very loop, and its iterations are light, so a few run on the host. */
     GPUPP_MAY_BE_SHORT = 1 << 19,
-    GPUPP_ONE_AXIS = 1 << 20,           /* its kernels look only at x, so the shape is flattened */
+    /* Its kernels look only at the axes that the mapping names, or else only at x. */
+    GPUPP_IGNORES_OTHER_AXES = 1 << 20,
     GPUPP_NEEDS_LIVE_POINTERS = 1 << 17 /* it may follow any that is stored in its data */
 };
 

@@ -192,7 +192,23 @@ static const char *body_on_line(const char *line) {
     return NULL;
 }
 
+/* The space after `template <...>`; or NULL. */
+static const char *after_template(const char *line) {
+    int depth = 0;
+    for (const char *at = line; *at && starts_with(line, "template <"); at++) {
+        depth += (*at == '<') - (*at == '>');
+        if (*at == '>' && depth == 0)
+            return at[1] == ' ' ? at + 1 : NULL;
+    }
+    return NULL;
+}
+
 static void fold_code(Text *out, const char *code, int indent) {
+    const char *head_end = indent + strlen(code) > LINE_WIDTH ? after_template(code) : NULL;
+    if (head_end) {
+        text_printf(out, "%*s%.*s\n", indent, "", (int)(head_end - code), code);
+        code = head_end + 1;
+    }
     const char *body = body_on_line(code);
     if (body && indent + strlen(code) > LINE_WIDTH) {
         fold_code(out, arena_strndup(out->arena, code, (size_t)(body + 1 - code)), indent);
@@ -214,6 +230,14 @@ static void fold_code(Text *out, const char *code, int indent) {
         code = space ? arena_printf(out->arena, "\"%s", space + 1) : end + 1;
     }
     text_printf(out, "%*s%s\n", indent, "", code);
+}
+
+static void fold_macro_line(Text *out, const char *code, int indent) {
+    Text folded = text_new(out->arena);
+    fold_code(&folded, arena_strndup(out->arena, code, (size_t)kept_length(code, strlen(code))),
+              indent + 2);
+    for (const char *line = text_string(&folded); *line; line += strcspn(line, "\n") + 1)
+        text_printf(out, "%.*s \\\n", (int)strcspn(line + 2, "\n"), line + 2);
 }
 
 /* Whether a block comment is still open after the line. */
@@ -239,8 +263,12 @@ Text fold_long_lines(const Text *code) {
         is_in_comment = ends_in_comment(line, is_in_comment);
         next += length + (next[length] == '\n');
         if (length <= LINE_WIDTH || line[indent] == '#' || began_in_comment || is_in_comment ||
-            indent > LINE_WIDTH - NARROWEST_LINE || ends_with(line, "\\")) {
+            indent > LINE_WIDTH - NARROWEST_LINE) {
             text_printf(&out, "%s\n", line);
+            continue;
+        }
+        if (ends_with(line, "\\")) {
+            fold_macro_line(&out, line + indent, indent);
             continue;
         }
         const char *comment = line_comment_in(line);

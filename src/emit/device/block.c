@@ -1,9 +1,9 @@
 #include "emit/device/block.h"
 
 #include "emit/device/loops.h"
+#include "emit/device/plain_indices.h"
 #include "emit/device/reductions.h"
 #include "emit/device/storage.h"
-#include "emit/plain/indices.h"
 
 void emit_barrier(Generator *generator, Text *out, const Stmt *stmt) {
     if (stmt->barrier.for_leader) {

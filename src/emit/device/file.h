@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emit/cxx/printer.h"
-#include "emit/style.h"
+#include "emit/device/style.h"
 #include "plan/plan.h"
 #include "residency/residency.h"
 

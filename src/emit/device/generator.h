@@ -3,7 +3,7 @@
 
 #include "emit/common/spelling.h"
 #include "emit/cxx/printer.h"
-#include "emit/style.h"
+#include "emit/device/style.h"
 #include "residency/residency.h"
 
 typedef struct {

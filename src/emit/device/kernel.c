@@ -4,13 +4,13 @@
 #include "emit/device/block.h"
 #include "emit/device/loops.h"
 #include "emit/device/order.h"
+#include "emit/device/plain_indices.h"
+#include "emit/device/plain_tiles.h"
 #include "emit/device/reductions.h"
 #include "emit/device/storage.h"
 #include "emit/device/teams.h"
 #include "emit/device/tiles.h"
-#include "emit/plain/indices.h"
-#include "emit/plain/tiles.h"
-#include "emit/verdicts.h"
+#include "emit/device/verdicts.h"
 
 #include <stdlib.h>
 
@@ -108,7 +108,8 @@ static void emit_heading(Generator *generator, Text *out) {
     const NestPlan *plan = &launch->outer;
     if (launch->is_check) {
         text_line(out,
-                  "// Finds out whether that loop's iterations meet, where the stub cannot tell.");
+                  "// Finds out whether the iterations at %s meet, where the stub cannot tell.",
+                  comment_text(arena, place_text(arena, plan->nest->directive->place)));
         return;
     }
     if (is_second_form(generator)) {

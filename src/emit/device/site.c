@@ -1,8 +1,8 @@
 #include "emit/device/site.h"
 #include "emit/device/order.h"
+#include "emit/device/plain_indices.h"
+#include "emit/device/plain_tiles.h"
 #include "emit/device/teams.h"
-#include "emit/plain/indices.h"
-#include "emit/plain/tiles.h"
 
 #include <gpupp/abi/launch.h>
 
@@ -74,8 +74,8 @@ static void emit_traits(Arena *arena, Text *out, const LaunchPlan *launch) {
         VEC_PUSH(arena, traits, "GPUPP_SHARED_BY_TEAM");
     if (launch->may_be_short)
         VEC_PUSH(arena, traits, "GPUPP_MAY_BE_SHORT");
-    if (has_one_axis(launch))
-        VEC_PUSH(arena, traits, "GPUPP_ONE_AXIS");
+    if (ignores_other_axes(launch))
+        VEC_PUSH(arena, traits, "GPUPP_IGNORES_OTHER_AXES");
     emit_flags(out, "traits", &traits);
 }
 

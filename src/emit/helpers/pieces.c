@@ -1,6 +1,6 @@
-#include "emit/plain/pieces.h"
+#include "emit/helpers/pieces.h"
 
-#include "emit/plain/words.h"
+#include "emit/helpers/words.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "emit/plain/words.h"
+#include "emit/helpers/words.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "emit/plain/tiles.h"
+#include "emit/device/plain_tiles.h"
 
 #include "emit/device/loops.h"
-#include "emit/plain/indices.h"
+#include "emit/device/plain_indices.h"
 #include "ir/stmt.h"
 
 bool has_plain_tiles(const Generator *generator) {

@@ -1,6 +1,6 @@
-#include "emit/plain/helpers.h"
+#include "emit/helpers/helpers.h"
 
-#include "emit/plain/words.h"
+#include "emit/helpers/words.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -10,7 +10,8 @@ typedef struct {
     const Helpers *helpers;
     const char *prefix, *capitals; /* in place of "gpupp" and "GPUPP" */
     Map chosen;                    /* the text of each piece, in CUDA's own words */
-    PieceVec for_complex;          /* those that wait to see whether it is used */
+    Map written;
+    PieceVec for_complex; /* those that wait to see whether it is used */
 } Copier;
 
 static const char *const in_cuda[][2] = {
@@ -199,15 +200,15 @@ static void write_includes(const Copier *copier, Text *head) {
     text_gap(head);
 }
 
-static Text chosen_text(const Copier *copier) {
+static Text newly_chosen(Copier *copier) {
     Text out = text_new(copier->arena);
     const char *space = "";
     VEC_EACH (piece, copier->helpers->pieces) {
         const char *text = map_get(&copier->chosen, *piece);
-        if (!text)
+        if (!text || !map_add(copier->arena, &copier->written, *piece))
             continue;
         if (out.size == 0)
-            text_append(&out, "// Helpers for the kernels, which follow them.\n\n");
+            text_append(&out, "// Helpers for the kernels that follow.\n\n");
         change_space(copier, &out, space, (*piece)->space);
         space = (*piece)->space;
         append_renamed(copier, &out, text);
@@ -227,18 +228,24 @@ static bool is_taken(const Text *code, const char *prefix) {
     return false;
 }
 
-void make_self_contained(const Helpers *helpers, Text *head, Text *device, Text *stubs) {
+void make_self_contained(const Helpers *helpers, Text *head, Text *device, Text *checks,
+                         Text *stubs) {
     Arena *arena = head->arena;
     Copier copier = {arena, helpers, "gpu", .capitals = "GPU"};
-    for (int number = 2; is_taken(device, copier.prefix) || is_taken(stubs, copier.prefix);
+    for (int number = 2; is_taken(device, copier.prefix) || is_taken(checks, copier.prefix) ||
+                         is_taken(stubs, copier.prefix);
          number++) {
         copier.prefix = arena_printf(arena, "gpu%d", number);
         copier.capitals = arena_printf(arena, "GPU%d", number);
     }
-    const Text kernels = adopted(&copier, in_cudas_words(arena, text_string(device), true), false);
     *stubs = adopted(&copier, text_string(stubs), true);
-    choose_for_complex(&copier);
+    Text *const parts[] = {device, checks};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        const Text kernels =
+            adopted(&copier, in_cudas_words(arena, text_string(parts[i]), true), false);
+        choose_for_complex(&copier);
+        *parts[i] = newly_chosen(&copier);
+        text_append(parts[i], text_string(&kernels));
+    }
     write_includes(&copier, head);
-    *device = chosen_text(&copier);
-    text_append(device, text_string(&kernels));
 }

@@ -6,6 +6,9 @@
 /* Whether no mapping of the launch names an axis, so that it can run along x alone. */
 bool has_one_axis(const LaunchPlan *launch);
 
+/* See GPUPP_IGNORES_OTHER_AXES. */
+bool ignores_other_axes(const LaunchPlan *launch);
+
 /* Declares what it needs of a start and a step that are not constants. */
 void emit_plain_start(Generator *generator, Text *out, const LoopForm *loop);
 

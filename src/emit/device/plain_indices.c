@@ -1,4 +1,4 @@
-#include "emit/plain/indices.h"
+#include "emit/device/plain_indices.h"
 
 #include "emit/device/loops.h"
 #include "ir/expr.h"
@@ -196,13 +196,15 @@ static int open_last_dimension(Generator *generator, Text *out, size_t first, Po
     return opened;
 }
 
-/* Only a clause or another mapping gives a launch axes that this mapping does not name. */
+bool ignores_other_axes(const LaunchPlan *launch) {
+    return has_one_axis(launch) ||
+           (launch->is_spelt_out && launch->outer.nest->arrangement && launch->inner.count == 0);
+}
+
+/* Threads along an axis that the mapping does not name do nothing. */
 static int open_idle_test(Generator *generator, Text *out) {
     const Spread *spread = &generator->nest->spread;
-    const Directive *directive = generator->launch->outer.nest->directive;
-    if (!spread->axes[0] || (generator->launch->inner.count == 0 && !directive->block_size.count &&
-                             !directive->grid_size.count && !directive->config.text &&
-                             generator->nest->nest->arrangement))
+    if (ignores_other_axes(generator->launch))
         return 0;
     StringVec tests = {0};
     for (const char *axis = "xyz"; *axis; axis++)

@@ -1,4 +1,4 @@
-#include "emit/verdicts.h"
+#include "emit/device/verdicts.h"
 
 #include "algebra/notation.h"
 #include "emit/common/spelling.h"

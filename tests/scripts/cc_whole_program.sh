@@ -1,0 +1,71 @@
+#!/bin/sh
+# Files that are compiled one by one see each other at the link, static libraries included.
+# shellcheck source=tests/scripts/support/checks.sh
+. "$GPUPP_SOURCE_DIR/tests/scripts/support/checks.sh"
+
+cat >flux.c <<'END'
+static const double weights[] = {1, 2};
+double flux(double x) { return x * weights[1]; }
+END
+cat >layers.h <<'END'
+double flux(double x);
+typedef void Layer(int n, double *a);
+#define DEFINE_SHIFT(name, by) \
+    static void name(int n, double *a) { \
+        _Pragma("gpu_launch") for (int i = 0; i < n; i++) a[i] += by; \
+    }
+static inline void apply(int n, double *a) {
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+        a[i] = flux(a[i]);
+}
+extern Layer *const layers[2];
+END
+cat >layers.c <<'END'
+#include "layers.h"
+DEFINE_SHIFT(shift, 1)
+Layer *const layers[2] = {shift, apply};
+END
+cat >say.c <<'END'
+#include <stdarg.h>
+#include <stdio.h>
+void say(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    vprintf(format, values);
+    va_end(values);
+}
+END
+cat >main.c <<'END'
+#include "layers.h"
+#include <stdlib.h>
+void say(const char *format, ...);
+int main(void) {
+    double *a = calloc(10000, sizeof *a);
+    for (int step = 0; step < 10; step++) {
+        layers[step % 2](10000, a);
+        say("%s %d\n", "step", step);
+    }
+    say("%.0f\n", a[9999]);
+    free(a);
+}
+END
+cat >Makefile <<'END'
+program: main.o libmodel.a
+	$(CC) $^ -o $@
+libmodel.a: layers.o flux.o say.o
+	$(AR) rcs $@ $^
+END
+make CC=gpupp-cc
+[ "$(GPUPP_OFFLOAD=require GPUPP_TRACE=1 ./program 2>trace.log | tail -n 1)" = 62 ]
+[ "$(grep -c '^gpupp: launch layers.h:8 ' trace.log)" = 5 ]
+[ "$(grep -Ec '^gpupp: (up|down)load.* bytes=80000' trace.log)" = 1 ]
+
+sed -i 's/{1, 2}/{1, 3}/' flux.c
+make -W flux.c CC=gpupp-cc
+[ "$(GPUPP_OFFLOAD=require ./program | tail -n 1)" = 363 ]
+
+fails_with 1 'link_with_gpupp' cc main.o libmodel.a -o other
+fails_with 1 "layers.h:10:.*flux" gpupp-cc --separate -c layers.c
+sed -i 's/return x/return getenv("X") ? 0 : x/; 1i #include <stdlib.h>' flux.c
+fails_with 2 "flux.c:3:.*the call leads here" make -W flux.c CC=gpupp-cc
