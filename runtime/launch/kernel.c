@@ -150,9 +150,10 @@ static int form_teams(const KernelRun *run, const Shapes *shapes, const Admissio
                                  given->longest_loop,    given->longest_free_loop,
                                  admission->facts.bytes, is_general};
     const bool shares_sections = given->section_bytes > 0 && !is_general;
-    if (!shapes->teams.block || admission->keeps_order || shares_sections ||
-        !gpupp_shape_teams(&request, teams, shape))
+    gpupp_teams formed = *teams;
+    if (admission->keeps_order || shares_sections || !gpupp_shape_teams(&request, &formed, shape))
         return variant;
+    *teams = formed;
     if (shape->runs_together)
         teams->meeting = &gpupp_mailbox(run->device, run->site->place, run->site->result_bytes)
                               ->counters->meeting;
@@ -263,6 +264,8 @@ bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
         run->mailbox = gpupp_mailbox(run->device, site->place, site->result_bytes);
     gpupp_output *ring =
         site->traits & GPUPP_PRINTS ? gpupp_mailbox_output(run->mailbox, site->place) : NULL;
+    if (shapes->teams.block && run->device->limits.runs_blocks_together)
+        gpupp_mailbox(run->device, site->place, site->result_bytes); /* making it may need room */
     Temporaries temporaries = take_temporaries(run, shapes);
     Admission admission;
     if (!gpupp_admit(run->site, run->request, run->data_may_stay, &admission)) {

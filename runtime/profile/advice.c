@@ -102,7 +102,7 @@ static const char *remedy_for_runtime(const LoopRecord *loop) {
                "sure that they are, add 'independent'";
     return is_usual(loop, LOOP_WALKS)
                ? "most launches follow each pointer in an array anew; keep host code from using "
-                 "its rows between launches, or make it one flat array"
+                 "its rows between launches, remove any gpu_data, or make it one flat array"
                : NULL;
 }
 

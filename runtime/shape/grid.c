@@ -56,8 +56,7 @@ static uint64_t block_budget(const Draft *draft) {
     uint64_t threads = volume(draft->block);
     int resident = limits->blocks_per_processor(limits->context, (int)threads,
                                                 gpupp_draft_dynamic_shared_bytes(draft));
-    uint64_t budget = larger(1, (uint64_t)resident) * processors(draft) *
-                      (draft->site->order.words ? 1 : TUNED_WAVES);
+    uint64_t budget = larger(1, (uint64_t)resident) * processors(draft);
     if (draft->sections_are_shared)
         budget = smaller(budget, blocks_worth_sections(draft));
     if (draft->request->scratch_bytes)

@@ -64,9 +64,9 @@ enum {
     TUNED_SHALLOWEST_TILED = 8,
     TUNED_FEWEST_TILES = 8,
 
-    /* A capped grid is this many times what is resident at once. Its first dimension leaves the
+    /* A capped grid is what is resident at once. Its first dimension leaves the
      * others at least this factor, so that rounding wastes little of it. */
-    TUNED_WAVES = 1,
+
     TUNED_CAPPED_DEPTH = 8,
 
     /* Reduced sections go to shared memory if this many blocks' worth fit. If fewer than the second

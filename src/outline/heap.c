@@ -8,6 +8,7 @@
 #include "ir/stmt.h"
 #include "ir/values.h"
 #include "ir/walk.h"
+#include <limits.h>
 
 enum { DEEPEST_SIZE = 32, LARGEST_FIXED_BYTES = 1024 };
 
@@ -92,10 +93,26 @@ static Expr *joined(const Heap *heap, BinaryOp op, const Expr *a, const Expr *b,
     return left && right ? expr_long(heap->arena, op, left, right) : NULL;
 }
 
-static Expr *magnitude_of_variable(const Heap *heap, const Symbol *symbol, int depth) {
+typedef struct {
+    const Expr *wanted;
+    bool is_found;
+} Search;
+
+static bool find_use(Expr *expr, void *context) {
+    Search *search = context;
+    search->is_found |= expr_identity(expr) == expr_identity(search->wanted);
+    return true;
+}
+
+static Expr *magnitude_of_variable(const Heap *heap, const Expr *use, int depth) {
+    const Symbol *symbol = use->symbol;
     const LoopForm *loop = map_get(&heap->counted, symbol);
-    if (loop)
-        return loop->stmt ? joined(heap, BINARY_ADD, loop->start, loop->bound, depth) : NULL;
+    if (loop) {
+        Search in_body = {use, false};
+        if (loop->stmt && !symbol->is_address_taken)
+            walk_stmt(&(Walker){.expr = find_use, .context = &in_body}, loop->stmt->loop.body);
+        return in_body.is_found ? joined(heap, BINARY_ADD, loop->start, loop->bound, depth) : NULL;
+    }
     const Stmt *declaration = uses_declaration(&heap->uses, symbol);
     return declaration && declaration->declare.initializer && !symbol->is_address_taken &&
                    !uses_has(&heap->uses, symbol, ASSIGNED)
@@ -103,23 +120,59 @@ static Expr *magnitude_of_variable(const Heap *heap, const Symbol *symbol, int d
                : NULL;
 }
 
+/* The size is worked out ahead of any condition that guards the call. */
+static bool may_divide_by_zero(const Expr *expr, const void *unused) {
+    (void)unused;
+    return expr->kind == EXPR_BINARY &&
+           (expr->binary.op == BINARY_DIVIDE || expr->binary.op == BINARY_REMAINDER) &&
+           !expr_constant(expr->binary.right, &(int64_t){0});
+}
+
+/* Those that it follows may be null, for the same reason. */
+typedef struct {
+    Arena *arena;
+    Expr *are_set;
+} Pointers;
+
+static bool note_pointer(Expr *expr, void *context) {
+    Pointers *pointers = context;
+    walk_expr_children(&(Walker){.expr = note_pointer, .context = pointers}, expr);
+    const Expr *pointer = !expr_is_indirect(expr)    ? NULL
+                          : expr->kind == EXPR_INDEX ? expr->index.pointer
+                                                     : expr->unary.operand;
+    if (pointer && !expr_decayed_array(pointer))
+        pointers->are_set = expr_both(
+            pointers->arena, pointers->are_set,
+            expr_convert(pointers->arena, &type_bool, expr_clone(pointers->arena, pointer)));
+    return false;
+}
+
 /* A long that no iteration's value exceeds in size, and that is the same for all; or NULL. */
 static Expr *magnitude(const Heap *heap, const Expr *expr, int depth) {
     Arena *arena = heap->arena;
-    expr = expr_without_casts(expr);
+    for (; expr->kind == EXPR_CONVERT; expr = expr->convert.operand)
+        if (type_is_integer(expr->type) && !expr->type->is_signed &&
+            expr->type->size < type_int.size && !value_is_never_negative(expr->convert.operand))
+            return expr_integer(arena, &type_long, 1L << (CHAR_BIT * expr->type->size),
+                                expr->place);
     int64_t value;
     if (++depth > DEEPEST_SIZE || !type_is_integer(expr->type))
         return NULL;
     if (expr_constant(expr, &value))
         return expr_integer(arena, &type_long, value < 0 ? -value : value, expr->place);
-    if (!expr_find(expr, expr_is_set_in, &heap->uses)) {
+    if (!expr_find(expr, expr_is_set_in, &heap->uses) &&
+        !expr_find(expr, may_divide_by_zero, NULL)) {
         Expr *size = library_call(arena, "labs", &type_long, expr->place);
         VEC_PUSH(arena, size->call.arguments,
                  expr_convert(arena, &type_long, expr_clone(arena, expr)));
-        return size;
+        Pointers pointers = {arena, NULL};
+        walk_expr(&(Walker){.expr = note_pointer, .context = &pointers}, (Expr *)expr);
+        return pointers.are_set ? expr_choice(arena, pointers.are_set, size,
+                                              expr_integer(arena, &type_long, 0, expr->place))
+                                : size;
     }
     if (expr->kind == EXPR_SYMBOL)
-        return magnitude_of_variable(heap, expr->symbol, depth);
+        return magnitude_of_variable(heap, expr, depth);
     if (expr->kind == EXPR_CONDITIONAL && expr->conditional.then)
         return joined(heap, BINARY_ADD, expr->conditional.then, expr->conditional.otherwise, depth);
     const Expr *left = expr->binary.left, *right = expr->binary.right;
@@ -131,7 +184,10 @@ static Expr *magnitude(const Heap *heap, const Expr *expr, int depth) {
     case BINARY_BIT_AND:
         return value_is_never_negative(right) ? magnitude(heap, right, depth) : NULL;
     case BINARY_DIVIDE:
-    case BINARY_SHIFT_RIGHT: return expr->type->is_signed ? magnitude(heap, left, depth) : NULL;
+    case BINARY_SHIFT_RIGHT:
+        return expr->type->is_signed || !expr_find(left, expr_is_set_in, &heap->uses)
+                   ? magnitude(heap, left, depth)
+                   : NULL;
     default: return NULL;
     }
 }
@@ -233,7 +289,7 @@ static bool drop_failure(Stmt *stmt, void *context) {
 static Symbol *new_array(const Heap *heap, const Symbol *pointer, Expr *bytes, StmtVec *out) {
     Arena *arena = heap->arena;
     const Type *element = type_with_const(arena, type_innermost(pointer->type->target), false);
-    element = element->size > 0 ? element : &type_long;
+    element = element->size > 1 ? element : &type_long; /* bytes may be cast to anything */
     Expr *size = expr_integer(arena, &type_long, element->size, bytes->place);
     Expr *length = expr_long(arena, BINARY_ADD, expr_arithmetic(arena, BINARY_DIVIDE, bytes, size),
                              expr_integer(arena, &type_long, 1, bytes->place));
@@ -284,14 +340,15 @@ static void replace_block(const Heap *heap, const Copy *block, Expr *most, StmtV
 
 void replace_heap_blocks(Compiler *compiler, Function *owner, Stmt *launch, Stmt *body) {
     Arena *arena = compiler->arena;
+    if (body->kind != STMT_BLOCK || stmt_holds_kind(body, STMT_LABEL))
+        return;
     Heap heap = {arena, owner, .uses = uses_of(arena, NULL, launch, NULL)};
     walk_stmt(&(Walker){.stmt = note_counter, .context = &heap}, launch);
     walk_stmt(&(Walker){survey_stmt, survey_expr, &heap}, body);
     StmtVec stmts = {0};
     Map unfreed = {0};
     VEC_EACH (block, heap.copies) {
-        if (!is_call_of(block->value, "malloc calloc") || body->kind != STMT_BLOCK ||
-            stmt_holds_kind(body, STMT_LABEL))
+        if (!is_call_of(block->value, "malloc calloc"))
             continue;
         find_holders(&heap, block);
         heap.is_freed = false;

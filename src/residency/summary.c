@@ -261,9 +261,8 @@ static Demands demand_for_lost(Summary *summary, const Stmt *code) {
 
 /* False if the trace is not complete. */
 static bool summarize(Summary *summary, Placer *placer, Stmt *stmt) {
-    summary->speller =
-        (Speller){placer, .uses = uses_of(placer->arena, NULL, stmt, NULL),
-                  .is_flushed = summary->flushed};
+    summary->speller = (Speller){placer, .uses = uses_of(placer->arena, NULL, stmt, NULL),
+                                 .is_flushed = summary->flushed};
     const TraceRequest request = {
         .stmt = stmt, .entry_of = entry_of, .skip_call = skip_call, .context = summary};
     const Trace *trace = summary->speller.trace =

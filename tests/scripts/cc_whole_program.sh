@@ -69,3 +69,22 @@ fails_with 1 'link_with_gpupp' cc main.o libmodel.a -o other
 fails_with 1 "layers.h:10:.*flux" gpupp-cc --separate -c layers.c
 sed -i 's/return x/return getenv("X") ? 0 : x/; 1i #include <stdlib.h>' flux.c
 fails_with 2 "flux.c:3:.*the call leads here" make -W flux.c CC=gpupp-cc
+
+# A call that the linker redirects must not be taken for one of the function in the sources.
+cat >shown.c <<'END'
+#include <stdlib.h>
+void show(const long *a);
+int main(void) {
+    long *a = calloc(1000, sizeof *a);
+#pragma gpu_launch
+    for (int i = 0; i < 1000; i++)
+        a[i] = i;
+    show(a);
+}
+END
+echo 'void show(const long *a) { (void)a; }' >show.c
+printf '#include <stdio.h>\nvoid __wrap_show(const long *a) { printf("%%ld", a[9]); }\n' >wrap.c
+make CC=gpupp-cc shown.o show.o wrap.o
+gpupp-cc shown.o show.o wrap.o -Wl,--wrap=show -o wrapped
+[ "$(./wrapped)" = 9 ]
+fails_with 1 "under '--wrap=flux'" gpupp-cc main.o libmodel.a -Wl,--wrap=flux

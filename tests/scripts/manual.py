@@ -1,8 +1,8 @@
-"""Follows the README, the tutorial and the tour of the stages as a reader would. A fenced block says what to do:
+"""Follows the README, the tutorial and the other worked pages as a reader would. A fenced block says what to do:
 
     c FILE       save it as FILE
     diff FILE    make that change to FILE
-    cuda FILE    gpupp must generate this text as part of FILE
+    cuda FILE    gpupp --plain must generate this text as part of FILE
     console      run each `$ ` line; it must print the lines below it, where `...` is any text
 
 Lines may come in any order, and times may differ. Other blocks are not run.
@@ -33,9 +33,10 @@ def change(name, diff):
 
 
 def generate(name, excerpt):
-    run_to_success(["gpupp", name.replace(".kernels.cu", ".c")])
+    run_to_success(["gpupp", "--plain", name.replace(".kernels.cu", ".c")])
     text = Path(name).read_text()
-    require(excerpt in text, f"the kernel that is shown is not in {name}:\n{text}")
+    pattern = ".*".join(map(re.escape, excerpt.split("...")))
+    require(re.search(pattern, text), f"the kernel that is shown is not in {name}:\n{text}")
 
 
 def without_times(line):
@@ -78,6 +79,7 @@ shutil.copytree(ROOT / "samples/dot", "samples/dot", ignore=shutil.ignore_patter
 try:
     follow("README.md", {"c", "cuda", "console"})
     follow("docs/tutorial.md", {"c", "diff", "console"})
+    follow("docs/generated-code.md", {"c", "cuda"})
     follow("docs/architecture.md", {"c", "console"})
 except Failure as failure:
     sys.exit(str(failure))

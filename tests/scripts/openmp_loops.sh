@@ -7,7 +7,7 @@ cat >loops.c <<'END'
 #include <stdio.h>
 #include <stdlib.h>
 #define PARALLEL _Pragma("omp parallel for")
-enum { N = 20000 };
+enum { none, N = 20000 };
 static long a[N], b[N], counts[7];
 static void orphaned(int step) {
 #pragma omp for schedule(dynamic) nowait
@@ -28,7 +28,7 @@ int main(void) {
     for (int step = 0; step < 4; step++) {
         orphaned(step);
 #pragma omp single
-        singles++;
+        singles += 1 + none;
     }
     PARALLEL
     for (i = 0; i < N; i++) {

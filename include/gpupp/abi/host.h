@@ -61,6 +61,8 @@ typedef struct gpupp_launch {
 } gpupp_launch;
 
 #define GPUPP_ZEROED {0}
+
+#define GPUPP_SHARED_INSTEAD_OF(none) shared
 /* For a loop that a return or a goto may leave. */
 #define GPUPP_SEARCH(name)                                                                         \
     gpupp_launch name __attribute__((__cleanup__(gpupp_host_loop_done))) = GPUPP_ZEROED
@@ -78,7 +80,7 @@ typedef struct gpupp_launch {
 
 /* The body of a function that tells a kernel where another function is on the host. */
 #define GPUPP_RETURN_ADDRESS_OF(function)                                                          \
-    static void (*const gpupp_address)(void) = (void (*)(void))function;                           \
+    static void (*const gpupp_address)(void) = (void (*)(void))(function);                         \
     return GPUPP_POINTER(&gpupp_address)
 
 /* In an object whose kernels need functions of other files. gpupp-cc compiles it again when it

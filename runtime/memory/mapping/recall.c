@@ -75,6 +75,8 @@ static void keep(const Layout *layout, uint32_t number) {
             return;
     const RowTable *table = &layout->tables.items[number];
     const Need *root = &layout->needs.items[table->need];
+    if (gpupp_kept_find(root->element, root->pointer, root->read))
+        return;
     KeptTable kept = {.element = root->element,
                       .pointer = root->pointer,
                       .slots = root->read,
@@ -102,7 +104,8 @@ static void break_new_seals(KeptTable *kept) {
 }
 
 void gpupp_keep_tables(Layout *layout, bool may_keep_more) {
-    may_keep_more &= layout->are_disjoint && !layout->has_dead_links;
+    may_keep_more &=
+        layout->are_disjoint && !layout->has_dead_links && gpupp_listed()->block_count == 0;
     for (uint32_t i = 0; i < layout->tables.count; i++) {
         if (layout->tables.items[i].kept)
             break_new_seals(layout->tables.items[i].kept);

@@ -108,8 +108,7 @@ static uint64_t hash_of_files(Arena *arena, const char *preprocessed) {
     Map seen = {0};
     for (LineMarker marker; next_line_marker(arena, &preprocessed, &marker);) {
         Text text = text_new(arena);
-        if (marker.is_system || map_get_string(&seen, marker.path) ||
-            !read_file(marker.path, &text))
+        if (map_get_string(&seen, marker.path) || !read_file(marker.path, &text))
             continue;
         map_put_string(arena, &seen, marker.path, &seen);
         hash = hash_bytes(hash, text_string(&text), text.size + 1);

@@ -146,7 +146,7 @@ static StringVec with_libraries_joined(Arena *arena, const StringVec *words) {
 }
 
 /* Files, -lNAME and -LFOLDER, also those that go straight to the linker, and some noise. */
-static StringVec linker_words(const Invocation *run) {
+StringVec linker_words(const Invocation *run) {
     StringVec words = {0};
     VEC_EACH (argument, run->arguments) {
         if (argument->role == ARG_INPUT) {

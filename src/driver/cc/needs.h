@@ -20,3 +20,6 @@ bool mentions_runtime(const char *bytes, size_t size);
 /* Looks into the objects and libraries that the arguments name, and reports stale ones. */
 void add_link_needs(const Invocation *run, Needs *needs);
 void add_object_needs(const Invocation *run, const char *path, Needs *needs);
+
+/* The arguments that the linker gets, with those of -Wl taken apart. */
+StringVec linker_words(const Invocation *run);

@@ -4,6 +4,7 @@
 #include "driver/cc/compile.h"
 #include "driver/cc/generate.h"
 #include "driver/cc/members.h"
+#include "driver/cc/needs.h"
 #include "driver/files.h"
 #include "driver/words.h"
 
@@ -22,10 +23,34 @@ static bool is_translated(const Recipe *recipe) {
     return recipe->host_hash || recipe->tally.left > 0;
 }
 
+static const Member *first_to_await_link(const MemberVec *members) {
+    VEC_EACH (member, *members)
+        if (member->recipe.tally.awaits_link)
+            return member;
+    return NULL;
+}
+
+static const char *linker_option(const Invocation *run, const char *choices) {
+    const StringVec words = linker_words(run);
+    VEC_EACH (word, words)
+        if (is_one_of(*word, choices))
+            return *word;
+    return NULL;
+}
+
+/* Under these, a call may reach another definition than the one in the sources. */
+static const char *redirecting_option(const Invocation *run) {
+    return linker_option(run, "--wrap* -wrap* --defsym* -defsym* muldefs -zmuldefs "
+                              "--allow-multiple-definition -allow-multiple-definition");
+}
+
+static bool exports_replaceable_functions(const Invocation *run) {
+    return last_option(&run->arguments, "-shared") && !linker_option(run, "-Bsymbolic*");
+}
+
 static bool is_worth_rebuilding(const MemberVec *members) {
     VEC_EACH (member, *members)
-        if (member->recipe.tally.awaits_link ||
-            (members->count > 1 && is_translated(&member->recipe)))
+        if (members->count > 1 && is_translated(&member->recipe))
             return true;
     return false;
 }
@@ -98,7 +123,7 @@ static bool translate_parts(const Job *job, const PartVec *parts) {
         return false;
     const bool is_done = run_gpupp(run, &command) == 0;
     if (!is_done && is_needed)
-        diag_error(run->diags, NO_PLACE, "cannot make the kernels that call into other files");
+        diag_error(run->diags, NO_PLACE, "cannot make the kernels that were left to the link");
     else if (!is_done)
         diag_note(run->diags, NO_PLACE, "so the objects are linked as they were compiled");
     return is_done;
@@ -199,8 +224,18 @@ bool rebuild_for_link(Job *job, const Command *link) {
     if (last_option(&job->run->arguments, "-r"))
         return true;
     const MemberVec members = find_members(job, link);
-    if (!last_option(&job->run->arguments, "--separate") && is_worth_rebuilding(&members) &&
-        !rebuild(job, &members))
+    const char *redirection = redirecting_option(job->run);
+    const Member *waiting = first_to_await_link(&members);
+    if (redirection && waiting) {
+        diag_error(job->run->diags, NO_PLACE,
+                   "'%s' has kernels that call into other files, but under '%s' gpupp cannot tell "
+                   "which function a call reaches; compile it with '--with FILE.c'",
+                   waiting->name, redirection);
+        return false;
+    }
+    const bool is_wanted = waiting || (!redirection && !exports_replaceable_functions(job->run) &&
+                                       is_worth_rebuilding(&members));
+    if (!last_option(&job->run->arguments, "--separate") && is_wanted && !rebuild(job, &members))
         return false;
     report_openmp_loops(job, &members);
     return true;

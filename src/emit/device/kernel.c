@@ -305,7 +305,9 @@ static void emit_tiled_kernel(Generator *generator, Text *out, const LaunchPlan 
         text_line(out, "template <class Variant>");
     text_list(out,
               arena_printf(arena, "__global__ void %s %s(",
-                           is_plain ? "__launch_bounds__(256, 2)" : "GPUPP_BOUNDS_OF(Variant)",
+                           is_plain
+                               ? arena_printf(arena, "__launch_bounds__(%d, 2)", GPUPP_TILE_BLOCK)
+                               : "GPUPP_BOUNDS_OF(Variant)",
                            kernel_name(generator, "_tiled")),
               &parameters, ") {");
     out->depth++;

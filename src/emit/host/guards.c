@@ -117,15 +117,34 @@ static void wrap_after_comma(Edits *edits, const Guard *guard, const char *first
     edits_wrap(edits, guard->span, arena_printf(edits->arena, "(%s, ", first), ")");
 }
 
+/* The `none` of the first default(none) in the span; empty if there is no such text. */
+static Span default_none_in(const SourceFile *file, Span span) {
+    const char *text = file->text;
+    for (const char *at = text + span.begin;
+         (at = strstr(at, "default")) && at < text + span.end;) {
+        at += strlen("default");
+        at += strspn(at, " \t(");
+        if (starts_with(at, "none"))
+            return (Span){(unsigned)(at - text), (unsigned)(at - text + strlen("none"))};
+    }
+    return (Span){0};
+}
+
 /* Guards and stubs name variables that default(none) would not allow. */
 static void wrap_region(Edits *edits, const Guard *guard) {
     const char *indentation = edits_indentation(edits, guard->place.offset);
-    edits_wrap(edits, guard->span,
-               arena_printf(edits->arena, "%s{ GPUPP_TEAM_OF_ONE(%u, %s);\n%s", indentation,
-                            guard->place.line, place_literal(edits->arena, guard->place),
-                            guard->names_all ? "#define none shared\n" : ""),
-               arena_printf(edits->arena, "%s%s}\n", guard->names_all ? "#undef none\n" : "",
-                            indentation));
+    const Span none = guard->names_all ? default_none_in(edits->file, guard->span) : (Span){0};
+    const bool is_in_macro =
+        guard->names_all && !memmem(edits->file->text + guard->span.begin,
+                                    guard->span.end - guard->span.begin, "none", strlen("none"));
+    edits_wrap(
+        edits, guard->span,
+        arena_printf(edits->arena, "%s{ GPUPP_TEAM_OF_ONE(%u, %s);\n%s", indentation,
+                     guard->place.line, place_literal(edits->arena, guard->place),
+                     is_in_macro ? "#define none shared\n" : ""),
+        arena_printf(edits->arena, "%s%s}\n", is_in_macro ? "#undef none\n" : "", indentation));
+    if (!span_is_empty(none))
+        edits_wrap(edits, none, "GPUPP_SHARED_INSTEAD_OF(", ")");
 }
 
 static void wrap_guard(Edits *edits, const Guard *guard) {
