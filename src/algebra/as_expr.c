@@ -27,7 +27,8 @@ static Expr *atom_as_expr(Arena *arena, const Atom *atom, Place place) {
         if (!(operands[i] = poly_as_expr(arena, atom->operands[i], place)))
             return NULL;
     Expr *a = operands[0], *b = operands[1];
-    const Wide divisor = poly_is_constant(atom->operands[1]) ? atom->operands[1]->outline.low : 0;
+    const Poly *second = atom->operands[1];
+    const Wide divisor = second && poly_is_constant(second) ? second->outline.low : 0;
     switch (atom->kind) {
     case ATOM_MIN:
     case ATOM_MAX:

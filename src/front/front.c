@@ -113,7 +113,7 @@ UnitVec front_parse(Arena *arena, Diags *diags, const InputVec *inputs) {
     VEC_EACH (item, translated) {
         const Lowering *lower = *item;
         const Input *input = lower ? lower->reader->input : NULL;
-        if (!input || lower->has_failed ||
+        if (!input || (size_t)input->number >= units.count || lower->has_failed ||
             (input->is_optional && diags_error_count(lower->reader->diags) > 0))
             continue;
         units.items[input->number] = lower->unit;

@@ -106,6 +106,7 @@ static void gather_phases(const Splitter *splitter) {
     VEC_EACH (carried, idioms->carried)
         carried->phase = carried->slice ? carried->slice->phase : 0;
     VEC_EACH (item, units) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every unit has a phase */
         Stmt *unit = *item, *block = blocks.items[unit->phase - 1];
         unit->phase = 0;
         if (unit->kind == STMT_DECLARE && is_held(idioms, unit->declare.symbol)) {

@@ -390,12 +390,13 @@ Cut cut_slice(Splitter *splitter, const StmtVec *units, Symbol *subject, bool is
     uses_add_symbol(&cutter.needed, subject, NAMED);
     const Stmt whole = {STMT_BLOCK, splitter->rewriter.loop->place, .block = *units};
     Stmt *code = NULL;
-    for (size_t known = SIZE_MAX; known != cutter.needed.symbols.count;) {
+    size_t known;
+    do {
         known = cutter.needed.symbols.count;
         code = stmt_clone(arena, &whole);
         cutter.keeps_jumps = stmt_holds_kind(code, STMT_GOTO);
         cut_block(&cutter, code);
-    }
+    } while (known != cutter.needed.symbols.count);
     const Expr *obstacle = cutter.obstacle || code->block.count == 0
                                ? cutter.obstacle
                                : stale_read(splitter, units, code);

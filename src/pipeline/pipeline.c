@@ -135,7 +135,7 @@ static void add_residency(Arena *arena, Translated *first, size_t count) {
     const Residency *next = units.count ? plan_residency(arena, &units, launched) : NULL;
     for (Translated *unit = first; unit < first + count; unit++) {
         unit->exports = exports;
-        if (unit->plan)
+        if (unit->plan && next)
             unit->residency = *next++;
     }
 }

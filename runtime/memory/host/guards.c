@@ -216,6 +216,7 @@ void gpupp_guard_string(const char *place, long address) {
         next = (Range){next.end, next.end + sizeof part};
 }
 
+/* NOLINTBEGIN(bugprone-branch-clone): the types differ */
 static void guard_argument(const char *place, int type, va_list *values) {
     const int kind = type & ~PA_FLAG_MASK;
     if (type & PA_FLAG_PTR)
@@ -223,12 +224,13 @@ static void guard_argument(const char *place, int type, va_list *values) {
     else if (kind == PA_STRING)
         gpupp_will_read_string(place, va_arg(*values, const char *));
     else if (kind != PA_DOUBLE && kind != PA_FLOAT)
-        (void)va_arg(*values, long);     /* every smaller one takes up as much */
-    else if (type & PA_FLAG_LONG_DOUBLE) /* NOLINT(bugprone-branch-clone): the types differ */
+        (void)va_arg(*values, long); /* every smaller one takes up as much */
+    else if (type & PA_FLAG_LONG_DOUBLE)
         (void)va_arg(*values, long double);
     else
         (void)va_arg(*values, double);
 }
+/* NOLINTEND(bugprone-branch-clone) */
 
 void gpupp_guard_format(const char *place, const char *format, va_list values) {
     enum { MOST_VALUES = 64 };

@@ -65,7 +65,7 @@ static void append(Stretches *stretches, Range range) {
     if (last && range.begin <= last->end)
         *last = range_hull(*last, range);
     else
-        LIST_ADD(*stretches, range);
+        LIST_ADD(*stretches, range); // NOLINT(clang-analyzer-core.NullDereference): it has grown
 }
 
 static void keep(const Layout *layout, uint32_t number) {
