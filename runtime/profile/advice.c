@@ -47,7 +47,8 @@ static const char *remedy_for(const CopyTotal *copy) {
 /* One pass through many rows of one name is no repetition. */
 static uint64_t repeats(const CopyTotal *copy) {
     enum { MANY_COPIES = 100 };
-    const bool counts_all = copy->cause != COPY_FOR_REGION && copy_count(copy) >= MANY_COPIES;
+    const bool counts_all = copy->cause == COPY_FOR_HOST_ACCESS ? copy_count(copy) >= MANY_COPIES
+                                                                : copy->cause != COPY_FOR_REGION;
     const uint64_t *count = counts_all ? copy->count : copy->at_first_address;
     return count[COPY_UPLOAD] > count[COPY_DOWNLOAD] ? count[COPY_UPLOAD] : count[COPY_DOWNLOAD];
 }

@@ -23,6 +23,18 @@ static const char *section_bytes(const Emitter *emitter, const Section *section)
     return NULL;
 }
 
+/* "start, length" */
+static const char *section_text(const Emitter *emitter, Algebra *algebra, const Extent *extent,
+                                int64_t unit) {
+    const Poly *begin = poly_divided(algebra, extent->begin, unit),
+               *end = poly_divided(algebra, extent->end, unit),
+               *length = poly_subtract(algebra, end, begin); /* NULL if it has too many terms */
+    const char *start = notate(emitter->notation, begin);
+    return length ? arena_printf(emitter->arena, "%s, %s", start, notate(emitter->notation, length))
+                  : arena_printf(emitter->arena, "%s, gpupp::wide(%s) - (%s)", start,
+                                 notate(emitter->notation, end), start);
+}
+
 static const char *extent_call(Emitter *emitter, const RootRanges *ranges, int64_t unit,
                                const Extent *extent) {
     static const char *const methods[][2] = {
@@ -32,15 +44,8 @@ static const char *extent_call(Emitter *emitter, const RootRanges *ranges, int64
         [REACH_ANYWHERE] = {"may_read_anywhere", "may_write_anywhere"}};
     Arena *arena = emitter->arena;
     StringVec arguments = {0};
-    if (extent->reach != REACH_ANYWHERE) {
-        VEC_PUSH(arena, arguments,
-                 notate(emitter->notation, poly_divided(ranges->algebra, extent->begin, unit)));
-        VEC_PUSH(
-            arena, arguments,
-            notate(emitter->notation,
-                   poly_divided(ranges->algebra,
-                                poly_subtract(ranges->algebra, extent->end, extent->begin), unit)));
-    }
+    if (extent->reach != REACH_ANYWHERE)
+        VEC_PUSH(arena, arguments, section_text(emitter, ranges->algebra, extent, unit));
     if (extent->conditions.count)
         VEC_PUSH(arena, arguments, notate_facts(emitter->notation, &extent->conditions));
     return arena_printf(arena, ".%s(%s)", methods[extent->reach][extent->is_write],
@@ -53,10 +58,8 @@ static const char *row_extent_call(const Emitter *emitter, Algebra *algebra, int
     const char *comma = extent->conditions.count ? ", " : "";
     if (extent->reach == REACH_ANYWHERE)
         return arena_printf(emitter->arena, ".anywhere_in_rows(%d%s%s)", depth, comma, condition);
-    return arena_printf(
-        emitter->arena, ".in_rows(%d, %s, %s%s%s)", depth, notate(emitter->notation, extent->begin),
-        notate(emitter->notation, poly_subtract(algebra, extent->end, extent->begin)), comma,
-        condition);
+    return arena_printf(emitter->arena, ".in_rows(%d, %s%s%s)", depth,
+                        section_text(emitter, algebra, extent, 1), comma, condition);
 }
 
 /* Several clauses become one that spans them, and copies both ways unless none copies down. */

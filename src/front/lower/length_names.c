@@ -20,7 +20,8 @@ static const Type *named_from(Arena *arena, const Type *type, const char *text) 
     *named = *type;
     named->target = type->target->kind == TYPE_ARRAY ? named_from(arena, type->target, close + 1)
                                                      : type->target;
-    if (is_array && isalpha((unsigned char)*word) && past_blanks(end) == close)
+    const bool is_flattened = *past_blanks(close + 1) == '[' && type->target->kind != TYPE_ARRAY;
+    if (is_array && !is_flattened && isalpha((unsigned char)*word) && past_blanks(end) == close)
         named->length_name = arena_strndup(arena, word, (size_t)(end - word));
     return named;
 }
