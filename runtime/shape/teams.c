@@ -102,8 +102,9 @@ bool gpupp_shape_teams(const TeamRequest *request, gpupp_teams *teams, LaunchSha
     teams->lane_bits = interleaving(request, lanes);
     if (teams->lane_bits > 0) {
         teams->kind = GPUPP_INTERLEAVED;
-        teams->runs_along = has(request, GPUPP_TEAM_ALONG);
         per_block = 1U << teams->lane_bits;
+        /* That layout needs every team's leader in the first warp. */
+        teams->runs_along = has(request, GPUPP_TEAM_ALONG) && per_block <= warp;
     } else if (warp >= TUNED_FEWEST_LANES && (lanes < TUNED_FEWEST_BLOCK_LANES || block <= warp)) {
         teams->kind = GPUPP_IN_WARP;
         teams->lane_bits = bits_below(smaller(lanes, warp));
