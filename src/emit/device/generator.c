@@ -52,6 +52,15 @@ bool takes_whole_work(const LaunchPlan *launch) {
            launch->outer.nest->directive->schedule == SCHEDULE_BLOCKED;
 }
 
+WorkMembers passed_work_members(const LaunchPlan *launch) {
+    static const WorkMember members[] = {
+        {"void *", "results"}, {"void *", "partials"}, {"unsigned *", "ticket"}};
+    if (takes_whole_work(launch))
+        return (WorkMembers){members, 0};
+    return (WorkMembers){members,
+                         launch->partial_bytes ? COUNT_OF(members) : launch->results.count > 0};
+}
+
 const char *work_member(Generator *generator, const char *member) {
     return takes_whole_work(generator->launch)
                ? arena_printf(generator->arena, "%s.%s", own_name(generator, "work"), member)

@@ -21,6 +21,11 @@ typedef struct {
     Map global_names;  /* and kernel_name */
 } Generator;
 
+/* Whether a gpu_loop is being printed. */
+static inline bool is_inner(const Generator *generator) {
+    return generator->nest != &generator->launch->outer;
+}
+
 /* Starts a kernel or a stub. */
 void generator_begin(Generator *generator, const LaunchPlan *launch, PrintSide side);
 
@@ -36,6 +41,15 @@ const char *companion(Generator *generator, const Symbol *symbol, const char *su
  */
 const char *work_member(Generator *generator, const char *member);
 bool takes_whole_work(const LaunchPlan *launch);
+typedef struct {
+    const char *type, *name;
+} WorkMember;
+typedef struct {
+    const WorkMember *items;
+    size_t count;
+} WorkMembers;
+/* Those that the kernel takes one by one, after the launch's arguments; see emit_run. */
+WorkMembers passed_work_members(const LaunchPlan *launch);
 
 /* "Variant", or what a kernel that is spelt out has in its place. */
 const char *variant_type(const Generator *generator);

@@ -127,22 +127,6 @@ static void emit_heading(Generator *generator, Text *out) {
         text_line(out, "//   %s", comment_text(arena, *line));
 }
 
-/* After the launch's arguments; see emit_run. */
-static void add_work_members(Generator *generator, StringVec *parameters) {
-    Arena *arena = generator->arena;
-    if (takes_whole_work(generator->launch))
-        return;
-    if (generator->launch->results.count)
-        VEC_PUSH(arena, *parameters,
-                 arena_printf(arena, "void *%s", own_name(generator, "results")));
-    if (generator->launch->partial_bytes) {
-        VEC_PUSH(arena, *parameters,
-                 arena_printf(arena, "void *%s", own_name(generator, "partials")));
-        VEC_PUSH(arena, *parameters,
-                 arena_printf(arena, "unsigned *%s", own_name(generator, "ticket")));
-    }
-}
-
 static void emit_signature(Generator *generator, Text *out) {
     Arena *arena = generator->arena;
     const LaunchPlan *launch = generator->launch;
@@ -153,8 +137,10 @@ static void emit_signature(Generator *generator, Text *out) {
                  arena_printf(arena, "gpupp_work %s", own_name(generator, "work")));
     VEC_EACH (argument, launch->arguments)
         VEC_PUSH(arena, parameters, parameter(generator, argument));
-
-    add_work_members(generator, &parameters);
+    const WorkMembers members = passed_work_members(launch);
+    VEC_EACH (member, members)
+        VEC_PUSH(arena, parameters,
+                 arena_printf(arena, "%s%s", member->type, own_name(generator, member->name)));
 
     emit_heading(generator, out);
     emit_line_marker(generator, out, launch->outer.nest->directive->place);

@@ -4,10 +4,6 @@
 
 #include <stdlib.h>
 
-static bool is_inner(const Generator *generator) {
-    return generator->nest != &generator->launch->outer;
-}
-
 const char *mapping_type(Generator *generator, const NestPlan *plan) {
     const Spread *spread = &plan->spread;
     size_t fastest = plan->nest->loops.count - 1 - spread->fastest_loop;

@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-static bool is_inner(const Generator *generator) {
-    return generator->nest != &generator->launch->outer;
-}
-
 bool has_one_axis(const LaunchPlan *launch) {
     bool names_axes = launch->outer.spread.axes[0];
     VEC_EACH (inner, launch->inner)

@@ -344,13 +344,10 @@ void emit_stub(Generator *generator, Text *out, const LaunchPlan *launch, const 
     StringVec arguments = {0};
     VEC_EACH (argument, launch->arguments)
         VEC_PUSH(generator->arena, arguments, emit_argument(generator, out, launch, argument));
-    static const char *const members[] = {"results", "partials", "ticket"};
-    const size_t member_count = takes_whole_work(launch) ? 0
-                                : launch->partial_bytes  ? 3
-                                                         : launch->results.count > 0;
-    for (size_t i = 0; i < member_count; i++)
+    const WorkMembers members = passed_work_members(launch);
+    VEC_EACH (member, members)
         VEC_PUSH(generator->arena, arguments,
-                 arena_printf(generator->arena, "%s.work.%s", stub, members[i]));
+                 arena_printf(generator->arena, "%s.work.%s", stub, member->name));
     emit_run(generator, out, takes_whole_work(launch) ? "run" : "run_plain", &arguments);
     text_close(out, "");
 }
