@@ -2,6 +2,7 @@
 
 #include "base/held.h"
 #include "base/settings.h"
+#include "launch/replaced.h"
 #include "launch/site.h"
 #include "memory/mapping/launch_state.h"
 #include "memory/mapping/recall.h"
@@ -31,7 +32,9 @@ static bool rounds_to_nearest(void) {
 #endif
 }
 
-bool gpupp_admit_rounding(gpupp_site *site) {
+bool gpupp_admit_setting(gpupp_site *site) {
+    if (gpupp_replacement())
+        return decline(site, gpupp_replacement());
     return !(site->traits & GPUPP_ROUNDS) || rounds_to_nearest() ||
            decline(site, "a GPU rounds only to nearest, and this thread has set another mode; call "
                          "fesetround(FE_TONEAREST) before the loop");

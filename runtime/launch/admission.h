@@ -15,5 +15,5 @@ typedef struct {
 bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_stay,
                  Admission *admission);
 
-/* The same answer, for a loop that the GPU would round differently. */
-bool gpupp_admit_rounding(gpupp_site *site);
+/* The same answer, for what does not depend on the data: the rounding mode, replaced functions. */
+bool gpupp_admit_setting(gpupp_site *site);

@@ -30,7 +30,8 @@ static void count_host_run(gpupp_site *site) {
 int gpupp_offloads(gpupp_site *site, gpupp_launch *launch) {
     if (gpupp_is_in_team()) {
         launch->data_may_stay = false; /* past a barrier, others would miss it */
-        launch->clauses.stays_on_host |= (site->traits & GPUPP_SHARED_BY_TEAM) != 0;
+        launch->clauses.stays_on_host |=
+            site->traits & GPUPP_SHARED_BY_TEAM && !launch->is_for_team;
     }
     if (site->traits & GPUPP_TIME_LOOP && gpupp_settings()->profile)
         gpupp_profile_add(gpupp_site_state(site)->loop, LOOP_NOT_FUSED, 1);
@@ -151,8 +152,7 @@ static bool is_quicker_on_host(const gpupp_site *site, const gpupp_request *requ
 static bool run_loop(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
     const Device *device = gpupp_device_if_started();
     if (launch->clauses.stays_on_host || has_too_few(site, request) ||
-        is_quicker_on_host(site, request) || !gpupp_admit_rounding(site) ||
-        !gpupp_site_load(site)) {
+        is_quicker_on_host(site, request) || !gpupp_admit_setting(site) || !gpupp_site_load(site)) {
         run_on_host(site, launch, request);
         return false;
     }
@@ -179,7 +179,7 @@ static bool run_loop(gpupp_site *site, gpupp_launch *launch, const gpupp_request
 static bool takes_over(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
     const Device *device = gpupp_device_if_started();
     if (!gpupp_is_worth_one_kernel(&device->limits, request->longest_loop) ||
-        !gpupp_admit_rounding(site) || !gpupp_site_load(site))
+        !gpupp_admit_setting(site) || !gpupp_site_load(site))
         return false;
     Shapes shapes;
     gpupp_site_shapes(site, device, &launch->clauses, request, &shapes);

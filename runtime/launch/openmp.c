@@ -1,6 +1,7 @@
 #include "launch/openmp.h"
 
 #include "base/device.h"
+#include "base/settings.h"
 
 #include <gpupp/abi/host.h>
 
@@ -11,6 +12,11 @@ void omp_set_max_active_levels(int levels) __attribute__((weak));
 enum { UNCHANGED = -1 };
 
 bool gpupp_is_in_team(void) { return omp_in_parallel && omp_in_parallel(); }
+
+/* GPUPP_VERIFY would compare before the other threads had done their shares. */
+int gpupp_team_launches(const char *place) {
+    return gpupp_is_in_team() && !gpupp_settings()->verify && gpupp_device_start(place);
+}
 
 /* Unlike the number of threads, this overrides a num_threads clause. */
 int gpupp_teams_shrink(const char *place) {

@@ -86,11 +86,15 @@ static void plan_openmp(const Compiler *compiler, LaunchPlan *launch) {
     launch->is_in_team = compiler->unit->uses_openmp && compiler->unit->launches_openmp_loops &&
                          (nest->host_loop || directive->author != BY_USER ||
                           openmp_read(nest->origin->directive.body->foreign_pragma));
+    const unsigned traits = openmp_read(nest->origin->directive.body->foreign_pragma);
+    launch->is_made_for_team = launch->is_in_team && !nest->host_loop && traits & OPENMP_IS_FOR &&
+                               !(traits & OPENMP_STARTS_TEAM);
+    VEC_EACH (passed, launch->passed) /* each thread would store its own copy */
+        launch->is_made_for_team &= !(passed->has_no_address && passed->is_result);
     /* On the host the pragma counts, so the loop must be as parallel as that says; and no team of
      * one reaches into a target region. */
     const bool is_right_on_host =
-        !nest->idioms && !nest->is_serial && !launch->checker &&
-        !(openmp_read(nest->origin->directive.body->foreign_pragma) & OPENMP_LEAVES_TEAM);
+        !nest->idioms && !nest->is_serial && !launch->checker && !(traits & OPENMP_LEAVES_TEAM);
     launch->may_be_short = directive->author == BY_OPENMP && !nest->host_loop && is_right_on_host &&
                            (launch_has_teams(launch) || has_only_short_loops(compiler, nest->body));
 }
@@ -144,7 +148,6 @@ static LaunchPlan *plan_launch(Planner *planner, const Launch *given) {
         map_put(arena, &launch->inner_plans, inner->nest->stmt, inner);
 
     plan_traits(launch);
-    plan_openmp(planner->compiler, launch);
     constant_block(nest, launch->constant_block);
     plan_storage(arena, planner->compiler->diags, launch);
     launch->is_spelt_out =
@@ -152,6 +155,7 @@ static LaunchPlan *plan_launch(Planner *planner, const Launch *given) {
     plan_variants(arena, calls, launch);
     plan_held(arena, calls, launch);
     plan_interface(arena, calls, launch, &planner->resident);
+    plan_openmp(planner->compiler, launch);
     launch->check = launch->checker ? plan_check(planner, launch) : NULL;
     VEC_EACH (root, launch->footprint->roots)
         planner->plan->needs_allocation_sizes |= root->needs_allocation_size;

@@ -123,6 +123,7 @@ typedef struct LaunchPlan {
     int64_t constant_block[3];   /* zeros unless block_size is a constant that a device can run */
     bool may_stop, order_shows;
     bool is_in_team, may_be_short; /* see GPUPP_SHARED_BY_TEAM and GPUPP_MAY_BE_SHORT */
+    bool is_made_for_team;         /* see gpupp_team_leads */
 
 } LaunchPlan;
 

@@ -5,6 +5,7 @@
 #include "ir/stmt.h"
 #include "ir/walk.h"
 #include "residency/lvalues.h"
+#include "residency/thread_numbers.h"
 
 #include <string.h>
 
@@ -71,6 +72,31 @@ bool stmt_leads_to_launch(const Functions *functions, Stmt *stmt) {
     return search.is_found;
 }
 
+static bool find_call_for_whole_team(Expr *expr, void *context) {
+    Search *search = context;
+    if (expr->kind != EXPR_CALL)
+        return true;
+    const FunctionFacts *callee = function_facts(search->functions, expr->call.function);
+    search->is_found |= callee && callee->traits & NEEDS_WHOLE_TEAM;
+    const Call call = call_read(search->functions, expr);
+    VEC_EACH (target, call.targets)
+        search->is_found |= ((*target)->traits & NEEDS_WHOLE_TEAM) != 0;
+    return !search->is_found;
+}
+
+static bool is_host_code(Stmt *stmt, void *context) {
+    return !stmt_is_launch(((const Search *)context)->functions, stmt);
+}
+
+bool stmt_starts_team_of_one(const Functions *functions, Stmt *stmt) {
+    if (!(openmp_read(stmt->foreign_pragma) & OPENMP_STARTS_TEAM) || span_is_empty(stmt->span) ||
+        stmt->kind == STMT_DIRECTIVE || !stmt_leads_to_launch(functions, stmt))
+        return false;
+    Search search = {functions, shares_work_blindly(functions->arena, stmt)};
+    walk_stmt(&(Walker){is_host_code, find_call_for_whole_team, &search}, stmt);
+    return !search.is_found;
+}
+
 /* In a larger team nothing stays on the device, so there a construct that starts none is harmless
  * too. */
 Construct construct_of(const Functions *functions, const Stmt *stmt) {
@@ -80,13 +106,11 @@ Construct construct_of(const Functions *functions, const Stmt *stmt) {
     if (!functions->has_teams_of_one || functions->regions.has_any ||
         traits & (OPENMP_REORDERS | OPENMP_USES_MEMORY))
         return CONSTRUCT_OPAQUE;
-    const bool launches = stmt_leads_to_launch(functions, (Stmt *)stmt);
-    if (traits & OPENMP_STARTS_TEAM &&
-        (!launches || span_is_empty(stmt->span) || stmt->kind == STMT_DIRECTIVE))
+    if (traits & OPENMP_STARTS_TEAM && !stmt_starts_team_of_one(functions, (Stmt *)stmt))
         return CONSTRUCT_OPAQUE;
     if (!(traits & (OPENMP_BINDS_LOOP | OPENMP_ATOMIC)))
         return CONSTRUCT_NONE;
-    return launches ? CONSTRUCT_OPAQUE : CONSTRUCT_WHOLE;
+    return stmt_leads_to_launch(functions, (Stmt *)stmt) ? CONSTRUCT_OPAQUE : CONSTRUCT_WHOLE;
 }
 
 static Function *function_named(const Expr *pointer) {
@@ -213,7 +237,8 @@ static const char *why_unseen(const Functions *functions, const FunctionFacts *f
 
 static unsigned traits_for_callers(const Functions *functions, const FunctionFacts *facts) {
     if (why_unseen(functions, facts))
-        return TOUCHES | NEEDS_EDITS | CALLS_UNSEEN | (facts->traits & READS_CLOCK);
+        return TOUCHES | NEEDS_EDITS | CALLS_UNSEEN |
+               (facts->traits & (READS_CLOCK | NEEDS_WHOLE_TEAM));
     return facts->traits;
 }
 
@@ -251,6 +276,9 @@ Functions functions_survey(Arena *arena, const UnitVec *units, Map launched) {
         Surveyor surveyor = {.functions = &functions, .facts = functions.all.items[i]};
         surveyor.walker = (Walker){survey_stmt, survey_expr, &surveyor};
         walk_stmt(&surveyor.walker, surveyor.facts->function->body);
+        if (functions.has_teams_of_one &&
+            shares_work_blindly(arena, surveyor.facts->function->body))
+            surveyor.facts->traits |= NEEDS_WHOLE_TEAM;
     }
     pass_traits_up(&functions);
     VEC_EACH (item, functions.all) {

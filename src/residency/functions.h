@@ -15,6 +15,7 @@ enum {
     LOOPS = 16,
     READS_CLOCK = 32,
     CALLS_UNSEEN = 64,
+    NEEDS_WHOLE_TEAM = 128, /* see shares_work_blindly */
 };
 
 typedef struct FunctionFacts {
@@ -70,6 +71,9 @@ typedef enum {
     CONSTRUCT_OPAQUE, /* other threads run it, or may wait for it */
 } Construct;
 Construct construct_of(const Functions *functions, const Stmt *stmt);
+
+/* Whether it starts an OpenMP team, which then gets one thread. */
+bool stmt_starts_team_of_one(const Functions *functions, Stmt *stmt);
 
 bool stmt_leads_to_launch(const Functions *functions, Stmt *stmt);
 bool stmt_is_launch(const Functions *functions, const Stmt *stmt);

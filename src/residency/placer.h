@@ -115,7 +115,11 @@ void place_local_arrays(Placer *placer);
 /* hidden.c: adds the places of code that would need less, if gpupp could edit it. */
 void note_hidden_code(Placer *placer, Home *home);
 
-/* teams.c: makes a team of one of each OpenMP region that leads to a launch. */
+/* trusted.c: once all guards are placed. */
+void list_trusted(Placer *placer, Home *home);
+
+/* teams.c: makes a team of one of each OpenMP region that leads to a launch, and can do with one.
+ */
 void place_teams_of_one(Placer *placer, const Function *function);
 
 /* walks.c */

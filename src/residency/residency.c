@@ -59,8 +59,10 @@ const Residency *plan_residency(Arena *arena, const UnitVec *units, Map launched
                      .functions = functions_survey(arena, units, launched)};
     Home *homes = make_homes(&placer, units);
     place_guards(&placer);
-    for (size_t i = 0; i < units->count; i++)
+    for (size_t i = 0; i < units->count; i++) {
         note_hidden_code(&placer, &homes[i]);
+        list_trusted(&placer, &homes[i]);
+    }
     Residency *all = arena_alloc(arena, units->count * sizeof *all);
     for (size_t i = 0; i < units->count; i++) {
         all[i] = homes[i].residency;

@@ -87,6 +87,7 @@ typedef struct {
     Map unguarded;       /* from a function that cannot have guards to why: "has ..." */
     FunctionVec offered; /* launching functions that other files may call without a flush */
     FunctionVec entries; /* those, and the other guarded ones that unseen code may call */
+    FunctionVec trusted; /* those with external linkage on whose bodies guards or kernels rest */
     SymbolVec globals;   /* each is `gpupp_global_NAME` in the demands, for its address */
     PlaceVec hidden;     /* code in headers and macros that costs a flush */
     bool needs_allocation_sizes;

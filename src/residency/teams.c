@@ -7,11 +7,10 @@ static bool find_region(Stmt *stmt, void *context) {
     Placer *placer = context;
     if (stmt_is_launch(&placer->functions, stmt))
         return false;
-    const unsigned traits = openmp_read(stmt->foreign_pragma);
-    if (traits & OPENMP_STARTS_TEAM && !span_is_empty(stmt->span) && stmt->kind != STMT_DIRECTIVE &&
-        stmt_leads_to_launch(&placer->functions, stmt))
-        placer_add(placer, (Guard){GUARD_TEAM_OF_ONE, stmt->span, stmt->place,
-                                   .names_all = traits & OPENMP_NAMES_ALL});
+    if (stmt_starts_team_of_one(&placer->functions, stmt))
+        placer_add(placer,
+                   (Guard){GUARD_TEAM_OF_ONE, stmt->span, stmt->place,
+                           .names_all = openmp_read(stmt->foreign_pragma) & OPENMP_NAMES_ALL});
     return true;
 }
 

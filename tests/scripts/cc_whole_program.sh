@@ -88,3 +88,43 @@ make CC=gpupp-cc shown.o show.o wrap.o
 gpupp-cc shown.o show.o wrap.o -Wl,--wrap=show -o wrapped
 [ "$(./wrapped)" = 9 ]
 fails_with 1 "under '--wrap=flux'" gpupp-cc main.o libmodel.a -Wl,--wrap=flux
+
+gpupp-cc shown.c show.c wrap.c -Wl,--wrap=show -o wrapped
+[ "$(GPUPP_OFFLOAD=require ./wrapped)" = 9 ]
+gpupp-cc -c shown.c --with show.c
+gpupp-cc shown.o show.o wrap.o -Wl,--wrap=show -o wrapped
+[ "$(./wrapped 2>warning.log)" = 9 ]
+grep -q "a wrapper replaces the 'show'" warning.log
+
+# Nor may a library's kernel run its own function where the program has put another.
+cat >library.c <<'END'
+int weight(int i) { return i; }
+long total(void) {
+    long sum = 0;
+#pragma gpu_launch
+    for (int i = 0; i < 1000; i++)
+        sum += weight(i);
+    return sum;
+}
+END
+cat >user.c <<'END'
+#include <stdio.h>
+long total(void);
+#ifdef REPLACES
+int weight(int i) { return 2 + 0 * i; }
+#else
+int weight(int i), (*volatile address)(int);
+#endif
+int main(void) {
+#ifndef REPLACES
+    address = weight;
+#endif
+    printf("%ld", total());
+}
+END
+gpupp-cc -fPIC -shared library.c -o libtotal.so
+cc -DREPLACES user.c ./libtotal.so -o user
+[ "$(./user 2>warning.log)" = 2000 ]
+grep -q "replaces the 'weight'" warning.log
+cc -fno-pie -no-pie user.c ./libtotal.so -o user
+[ "$(GPUPP_OFFLOAD=require ./user)" = 499500 ]

@@ -84,3 +84,53 @@ END
 gpupp-cc --openmp-loops -fopenmp threads.c -o threads
 [ "$(./threads)" = '1 1' ]
 [ "$(GPUPP_OFFLOAD=off ./threads)" = '3 1' ]
+
+# A region that counts on its threads keeps them, and still launches once.
+cat >shares.c <<'END'
+#include <omp.h>
+#include <stdio.h>
+enum { THREADS = 4, N = 100000 };
+static long a[N], partial[THREADS];
+static void fill(void) {
+    const int first = omp_get_thread_num() * (N / THREADS);
+    for (int i = first; i < first + N / THREADS; i++)
+        a[i] = i % 7;
+}
+static void shift(long *to, const long *from) {
+#pragma omp for
+    for (int i = 0; i < N / 2; i++)
+        to[i] = from[i] + 1;
+}
+int main(void) {
+    long sum = 0, total = 0;
+#pragma omp parallel num_threads(THREADS)
+    {
+        fill();
+#pragma omp barrier
+        shift(a, a + N / 2);
+#pragma omp for reduction(+ : sum)
+        for (int i = 0; i < N; i++)
+            sum += a[i];
+    }
+    for (int t = 0; t < THREADS; t++)
+        partial[t] = -1;
+#pragma omp parallel num_threads(THREADS)
+    {
+        long own = 0;
+#pragma omp for nowait
+        for (int i = 0; i < N; i++)
+            own += ++a[i];
+        partial[omp_get_thread_num()] = own;
+    }
+    for (int t = 0; t < THREADS; t++)
+        total += partial[t];
+    printf("%ld %ld\n", sum, total);
+}
+END
+cc -fopenmp shares.c -o serial
+gpupp-cc --openmp-loops -fopenmp shares.c -o shares
+[ "$(GPUPP_OFFLOAD=require GPUPP_TRACE=1 ./shares 2>trace.log)" = "$(./serial)" ]
+[ "$(grep -c '^gpupp: launch' trace.log)" = 3 ]
+for setting in GPUPP_OFFLOAD=auto GPUPP_OFFLOAD=off GPUPP_VERIFY=1; do
+    [ "$(env "$setting" ./shares)" = "$(./serial)" ]
+done

@@ -57,12 +57,12 @@ typedef struct gpupp_clauses {
 typedef struct gpupp_launch {
     gpupp_clauses clauses;
     int data_may_stay;               /* the host code that follows is guarded: see residency.h */
+    int is_for_team;                 /* one thread makes it for its whole team: see openmp.h */
     struct gpupp_host_run *host_run; /* the runtime's: what is left to do after the user's loop */
 } gpupp_launch;
 
 #define GPUPP_ZEROED {0}
 
-#define GPUPP_SHARED_INSTEAD_OF(none) shared
 /* For a loop that a return or a goto may leave. */
 #define GPUPP_SEARCH(name)                                                                         \
     gpupp_launch name __attribute__((__cleanup__(gpupp_host_loop_done))) = GPUPP_ZEROED
@@ -90,6 +90,22 @@ typedef struct gpupp_launch {
     __attribute__((__used__, __section__(".init_array"))) static void (*gpupp_awaits)(void) =      \
         link_with_gpupp_cc_since_a_gpu_launch_calls_into_another_file
 
+/* Kernels and guards rest on the functions that gpupp has read. If one of them is replaced, by
+ * the linker's --wrap or by another object of the process, loops run on the host. */
+void gpupp_note_wrapped(const char *name);
+void gpupp_note_interposed(const char *const *names); /* up to a null pointer */
+#define GPUPP_IF_WRAPPED(name)                                                                     \
+    extern void gpupp_wrapper_of_##name(void) __asm__("__wrap_" #name) __attribute__((__weak__));  \
+    GPUPP_AT_START(gpupp_check_wrapper_of_##name) {                                                \
+        if (gpupp_wrapper_of_##name)                                                               \
+            gpupp_note_wrapped(#name);                                                             \
+    }
+#if defined(__PIC__) && !defined(__PIE__)
+#define GPUPP_IF_INTERPOSED(names) gpupp_note_interposed(names)
+#else
+#define GPUPP_IF_INTERPOSED(names) (void)(names)
+#endif
+
 /* Runs statements before a declaration, and is one itself, for -Wdeclaration-after-statement. */
 #define GPUPP_AS_DECLARATION(number, calls)                                                        \
     const int gpupp_ran_##number __attribute__((__unused__)) =                                     \
@@ -105,13 +121,6 @@ void gpupp_host_loop_done(gpupp_launch *launch);
 /* Elements [start, start + length) of `size` bytes each. A negative length or an overflow is an
  * error at `place`, which like every place is "file.c:line". */
 gpupp_bytes gpupp_section(const char *place, const char *name, long start, long length, long size);
-
-/* Under --openmp-loops: if there is a device, the regions in this scope get one thread. */
-int gpupp_teams_shrink(const char *place);
-void gpupp_teams_restore(const int *levels);
-#define GPUPP_TEAM_OF_ONE(number, place)                                                           \
-    const int gpupp_levels_##number                                                                \
-        __attribute__((__cleanup__(gpupp_teams_restore), __unused__)) = gpupp_teams_shrink(place)
 
 /* gpu_defaults. `scope` lives on the stack, and is ended by a cleanup attribute. In between it
  * holds the outer defaults and nothing points to it, so that a longjmp leaves nothing dangling. */
@@ -130,6 +139,7 @@ void gpupp_defaults_leave(gpupp_defaults_scope *scope);
 }
 #endif
 
+#include "openmp.h"
 #include "regions.h"
 #include "residency.h"
 

@@ -64,7 +64,7 @@ enum gpupp_trait {
     GPUPP_OFFER = 1 << 14,
     GPUPP_NEEDS_MANY = 1 << 15, /* iterations, if it is an offer */
     GPUPP_NEEDS_ARRAYS_APART = 1 << 16,
-    /* Every thread of an OpenMP team comes to it, so only a team of one launches it. */
+    /* Every thread of an OpenMP team comes to it, so one must launch it for them all. */
     GPUPP_SHARED_BY_TEAM = 1 << 18,
     /* Nobody asked for this very loop, and its iterations are light, so a few run on the host. */
     GPUPP_MAY_BE_SHORT = 1 << 19,

@@ -39,20 +39,23 @@ const char *batch_folder(const Job *job, int batch) {
     return arena_printf(job->run->arena, "%s/%d/a/b/c/d/e/f/g", job->scratch, batch);
 }
 
-/* One run of gpupp takes all the waiting sources whose outputs have different names. */
+/* One run of gpupp takes all the waiting sources whose outputs have different names. Where the
+ * linker may redirect calls, it takes one alone. */
 static bool take_batch(Job *job, const char *folder, Command *command) {
     Arena *arena = job->run->arena;
     Map stems = {0};
+    const bool may_lend = job->stage != STAGE_LINK || !redirecting_option(job->run);
     bool may_await_link =
         job->stage >= STAGE_OBJECT && !last_option(&job->run->arguments, "--separate");
     VEC_EACH (item, job->items) {
         const char *stem = path_stem(arena, item->path);
-        if (item->kind == ITEM_ANNOTATED && !item->host_source && !map_get_string(&stems, stem)) {
+        if (item->kind == ITEM_ANNOTATED && !item->host_source && !map_get_string(&stems, stem) &&
+            (may_lend || stems.count == 0)) {
             map_put_string(arena, &stems, stem, item);
             item->host_source = arena_printf(arena, "%s/%s", folder, stem);
             may_await_link &= item->source_hash != 0;
             ADD_WORDS(arena, &command->words, item->path);
-        } else if (item_is_c(item) && file_exists(item->path)) {
+        } else if (may_lend && item_is_c(item) && file_exists(item->path)) {
             ADD_WORDS(arena, &command->words, "--with", item->path);
         }
         if (item->path != item->argument->value)

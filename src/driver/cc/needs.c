@@ -166,6 +166,19 @@ StringVec linker_words(const Invocation *run) {
     return with_libraries_joined(run->arena, &expanded);
 }
 
+const char *linker_option(const Invocation *run, const char *choices) {
+    const StringVec words = linker_words(run);
+    VEC_EACH (word, words)
+        if (is_one_of(*word, choices))
+            return *word;
+    return NULL;
+}
+
+const char *redirecting_option(const Invocation *run) {
+    return linker_option(run, "--wrap* -wrap* --defsym* -defsym* muldefs -zmuldefs "
+                              "--allow-multiple-definition -allow-multiple-definition");
+}
+
 void add_link_needs(const Invocation *run, Needs *needs) {
     StringVec words = linker_words(run);
     StringVec folders = {0};

@@ -23,3 +23,8 @@ void add_object_needs(const Invocation *run, const char *path, Needs *needs);
 
 /* The arguments that the linker gets, with those of -Wl taken apart. */
 StringVec linker_words(const Invocation *run);
+
+/* The first of them that is one of these, or NULL. */
+const char *linker_option(const Invocation *run, const char *choices);
+/* One under which a call may reach another definition than the one in the sources, or NULL. */
+const char *redirecting_option(const Invocation *run);

@@ -30,20 +30,6 @@ static const Member *first_to_await_link(const MemberVec *members) {
     return NULL;
 }
 
-static const char *linker_option(const Invocation *run, const char *choices) {
-    const StringVec words = linker_words(run);
-    VEC_EACH (word, words)
-        if (is_one_of(*word, choices))
-            return *word;
-    return NULL;
-}
-
-/* Under these, a call may reach another definition than the one in the sources. */
-static const char *redirecting_option(const Invocation *run) {
-    return linker_option(run, "--wrap* -wrap* --defsym* -defsym* muldefs -zmuldefs "
-                              "--allow-multiple-definition -allow-multiple-definition");
-}
-
 static bool exports_replaceable_functions(const Invocation *run) {
     return last_option(&run->arguments, "-shared") && !linker_option(run, "-Bsymbolic*");
 }

@@ -260,6 +260,23 @@ static void wrap_time_loop(Edits *edits, const StubCall *call, bool data_may_sta
                text_string(&end.text));
 }
 
+/* Opens the block in which the host runs the loop. */
+static void add_test(Lines *lines, const StubCall *offer, const StubCall *main) {
+    Arena *arena = lines->text.arena;
+    const char *handle = local_name(lines, "launch"), *head = "if (", *tail = ") {";
+    if (main->launch->is_made_for_team && (!offer || offer->launch->is_made_for_team)) {
+        add_line(lines, "if (gpupp_team_runs_loop(&%s, gpupp_team_leads(&%s, %s) &&", handle,
+                 handle, place_literal(arena, lines->place));
+        head = "    ";
+        tail = ")) {";
+    }
+    if (offer) {
+        add_stub_call(lines, offer, head, ") &&");
+        head = arena_printf(arena, "    (%s.host_run || ", handle);
+    }
+    add_stub_call(lines, main, head, arena_printf(arena, "%s%s", offer ? "))" : ")", tail));
+}
+
 void wrap_launch(Edits *edits, const StubCall *offer, const StubCall *main, bool data_may_stay) {
     const Nest *nest = main->launch->outer.nest;
     if (nest->host_loop) {
@@ -288,13 +305,7 @@ void wrap_launch(Edits *edits, const StubCall *offer, const StubCall *main, bool
     if (data_may_stay)
         add_line(&before, "%s.data_may_stay = 1;", handle);
 
-    if (offer) {
-        add_stub_call(&before, offer, "if (", ") &&");
-        add_stub_call(&before, main, arena_printf(edits->arena, "    (%s.host_run || ", handle),
-                      "))) {");
-    } else {
-        add_stub_call(&before, main, "if (", ")) {");
-    }
+    add_test(&before, offer, main);
 
     if (main->launch->is_in_team)
         add_line(&before, "GPUPP_TEAM_OF_ONE(%u, %s);", directive->place.line,

@@ -91,6 +91,24 @@ static void emit_layout_checks(Frame *frame, const Unit *unit, const RecordVec *
             emit_layout_check(frame, *record);
 }
 
+/* A link of gpupp-cc's joins units only if it wraps nothing. */
+static void emit_replacement_checks(Frame *frame, const FunctionVec *trusted) {
+    if (trusted->count == 0)
+        return;
+    Text *out = &frame->tail;
+    StringVec names = {0};
+    VEC_EACH (function, *trusted)
+        VEC_PUSH(frame->arena, names, arena_printf(frame->arena, "\"%s\"", (*function)->name));
+    VEC_PUSH(frame->arena, names, "0");
+    text_open(out, "GPUPP_AT_START(gpupp_check_functions)");
+    text_list(out, "static const char *const gpupp_names[] = {", &names, "};");
+    text_line(out, "GPUPP_IF_INTERPOSED(gpupp_names);");
+    text_close(out, "");
+    VEC_EACH (function, *trusted)
+        if (!unit_reaches(frame->unit, (*function)->unit))
+            text_line(out, "GPUPP_IF_WRAPPED(%s)", (*function)->name);
+}
+
 /* A time loop's body may be a launch, so it is wrapped first. */
 static void wrap_launches(Edits *edits, Frame *frame, const UnitPlan *plan,
                           const Residency *residency, const char *tag, bool of_time_loops) {
@@ -143,6 +161,7 @@ Text emit_host_file(Arena *arena, const UnitPlan *plan, const Residency *residen
     wrap_launches(&edits, &frame, plan, residency, kernels->tag, true);
     wrap_launches(&edits, &frame, plan, residency, kernels->tag, false);
     define_exports(&frame, exports);
+    emit_replacement_checks(&frame, &residency->trusted);
     emit_layout_checks(&frame, unit, &kernels->records);
 
     edits_apply(&edits, out);
