@@ -146,7 +146,9 @@ static bool admit_loop(gpupp_site *site, const gpupp_request *request, bool data
         return decline_dependent(site, data, obstacle);
     admission->keeps_order =
         site->traits & GPUPP_ARRANGED && gpupp_must_keep_order(request, &data->layout);
-    if (admission->keeps_order && site->traits & GPUPP_SERIAL)
+    const unsigned rewritten = GPUPP_OFFER | GPUPP_NEEDS_ARRAYS_APART;
+    if (admission->keeps_order &&
+        (site->traits & GPUPP_SERIAL || (site->traits & rewritten) == rewritten))
         return decline_dependent(
             site, data,
             "iterations depend on each other, and in this call those of its inner loops may too");

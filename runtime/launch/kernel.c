@@ -57,7 +57,7 @@ static void *take_order(const KernelRun *run, const Shape *shape) {
 
 /* Enough for any shape, of which the thinned one needs the least. They are taken first, since
  * making room may send resident data back. */
-static Temporaries take_temporaries(const KernelRun *run, const Shapes *shapes) {
+static Temporaries take_temporaries(const KernelRun *run, const Shapes *shapes, bool may_tile) {
     const Shape *plain = &shapes->plain;
     const Shape *packed = &shapes->packed;
     const uint64_t team_blocks = smaller(shapes->teams.resident_blocks, GPUPP_MOST_TEAM_BLOCKS);
@@ -65,7 +65,8 @@ static Temporaries take_temporaries(const KernelRun *run, const Shapes *shapes) 
         times(larger(larger(plain->blocks, packed->blocks), team_blocks), run->site->partial_bytes);
     uint64_t threads = larger(times(plain->blocks, plain->threads_per_block),
                               times(packed->blocks, packed->threads_per_block));
-    uint64_t scratch_bytes = times(threads, run->request->scratch_bytes);
+    uint64_t scratch_bytes =
+        larger(times(threads, run->request->scratch_bytes), may_tile ? run->request->row_bytes : 0);
 
     Temporaries taken = {0};
     if (partial_bytes > MAILBOX_PARTIAL_BYTES)
@@ -171,10 +172,21 @@ static void trace_teams(const KernelRun *run, const gpupp_teams *teams, unsigned
               kinds[teams->kind]);
 }
 
-static void trace(const KernelRun *run, int variant, const LaunchShape *shape) {
+/* The kernel that stands for them all in a trace or a profile: the first product, if there is one.
+ */
+static size_t chief_of(const KernelRun *run, const Sequence *kernels) {
+    size_t chief = 0;
+    while (chief + 1 < kernels->count && run->request->parts[chief].kind == GPUPP_ONLY_ROWS)
+        chief++;
+    return chief;
+}
+
+static void trace(const KernelRun *run, const Sequence *kernels) {
+    const int variant = kernels->variants[chief_of(run, kernels)];
+    const LaunchShape *shape = &kernels->shapes[chief_of(run, kernels)];
     if (variant >= GPUPP_TILED)
-        gpupp_say("tiles %s rows=%u", run->site->place,
-                  run->site->tiles[variant - GPUPP_TILED].rows);
+        gpupp_say("tiles %s rows=%u parts=%zu", run->site->place,
+                  run->site->tiles[variant - GPUPP_TILED].rows, kernels->count);
     if (run->request->work->teams.kind != GPUPP_ALONE)
         trace_teams(run, &run->request->work->teams, shape->block[0]);
     gpupp_say("launch %s iterations=%" PRIu64 " grid=%u,%u,%u block=%u,%u,%u shared=%zu%s%s",
@@ -189,7 +201,7 @@ static void trace(const KernelRun *run, int variant, const LaunchShape *shape) {
                   : "");
 }
 
-static BackendStatus queue(KernelRun *run, int variant, const LaunchShape *shape) {
+static BackendStatus queue_one(KernelRun *run, int variant, const LaunchShape *shape) {
     SiteState *state = gpupp_site_state(run->site);
     BackendStream *stream = run->device->stream;
     BackendShortcut *shortcut = state->shortcuts[variant];
@@ -206,14 +218,22 @@ static BackendStatus queue(KernelRun *run, int variant, const LaunchShape *shape
     return gpupp_backend.launch(stream, &run->site->kernels[variant], &apart, arguments);
 }
 
-static BackendStatus queue_and_time(KernelRun *run, int variant, const LaunchShape *shape,
+static BackendStatus queue(KernelRun *run, const Sequence *kernels) {
+    BackendStatus status = BACKEND_OK;
+    for (size_t i = 0; i < kernels->count && status == BACKEND_OK; i++)
+        status = queue_one(run, kernels->variants[i], &kernels->shapes[i]);
+    return status;
+}
+
+static BackendStatus queue_and_time(KernelRun *run, const Sequence *kernels,
                                     const Admission *admission) {
+    const LaunchShape *shape = &kernels->shapes[chief_of(run, kernels)];
     BackendEvent *start = NULL;
     BackendEvent *end = NULL;
     double seconds = 0;
     BackendStatus status = gpupp_backend.event_record(run->device->stream, &start);
     if (status == BACKEND_OK)
-        status = queue(run, variant, shape);
+        status = queue(run, kernels);
     if (status == BACKEND_OK)
         status = gpupp_backend.event_record(run->device->stream, &end);
     if (status == BACKEND_OK)
@@ -226,7 +246,7 @@ static BackendStatus queue_and_time(KernelRun *run, int variant, const LaunchSha
     gpupp_profile_add(loop, LOOP_KERNEL_TIME, (uint64_t)(seconds * 1e9));
     gpupp_profile_add(loop, LOOP_THREADS, threads);
     gpupp_profile_add(loop, LOOP_TRAFFIC, admission->facts.traffic);
-    gpupp_profile_add(loop, LOOP_TILED, variant >= GPUPP_TILED);
+    gpupp_profile_add(loop, LOOP_TILED, kernels->variants[0] >= GPUPP_TILED);
     gpupp_profile_add(loop, LOOP_CAUTIOUS, !is_sound(admission));
     gpupp_profile_add(loop, LOOP_WALKS, admission->facts.has_walked);
     return status;
@@ -266,7 +286,10 @@ bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
         site->traits & GPUPP_PRINTS ? gpupp_mailbox_output(run->mailbox, site->place) : NULL;
     if (shapes->teams.block && run->device->limits.runs_blocks_together)
         gpupp_mailbox(run->device, site->place, site->result_bytes); /* making it may need room */
-    Temporaries temporaries = take_temporaries(run, shapes);
+    Sequence kernels;
+    const bool may_tile =
+        shapes->may_tile && gpupp_shape_tiles(&run->device->limits, site, run->request, &kernels);
+    Temporaries temporaries = take_temporaries(run, shapes, may_tile);
     Admission admission;
     if (!gpupp_admit(run->site, run->request, run->data_may_stay, &admission)) {
         give_back(temporaries);
@@ -274,28 +297,26 @@ bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
     }
     run->data = admission.data;
 
-    int variant = choose_variant(run, shapes, &admission);
+    const int variant = choose_variant(run, shapes, &admission);
     const Shape *shape = choose_shape(run, shapes, variant, &admission.facts);
     describe_work(run, shape, temporaries, &admission);
-    LaunchShape launch = shape->launch;
-    const int tiled =
-        shapes->may_tile && is_sound(&admission)
-            ? gpupp_shape_tiles(&run->device->limits, site, &run->request->contraction, &launch)
-            : GPUPP_GENERAL;
-    variant =
-        tiled != GPUPP_GENERAL ? tiled : form_teams(run, shapes, &admission, variant, &launch);
+    if (!may_tile || !is_sound(&admission)) {
+        kernels.count = 1;
+        kernels.shapes[0] = shape->launch;
+        kernels.variants[0] = form_teams(run, shapes, &admission, variant, kernels.shapes);
+    }
     if (settings->trace && admission.facts.has_walked)
         gpupp_say("walk %s", site->place);
     if (settings->trace)
-        trace(run, variant, &launch);
-    if (site->traits & GPUPP_IGNORES_OTHER_AXES && variant < GPUPP_TILED)
-        drop_other_axes(&launch, site->mapping.axes, &run->device->limits);
+        trace(run, &kernels);
+    if (site->traits & GPUPP_IGNORES_OTHER_AXES && kernels.variants[0] < GPUPP_TILED)
+        drop_other_axes(kernels.shapes, site->mapping.axes, &run->device->limits);
 
     OutputCollector collector;
     if (ring)
         gpupp_output_begin(&collector, ring, site->place);
-    BackendStatus status = settings->profile ? queue_and_time(run, variant, &launch, &admission)
-                                             : queue(run, variant, &launch);
+    BackendStatus status =
+        settings->profile ? queue_and_time(run, &kernels, &admission) : queue(run, &kernels);
     run->has_ended = settings->profile || must_end(run, &admission.facts);
     if (status == BACKEND_OK && run->has_ended)
         status = gpupp_device_try_wait();

@@ -3,36 +3,51 @@
 #include "shape/arithmetic.h"
 #include "shape/tuning.h"
 
-static bool lay_out(const DeviceLimits *device, gpupp_tile tile, const gpupp_contraction *sizes,
-                    uint64_t fewest_blocks, LaunchShape *shape) {
-    const uint64_t columns = sizes->columns + (sizes->is_ragged ? tile.rows - 1 : 0);
+/* Returns the number of blocks, or 0 if the device cannot have that grid. */
+static uint64_t lay_out(const DeviceLimits *device, gpupp_tile tile, const gpupp_contraction *sizes,
+                        LaunchShape *shape) {
+    const uint64_t columns = sizes->columns + (sizes->kind == GPUPP_TRIANGLE ? tile.rows - 1 : 0);
     const uint64_t grid[] = {parts(sizes->rows, tile.rows),
-                             tile.columns ? parts(columns, tile.columns) : 1, sizes->batch};
+                             sizes->kind == GPUPP_WHOLE_ROWS ? 1 : parts(columns, tile.columns),
+                             sizes->batch};
     for (int axis = 0; axis < 3; axis++)
         if (grid[axis] > (uint64_t)device->grid[axis])
-            return false;
-    if (volume(grid) < fewest_blocks)
-        return false;
+            return 0;
     *shape = (LaunchShape){{(unsigned)grid[0], (unsigned)grid[1], (unsigned)grid[2]},
                            .block = {GPUPP_TILE_BLOCK, 1, 1}};
-    return true;
+    return volume(grid);
 }
 
-int gpupp_shape_tiles(const DeviceLimits *device, const gpupp_site *site,
-                      const gpupp_contraction *sizes, LaunchShape *shape) {
-    const gpupp_tile large = site->tiles[0], small = site->tiles[1];
-    const uint64_t processors = (uint64_t)device->processors;
-    if (smaller(sizes->rows, sizes->columns) < TUNED_THINNEST_TILED ||
-        sizes->depth < TUNED_SHALLOWEST_TILED ||
-        larger(larger(sizes->rows, sizes->columns), sizes->depth) > INT32_MAX)
-        return GPUPP_GENERAL;
-    if (!large.columns)
-        return lay_out(device, large, sizes, processors / 2, shape) ? GPUPP_TILED : GPUPP_GENERAL;
-    const bool fills_large = sizes->rows > small.rows &&
-                             (sizes->columns > small.columns || large.columns == small.columns);
-    if (fills_large &&
-        lay_out(device, large, sizes, processors * (sizes->is_ragged ? 4 : 1), shape))
-        return GPUPP_TILED;
-    const int variant = site->kernels[GPUPP_FINELY_TILED].entry ? GPUPP_FINELY_TILED : GPUPP_TILED;
-    return lay_out(device, small, sizes, TUNED_FEWEST_TILES, shape) ? variant : GPUPP_GENERAL;
+static bool wants_large(const DeviceLimits *device, const gpupp_tile tiles[2],
+                        const gpupp_contraction *sizes) {
+    const gpupp_tile large = tiles[0], small = tiles[1];
+    return !small.rows ||
+           (sizes->rows > small.rows &&
+            (sizes->columns > small.columns || large.columns == small.columns) &&
+            lay_out(device, large, sizes, &(LaunchShape){0}) >=
+                (uint64_t)device->processors * (sizes->kind == GPUPP_TRIANGLE ? 4 : 1));
+}
+
+static bool pays(const DeviceLimits *device, const gpupp_contraction *sizes, uint64_t blocks) {
+    return smaller(sizes->rows, sizes->columns) >= TUNED_THINNEST_TILED &&
+           sizes->depth >= TUNED_SHALLOWEST_TILED &&
+           blocks >= (sizes->kind == GPUPP_WHOLE_ROWS ? (uint64_t)device->processors / 2
+                                                      : TUNED_FEWEST_TILES);
+}
+
+bool gpupp_shape_tiles(const DeviceLimits *device, const gpupp_site *site,
+                       const gpupp_request *request, Sequence *kernels) {
+    bool one_pays = false;
+    kernels->count = request->part_count;
+    for (size_t part = 0; part < request->part_count; part++) {
+        const gpupp_contraction *sizes = &request->parts[part];
+        const size_t tile = 2 * part + !wants_large(device, &site->tiles[2 * part], sizes);
+        const uint64_t blocks = lay_out(device, site->tiles[tile], sizes, &kernels->shapes[part]);
+        if (!blocks || !sizes->columns || !sizes->depth ||
+            larger(larger(sizes->rows, sizes->columns), sizes->depth) > INT32_MAX)
+            return false;
+        kernels->variants[part] = GPUPP_TILED + (int)tile;
+        one_pays |= pays(device, sizes, blocks);
+    }
+    return one_pays && request->row_bytes <= TUNED_MOST_ROW_BYTES;
 }

@@ -1,8 +1,15 @@
-/* Chooses a contraction's tiles. The result depends on nothing but the arguments. */
+/* Chooses the tiles of a launch's parts. The result depends on nothing but the arguments. */
 #pragma once
 
 #include "shape/shape.h"
 
-/* Returns the variant; or GPUPP_GENERAL, and leaves the shape alone, if tiles would not pay. */
-int gpupp_shape_tiles(const DeviceLimits *device, const gpupp_site *site,
-                      const gpupp_contraction *sizes, LaunchShape *shape);
+/* The kernels of one launch, which run in turn. */
+typedef struct {
+    size_t count;
+    int variants[GPUPP_MOST_PARTS];
+    LaunchShape shapes[GPUPP_MOST_PARTS];
+} Sequence;
+
+/* False if tiles would not pay. */
+bool gpupp_shape_tiles(const DeviceLimits *device, const gpupp_site *site,
+                       const gpupp_request *request, Sequence *kernels);

@@ -54,6 +54,7 @@ enum {
     TUNED_WAITING_BLOCKS = 4,
     /* With fewer iterations than this, spreading the loops inside them is quicker. */
     TUNED_FEWEST_LONE_ITERATIONS = 4096,
+    TUNED_FEWEST_TILED_ITERATIONS = 256, /* the same, for a launch that may be tiled */
     /* The host runs so many light ones in the time of a launch and its two copies. */
     TUNED_SHORT_LOOP_ITERATIONS = 16384,
     /* Beside a longer loop, the cost of a launch hardly shows. */
@@ -63,6 +64,8 @@ enum {
     TUNED_THINNEST_TILED = 16,
     TUNED_SHALLOWEST_TILED = 8,
     TUNED_FEWEST_TILES = 8,
+    /* Tiles are not worth more device memory than this, for what parts leave each other. */
+    TUNED_MOST_ROW_BYTES = 1 << 30,
 
     /* A capped grid is what is resident at once. Its first dimension leaves the
      * others at least this factor, so that rounding wastes little of it. */

@@ -132,8 +132,9 @@ static void report_launch(Text *out, Calls *calls, const Residency *residency,
     if (!nest->host_loop)
         report_verdicts(out, calls, launch);
     const StringVec schedule = describe_schedule(arena, nest, launch->outer.spread.fastest_loop);
-    if (launch_contraction(launch))
-        text_line(out, "schedule: %s", describe_contraction(arena, launch_contraction(launch)));
+    if (launch_tiling(launch))
+        VEC_EACH (part, launch_tiling(launch)->parts)
+            text_line(out, "schedule: %s", describe_contraction(arena, *part));
     VEC_EACH (line, schedule)
         text_line(out, "schedule: %s", *line);
     if (nest->host_loop) {

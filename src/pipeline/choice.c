@@ -3,6 +3,7 @@
 #include "dependence/dependence.h"
 #include "idioms/idioms.h"
 #include "schedule/arrangement.h"
+#include "schedule/plain_loops.h"
 
 enum { WIDEST_SKEW = 4 };
 
@@ -202,10 +203,27 @@ static Choice rescue(const Chooser *chooser, Attempt plain) {
     return only(!rewritten.fault || says_more ? rewritten : plain);
 }
 
+static Choice with_plain_loops(const Chooser *chooser, Choice written) {
+    Arena *arena = chooser->compiler->arena;
+    if (written.main.fault || !written.offer.fault)
+        return written;
+    const PlainLoops plain =
+        as_plain_loops(chooser->compiler, chooser->parsed, &written.main.launch);
+    if (!plain.nest)
+        return written;
+    const Attempt made =
+        attempt(chooser->compiler, chooser->options,
+                with_idioms(arena, plain.nest,
+                            (Idioms){.needs_arrays_apart = true, .hazards = plain.hazards}));
+    return !made.fault && plain_loops_will_do(arena, &plain, &made.launch, &written.main.launch)
+               ? offering(made, OFFER_IF_RIGHT, written.main)
+               : written;
+}
+
 Choice choose_way(Compiler *compiler, const PipelineOptions *options, const Nest *parsed) {
     const Chooser chooser = {compiler, options, parsed};
     const Attempt plain = attempt(compiler, options, parsed);
     if (parsed->directive->independent || plain.fault == FAULT_OTHER)
         return only(plain);
-    return (plain.fault ? rescue : improve)(&chooser, plain);
+    return with_plain_loops(&chooser, (plain.fault ? rescue : improve)(&chooser, plain));
 }

@@ -47,11 +47,13 @@ static void print_launch(Text *out, const Nest *launch) {
 static void print_contraction(Text *out, const Contraction *contraction) {
     const Side *sides[] = {&contraction->rows, &contraction->columns};
     text_line(out, "// %s", describe_contraction(out->arena, contraction));
-    stmt_print(out, contraction->start);
+    if (contraction->start)
+        stmt_print(out, contraction->start);
     for (size_t side = 0; side < COUNT_OF(sides); side++)
         for (size_t i = 0; i < sides[side]->terms.count; i++)
             print_binding(out, sides[side]->names.items[i], sides[side]->terms.items[i]);
-    stmt_print(out, contraction->step);
+    if (contraction->step)
+        stmt_print(out, contraction->step);
     stmt_print(out, contraction->finish);
 }
 
@@ -75,8 +77,9 @@ const char *launch_text(Compiler *compiler, const Nest *launch) {
     VEC_EACH (symbol, launch->shared)
         text_line(&out, "// shared by the block: %s", (*symbol)->name);
     print_launch(&out, launch);
-    if (launch->arrangement && launch->arrangement->contraction)
-        print_contraction(&out, launch->arrangement->contraction);
+    if (launch->arrangement && launch->arrangement->tiling)
+        VEC_EACH (part, launch->arrangement->tiling->parts)
+            print_contraction(&out, *part);
     VEC_EACH (stand_in, launch->stand_ins)
         if (stand_in->is_reduced && !stand_in->is_section)
             text_line(&out, "%s = %s;", expr_print(&out, stand_in->member, PRECEDENCE_PREFIX),

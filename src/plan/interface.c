@@ -167,8 +167,8 @@ void plan_interface(Arena *arena, Calls *calls, LaunchPlan *launch, const Map *r
         VEC_EACH (variable, (*inner)->variables)
             if (variable->role != ROLE_VALUE && variable->role != ROLE_MEMORY)
                 uses_add_symbol(&kernel, variable->symbol, NAMED);
-    if (launch_contraction(launch))
-        contraction_add_uses(launch_contraction(launch), &kernel);
+    if (launch_tiling(launch))
+        tiling_add_uses(launch_tiling(launch), &kernel);
     for (size_t i = 0; launch_order(launch) && i < nest->idioms->carried.count; i++)
         uses_add(&kernel, NULL, nest->idioms->carried.items[i].before);
     plan_arguments(arena, launch, &kernel);

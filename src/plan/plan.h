@@ -82,6 +82,12 @@ typedef struct {
     bool is_changed;
 } Held;
 
+typedef struct {
+    gpupp_tile size;
+    unsigned
+        resident_blocks; /* that a processor should have room for; 0 if there is no such kernel */
+} TilePlan;
+
 /* A checker's has only what its kernel needs. */
 typedef struct LaunchPlan {
     NestPlan outer;
@@ -115,7 +121,7 @@ typedef struct LaunchPlan {
     /* The largest block of the teamed variant, and how many a processor should have room for; 0 if
      * teams run the general one. */
     unsigned team_block, resident_team_blocks;
-    gpupp_tile tiles[2]; /* of a contraction: a large and a small one */
+    TilePlan tiles[GPUPP_MOST_PARTS][2]; /* for each part: a large and a small one */
     bool needs_general_variant, has_disjoint_variant;
     const Stmt *deferred_atomic; /* the body's last statement, which a pack makes after its loads */
     bool walks_rows;             /* see GPUPP_WALKS_ROWS */
@@ -158,9 +164,9 @@ static inline bool launch_doubts_strays(const LaunchPlan *launch) {
     return launch_order(launch) && launch_order(launch)->guesses && launch->footprint->has_checks;
 }
 
-static inline const Contraction *launch_contraction(const LaunchPlan *launch) {
+static inline const Tiling *launch_tiling(const LaunchPlan *launch) {
     const Arrangement *arrangement = launch->outer.nest->arrangement;
-    return arrangement ? arrangement->contraction : NULL;
+    return arrangement ? arrangement->tiling : NULL;
 }
 
 /* False if the section's size is not a small constant. */

@@ -154,13 +154,18 @@ static void plan_team_blocks(LaunchPlan *launch) {
         is_light && !(traits & GPUPP_TEAM_SPLITS) ? GPUPP_WIDE_TEAM_BLOCK / launch->team_block : 2;
 }
 
-static void plan_tiles(LaunchPlan *launch, const Contraction *contraction) {
-    const int64_t width = contraction_width(contraction);
-    launch->tiles[1] = (gpupp_tile){64, 64};
-    launch->tiles[0] = contraction->before_row
-                           ? (gpupp_tile){GPUPP_TILE_BLOCK, width <= 4 ? 32 : 16}
-                       : width <= 8 ? (gpupp_tile){128, width <= 4 ? 128 : 64}
-                                    : launch->tiles[1];
+static void plan_tiles(const Contraction *part, TilePlan tiles[2]) {
+    const int64_t width = part->step ? contraction_width(part) : 0;
+    if (!part->step) {
+        tiles[0] = (TilePlan){{GPUPP_TILE_BLOCK, 1}, 4};
+    } else if (part->before_row) {
+        tiles[0] = (TilePlan){{GPUPP_TILE_BLOCK, width <= 4 ? 32 : 16}, 2};
+    } else if (width <= 8) {
+        tiles[0] = (TilePlan){{128, width <= 4 ? 128 : 64}, 2};
+        tiles[1] = (TilePlan){{64, 64}, 3};
+    } else {
+        tiles[0] = (TilePlan){{64, 64}, width <= 16 ? 2 : 1};
+    }
 }
 
 void plan_variants(Arena *arena, Calls *calls, LaunchPlan *launch) {
@@ -190,8 +195,8 @@ void plan_variants(Arena *arena, Calls *calls, LaunchPlan *launch) {
     }
     if (launch_has_teams(launch) && !has_section)
         plan_team_blocks(launch);
-    if (launch_contraction(launch))
-        plan_tiles(launch, launch_contraction(launch));
+    for (size_t i = 0; launch_tiling(launch) && i < launch_tiling(launch)->parts.count; i++)
+        plan_tiles(launch_tiling(launch)->parts.items[i], launch->tiles[i]);
     if (launch->outer.nest->host_loop)
         return;
     launch->has_disjoint_variant =

@@ -1,4 +1,6 @@
 /* Row pointers, indices and loaded operands may have any names, or none. */
+#include "ir/build.h"
+#include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/expr.h"
 #include "schedule/contractor.h"
@@ -9,45 +11,6 @@ typedef struct {
     const Arranger *arranger;
     SymbolVec dropped;
 } Expander;
-
-static bool any_is_written(const ObjectVec *objects) {
-    VEC_EACH (object, *objects)
-        if ((*object)->is_written && (*object)->kind != OBJECT_VARIABLE)
-            return true;
-    return false;
-}
-
-static bool is_written_memory(const Expr *expr, const void *context) {
-    const Arranger *arranger = context;
-    const Destinations *all = map_get(&arranger->trace->destinations, expr_identity(expr));
-    if (expr->kind == EXPR_CALL && expr->call.function && expr->call.function->body) {
-        const Effects *effects = function_effects(arranger->compiler->calls, expr->call.function);
-        return effects->reads_memory || effects->writes_memory;
-    }
-    return expr->kind == EXPR_STATEMENTS ||
-           (all && (any_is_written(&all->read) || any_is_written(&all->written)));
-}
-
-bool touches_written(const Arranger *arranger, const Expr *expr) {
-    return expr_find(expr, is_written_memory, arranger);
-}
-
-typedef struct {
-    const Arranger *arranger;
-    bool is_found;
-} Search;
-
-static bool find_written(Expr *expr, void *context) {
-    Search *search = context;
-    search->is_found |= touches_written(search->arranger, expr);
-    return false;
-}
-
-bool stmt_touches_written(const Arranger *arranger, Stmt *stmt) {
-    Search search = {arranger, false};
-    walk_stmt(&(Walker){.expr = find_written, .context = &search}, stmt);
-    return search.is_found;
-}
 
 static void flatten(Arena *arena, Stmt *stmt, StmtVec *out) {
     if (stmt->kind == STMT_BLOCK)
@@ -61,17 +24,47 @@ static bool is_assigned_in(const Expr *expr, const void *uses) {
     return expr->kind == EXPR_SYMBOL && uses_has(uses, expr->symbol, ASSIGNED);
 }
 
-static bool expand_in_rest(Expander *expander, const Stmt *stmt, Stmt *rest) {
+/* The value that a statement gives to a variable, or NULL. */
+static Expr **value_given(Stmt *stmt, Symbol **symbol) {
+    if (stmt->kind == STMT_DECLARE) {
+        *symbol = stmt->declare.symbol;
+        return stmt->declare.initializer ? &stmt->declare.initializer : NULL;
+    }
+    if (stmt->kind != STMT_EXPRESSION || !expr_is_plain_store(stmt->expression) ||
+        stmt->expression->assign.target->kind != EXPR_SYMBOL)
+        return NULL;
+    *symbol = stmt->expression->assign.target->symbol;
+    return &stmt->expression->assign.value;
+}
+
+/* Makes `end = a; if (end > n) end = n;` one statement. */
+static void take_in_clamp(const Arranger *arranger, Stmt *stmt, Stmt *rest) {
+    Arena *arena = arranger->arena;
+    const Stmt *next = rest->block.count ? rest->block.items[0] : NULL;
+    Symbol *symbol = NULL, *clamped = NULL;
+    Expr **value = value_given(stmt, &symbol),
+         **limit = next && next->kind == STMT_IF && !next->branch.otherwise
+                       ? value_given(sole_statement(next->branch.then), &clamped)
+                       : NULL;
+    if (!value || !limit || symbol != clamped || symbol->type->kind != TYPE_INTEGER ||
+        (*value)->kind == EXPR_INITIALIZER || !expr_is_pure(arranger->compiler->calls, *value))
+        return;
+    Expr *choice = expr_choice(arena, expr_clone(arena, next->branch.condition),
+                               expr_clone(arena, *limit), expr_symbol(arena, symbol, stmt->place));
+    if (!expr_is_pure(arranger->compiler->calls, choice))
+        return;
+    replace_all(arena, NULL, choice, expr_symbol(arena, symbol, stmt->place), *value);
+    *value = choice;
+    rest->block.items++;
+    rest->block.count--;
+}
+
+static bool expand_in_rest(Expander *expander, Stmt *stmt, Stmt *rest) {
     const Arranger *arranger = expander->arranger;
     Arena *arena = arranger->arena;
-    Symbol *symbol = stmt->kind == STMT_DECLARE ? stmt->declare.symbol : NULL;
-    Expr *value = symbol ? stmt->declare.initializer : NULL;
-    if (stmt->kind == STMT_EXPRESSION && expr_is_plain_store(stmt->expression) &&
-        stmt->expression->assign.target->kind == EXPR_SYMBOL) {
-        symbol = stmt->expression->assign.target->symbol;
-        value = stmt->expression->assign.value;
-    }
-    if (!symbol || value->kind == EXPR_INITIALIZER || expander->dropped.count >= MOST_ABBREVIATIONS)
+    Symbol *symbol = NULL;
+    Expr **given = value_given(stmt, &symbol), *value = given ? *given : NULL;
+    if (!value || value->kind == EXPR_INITIALIZER || expander->dropped.count >= MOST_ABBREVIATIONS)
         return false;
     const Uses uses = uses_of(arena, NULL, rest, NULL);
     if (uses_has(&uses, symbol, ASSIGNED) || expr_mentions(value, symbol) ||
@@ -94,6 +87,7 @@ static void expand_in(Expander *expander, Stmt **body) {
         rest.block.count--;
         if (stmt->kind == STMT_FOR)
             expand_in(expander, &stmt->loop.body);
+        take_in_clamp(expander->arranger, stmt, &rest);
         if (!expand_in_rest(expander, stmt, &rest))
             VEC_PUSH(arena, (*body)->block, stmt);
     }

@@ -283,10 +283,10 @@ const Nest *arrange_nest(Compiler *compiler, const Launch *launch) {
                     &loop->verdict);
     collapse(&arranger);
     /* In plain CUDA, teams would be a great deal of code for the products too thin to tile. */
-    if (!compiler->is_plain || arranger.nest->loops.count == 1 || !find_contraction(&arranger))
+    if (!compiler->is_plain || arranger.nest->loops.count == 1 || !find_tiling(&arranger))
         try_teams(&arranger, true);
-    arranger.arrangement->contraction = find_contraction(&arranger);
-    if (arranger.arrangement->chosen.count == 0 && !arranger.arrangement->contraction)
+    arranger.arrangement->tiling = find_tiling(&arranger);
+    if (arranger.arrangement->chosen.count == 0 && !arranger.arrangement->tiling)
         return given;
     VEC_EACH (object, launch->dependence->objects)
         hazards_add(launch->trace->algebra, &arranger.arrangement->hazards,

@@ -46,7 +46,7 @@ typedef struct Arrangement {
     bool needs_rows_apart;
     VEC(const SharedLoop *) shared; /* by teams, if there are any */
     unsigned team_traits;
-    const Contraction *contraction; /* or NULL */
+    const Tiling *tiling; /* or NULL */
 } Arrangement;
 
 /* Collapses the parallel loops that the launch's own holds, and shares the rest among teams. */

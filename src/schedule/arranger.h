@@ -20,6 +20,7 @@ typedef struct {
     const Uses *in_part; /* of the loop whose iterations the parts of a team take; or NULL */
     bool has_lone_loop;  /* one that every thread of a team has to run in full */
     bool is_in_step;     /* all iterations of the launch take one path through the shared loops */
+    ObjectVec written;   /* see note_writes */
 } Arranger;
 
 /* arrange.c. NULL unless the loop counts, and its iterations are independent but for their sums. */
@@ -33,8 +34,8 @@ bool is_known_early(const Arranger *arranger, const Expr *expr);
 bool may_divide_by_zero(const Expr *expr, const void *unused); /* an ExprTest */
 bool is_short(const LoopForm *loops, size_t count);
 
-/* contraction.c. Chooses its loops too. NULL if there is none. */
-const Contraction *find_contraction(const Arranger *arranged);
+/* tiling.c. Chooses its loops too. NULL if the launch holds no product. */
+const Tiling *find_tiling(const Arranger *arranged);
 
 /* share.c. Turns the loops in the body, and in copies of its callees, into shared ones. */
 void share_loops(Arranger *arranger);

@@ -1,12 +1,10 @@
 /* Reads a nest as parallel loops, then a start, serial loops and a finish. */
-#include "footprint/footprint.h"
 #include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/expr.h"
-#include "outline/inline.h"
 #include "schedule/contractor.h"
 
-enum { MOST_PARALLEL_LOOPS = 8, HEAVIEST_NEST = 2000, HEAVIEST_STEP = 60, HEAVIEST_FINISH = 300 };
+enum { MOST_PARALLEL_LOOPS = 8, MOST_SUMS = 4, HEAVIEST_STEP = 40, HEAVIEST_FINISH = 300 };
 
 static int64_t terms_width(const Side *side) {
     return (int64_t)side->terms.count * side->terms.items[0]->type->size;
@@ -15,15 +13,16 @@ static int64_t terms_width(const Side *side) {
 int64_t contraction_width(const Contraction *contraction) {
     const int64_t rows = terms_width(&contraction->rows),
                   columns = terms_width(&contraction->columns);
-    const int64_t terms = rows > columns ? rows : columns, sum = contraction->sum->type->size;
+    const int64_t terms = rows > columns ? rows : columns,
+                  sum = (int64_t)contraction->sums.count * contraction->sums.items[0]->type->size;
     return terms > sum ? terms : sum;
 }
 
 void contraction_add_uses(const Contraction *contraction, Uses *uses) {
     const Loops *groups[] = {&contraction->batch, &contraction->rows.loops,
                              &contraction->columns.loops, &contraction->depth};
-    Stmt *const parts[] = {contraction->start,      contraction->step,      contraction->finish,
-                           contraction->before_row, contraction->after_row, contraction->beside};
+    Stmt *const parts[] = {contraction->start, contraction->step, contraction->finish,
+                           contraction->before_row, contraction->after_row};
     for (size_t i = 0; i < COUNT_OF(groups); i++)
         VEC_EACH (loop, *groups[i]) {
             uses_add(uses, NULL, loop->start);
@@ -39,42 +38,28 @@ void contraction_add_uses(const Contraction *contraction, Uses *uses) {
         uses_add(uses, NULL, *term);
 }
 
-static bool uses_memory(const Function *function, void *compiler) {
-    const Effects *effects = function_effects(((Compiler *)compiler)->calls, function);
-    return effects->has_loop || effects->reads_memory || effects->writes_memory;
+void tiling_add_uses(const Tiling *tiling, Uses *uses) {
+    VEC_EACH (part, tiling->parts)
+        contraction_add_uses(*part, uses);
+    VEC_EACH (array, tiling->arrays)
+        uses_add(uses, NULL, array->length);
 }
 
-static bool find_jump(Stmt *stmt, void *found) {
-    *(bool *)found |= stmt->kind != STMT_BLOCK && stmt->kind != STMT_DECLARE &&
-                      stmt->kind != STMT_EXPRESSION && stmt->kind != STMT_IF &&
-                      stmt->kind != STMT_FOR && stmt->kind != STMT_EMPTY;
-    return true;
+static bool deepen(Stmt *stmt, void *deepest) {
+    if (stmt->kind != STMT_FOR)
+        return true;
+    const int depth = 1 + loop_depth(stmt->loop.body);
+    *(int *)deepest = depth > *(int *)deepest ? depth : *(int *)deepest;
+    return false;
 }
 
-/* Its iterations have only scalars of their own, and nothing comes of them but their stores. */
-static bool is_plain(const Arranger *arranger, Stmt *body) {
-    const Nest *nest = arranger->nest;
-    const Uses uses = uses_of(arranger->arena, arranger->compiler->calls, body, NULL);
-    VEC_EACH (item, uses.symbols) {
-        const Symbol *symbol = *item;
-        const Variable *variable = nest_variable(nest, symbol);
-        if (variable &&
-            (variable->role == ROLE_TEMPORARY
-                 ? variable->is_read_later || uses_has(&uses, symbol, NAMED_BY_CALLEE)
-                 : uses_has(&uses, symbol, ASSIGNED) && symbol->type->kind != TYPE_ARRAY))
-            return false;
-        const bool is_own =
-            variable ? variable->role == ROLE_TEMPORARY : uses_has(&uses, symbol, DECLARED);
-        if (is_own && (!type_is_scalar(symbol->type) || symbol->is_address_taken ||
-                       symbol->type->is_volatile || symbol_is_embedded(symbol)))
-            return false;
-    }
-    bool has_jump = false;
-    walk_stmt(&(Walker){.stmt = find_jump, .context = &has_jump}, body);
-    return !has_jump;
+int loop_depth(Stmt *code) {
+    int deepest = 0;
+    walk_stmt(&(Walker){.stmt = deepen, .context = &deepest}, code);
+    return deepest;
 }
 
-static bool has_fixed_header(const Arranger *arranger, const LoopForm *loop) {
+bool has_fixed_header(const Arranger *arranger, const LoopForm *loop) {
     return is_known_early(arranger, loop->start) && is_known_early(arranger, loop->bound) &&
            is_known_early(arranger, loop->step);
 }
@@ -101,7 +86,7 @@ static bool moves_with(const Arranger *arranger, const Expr *limit, const Symbol
            moves_with(arranger, is_left_fixed ? limit->binary.right : limit->binary.left, counter);
 }
 
-static bool counts_by_one(const LoopForm *loop) {
+bool counts_by_one(const LoopForm *loop) {
     int64_t step = 0;
     return !loop->counts_down && expr_constant(loop->step, &step) && step == 1 &&
            loop->counter->type->is_signed &&
@@ -117,22 +102,20 @@ static bool is_triangular(const Arranger *arranger, const LoopForm *row, const L
             moves_with(arranger, column->bound, row->counter));
 }
 
-/* Returns the body of the last. `chosen` gets all the loops that they stand for. */
-static Stmt *read_parallel_loops(const Arranger *arranger, Contraction *found, Stmt *body,
-                                 Loops *loops, Loops *chosen) {
-    while (loops->count < MOST_PARALLEL_LOOPS && !found->is_ragged) {
-        if (!found->beside) {
-            found->beside = set_stores_aside(arranger, body);
-            found->loops_around_beside = loops->count;
-        }
+/* Returns the body of the last. `chosen` gets all the loops that they stand for. The last may be
+ * triangular if `is_ragged` is given. */
+static Stmt *read_parallel_loops(const Arranger *arranger, Stmt *body, Loops *loops, Loops *chosen,
+                                 bool *is_ragged) {
+    while (loops->count < MOST_PARALLEL_LOOPS && !(is_ragged && *is_ragged)) {
         lift_common_loop(arranger, body, chosen);
         LoopForm form;
-        const Verdict *verdict = parallel_verdict(arranger, sole_statement(body), &form);
-        if (!verdict || verdict->sums.count > 0 || !type_is_integer(form.counter->type))
+        if (!verdict_without_sums(arranger, sole_statement(body), &form) ||
+            !type_is_integer(form.counter->type))
             break;
         if (!has_fixed_header(arranger, &form) &&
-            !(found->is_ragged = loops->count > 0 &&
-                                 is_triangular(arranger, &loops->items[loops->count - 1], &form)))
+            !(is_ragged &&
+              (*is_ragged = loops->count > 0 &&
+                            is_triangular(arranger, &loops->items[loops->count - 1], &form))))
             break;
         VEC_PUSH(arranger->arena, *loops, form);
         VEC_PUSH(arranger->arena, *chosen, form);
@@ -211,18 +194,30 @@ static bool promote_element(const Arranger *arranger, Contraction *found) {
     return is_fixed;
 }
 
-static bool find_sum(const Arranger *arranger, Contraction *found) {
+static bool find_sums(const Arranger *arranger, Contraction *found) {
     const Uses start = uses_of(arranger->arena, NULL, found->start, NULL),
                step = uses_of(arranger->arena, NULL, found->step, NULL);
-    VEC_EACH (symbol, start.symbols)
-        if (uses_has(&start, *symbol, ASSIGNED | DECLARED) && uses_has(&step, *symbol, ASSIGNED))
-            found->sum = *symbol;
-    return found->sum &&
-           (found->sum->type->kind == TYPE_INTEGER || found->sum->type->kind == TYPE_FLOATING) &&
-           found->sum->type->size <= type_long.size;
+    VEC_EACH (item, start.symbols) {
+        Symbol *symbol = *item;
+        if (!uses_has(&start, symbol, ASSIGNED | DECLARED) || !uses_has(&step, symbol, ASSIGNED))
+            continue;
+        VEC_PUSH(arranger->arena, found->sums, symbol);
+        if ((symbol->type->kind != TYPE_INTEGER && symbol->type->kind != TYPE_FLOATING) ||
+            symbol->type->size > type_long.size ||
+            !type_same(symbol->type, found->sums.items[0]->type))
+            return false;
+    }
+    return found->sums.count > 0 && found->sums.count <= MOST_SUMS;
 }
 
-/* Each part becomes a function of its own, which only the sum may leave. The code around a row's
+static bool is_sum(const Contraction *found, const Symbol *symbol) {
+    VEC_EACH (sum, found->sums)
+        if (*sum == symbol)
+            return true;
+    return false;
+}
+
+/* Each part becomes a function of its own, which only the sums may leave. The code around a row's
  * columns, and their finish, count as one. */
 static bool separate_parts(const Arranger *arranger, Contraction *found) {
     Arena *arena = arranger->arena;
@@ -242,24 +237,26 @@ static bool separate_parts(const Arranger *arranger, Contraction *found) {
         VEC_EACH (item, uses[i].symbols) {
             Symbol *symbol = *item;
             if (!uses_has(&uses[i], symbol, ASSIGNED | DECLARED) ||
-                symbol->type->kind == TYPE_ARRAY || (symbol == found->sum && i > 0))
+                symbol->type->kind == TYPE_ARRAY || (is_sum(found, symbol) && i > 0))
                 continue;
-            if (symbol != found->sum && (i == 1 ? !uses_has(&uses[i], symbol, DECLARED)
-                                                : uses_has(&uses[1], symbol, MENTIONED) ||
-                                                      uses_has(&uses[2 - i], symbol, MENTIONED)))
+            if (!is_sum(found, symbol) && (i == 1 ? !uses_has(&uses[i], symbol, DECLARED)
+                                                  : uses_has(&uses[1], symbol, MENTIONED) ||
+                                                        uses_has(&uses[2 - i], symbol, MENTIONED)))
                 return false;
             if (!uses_has(&uses[i], symbol, DECLARED))
                 put_first(arena, i == 2 && found->before_row ? found->before_row : parts[i],
                           stmt_declaring(arena, symbol, NULL));
         }
-    return !found->before_row || (!stmt_mentions(found->before_row, found->sum) &&
-                                  !stmt_mentions(found->after_row, found->sum));
+    VEC_EACH (sum, found->sums)
+        if (stmt_mentions(found->before_row, *sum) || stmt_mentions(found->after_row, *sum))
+            return false;
+    return true;
 }
 
 static bool is_product(const Contraction *found) {
     const Stmt *step = sole_statement(found->step);
     const Expr *update = step->kind == STMT_EXPRESSION ? step->expression : NULL;
-    if (!update || update->kind != EXPR_ASSIGN ||
+    if (!update || update->kind != EXPR_ASSIGN || found->sums.count > 1 ||
         found->rows.terms.count + found->columns.terms.count != 2)
         return false;
     const Expr *added = update->assign.op == BINARY_ADD ? update->assign.value : NULL,
@@ -289,19 +286,12 @@ static bool may_fault_outside(const Contraction *found) {
     return found->is_ragged && is_found;
 }
 
-static bool is_beside_each_row(const Contraction *found, const Loops *parallel) {
-    const size_t around = found->loops_around_beside;
-    return around < parallel->count && around == found->batch.count + found->rows.loops.count &&
-           found->columns.loops.items[0].stmt == parallel->items[around].stmt;
-}
-
-static bool has_sound_parts(const Arranger *arranger, const Contraction *found,
-                            const Loops *parallel) {
+static bool has_sound_parts(const Arranger *arranger, const Contraction *found) {
     Calls *calls = arranger->compiler->calls;
-    if (stmt_effects(calls, found->step).weight > HEAVIEST_STEP ||
+    if (stmt_effects(calls, found->step).weight > HEAVIEST_STEP + 20 * found->sums.count ||
         stmt_effects(calls, found->finish).weight > HEAVIEST_FINISH)
         return false;
-    if (may_fault_outside(found) || (found->beside && !is_beside_each_row(found, parallel)))
+    if (may_fault_outside(found))
         return false;
     if (found->is_ragged &&
         (found->rows.loops.count > 1 || found->columns.loops.count > 1 ||
@@ -325,7 +315,7 @@ static const Contraction *with_operands(const Arranger *arranger, const Contract
         trial->step = stmt_clone(arranger->arena, found->step);
         if (take_operands(arranger, trial, parallel,
                           (first + parallel->count - nth) % parallel->count) &&
-            has_sound_parts(arranger, trial, parallel)) {
+            has_sound_parts(arranger, trial)) {
             trial->is_product = is_product(trial);
             return trial;
         }
@@ -333,69 +323,80 @@ static const Contraction *with_operands(const Arranger *arranger, const Contract
     return NULL;
 }
 
-/* As a set of bits. */
-static unsigned sharings_of(const Launch *launch) {
-    unsigned sharings = 0;
-    VEC_EACH (access, launch->trace->accesses) {
-        const Site *site =
-            (*access)->expr ? dependence_site(launch->dependence, (*access)->expr) : NULL;
-        sharings |= site ? 1U << site->sharing : 0;
-    }
-    return sharings;
+typedef struct {
+    const Arranger *arranger;
+    bool is_found;
+} Search;
+
+static bool find_atomic_site(Expr *expr, void *context) {
+    Search *search = context;
+    const Site *site = dependence_site(search->arranger->given->dependence, expr);
+    search->is_found |= site && site->sharing == SHARING_ATOMIC;
+    return true;
 }
 
-static bool may_be_tiled(const Launch *launch) {
-    const Nest *nest = launch->dependence->launch;
-    const Verdict *verdict = map_get(&launch->dependence->verdicts, nest->loops.items[0].stmt);
-    if (sharings_of(launch) & (1U << SHARING_BY_ORDER | 1U << SHARING_LAST_WINS))
+/* Where iterations update the same elements, the marked loop can only run in order, further in. */
+static Stmt *read_marked_loops(Arranger *arranger, Stmt *body, Loops *parallel) {
+    Arena *arena = arranger->arena;
+    const Nest *nest = arranger->nest;
+    note_writes(arranger, body);
+    if (!drop_abbreviations(arranger, &body))
+        return NULL;
+    Search search = {arranger, false};
+    walk_stmt(&(Walker){.expr = find_atomic_site, .context = &search}, body);
+    if (!search.is_found) {
+        VEC_EACH (loop, nest->loops)
+            VEC_PUSH(arena, *parallel, *loop);
+        return body;
+    }
+    Stmt marked = *nest->loops.items[0].stmt;
+    marked.loop.body = body;
+    return nest->loops.count == 1 && has_fixed_header(arranger, nest->loops.items)
+               ? stmt_block(arena, stmt_clone(arena, &marked), NULL)
+               : NULL;
+}
+
+static bool read_columns_in_order(const Arranger *arranger, Contraction *found, const Stmt *body,
+                                  Loops *parallel) {
+    LoopForm column;
+    found->depth.count = 0;
+    found->step = NULL;
+    const Stmt *loop = split_at_loop(arranger->arena, body, &found->before_row, &found->after_row);
+    if (!loop || found->is_ragged || !reads_fixed_loop(arranger, loop, &column) ||
+        !read_depth(arranger, found, loop->loop.body) || loop_depth(found->after_row) > 1 ||
+        stmt_mentions(found->before_row, column.counter) ||
+        stmt_mentions(found->after_row, column.counter))
         return false;
-    return verdict && verdict->kind != VERDICT_CHECKED && !nest->is_serial &&
-           !nest->reductions.count && !nest->effects.prints && !nest->effects.stops &&
-           !nest->effects.uses_atomics && nest->effects.weight <= HEAVIEST_NEST &&
-           launch->trace->all_loops.count > 2 && !launch->footprint->has_checks &&
-           !launch->footprint->has_conversions &&
-           type_is_integer(nest->loops.items[0].counter->type);
+    VEC_PUSH(arranger->arena, *parallel, column);
+    return true;
 }
 
-const Contraction *find_contraction(const Arranger *arranged) {
-    if (!may_be_tiled(arranged->given))
-        return NULL;
-    Arena *arena = arranged->arena;
-    Arranger own = *arranged, *arranger = &own;
-    own.nest = nest_clone(arena, arranged->given->dependence->launch);
-    Stmt *body = own.nest->body;
-    inline_calls(own.compiler, own.nest->function, &body, uses_memory);
-    if (!is_plain(arranger, body) || !drop_abbreviations(arranger, &body))
-        return NULL;
+const Contraction *read_product(Arranger arranger, Stmt *body, Loops *chosen) {
+    Contraction found = {.marked_loop = arranger.nest->loops.items[0].stmt};
+    Loops parallel = {0};
+    body = read_marked_loops(&arranger, body, &parallel);
+    body = body ? read_parallel_loops(&arranger, body, &parallel, chosen, &found.is_ragged) : NULL;
+    return parallel.count > 0 && body &&
+                   (read_depth(&arranger, &found, body) ||
+                    read_columns_in_order(&arranger, &found, body, &parallel)) &&
+                   promote_element(&arranger, &found) && find_sums(&arranger, &found) &&
+                   separate_parts(&arranger, &found)
+               ? with_operands(&arranger, &found, &parallel)
+               : NULL;
+}
 
-    Contraction found = {.marked_loop = own.nest->loops.items[0].stmt};
-    Loops parallel = {0}, chosen = {0};
-    if (sharings_of(own.given) & 1U << SHARING_ATOMIC) { /* the marked loop can only be the depth */
-        own.nest->loops.items[0].stmt->loop.body = body;
-        body = stmt_block(arena, own.nest->loops.items[0].stmt, NULL);
-    } else {
-        VEC_PUSH(arena, parallel, own.nest->loops.items[0]);
-    }
-    body = read_parallel_loops(arranger, &found, body, &parallel, &chosen);
-    if (parallel.count == 0)
+const Contraction *read_rows(Arranger arranger, Stmt *body, Loops *chosen) {
+    Arena *arena = arranger.arena;
+    Contraction *found = ARENA_NEW(arena, Contraction);
+    found->marked_loop = arranger.nest->loops.items[0].stmt;
+    body = read_marked_loops(&arranger, body, &found->rows.loops);
+    if (!body)
         return NULL;
-    if (!read_depth(arranger, &found, body)) {
-        LoopForm column;
-        found.depth.count = 0;
-        found.step = NULL;
-        const Stmt *loop = split_at_loop(arena, body, &found.before_row, &found.after_row);
-        if (!loop || found.is_ragged || !reads_fixed_loop(arranger, loop, &column) ||
-            !read_depth(arranger, &found, loop->loop.body) ||
-            stmt_mentions(found.before_row, column.counter) ||
-            stmt_mentions(found.after_row, column.counter))
-            return NULL;
-        VEC_PUSH(arena, parallel, column);
-    }
-    const Contraction *whole = promote_element(arranger, &found) && find_sum(arranger, &found) &&
-                                       separate_parts(arranger, &found)
-                                   ? with_operands(arranger, &found, &parallel)
-                                   : NULL;
-    for (size_t i = 0; whole && i < chosen.count; i++)
-        choose_loop(arranged, &chosen.items[i]);
-    return whole;
+    found->finish = read_parallel_loops(&arranger, body, &found->rows.loops, chosen, NULL);
+    const Uses uses = uses_of(arena, NULL, found->finish, NULL);
+    VEC_EACH (symbol, uses.symbols)
+        if (uses_has(&uses, *symbol, ASSIGNED) && !uses_has(&uses, *symbol, DECLARED) &&
+            (*symbol)->type->kind != TYPE_ARRAY)
+            put_first(arena, found->finish, stmt_declaring(arena, *symbol, NULL));
+    return found->rows.loops.count > 0 && loop_depth(found->finish) < 2 ? found : NULL;
 }

@@ -3,8 +3,8 @@
  *     for each of the batch, each row and each column:
  *         start;  for each depth, in order: step;  finish
  *
- * It is a second form of the launch, for calls whose arrays are apart and whose tests all pass. It
- * errs towards finding none. */
+ * A launch that holds such nests gets a second form, for calls whose arrays are apart and whose
+ * tests all pass. It errs towards finding none. */
 #pragma once
 
 #include "facts/nest.h"
@@ -19,21 +19,33 @@ typedef struct {
     bool runs_along_depth;
 } Side;
 
+/* One with no step is what stands between products: each of its rows runs `finish`. */
 typedef struct Contraction {
     const Stmt *marked_loop; /* the launch's own, whose trips the stub counts */
     Loops batch, depth;
     Side rows, columns;
     bool is_ragged; /* there is one loop on each side, and the column's limits move with the row */
-    Symbol *sum;    /* all that passes from `start` to `finish` */
+    SymbolVec sums; /* all that passes from `start` to `finish`; of one type */
     Stmt *start, *step, *finish; /* blocks, which declare their other variables */
     bool is_product;             /* the step adds the product of two terms */
     /* If the columns of a row must be finished in order: the code around their loop. Else NULL. */
     Stmt *before_row, *after_row;
-    Stmt *beside; /* stores that each row makes apart from its columns; or NULL */
-    size_t loops_around_beside;
 } Contraction;
 
-/* The size of the sum, or of one side's terms, whichever is the largest. */
+/* An array of which each iteration of the launch has its own, as a stretch of one for them all. */
+typedef struct {
+    Symbol *pointer;
+    Expr *length; /* of the whole */
+} RowArray;
+
+/* The launch's nest, cut into parts. Each is a kernel, and they run in turn. */
+typedef struct Tiling {
+    VEC(const Contraction *) parts;
+    VEC(RowArray) arrays;
+} Tiling;
+
+/* The size of the sums, or of one side's terms, whichever is the largest. */
 int64_t contraction_width(const Contraction *contraction);
 
 void contraction_add_uses(const Contraction *contraction, Uses *uses);
+void tiling_add_uses(const Tiling *tiling, Uses *uses);

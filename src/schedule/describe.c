@@ -29,6 +29,10 @@ static const char *shared_line(Arena *arena, const SharedLoop *shared) {
 
 const char *describe_contraction(Arena *arena, const Contraction *contraction) {
     const Loops *rows = &contraction->rows.loops, *columns = &contraction->columns.loops;
+    if (!contraction->step)
+        return arena_printf(arena, "beside the tiles, a thread takes each value of %s at line %u",
+                            counters(arena, rows->items, rows->count),
+                            contraction->finish->place.line);
     return arena_printf(
         arena,
         "tiled, if the sizes pay: a block takes a tile of %s by %s, and goes through %s in order",

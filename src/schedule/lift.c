@@ -30,6 +30,31 @@ static bool check_element(Expr *expr, void *context) {
     return true;
 }
 
+typedef struct {
+    const Verdict *verdict;
+    bool is_found;
+} SumSearch;
+
+static bool find_sum(Expr *expr, void *context) {
+    SumSearch *search = context;
+    search->is_found |= map_get(&search->verdict->summed, expr_identity(expr)) ||
+                        (expr->kind == EXPR_SYMBOL &&
+                         map_get(&search->verdict->carried, symbol_identity(expr->symbol)));
+    return true;
+}
+
+const Verdict *verdict_without_sums(const Arranger *arranger, Stmt *loop, LoopForm *form) {
+    SumSearch search = {parallel_verdict(arranger, loop, form), false};
+    if (!search.verdict || search.verdict->sums.count == 0)
+        return search.verdict;
+    walk_stmt(&(Walker){.expr = find_sum, .context = &search}, loop);
+    const Effects effects = stmt_effects(arranger->compiler->calls, loop);
+    VEC_EACH (call, effects.calls)
+        search.is_found |=
+            function_effects(arranger->compiler->calls, (*call)->call.function)->writes_memory;
+    return search.is_found ? NULL : search.verdict;
+}
+
 static Stmt *innermost_of(Stmt *loop) {
     Stmt *inner = sole_statement(loop->loop.body);
     return inner->kind == STMT_FOR ? innermost_of(inner) : loop;
@@ -41,6 +66,56 @@ static bool have_same_values(const LoopForm *a, const LoopForm *b) {
            expr_equal(a->bound, b->bound) && expr_equal(a->step, b->step);
 }
 
+static bool mark_bare_names(Expr *expr, void *uses) {
+    if (expr->kind == EXPR_SYMBOL)
+        uses_add_symbol(uses, expr->symbol, NAMED);
+    return !expr_is_indirect(expr);
+}
+
+static bool note_test(Stmt *stmt, void *uses) {
+    if (stmt->kind == STMT_IF)
+        walk_expr(&(Walker){.expr = mark_bare_names, .context = uses}, stmt->branch.condition);
+    return true;
+}
+
+static bool note_choice(Expr *expr, void *uses) {
+    walk_expr(&(Walker){.expr = mark_bare_names, .context = uses},
+              expr->kind == EXPR_CONDITIONAL ? expr->conditional.condition
+              : expr->kind == EXPR_BINARY && binary_op_is_logical(expr->binary.op)
+                  ? expr->binary.left
+                  : NULL);
+    return true;
+}
+
+/* A loop may be parallel only because, for each k, few of its iterations pass a test. */
+static bool is_steered_by_outer_loop(Arena *arena, Stmt *block) {
+    Uses tested = uses_of(arena, NULL, NULL, NULL);
+    walk_stmt(&(Walker){note_test, note_choice, &tested}, block);
+    VEC_EACH (item, block->block)
+        for (Stmt *loop = *item; loop != innermost_of(loop);
+             loop = sole_statement(loop->loop.body)) {
+            LoopForm form;
+            if (!loop_counts(arena, loop, &form) || uses_has(&tested, form.counter, NAMED))
+                return true;
+        }
+    return false;
+}
+
+/* It may also follow other parallel loops of a perfect nest, which are lifted next. */
+static bool stays_in_place(const Arranger *arranger, const Expr *element, Stmt *block,
+                           const Uses *set) {
+    Arena *arena = arranger->arena;
+    Expr *rest = expr_clone(arena, element);
+    for (Stmt *loop = sole_statement(block); loop->kind == STMT_FOR;
+         loop = sole_statement(loop->loop.body)) {
+        LoopForm form;
+        if (verdict_without_sums(arranger, loop, &form) && has_fixed_header(arranger, &form))
+            replace_all(arena, NULL, rest, expr_symbol(arena, form.counter, loop->place),
+                        expr_integer(arena, form.counter->type, 0, loop->place));
+    }
+    return !expr_find(rest, expr_is_set_in, set);
+}
+
 void lift_common_loop(const Arranger *arranger, Stmt *block, Loops *lifted) {
     Arena *arena = arranger->arena;
     Stmt *fused = stmt_clone(arena, block);
@@ -50,24 +125,23 @@ void lift_common_loop(const Arranger *arranger, Stmt *block, Loops *lifted) {
     VEC_EACH (item, fused->block) {
         LoopForm form;
         Stmt *loop = (*item)->kind == STMT_FOR ? innermost_of(*item) : NULL;
-        const Verdict *verdict = loop ? parallel_verdict(arranger, loop, &form) : NULL;
-        if (!verdict || verdict->sums.count > 0 ||
+        if (!loop || !verdict_without_sums(arranger, loop, &form) ||
             (loops.count > 0 && !have_same_values(&form, loops.items)))
             return;
         form.stmt = stmt_clone(arena, loop);
         VEC_PUSH(arena, loops, form);
-        const Verdict *outer = parallel_verdict(arranger, *item, &(LoopForm){0});
-        is_interchanged |= !outer || outer->sums.count > 0;
+        is_interchanged |= !verdict_without_sums(arranger, *item, &(LoopForm){0});
         replace_all(arena, loop->loop.body, NULL, expr_symbol(arena, form.counter, loop->place),
                     expr_symbol(arena, loops.items[0].counter, loop->place));
         *loop = *loop->loop.body;
     }
-    if (!is_interchanged)
+    if (!is_interchanged || is_steered_by_outer_loop(arena, block))
         return;
     const Uses after = uses_of(arena, NULL, fused, NULL);
     Owner owner = {.arranger = arranger};
     walk_stmt(&(Walker){.expr = check_element, .context = &owner}, fused);
-    if (!owner.element || owner.has_other || expr_find(owner.element, expr_is_set_in, &after) ||
+    if (!owner.element || owner.has_other ||
+        !stays_in_place(arranger, owner.element, block, &after) ||
         uses_has(&after, loops.items[0].counter, ASSIGNED | DECLARED) ||
         expr_find(loops.items[0].start, expr_is_set_in, &before) ||
         expr_find(loops.items[0].bound, expr_is_set_in, &before) ||
@@ -77,45 +151,4 @@ void lift_common_loop(const Arranger *arranger, Stmt *block, Loops *lifted) {
     block->block = stmt_block(arena, loops.items[0].stmt, NULL)->block;
     VEC_EACH (loop, loops)
         VEC_PUSH(arena, *lifted, *loop);
-}
-
-static bool is_store_apart(const Arranger *arranger, const Stmt *stmt, const Stmt *loop,
-                           const Uses *set) {
-    const Trace *trace = arranger->trace;
-    const Expr *store = stmt->kind == STMT_EXPRESSION ? stmt->expression : NULL;
-    if (!store || !expr_is_plain_store(store) || !expr_is_indirect(store->assign.target) ||
-        expr_find(store, expr_is_set_in, set) ||
-        !expr_is_pure(arranger->compiler->calls, store->assign.value) ||
-        touches_written(arranger, store->assign.value))
-        return false;
-    bool is_traced = false;
-    VEC_EACH (own, trace->accesses) {
-        if (!(*own)->expr || !expr_holds_copy(store, (*own)->expr))
-            continue;
-        is_traced |= (*own)->is_write;
-        VEC_EACH (other, trace->accesses)
-            if ((*other)->object == (*own)->object && (*own)->object->is_written &&
-                (loop_around(*other, loop) || (*other)->is_detached) &&
-                ((*other)->is_detached || (*other)->within == (*own)->within ||
-                 !accesses_are_apart(trace->algebra, *other, *own)))
-                return false;
-    }
-    return is_traced;
-}
-
-Stmt *set_stores_aside(const Arranger *arranger, Stmt *block) {
-    Arena *arena = arranger->arena;
-    Stmt *loop = block->block.count > 1 ? block->block.items[block->block.count - 1] : NULL;
-    const Verdict *verdict = loop ? parallel_verdict(arranger, loop, &(LoopForm){0}) : NULL;
-    if (!verdict || verdict->sums.count > 0)
-        return NULL;
-    const Uses set = uses_of(arena, NULL, loop, NULL);
-    Stmt *aside = stmt_new(arena, STMT_BLOCK, block->place);
-    for (size_t i = 0; i + 1 < block->block.count; i++) {
-        if (!is_store_apart(arranger, block->block.items[i], loop, &set))
-            return NULL;
-        VEC_PUSH(arena, aside->block, block->block.items[i]);
-    }
-    block->block = stmt_block(arena, loop, NULL)->block;
-    return aside;
 }

@@ -4,7 +4,7 @@
 #include "ir/expr.h"
 #include "schedule/contractor.h"
 
-enum { MOST_TERMS = 2 };
+enum { MOST_TERMS = 4 };
 
 /* Sets of loops have a bit for each. */
 typedef struct {
@@ -42,9 +42,8 @@ static bool varies(const Sorter *sorter, const Expr *expr) {
 
 static bool is_set_by_step(const Expr *expr, const void *context) {
     const Sorter *sorter = context;
-    return expr->kind == EXPR_SYMBOL &&
-           (expr->symbol == sorter->contraction->sum ||
-            uses_has(&sorter->step, expr->symbol, ASSIGNED | DECLARED));
+    return expr->kind == EXPR_SYMBOL && expr->symbol->type->kind != TYPE_ARRAY &&
+           uses_has(&sorter->step, expr->symbol, ASSIGNED | DECLARED);
 }
 
 static void add_term(Sorter *sorter, Side *side, const Expr *expr) {

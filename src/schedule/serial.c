@@ -96,5 +96,5 @@ static bool survey_stmt(Stmt *stmt, void *context) {
 bool serial_nest_is_slow(Arena *arena, const Nest *launch) {
     Survey survey = {.arena = arena};
     walk_stmt(&(Walker){.stmt = survey_stmt, .context = &survey}, launch->body);
-    return !launch->arrangement->contraction && survey.deepest_slow == survey.deepest;
+    return !launch->arrangement->tiling && survey.deepest_slow == survey.deepest;
 }

@@ -44,7 +44,7 @@ class Product:
         self.pick = lambda *choices: random.choice(choices)
         self.name, self.callees = name, []
         self.type = self.pick("float", "float", "double", "int")
-        self.form = self.pick("scalar", "scalar", "element", "ikj", "kij", "callee", "search")
+        self.form = self.pick("scalar", "scalar", "element", "ikj", "kij", "callee", "search", "pair", "chain", "own_row")
         self.is_batched = self.pick(False, False, True)
         if self.form == "kij":  # the marked loop may be the sum's, whose order is then free
             self.type = "int"
@@ -82,6 +82,14 @@ class Product:
             return [f"{self.type} best = 9;", "int where = -1;",
                     *block(over_columns, summed + ["if (sum <= best) {", "    best = sum;", "    where = j;", "}"]),
                     f"c[{self.batch('m')}i] = best + where;"]
+        if self.form == "pair":
+            return block(over_columns, [f"{self.type} sum = {start}, other = 1;",
+                                        *self.over_depth(block("", self.step("sum")) + block("", self.step("other"))), f"{self.c} = sum - other;"])
+        if self.form == "chain":
+            return block(over_columns, summed + [f"{self.c} = sum;"]) + self.pick(
+                block(over_columns, [f"{self.c} += v[j];"]), self.over_depth(block(over_columns, self.step(self.c))))
+        if self.form == "own_row":
+            return [f"{self.type} row[n + 1];", *block(over_columns, summed + ["row[j] = sum;"]), *block(over_columns, [f"{self.c} += row[j];"])]
         if self.form == "callee":
             self.callees = block(f"static {self.type} {self.name}_sum({self.parameters()}, int h, int i, int j)", summed + ["return sum;"])
             return block(over_columns, [f"{self.c} = {self.name}_sum(count, m, n, depth, a, b, c, v, {'h' if self.is_batched else 0}, i, j);"])

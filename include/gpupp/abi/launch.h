@@ -36,9 +36,8 @@ enum gpupp_variant {
                        memory */
     GPUPP_PACKED,   /* also: `pack` iterations in a row per thread, on 16-byte aligned pointers */
     GPUPP_TEAMED,   /* as disjoint, but a team of threads runs each iteration; see gpupp_teams */
-    GPUPP_TILED,    /* as disjoint, for a contraction; see gpupp_tile */
-    GPUPP_FINELY_TILED,
-    GPUPP_VARIANT_COUNT
+    GPUPP_TILED,    /* as disjoint, in parts that run in turn: a large and a small tile for each */
+    GPUPP_VARIANT_COUNT = GPUPP_TILED + 2 * GPUPP_MOST_PARTS
 };
 
 enum gpupp_trait {
@@ -99,7 +98,7 @@ typedef struct gpupp_site {
     size_t inner_loop_count;
     gpupp_kernel kernels[GPUPP_VARIANT_COUNT]; /* entry is null for one that does not exist */
     unsigned team_traits;
-    gpupp_tile tiles[2]; /* of those two variants */
+    gpupp_tile tiles[2 * GPUPP_MOST_PARTS]; /* of those variants */
     gpupp_order_size order;
     gpupp_checker checker;
     struct gpupp_site_state *state; /* the runtime's; starts null */
@@ -216,7 +215,9 @@ typedef struct gpupp_request {
      * any whose order is free. Those are 0 if they are not known. */
     int keeps_order, needs_rows_apart;
     uint64_t longest_loop, longest_free_loop;
-    gpupp_contraction contraction;
+    const gpupp_contraction *parts;
+    size_t part_count;
+    uint64_t row_bytes; /* the scratch memory that they share */
     gpupp_alarm *alarm; /* among the arguments; or null */
     /* The checker's, as for the kernel. */
     void **check_arguments;

@@ -5,15 +5,22 @@
 
 #include <stdint.h>
 
-enum { GPUPP_TILE_BLOCK = 256 };
+enum { GPUPP_TILE_BLOCK = 256, GPUPP_MOST_PARTS = 6, GPUPP_ROWS_ALIGNMENT = 256 };
 
 typedef struct gpupp_tile {
-    unsigned rows, columns; /* the latter is 0 if a block takes all of them */
+    unsigned rows, columns;
 } gpupp_tile;
+
+enum gpupp_contraction_kind {
+    GPUPP_RECTANGLE,
+    GPUPP_TRIANGLE,   /* `columns` is the most that a row has */
+    GPUPP_WHOLE_ROWS, /* a block takes all the columns */
+    GPUPP_ONLY_ROWS   /* no product, but what stands between two */
+};
 
 typedef struct gpupp_contraction {
     uint64_t batch, rows, columns, depth;
-    int is_ragged; /* `columns` is the most that a row has */
+    int kind;
 } gpupp_contraction;
 
 #endif

@@ -20,7 +20,7 @@ template <int Rows, int Columns, int Blocks> struct tiled : disjoint<1> {
 
 template <class T, int Count> struct terms_at {
     static constexpr int length = Count;
-    T at[Count];
+    T at[Count == 3 ? 4 : Count];
 };
 template <class T, class... More> GPUPP_DEVICE auto terms(T first, More... more) {
     return terms_at<T, 1 + sizeof...(More)>{{first, more...}};
@@ -110,10 +110,21 @@ template <class Terms, along Along, int Extent, int Depth, int Own> struct panel
     }
 };
 
+// Calls f with the sum, or with each of several.
+template <class Sums, class F, int... Nth>
+GPUPP_DEVICE void with_sums(Sums &sums, F &&f, levels<Nth...>) {
+    f(sums.at[Nth]...);
+}
+template <class T, int Count, class F>
+GPUPP_DEVICE void with_sums(terms_at<T, Count> &sums, F &&f) {
+    with_sums(sums, f, typename levels_below<Count>::type{});
+}
+template <class Sum, class F> GPUPP_DEVICE void with_sums(Sum &sum, F &&f) { f(sum); }
+
 template <class Step, class Sum, class A, class B, int... InA, int... InB>
 GPUPP_DEVICE void take_step(Step &step, Sum &sum, const A &a, const B &b, levels<InA...>,
                             levels<InB...>) {
-    step(sum, a.at[InA]..., b.at[InB]...);
+    with_sums(sum, [&](auto &...sums) { step(sums..., a.at[InA]..., b.at[InB]...); });
 }
 
 template <class Variant, step Kind, class Rows, class Columns, class Depth, class Sum> class tile {
@@ -125,7 +136,12 @@ template <class Variant, step Kind, class Rows, class Columns, class Depth, clas
     static constexpr bool by_matrix_unit =
         has_matrix_unit && Kind == step::product && Variant::columns >= 64 &&
         traits::same<Sum, double> && traits::same<A, terms_at<double, 1>> && traits::same<B, A>;
-    static constexpr int steps = sizeof(A) <= 4 && sizeof(B) <= 4 ? 16 : 8;
+    static constexpr int widest = sizeof(A) > sizeof(B) ? sizeof(A) : sizeof(B), steps = widest <= 4
+                                                                                             ? 16
+                                                                                         : widest <=
+                                                                                                 16
+                                                                                             ? 8
+                                                                                             : 4;
     static constexpr int wide = by_matrix_unit || Variant::columns < 64 ? 8 : 16,
                          high = GPUPP_TILE_BLOCK / wide;
 
@@ -158,7 +174,7 @@ template <class Variant, step Kind, class Rows, class Columns, class Depth, clas
     }
 
     template <int Length, class T> GPUPP_DEVICE static void copy_run(T *to, const T *from) {
-        struct alignas(Length * sizeof(T)) whole {
+        struct alignas(sizeof(T) < 16 ? Length * sizeof(T) : 16) whole {
             T at[Length];
         };
         const whole run = *(const whole *)from;
@@ -277,8 +293,9 @@ GPUPP_DEVICE void contract_tile(const Rows &rows, unsigned first_row, const Colu
     own.each([&](int r, int c) {
         const unsigned row = first_row + own.row(r), column = first_column + own.column(c);
         if (row == rows.clamped(row) && column == columns.clamped(column))
-            at_pair(rows.loops, row, columns.loops, column,
-                    [&](auto... counters) { finish(counters..., own.sums[r][c]); });
+            at_pair(rows.loops, row, columns.loops, column, [&](auto... counters) {
+                with_sums(own.sums[r][c], [&](auto... sums) { finish(counters..., sums...); });
+            });
     });
 }
 
@@ -290,11 +307,18 @@ GPUPP_DEVICE auto side(const Nest &loops, const Load &load) {
     return detail::side<Along, Nest, Load>{loops, load};
 }
 
-// For what a row does apart from its columns.
-template <class Variant, class Nest, class Body>
-GPUPP_DEVICE void for_each_row(const Nest &loops, Body &&body) {
-    const unsigned row = block_index(0) * Variant::rows + thread_index(0);
-    if (block_index(1) == 0 && thread_index(0) < Variant::rows && row < loops.iterations())
+// The next of the arrays in which the parts of a launch leave values for each other.
+template <class T> GPUPP_DEVICE T *take_rows(char *&room, long length) {
+    T *const rows = (T *)room;
+    room += (length * sizeof(T) + GPUPP_ROWS_ALIGNMENT - 1) / GPUPP_ROWS_ALIGNMENT *
+            GPUPP_ROWS_ALIGNMENT;
+    return rows;
+}
+
+// For a part that is no product: a thread takes each iteration.
+template <class Nest, class Body> GPUPP_DEVICE void for_each_row(const Nest &loops, Body &&body) {
+    const unsigned row = block_index(0) * GPUPP_TILE_BLOCK + thread_index(0);
+    if (row < loops.iterations())
         detail::with_counters<Nest::depth - 1>(loops, row, body);
 }
 
@@ -338,9 +362,9 @@ GPUPP_DEVICE void contract_triangle(const Rows &rows, const Columns &columns, co
     const auto start_inside = [&](auto row, auto column) {
         return is_inside(row, column) ? start(row, column) : decltype(start(row, column)){};
     };
-    const auto finish_inside = [&](auto row, auto column, auto sum) {
+    const auto finish_inside = [&](auto row, auto column, auto... sums) {
         if (is_inside(row, column))
-            finish(row, column, sum);
+            finish(row, column, sums...);
     };
     detail::contract_tile<Variant, Kind>(side<Rows::runs>(nest(some_rows), rows.load), 0,
                                          side<Columns::runs>(nest(hull), columns.load), depth,
@@ -377,7 +401,9 @@ GPUPP_DEVICE void contract_in_order(const Rows &rows, const Columns &columns, co
                                     : width - first < Variant::columns ? width - first
                                                                        : Variant::columns;
             for (unsigned c = 0; c < length; c++)
-                finish(detail::loop_at<0>(columns.loops)[first + c], room.sums[thread_index(0)][c]);
+                detail::with_sums(room.sums[thread_index(0)][c], [&](auto... sums) {
+                    finish(detail::loop_at<0>(columns.loops)[first + c], sums...);
+                });
             barrier();
         }
         return has_row;

@@ -235,7 +235,13 @@ class stub {
         note_trips(request.longest_free_loop, trips * 32);
     }
 
-    void contracts(gpupp_contraction sizes) { request.contraction = sizes; }
+    template <size_t Count> void contracts(const gpupp_contraction (&parts)[Count]) {
+        request.parts = parts;
+        request.part_count = Count;
+    }
+    void keeps_rows(long length, size_t size) {
+        request.row_bytes += (length > 0 ? length : 0) * size + GPUPP_ROWS_ALIGNMENT;
+    }
 
     // See gpupp_hold.
     template <class T>

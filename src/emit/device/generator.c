@@ -44,7 +44,7 @@ const char *companion(Generator *generator, const Symbol *symbol, const char *su
 }
 
 bool takes_whole_work(const LaunchPlan *launch) {
-    bool has_scratch = false;
+    bool has_scratch = launch_tiling(launch) && launch_tiling(launch)->arrays.count > 0;
     VEC_EACH (argument, launch->arguments)
         has_scratch |= argument->kind == ARGUMENT_SCRATCH_SLOT;
     return !launch->is_spelt_out || launch->is_check || launch->may_stop ||

@@ -13,7 +13,8 @@ typedef struct {
     KernelStyle style;
     const Residency *residency;
     const LaunchPlan *launch;
-    const NestPlan *nest; /* the launch's, or that of the gpu_loop being printed */
+    const NestPlan *nest;    /* the launch's, or that of the gpu_loop being printed */
+    const Contraction *part; /* of the tiled kernel that is being printed, or NULL */
     PrintSide side;
     bool is_spelt_out; /* the kernel being printed is no template over a Variant */
     bool is_disjoint;  /* the form of a kernel that is spelt out */

@@ -255,18 +255,24 @@ static void emit_bounds(Generator *generator, Text *out) {
 }
 
 /* It has the same parameters, so that the runtime may take either. */
-static void emit_tiled_kernel(Generator *generator, Text *out, const LaunchPlan *launch) {
+static void emit_tiled_kernel(Generator *generator, Text *out, const LaunchPlan *launch,
+                              size_t part) {
     Arena *arena = generator->arena;
-    const Contraction *contraction = launch_contraction(launch);
+    const Tiling *tiling = launch_tiling(launch);
+    const Contraction *contraction = tiling->parts.items[part];
     generator_begin(generator, launch, PRINT_KERNEL);
+    generator->part = contraction;
     generator->is_disjoint = true;
-    const bool is_plain = has_plain_tiles(generator);
+    const bool is_plain = has_plain_tiles(generator, contraction);
     generator->is_spelt_out |= is_plain;
     Uses uses = uses_of(arena, NULL, NULL, NULL);
     contraction_add_uses(contraction, &uses);
     StringVec parameters = {0};
     if (takes_whole_work(launch))
-        VEC_PUSH(arena, parameters, "gpupp_work");
+        VEC_PUSH(arena, parameters,
+                 tiling->arrays.count
+                     ? arena_printf(arena, "gpupp_work %s", own_name(generator, "work"))
+                     : "gpupp_work");
     VEC_EACH (argument, launch->arguments) {
         Argument own = *argument;
         own.is_passed_round = false;
@@ -280,25 +286,30 @@ static void emit_tiled_kernel(Generator *generator, Text *out, const LaunchPlan 
                                     parameter(generator, &own)));
     }
     text_gap(out);
-    text_line(out, "// The same loop, %s.",
+    text_line(out, "// %s, %s.",
+              tiling->parts.count > 1 ? arena_printf(arena, "Part %zu of the same loop", part + 1)
+                                      : "The same loop",
               comment_text(arena, describe_contraction(arena, contraction)));
     emit_line_marker(generator, out, launch->outer.nest->directive->place);
 
-    if (is_plain)
+    if (is_plain && contraction->step)
         text_line(out, "template <int %s, int %s>", own_name(generator, "ROWS"),
                   own_name(generator, "COLUMNS"));
-    else
+    else if (!is_plain)
         text_line(out, "template <class Variant>");
     text_list(out,
               arena_printf(arena, "__global__ void %s %s(",
                            is_plain
-                               ? arena_printf(arena, "__launch_bounds__(%d, 2)", GPUPP_TILE_BLOCK)
+                               ? arena_printf(arena, "__launch_bounds__(%d, %u)", GPUPP_TILE_BLOCK,
+                                              launch->tiles[part][0].resident_blocks)
                                : "GPUPP_BOUNDS_OF(Variant)",
-                           kernel_name(generator, "_tiled")),
+                           part_kernel_name(generator, part)),
               &parameters, ") {");
     out->depth++;
     emit_storage(generator, out);
+    emit_row_arrays(generator, out);
     (is_plain ? emit_plain_contraction : emit_contraction)(generator, out);
+    generator->part = NULL;
     text_close(out, "");
 }
 
@@ -343,6 +354,7 @@ void emit_kernel(Generator *generator, Text *out, const LaunchPlan *launch) {
         text_gap(out);
         emit_form(generator, out, launch, false);
     }
-    if (launch_contraction(launch))
-        emit_tiled_kernel(generator, out, launch);
+    for (size_t part = 0; launch_tiling(launch) && part < launch_tiling(launch)->parts.count;
+         part++)
+        emit_tiled_kernel(generator, out, launch, part);
 }

@@ -4,10 +4,8 @@
 #include "emit/device/plain_indices.h"
 #include "ir/stmt.h"
 
-bool has_plain_tiles(const Generator *generator) {
-    const Contraction *contraction = launch_contraction(generator->launch);
-    return generator->style.helpers && contraction && !contraction->is_ragged &&
-           !contraction->before_row;
+bool has_plain_tiles(const Generator *generator, const Contraction *contraction) {
+    return generator->style.helpers && !contraction->is_ragged && !contraction->before_row;
 }
 
 /* The rows or the columns, and the generator's names for them. */
@@ -23,7 +21,7 @@ typedef struct {
     Text *out;
     const Contraction *contraction;
     Edge rows, columns;
-    const char *tile_depth, *depth, *done, *sums, *k;
+    const char *tile_depth, *depth, *done, *k;
 } Tiler;
 
 static const char *emit_count(const Tiler *tiler, const char *wish, const Loops *loops) {
@@ -72,9 +70,18 @@ static void close_own_sums(const Tiler *tiler) {
     text_close(tiler->out, "");
 }
 
-static const char *own_sum(const Tiler *tiler) {
-    return arena_printf(tiler->generator->arena, "%s[%s][%s]", tiler->sums, tiler->rows.nth,
+static const char *own_sum(const Tiler *tiler, const Symbol *sum) {
+    return arena_printf(tiler->generator->arena, "%s[%s][%s]",
+                        companion(tiler->generator, sum, "own"), tiler->rows.nth,
                         tiler->columns.nth);
+}
+
+static void name_sums(const Tiler *tiler, const char *reference) {
+    Printer *printer = tiler->generator->printer;
+    VEC_EACH (sum, tiler->contraction->sums)
+        text_line(tiler->out, "%s %s%s = %s;",
+                  print_type(printer, copy_type(tiler->generator, *sum)), reference,
+                  print_name(printer, *sum), own_sum(tiler, *sum));
 }
 
 /* Beyond the end, a tile repeats the last. */
@@ -139,7 +146,7 @@ static void emit_terms(const Tiler *tiler, const Edge *edge) {
                   tile_of(tiler, edge, i), tiler->k, edge->place);
 }
 
-static void emit_steps(const Tiler *tiler, const char *sum_type) {
+static void emit_steps(const Tiler *tiler) {
     Generator *generator = tiler->generator;
     Text *out = tiler->out;
     text_line(out, "// Each sum takes the serial loop's steps, in their order.");
@@ -156,8 +163,7 @@ static void emit_steps(const Tiler *tiler, const char *sum_type) {
     open_own_sums(tiler);
     emit_terms(tiler, &tiler->rows);
     emit_terms(tiler, &tiler->columns);
-    text_line(out, "%s &%s = %s;", sum_type,
-              print_name(generator->printer, tiler->contraction->sum), own_sum(tiler));
+    name_sums(tiler, "&");
     print_body(generator->printer, out, tiler->contraction->step);
     close_own_sums(tiler);
     text_close(out, "");
@@ -165,14 +171,14 @@ static void emit_steps(const Tiler *tiler, const char *sum_type) {
     text_close(out, "");
 }
 
-static void emit_beside(const Tiler *tiler) {
-    const Edge *rows = &tiler->rows;
-    const char *row = arena_printf(tiler->generator->arena, "(%s + threadIdx.x)", rows->first);
-    text_open(tiler->out, "if (blockIdx.y == 0 && threadIdx.x < %s && %s < %s)", rows->tile, row,
-              rows->count);
-    emit_counters(tiler, &rows->side->loops, row);
-    print_body(tiler->generator->printer, tiler->out, tiler->contraction->beside);
-    text_close(tiler->out, "");
+static void emit_rows(const Tiler *tiler) {
+    const Loops *loops = &tiler->contraction->rows.loops;
+    const char *count = emit_count(tiler, "rows", loops), *row = own_name(tiler->generator, "row");
+    text_line(tiler->out, "const unsigned %s = blockIdx.x * blockDim.x + threadIdx.x;", row);
+    text_line(tiler->out, "if (%s >= %s)", row, count);
+    text_line(tiler->out, "    return;");
+    emit_counters(tiler, loops, row);
+    print_body(tiler->generator->printer, tiler->out, tiler->contraction->finish);
 }
 
 static void emit_sizes(Tiler *tiler) {
@@ -203,7 +209,7 @@ static void emit_sizes(Tiler *tiler) {
 }
 
 void emit_plain_contraction(Generator *generator, Text *out) {
-    const Contraction *contraction = launch_contraction(generator->launch);
+    const Contraction *contraction = generator->part;
     Printer *printer = generator->printer;
     Tiler tiler = {
         generator,
@@ -215,29 +221,32 @@ void emit_plain_contraction(Generator *generator, Text *out) {
          .first = own_name(generator, "first_column"), own_name(generator, "c")},
         own_name(generator, "DEPTH"),
         .done = own_name(generator, "done"),
-        own_name(generator, "sums"),
         own_name(generator, "at_depth")};
+    if (!contraction->step) {
+        emit_rows(&tiler);
+        return;
+    }
     emit_sizes(&tiler);
-    if (contraction->beside)
-        emit_beside(&tiler);
     text_gap(out);
-    const char *type = print_type(printer, copy_type(generator, contraction->sum));
-    text_line(out, "%s %s[%s][%s];", type, tiler.sums, tiler.rows.own, tiler.columns.own);
+    VEC_EACH (sum, contraction->sums)
+        text_line(out, "%s %s[%s][%s];", print_type(printer, copy_type(generator, *sum)),
+                  companion(generator, *sum, "own"), tiler.rows.own, tiler.columns.own);
     open_own_sums(&tiler);
     emit_own_counters(&tiler);
     VEC_EACH (stmt, contraction->start->block)
         print_stmt(printer, out, *stmt);
-    text_line(out, "%s = %s;", own_sum(&tiler), print_name(printer, contraction->sum));
+    VEC_EACH (sum, contraction->sums)
+        text_line(out, "%s = %s;", own_sum(&tiler, *sum), print_name(printer, *sum));
     close_own_sums(&tiler);
     text_gap(out);
-    emit_steps(&tiler, type);
+    emit_steps(&tiler);
     text_gap(out);
     open_own_sums(&tiler);
     text_line(out, "if (%s + %s >= %s || %s + %s >= %s)", tiler.rows.first, tiler.rows.place,
               tiler.rows.count, tiler.columns.first, tiler.columns.place, tiler.columns.count);
     text_line(out, "    continue;");
     emit_own_counters(&tiler);
-    text_line(out, "%s = %s;", copy_declaration(generator, contraction->sum), own_sum(&tiler));
+    name_sums(&tiler, "");
     print_body(printer, out, contraction->finish);
     close_own_sums(&tiler);
 }

@@ -3,6 +3,7 @@
 #include "emit/device/plain_indices.h"
 #include "emit/device/plain_tiles.h"
 #include "emit/device/teams.h"
+#include "emit/device/tiles.h"
 
 #include <gpupp/abi/launch.h>
 
@@ -121,27 +122,37 @@ static const char *teamed_variant(Arena *arena, const LaunchPlan *launch) {
                         launch->partial_bytes ? ", gpupp::in_several_passes" : "");
 }
 
-static void name_tiled_variants(Arena *arena, const LaunchPlan *launch, const char **variants) {
-    const gpupp_tile large = launch->tiles[0], small = launch->tiles[1];
-    variants[GPUPP_TILED] = arena_printf(arena, "tiled<%u, %u, 2>", large.rows, large.columns);
-    if (!launch_contraction(launch)->before_row && large.rows > small.rows)
-        variants[GPUPP_FINELY_TILED] =
-            arena_printf(arena, "tiled<%u, %u, 3>", small.rows, small.columns);
+static const char *tiled_instance(Generator *generator, size_t part, TilePlan tile) {
+    const Contraction *contraction = launch_tiling(generator->launch)->parts.items[part];
+    const char *name = part_kernel_name(generator, part);
+    if (!tile.resident_blocks)
+        return NULL;
+    if (!has_plain_tiles(generator, contraction))
+        return arena_printf(generator->arena, "%s<gpupp::tiled<%u, %u, %u>>", name, tile.size.rows,
+                            tile.size.columns, tile.resident_blocks);
+    return contraction->step ? arena_printf(generator->arena, "%s<%u, %u>", name, tile.size.rows,
+                                            tile.size.columns)
+                             : name;
+}
+
+static void emit_tiles(Arena *arena, Text *out, const LaunchPlan *launch) {
+    StringVec sizes = {0};
+    for (size_t i = 0; i < 2 * launch_tiling(launch)->parts.count; i++) {
+        const gpupp_tile size = launch->tiles[i / 2][i % 2].size;
+        VEC_PUSH(arena, sizes,
+                 size.rows ? arena_printf(arena, "{%u, %u}", size.rows, size.columns) : "{}");
+    }
+    text_list(out, ".tiles = {", &sizes, "},");
 }
 
 static const char *instance_of(Generator *generator, size_t variant, const char *type) {
     const LaunchPlan *launch = generator->launch;
-    const gpupp_tile tile = launch->tiles[variant == GPUPP_FINELY_TILED];
-    if (variant >= GPUPP_TILED && has_plain_tiles(generator))
-        return arena_printf(generator->arena, "%s<%u, %u>", kernel_name(generator, "_tiled"),
-                            tile.rows, tile.columns);
-    if (variant < GPUPP_TILED && launch->is_spelt_out)
+    if (launch->is_spelt_out)
         return kernel_name(generator, variant == GPUPP_GENERAL && launch->has_disjoint_variant &&
                                               launch->needs_general_variant
                                           ? "_general"
                                           : "");
-    return arena_printf(generator->arena, "%s<gpupp::%s>",
-                        kernel_name(generator, variant >= GPUPP_TILED ? "_tiled" : ""), type);
+    return arena_printf(generator->arena, "%s<gpupp::%s>", kernel_name(generator, ""), type);
 }
 
 static void emit_kernels(Generator *generator, Text *out) {
@@ -157,8 +168,11 @@ static void emit_kernels(Generator *generator, Text *out) {
         [GPUPP_PACKED] = launch->pack ? arena_printf(arena, "packed<%u>", launch->pack) : NULL,
         [GPUPP_TEAMED] = teamed,
     };
-    if (launch_contraction(launch))
-        name_tiled_variants(arena, launch, variants);
+    for (size_t variant = 0; variant < GPUPP_TILED; variant++)
+        variants[variant] =
+            variants[variant] ? instance_of(generator, variant, variants[variant]) : NULL;
+    for (size_t i = 0; launch_tiling(launch) && i < 2 * launch_tiling(launch)->parts.count; i++)
+        variants[GPUPP_TILED + i] = tiled_instance(generator, i / 2, launch->tiles[i / 2][i % 2]);
     StringVec handles = {0};
     size_t count = COUNT_OF(variants);
     while (!variants[count - 1])
@@ -166,8 +180,7 @@ static void emit_kernels(Generator *generator, Text *out) {
     for (size_t variant = 0; variant < count; variant++)
         VEC_PUSH(arena, handles,
                  variants[variant]
-                     ? arena_printf(arena, "gpupp::kernel_handle<%s>()",
-                                    instance_of(generator, variant, variants[variant]))
+                     ? arena_printf(arena, "gpupp::kernel_handle<%s>()", variants[variant])
                      : "{}");
     text_list(out, ".kernels = {", &handles, "},");
 }
@@ -197,10 +210,8 @@ const char *emit_site(Generator *generator, Text *out) {
     if (launch_has_teams(launch) && launch->outer.nest->arrangement->team_traits)
         text_line(out, ".team_traits = %s,",
                   team_traits_text(arena, launch->outer.nest->arrangement->team_traits));
-    if (launch_contraction(launch))
-        text_line(out, ".tiles = {{%u, %u}, {%u, %u}},", launch->tiles[0].rows,
-                  launch_contraction(launch)->before_row ? 0 : launch->tiles[0].columns,
-                  launch->tiles[1].rows, launch->tiles[1].columns);
+    if (launch_tiling(launch))
+        emit_tiles(arena, out, launch);
     if (launch_order(launch)) {
         const gpupp_order_size size = order_size(launch_order(launch));
         text_line(out, ".order = {%u, %u},", size.tile, size.words);

@@ -53,7 +53,8 @@ static void emit_private_section(Generator *generator, Text *out, const Variable
 void emit_storage(Generator *generator, Text *out) {
     const LaunchPlan *launch = generator->launch;
     VEC_EACH (placed, launch->placed)
-        emit_placed(generator, out, placed);
+        if (!generator->part)
+            emit_placed(generator, out, placed);
     VEC_EACH (argument, launch->arguments) {
         const Symbol *symbol = argument->symbol;
         const Variable *variable = symbol ? nest_variable(launch->outer.nest, symbol) : NULL;

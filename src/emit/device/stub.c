@@ -156,8 +156,8 @@ static void emit_memory(Generator *generator, Text *out) {
         text_line(out, "%s.checks_bounds(gpupp_windows);", own_name(generator, "stub"));
     if (launch->outer.nest->arrangement)
         emit_arrangement_facts(generator, out, &scope.invariants->notation);
-    if (launch_contraction(launch))
-        emit_contraction_sizes(generator, out);
+    if (launch_tiling(launch))
+        emit_tiling_sizes(generator, out);
     emit_patterns(generator, out, &scope.invariants->notation);
 }
 
