@@ -129,8 +129,10 @@ static void gather_phases(const Splitter *splitter) {
 static unsigned choose_tile(const Rewriter *rewriter) {
     enum {
         SHARED_BYTES = 44 << 10,
-        LARGEST_TILE = 4096,
+        LARGEST_TILE = 8192,
+        LARGE_TILE = 4096,
         MEDIUM_TILE = 1024,
+        TINY_BODY = 80,
         LIGHT_BODY = 300,
         MEDIUM_BODY = 900
     };
@@ -144,8 +146,9 @@ static unsigned choose_tile(const Rewriter *rewriter) {
     unsigned tile = effects.has_loop || effects.prints || effects.weight > MEDIUM_BODY ||
                             rewriter->nest->directive->iters_per_thread.text
                         ? GPUPP_ORDER_BLOCK
-                    : effects.weight > LIGHT_BODY ? MEDIUM_TILE
-                                                  : LARGEST_TILE;
+                    : effects.weight > LIGHT_BODY                               ? MEDIUM_TILE
+                    : effects.weight > TINY_BODY || rewriter->idioms->may_leave ? LARGE_TILE
+                                                                                : LARGEST_TILE;
     while (tile >= GPUPP_ORDER_BLOCK && fixed + per_iteration * (tile + tile / 32) > SHARED_BYTES)
         tile /= 2;
     return tile >= GPUPP_ORDER_BLOCK ? tile : 0;

@@ -9,6 +9,7 @@
 #include "schedule/schedule.h"
 #include "slice/slice.h"
 
+#include <gpupp/abi/order.h>
 #include <gpupp/abi/tiles.h>
 
 typedef struct {
@@ -157,6 +158,11 @@ static inline bool launch_has_teams(const LaunchPlan *launch) {
 static inline const Idioms *launch_order(const LaunchPlan *launch) {
     const Idioms *idioms = launch->outer.nest->idioms;
     return idioms_keep_order(idioms) ? idioms : NULL;
+}
+
+static inline bool launch_has_long_runs(const LaunchPlan *launch) {
+    return launch_order(launch) && launch->unroll > GPUPP_ORDER_SHORT_RUN &&
+           !launch->constant_block[0];
 }
 
 /* Whether an access outside its array may belong to an iteration that is never reached. */

@@ -140,6 +140,9 @@ static unsigned unroll_of(const Arranger *arranger, const SharedLoop *shared) {
                                                                                 : 4;
     if (shared->sums.count > 0 && unroll > 1 && shared->trips)
         unroll *= 2;
+    /* Between two tiles of terms, the thread that adds them stands idle. */
+    if (shared->keeps_order && shared->only_sums && body.weight <= LIGHT_BODY && unroll > 1)
+        unroll *= 2;
     while (unroll * term_bytes > TERM_BYTES_PER_LANE)
         unroll /= 2;
     return unroll;
@@ -159,11 +162,11 @@ static void measure(const Arranger *arranger, SharedLoop *shared) {
     VEC_EACH (loop, shared->loops)
         shared->trips =
             poly_multiply(algebra, shared->trips, most_trips(arranger->trace, loop->stmt));
-    shared->unroll = unroll_of(arranger, shared);
     Stmt *body = shared->loops.items[shared->loops.count - 1].stmt->loop.body;
     shared->is_heavy = stmt_effects(arranger->compiler->calls, body).has_loop;
     shared->only_sums = shared->sums.count > 0 && !has_lasting_effect(arranger, body);
     shared->is_in_part = arranger->in_part != NULL;
+    shared->unroll = unroll_of(arranger, shared);
 }
 
 static Stmt *naming_call(Arena *arena, const Sum *sum) {

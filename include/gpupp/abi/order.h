@@ -5,7 +5,8 @@
 #define GPUPP_ABI_ORDER_H
 
 enum {
-    GPUPP_ORDER_BLOCK = 256, /* the block that such a kernel is fastest with */
+    GPUPP_ORDER_BLOCK = 256,    /* the block that such a kernel is fastest with */
+    GPUPP_ORDER_SHORT_RUN = 16, /* more iterations than this fill a thread's registers */
     GPUPP_WAVEFRONT_BLOCK = 64,
     GPUPP_ORDER_HEADER_WORDS = 32,
     /* A tile joins the steps of so many before it, and takes the result from the one before those.

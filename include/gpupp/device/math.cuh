@@ -46,6 +46,26 @@ template <class A, class B> GPUPP_ANYWHERE int is_less_equal(A a, B b) { return 
 template <class A, class B> GPUPP_ANYWHERE int is_less_greater(A a, B b) { return a < b || a > b; }
 template <class A, class B> GPUPP_ANYWHERE int is_unordered(A a, B b) { return a != a || b != b; }
 
+// The bits of 1 / sqrtf(x). nvcc gives each of the two a branch for rare operands, across which
+// iterations cannot overlap. Only a tiny x needs care here, as no root is near the ends of the
+// range.
+GPUPP_ANYWHERE float one_over_sqrt(float x) {
+#ifdef __CUDA_ARCH__
+    const bool is_tiny = x < 0x1p-100F;
+    x = is_tiny ? x * 0x1p48F : x;
+    float guess, inverse;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
+    float root = __fmul_rn(x, guess);
+    root = fmaf(fmaf(-root, root, x), __fmul_rn(guess, 0.5F), root);
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(root));
+    inverse = fmaf(inverse, fmaf(-root, inverse, 1), inverse);
+    inverse = is_tiny ? inverse * 0x1p24F : inverse;
+    return inverse == inverse ? inverse : guess; // which is right for zeros and infinity
+#else
+    return 1 / ::sqrtf(x);
+#endif
+}
+
 // Programs truncate these functions' results, so a whole one must not fall short in the last place,
 // as the device's may.
 namespace exact {

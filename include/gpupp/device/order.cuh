@@ -20,7 +20,7 @@ template <class T, unsigned Length, unsigned Number> GPUPP_DEVICE T *shared_arra
     return (T *)room.bytes;
 }
 
-// A full tile has all its iterations, and the usual block.
+// A full tile has all its iterations, but not the last, and the usual block.
 template <bool IsFull> struct tile_kind {
     static constexpr bool is_full = IsFull;
 };
@@ -35,6 +35,11 @@ GPUPP_DEVICE void for_each_below(Kind, Body &&body) {
 }
 
 } // namespace detail
+
+// For a thread with many iterations of a tile. The bounds leave a processor room for four blocks.
+template <int Unroll> struct long_runs : disjoint<Unroll> {
+    static constexpr int most_threads = 1024, resident_blocks = 1;
+};
 
 // Whether phases pass anything on in memory, and not only through scans.
 enum class fences { none, needed };
@@ -70,6 +75,7 @@ class order {
   public:
     count tile = 0, first = 0;
     unsigned length = 0, item = 0; // of the tile; the running iteration, within it
+    bool is_inside = false;        // a full tile is running, so `is_last` costs nothing
     unsigned slot = 0; // of its step, with gaps that spread the threads' runs over the banks
 
     GPUPP_DEVICE static constexpr unsigned slot_of(unsigned item) { return item + item / 32; }
@@ -186,7 +192,8 @@ class order {
         return leaver - first < length || first + length == iterations;
     }
     GPUPP_DEVICE bool is_last() const {
-        return item < length && (first + item == leaver || first + item + 1 == iterations);
+        return !is_inside && item < length &&
+               (first + item == leaver || first + item + 1 == iterations);
     }
 
     // These two keep an iteration that is never reached from running for ever, or from trapping.
@@ -212,7 +219,7 @@ template <class Variant, unsigned Tile, class Phases>
 GPUPP_DEVICE void for_each_tile(order &tiles, Phases &&phases) {
     while (tiles.next_tile()) {
         if constexpr (Variant::unroll > 1) {
-            if (tiles.length == Tile && threads_per_block() == GPUPP_ORDER_BLOCK) {
+            if (!tiles.holds_last() && threads_per_block() == GPUPP_ORDER_BLOCK) {
                 phases(detail::tile_kind<true>{});
                 continue;
             }
@@ -224,7 +231,13 @@ GPUPP_DEVICE void for_each_tile(order &tiles, Phases &&phases) {
 // Runs a phase for this thread's iterations of the tile: body(counters...).
 template <class Variant, unsigned Tile, class Kind, class Nest, class Body>
 GPUPP_DEVICE void for_each_in_tile(Kind, order &tiles, const Nest &loops, Body &&body) {
-    const unsigned thread = thread_in_block();
+    const unsigned thread = thread_in_block(), threads = threads_per_block();
+    const auto run = [&](unsigned item) {
+        tiles.item = item;
+        tiles.slot = order::slot_of(item);
+        detail::run_nth(loops, tiles.first + item, body);
+    };
+    tiles.is_inside = Kind::is_full;
     if constexpr (Kind::is_full) {
         const detail::space<mapping<level::global, axes::all>, Nest> space{loops};
         GPUPP_UNROLL
@@ -234,11 +247,18 @@ GPUPP_DEVICE void for_each_in_tile(Kind, order &tiles, const Nest &loops, Body &
             space.template run<Variant>({tiles.first + thread, 0, 0}, 0, nth, body);
         }
     } else {
+        // The launch ends with its last tile, which would wait for each of its loads in turn.
+        constexpr unsigned batch = Variant::unroll > GPUPP_ORDER_SHORT_RUN ? 8 : 1;
+        unsigned item = thread;
         GPUPP_NO_UNROLL
-        for (tiles.item = thread; tiles.item < tiles.length; tiles.item += threads_per_block()) {
-            tiles.slot = order::slot_of(tiles.item);
-            detail::run_nth(loops, tiles.first + tiles.item, body);
+        for (; batch > 1 && item + (batch - 1) * threads < tiles.length; item += batch * threads) {
+            GPUPP_UNROLL
+            for (unsigned nth = 0; nth < batch; nth++)
+                run(item + nth * threads);
         }
+        GPUPP_NO_UNROLL
+        for (; item < tiles.length; item += threads)
+            run(item);
     }
 }
 

@@ -115,6 +115,37 @@ template <class Op, class E, target Where, class Team, class T> class ordered_su
         E terms[16 / sizeof(E)];
     };
 
+    GPUPP_DEVICE void take_run(const run next) {
+        GPUPP_UNROLL
+        for (unsigned k = 0; k < sizeof(run) / sizeof(E); k++)
+            value = Op::apply(value, next.terms[k]);
+    }
+
+    // Keeps some runs on their way from shared memory. Returns how many it has taken.
+    GPUPP_DEVICE unsigned fold_ahead(const run *runs, unsigned length) {
+        constexpr unsigned lead = 4;
+        if (length < 2 * lead)
+            return 0;
+        run ahead[lead];
+        GPUPP_UNROLL
+        for (unsigned nth = 0; nth < lead; nth++)
+            ahead[nth] = runs[nth];
+        unsigned done = lead;
+        GPUPP_UNROLL_BY_2
+        for (; done + lead <= length; done += lead) {
+            GPUPP_UNROLL
+            for (unsigned nth = 0; nth < lead; nth++) {
+                const run next = ahead[nth];
+                ahead[nth] = runs[done + nth];
+                take_run(next);
+            }
+        }
+        GPUPP_UNROLL
+        for (unsigned nth = 0; nth < lead; nth++)
+            take_run(ahead[nth]);
+        return done;
+    }
+
   public:
     static constexpr unsigned term_bytes = sizeof(E);
 
@@ -146,15 +177,15 @@ template <class Op, class E, target Where, class Team, class T> class ordered_su
     template <int Terms>
     GPUPP_DEVICE void fold(const char *&tile, unsigned length, unsigned lanes) {
         constexpr unsigned width = sizeof(run) / sizeof(E);
-        GPUPP_UNROLL_BY_8
-        for (unsigned at = 0; at < length / width; at++) {
-            const run next = ((const run *)tile)[at];
-            GPUPP_UNROLL
-            for (unsigned k = 0; k < width; k++)
-                value = Op::apply(value, next.terms[k]);
-        }
+        const run *const runs = (const run *)tile;
+        unsigned done = 0;
+        if constexpr (Terms > 1)
+            done = fold_ahead(runs, length / width);
+        GPUPP_UNROLL_BY_2
+        for (; done < length / width; done++)
+            take_run(runs[done]);
         GPUPP_NO_UNROLL
-        for (unsigned at = length / width * width; at < length; at++)
+        for (unsigned at = done * width; at < length; at++)
             value = Op::apply(value, ((const E *)tile)[at]);
         tile += Terms * lanes * sizeof(E);
     }

@@ -5,7 +5,7 @@
 
 #define GPUPP_SHARED(type, name) __shared__ ::gpupp::same<type> name
 #define GPUPP_UNROLL _Pragma("unroll")
-#define GPUPP_UNROLL_BY_8 _Pragma("unroll 8")
+#define GPUPP_UNROLL_BY_2 _Pragma("unroll 2")
 #define GPUPP_NO_UNROLL _Pragma("unroll 1")
 
 namespace gpupp {

@@ -24,7 +24,7 @@
 //   let_others_run()             in a loop that waits for another thread
 //   end_thread()                 leaves the kernel from any depth, if can_end_thread
 //   assume(condition), assume_aligned<16>(pointer)
-//   GPUPP_UNROLL, GPUPP_UNROLL_BY_8, GPUPP_NO_UNROLL
+//   GPUPP_UNROLL, GPUPP_UNROLL_BY_2, GPUPP_NO_UNROLL
 //   invoke<kernel>               for the gpupp_kernel that kernel_handle<kernel>() makes
 #pragma once
 

@@ -14,7 +14,7 @@
     static gpupp_emu_shared gpupp_shared_##name;                                                   \
     ::gpupp::same<type> &name = ::gpupp::shared_variable<type>(gpupp_shared_##name)
 #define GPUPP_UNROLL
-#define GPUPP_UNROLL_BY_8
+#define GPUPP_UNROLL_BY_2
 #define GPUPP_NO_UNROLL
 
 #ifdef GPUPP_EMU_WARP_SIZE

@@ -18,7 +18,7 @@
     struct gpupp_shared_##name;                                                                    \
     ::gpupp::same<type> &name = ::gpupp::shared_variable<type, gpupp_shared_##name>()
 #define GPUPP_UNROLL _Pragma("unroll")
-#define GPUPP_UNROLL_BY_8 _Pragma("unroll 8")
+#define GPUPP_UNROLL_BY_2 _Pragma("unroll 2")
 #define GPUPP_NO_UNROLL _Pragma("unroll 1")
 
 namespace gpupp {

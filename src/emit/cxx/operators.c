@@ -185,6 +185,21 @@ static void write_right_operand(Printer *printer, Text *out, const char *wrapper
     text_append(out, wrapper ? ")" : "");
 }
 
+/* The x of `1 / sqrtf(x)` in a kernel that must round as the host does; or NULL. */
+static const Expr *inverted_root(const Printer *printer, const Expr *expr) {
+    const Expr *one = expr_without_casts(expr->binary.left), *root = expr->binary.right;
+    const bool is_one = one->kind == EXPR_FLOATING
+                            ? one->number.floating == 1
+                            : one->kind == EXPR_INTEGER && one->number.integer == 1;
+    return expr->binary.op == BINARY_DIVIDE && is_one && root->kind == EXPR_CALL &&
+                   root->call.function && root->call.function->is_library &&
+                   is_one_of(root->call.function->name, "sqrtf") &&
+                   type_same(expr->type, root->type) && !printer->scope.is_stub &&
+                   !calls_dialect(printer->calls).reassociates
+               ? root->call.arguments.items[0]
+               : NULL;
+}
+
 Precedence write_binary(Printer *printer, Text *out, const Expr *expr) {
     BinaryOp op = expr->binary.op;
     if (op == BINARY_COMMA) {
@@ -192,6 +207,11 @@ Precedence write_binary(Printer *printer, Text *out, const Expr *expr) {
         text_append(out, ", ");
         write_operand(printer, out, expr->binary.right, PRECEDENCE_ASSIGNMENT);
         return PRECEDENCE_COMMA;
+    }
+    if (inverted_root(printer, expr)) {
+        write_right_operand(printer, out, "gpupp::one_over_sqrt(", inverted_root(printer, expr),
+                            PRECEDENCE_ASSIGNMENT);
+        return PRECEDENCE_POSTFIX;
     }
     bool restores_void = points_to_void(expr->type);
     if (restores_void)

@@ -146,7 +146,8 @@ static void emit_signature(Generator *generator, Text *out) {
     emit_line_marker(generator, out, launch->outer.nest->directive->place);
     if (!launch->is_check && !launch->is_spelt_out)
         text_line(out, "template <class Variant>");
-    const char *bounds = launch->team_block ? "GPUPP_BOUNDS_OF(Variant) " : "";
+    const char *bounds =
+        launch->team_block || launch_has_long_runs(launch) ? "GPUPP_BOUNDS_OF(Variant) " : "";
     if (block[0])
         bounds = arena_printf(arena, "__launch_bounds__(%lld) ",
                               (long long)block[0] * block[1] * block[2]);

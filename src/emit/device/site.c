@@ -107,6 +107,8 @@ static const char *disjoint_variant(Arena *arena, const LaunchPlan *launch) {
     const int64_t *block = launch->constant_block;
     if (launch->is_one_pass)
         return arena_printf(arena, "one_pass<%u>", launch->unroll);
+    if (launch_has_long_runs(launch))
+        return arena_printf(arena, "long_runs<%u>", launch->unroll);
     if (!block[0] && launch->walks_rows && launch->team_block)
         return "walking";
     if (!block[0])

@@ -33,7 +33,7 @@ static const char *const in_cuda[][2] = {
     {"GPUPP_DEVICE ", "__device__ __forceinline__ "},
     {"GPUPP_ANYWHERE ", "__host__ __device__ __forceinline__ "},
     {"GPUPP_UNROLL\n", "#pragma unroll\n"},
-    {"GPUPP_UNROLL_BY_8\n", "#pragma unroll 8\n"},
+    {"GPUPP_UNROLL_BY_2\n", "#pragma unroll 2\n"},
     {"GPUPP_NO_UNROLL\n", "#pragma unroll 1\n"},
 };
 
