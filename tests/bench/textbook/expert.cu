@@ -33,6 +33,15 @@ void matmul_f32(int n, const float *a, const float *b, float *c) { // no TF32
     cublasSgemm(blas(), CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, b, n, a, n, &zero, c, n);
 }
 void matmul_ikj(int n, const float *a, const float *b, float *c) { matmul_f32(n, a, b, c); }
+void matmul_blocked(int n, const float *a, const float *b, float *c) { matmul_f32(n, a, b, c); }
+void matmul_unrolled(int n, const float *a, const float *b, float *c) { matmul_f32(n, a, b, c); }
+void backward(int rows, int ins, int outs, const float *x, const float *w, const float *dy,
+              float *dx, float *dw) {
+    cublasSgemm(blas(), CUBLAS_OP_N, CUBLAS_OP_N, ins, rows, outs, &one, w, ins, dy, outs, &one, dx,
+                ins);
+    cublasSgemm(blas(), CUBLAS_OP_N, CUBLAS_OP_T, ins, outs, rows, &one, x, ins, dy, outs, &one, dw,
+                ins);
+}
 void matmul_f64(int n, const double *a, const double *b, double *c) {
     const double one = 1, zero = 0;
     cublasDgemm(blas(), CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, b, n, a, n, &zero, c, n);

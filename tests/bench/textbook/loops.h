@@ -1,4 +1,5 @@
-/* What loops.c and idioms.c define, as expert.cu does; and their serial builds under other names.
+/* What loops.c, tuned.c and idioms.c define, as expert.cu does; and their serial builds under other
+ * names.
  */
 #pragma once
 
@@ -29,6 +30,11 @@ struct body {
     F(void, timeloop, (int steps, int n, float *u, float *flux, float *v))                         \
     F(void, batched, (int count, int n, const float *a, const float *b, float *c))                 \
     F(void, conv_channels, (int n, int channels, const float *in, const float *w, float *out))     \
+    F(void, matmul_blocked, (int n, const float *a, const float *b, float *c))                     \
+    F(void, matmul_unrolled, (int n, const float *a, const float *b, float *c))                    \
+    F(void, backward,                                                                              \
+      (int rows, int ins, int outs, const float *x, const float *w, const float *dy, float *dx,    \
+       float *dw))                                                                                 \
     F(void, prefix_sum, (int n, const int *x, int *y))                                             \
     F(int, compact, (int n, const float *x, float limit, float *y))                                \
     F(int, find_first, (int n, const int *x, int key))                                             \

@@ -181,6 +181,18 @@ static void row_linear(void) { layer(4096, 768, 3072); }
 static void row_matmul_512(void) { float_product(matmul_f32, 512); }
 static void row_linear_thin(void) { layer(262144, 256, 16); }
 
+static void row_matmul_blocked(void) { float_product(matmul_blocked, 2048); }
+static void row_matmul_unrolled(void) { float_product(matmul_unrolled, 2048); }
+
+static void row_backward(void) {
+    enum { rows = 2048, ins = 1024, outs = 1024 };
+    void *x = trial_array(FLOATS, rows * ins), *dx = trial_array(FLOATS, rows * ins);
+    void *w = trial_array(FLOATS, outs * ins), *dw = trial_array(FLOATS, outs * ins);
+    void *dy = trial_array(FLOATS, rows * outs);
+    while (trial_goes_on())
+        CALL(backward)(rows, ins, outs, AT(x), AT(w), AT(dy), AT(dx), AT(dw));
+}
+
 enum { LONG = 1 << 26 };
 
 static void from_one_to_another(Contents contents, void (*on_gpu)(int, const int *, int *),
@@ -240,14 +252,18 @@ static void row_edit_distance(void) {
 static const struct {
     const char *name;
     void (*run)(void);
-} rows[] = {ROW(matvec),         ROW(matvec_t),   ROW(colsum),         ROW(softmax),
-            ROW(layernorm),      ROW(csr),        ROW(transpose),      ROW(stencil2d),
-            ROW(stencil3d),      ROW(nbody),      ROW(timeloop),       ROW(matmul_f32),
-            ROW(matmul_f32_odd), ROW(matmul_f64), ROW(matmul_f64_odd), ROW(matmul_ikj),
-            ROW(linear),         ROW(conv5x5),    ROW(kmeans),         ROW(batched),
-            ROW(conv_channels),  ROW(matmul_512), ROW(linear_thin),    ROW(prefix_sum),
-            ROW(compact),        ROW(find_first), ROW(histogram),      ROW(sum_inferred),
-            ROW(sum_named),      ROW(sort),       ROW(edit_distance)};
+} rows[] = {ROW(matvec),          ROW(matvec_t),    ROW(colsum),
+            ROW(softmax),         ROW(layernorm),   ROW(csr),
+            ROW(transpose),       ROW(stencil2d),   ROW(stencil3d),
+            ROW(nbody),           ROW(timeloop),    ROW(matmul_f32),
+            ROW(matmul_f32_odd),  ROW(matmul_f64),  ROW(matmul_f64_odd),
+            ROW(matmul_ikj),      ROW(linear),      ROW(conv5x5),
+            ROW(kmeans),          ROW(batched),     ROW(conv_channels),
+            ROW(matmul_512),      ROW(linear_thin), ROW(matmul_blocked),
+            ROW(matmul_unrolled), ROW(backward),    ROW(prefix_sum),
+            ROW(compact),         ROW(find_first),  ROW(histogram),
+            ROW(sum_inferred),    ROW(sum_named),   ROW(sort),
+            ROW(edit_distance)};
 
 int main(int argc, char **argv) {
     bool has_failed = false;
