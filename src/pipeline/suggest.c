@@ -58,10 +58,38 @@ static bool only_repeats(Arena *arena, const Stmt *loop) {
     return loop_counts(arena, loop, &form) && !stmt_mentions(loop->loop.body, form.counter);
 }
 
+typedef struct {
+    Arena *arena;
+    const Symbol *counter;
+    bool has_other_loop;
+} Triangle;
+
+static bool find_other_loop(Stmt *stmt, void *context) {
+    Triangle *triangle = context;
+    LoopForm form;
+    if (stmt->kind < STMT_FOR || stmt->kind > STMT_DO)
+        return true;
+    triangle->has_other_loop |= !loop_counts(triangle->arena, stmt, &form) ||
+                                !(expr_mentions(form.start, triangle->counter) ||
+                                  expr_mentions(form.bound, triangle->counter));
+    return false;
+}
+
+/* Then the loops inside it are no longer than it is, and a launch for each would cost more. */
+static bool is_triangular(Arena *arena, const Stmt *loop) {
+    LoopForm form;
+    if (!loop_counts(arena, loop, &form))
+        return false;
+    Triangle triangle = {arena, form.counter, false};
+    walk_stmt(&(Walker){.stmt = find_other_loop, .context = &triangle}, loop->loop.body);
+    return !triangle.has_other_loop;
+}
+
 bool launch_is_worth_suggesting(Compiler *compiler, const Nest *launch, const Attempt *made) {
     const Nest *nest = made->launch.nest;
     const Stmt *loop = launch->origin->directive.body;
-    if (nest->effects.prints || (nest->is_serial && serial_nest_is_slow(compiler->arena, nest)))
+    if (nest->effects.prints || (nest->is_serial && serial_nest_is_slow(compiler->arena, nest) &&
+                                 !is_triangular(compiler->arena, loop)))
         return false;
     LoopForm form;
     if (loop_counts(compiler->arena, loop, &form) && is_short(&form, 1) && !nest->arrangement)

@@ -39,3 +39,16 @@ patch --binary -p0 <marks.patch
 gpupp-cc 'my src/steps.c' relax.c -o marked
 [ "$(GPUPP_OFFLOAD=require ./marked)" = "$(./serial)" ]
 [ -z "$(gpupp --suggest -p . 2>/dev/null)" ]
+
+# A launch for each row of a triangle would cost more than one for them all.
+cat >solve.c <<'END'
+void solve(int n, const double *a, double *x) {
+    for (int i = 0; i < n; i++) {
+        double rest = x[i];
+        for (int j = 0; j < i; j++)
+            rest -= a[i * n + j] * x[j];
+        x[i] = rest / a[i * n + i];
+    }
+}
+END
+gpupp --suggest solve.c | grep -A1 '^+#pragma gpu_launch' | grep -q 'int i = 0'
