@@ -4,6 +4,7 @@
 #include "idioms/idioms.h"
 #include "schedule/arrangement.h"
 #include "schedule/plain_loops.h"
+#include "slice/slice.h"
 
 enum { WIDEST_SKEW = 4 };
 
@@ -18,8 +19,10 @@ typedef struct {
 /* What an attempt has left to the time when the program runs. */
 typedef struct {
     bool is_unproved, goes_by_data;
-    bool has_fixed_atomic; /* on one address, for which all threads would queue */
-    bool has_distance;     /* a size or a count says how far from its store an iteration reads */
+    bool has_fixed_atomic;     /* on one address, for which all threads would queue */
+    bool is_steered_by_stores; /* so that no verdict of the check lasts */
+    bool may_reorder;          /* updates that may meet, other than of a minimum or maximum */
+    bool has_distance; /* a size or a count says how far from its store an iteration reads */
 } Doubts;
 
 static bool reads_at_distance(Algebra *algebra, const Traffic *traffic) {
@@ -40,12 +43,16 @@ static Doubts doubts_of(const Attempt *made) {
     VEC_EACH (object, dependence->objects) {
         const Traffic *traffic = dependence_traffic(dependence, *object);
         doubts.is_unproved |= traffic->is_unproved;
+        doubts.is_steered_by_stores |= (*object)->is_written && made->launch.checker &&
+                                       map_get(&made->launch.checker->alone.steering, *object);
         doubts.has_distance |= (traffic->hazards.count > 0 || traffic->is_unproved) &&
                                reads_at_distance(dependence->trace->algebra, traffic);
         VEC_EACH (access, traffic->accesses) {
             const Site *site = dependence_site(dependence, (*access)->expr);
             doubts.goes_by_data |= traffic->is_unproved && (*access)->is_write &&
                                    poly_has((*access)->offset, ATOM_UNKNOWN);
+            doubts.may_reorder |= site && site->update && site->sharing != SHARING_NONE &&
+                                  !atomic_op_selects(site->update->op);
             doubts.has_fixed_atomic |= site && site->sharing == SHARING_ATOMIC &&
                                        !site->is_atomic_as_written &&
                                        poly_is_invariant((*access)->offset);
@@ -158,6 +165,20 @@ static bool has_gpu_loop(const Chooser *chooser) {
     return stmt_effects(chooser->compiler->calls, chooser->parsed->stmt).has_gpu_loop;
 }
 
+/* The check has a thread for each iteration of the marked loops. If it must run at every launch,
+ * as in Floyd and Warshall's shortest paths, the whole nest had better be marked. */
+static Attempt attempt_whole_nest(const Chooser *chooser, const Doubts *doubts) {
+    const Nest *parsed = chooser->parsed;
+    const int depth = doubts->is_steered_by_stores && nest_is_bare(parsed)
+                          ? depth_of_perfect_nest(chooser->compiler, parsed)
+                          : 0;
+    const Attempt made = depth > 1 ? attempt_with(chooser, (Idioms){.depth = depth}) : no_attempt;
+    return !made.fault && idioms_of(&made)->notes.count == 0 &&
+                   !made.launch.nest->reductions.count && !doubts_of(&made).may_reorder
+               ? made
+               : no_attempt;
+}
+
 static Choice improve(const Chooser *chooser, Attempt plain) {
     if (has_gpu_loop(chooser))
         return only(plain);
@@ -174,9 +195,11 @@ static Choice improve(const Chooser *chooser, Attempt plain) {
     const Attempt ordered = attempt_old_values(chooser, &plain);
     if (!ordered.fault)
         return offering(plain, OFFER_IF_RIGHT, ordered);
-    return doubts.is_unproved && !doubts.goes_by_data
-               ? offering(plain, OFFER_IF_RIGHT, attempt_wavefront(chooser))
-               : only(plain);
+    const Attempt wavefront =
+        doubts.is_unproved && !doubts.goes_by_data ? attempt_wavefront(chooser) : no_attempt;
+    const Attempt whole = wavefront.fault ? attempt_whole_nest(chooser, &doubts) : no_attempt;
+    return whole.fault ? offering(plain, OFFER_IF_RIGHT, wavefront)
+                       : offering(whole, OFFER_IF_RIGHT, plain);
 }
 
 static Choice rescue(const Chooser *chooser, Attempt plain) {
