@@ -146,9 +146,9 @@ static bool admit_loop(gpupp_site *site, const gpupp_request *request, bool data
         return decline_dependent(site, data, obstacle);
     admission->keeps_order =
         site->traits & GPUPP_ARRANGED && gpupp_must_keep_order(request, &data->layout);
-    const unsigned rewritten = GPUPP_OFFER | GPUPP_NEEDS_ARRAYS_APART;
-    if (admission->keeps_order &&
-        (site->traits & GPUPP_SERIAL || (site->traits & rewritten) == rewritten))
+    /* Such an offer may stand for other loops, and only as long as its iterations are apart. */
+    const bool is_fragile = site->traits & GPUPP_OFFER && site->traits & GPUPP_NEEDS_ARRAYS_APART;
+    if (admission->keeps_order && (site->traits & GPUPP_SERIAL || is_fragile))
         return decline_dependent(
             site, data,
             "iterations depend on each other, and in this call those of its inner loops may too");
@@ -178,7 +178,8 @@ static bool admit_loop(gpupp_site *site, const gpupp_request *request, bool data
     if (has_answer ? checks && found.is_dependent : !is_trusted)
         return decline_dependent(site, data, explain(site, &found, has_answer, reason));
     admission->updates_meet = found.updates_meet && site->traits & GPUPP_ATOMIC_IF_NEEDED;
-    return true;
+    return !(is_fragile && admission->updates_meet) ||
+           decline_dependent(site, data, "iterations update the same elements");
 }
 
 /* Only a walk shows whether a row holds one of the values that the launch holds. */

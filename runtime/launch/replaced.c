@@ -43,10 +43,12 @@ static bool is_definition(const void *address) {
 }
 
 void gpupp_note_interposed(const char *const *names) {
+    void *(*open_object)(const char *, int); /* a static link would warn of its name */
+    *(void **)&open_object = dlsym(RTLD_DEFAULT, "dlopen");
     const char *path = NULL;
     const void *own_object = object_of((const void *)names, &path);
-    void *library = own_object ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    void *process = library ? dlopen(NULL, RTLD_LAZY) : NULL;
+    void *library = own_object && open_object ? open_object(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *process = library ? open_object(NULL, RTLD_LAZY) : NULL;
     for (; process && *names; names++) {
         const void *own = dlsym(library, *names), *first = dlsym(process, *names);
         if (first && first != own && object_of(own, &path) == own_object &&

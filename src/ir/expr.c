@@ -260,10 +260,14 @@ bool expr_mentions(const Expr *expr, const Symbol *symbol) {
     return expr_find(expr, names, symbol);
 }
 
-bool stmt_mentions(const Stmt *stmt, const Symbol *symbol) {
-    Search search = {names, symbol, NULL};
+Expr *stmt_find(const Stmt *stmt, ExprTest *test, const void *context) {
+    Search search = {test, context, NULL};
     walk_stmt(&(Walker){.expr = search_expr, .context = &search}, (Stmt *)stmt);
     return search.found;
+}
+
+bool stmt_mentions(const Stmt *stmt, const Symbol *symbol) {
+    return stmt_find(stmt, names, symbol);
 }
 
 static bool has_kind(const Expr *expr, const void *kind) {

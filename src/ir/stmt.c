@@ -1,6 +1,7 @@
 #include "ir/stmt.h"
 
 #include "ir/build.h"
+#include "ir/expr.h"
 #include "ir/walk.h"
 
 Stmt *stmt_new(Arena *arena, StmtKind kind, Place place) {
@@ -68,4 +69,16 @@ bool stmt_holds_kind(Stmt *stmt, StmtKind kind) {
     KindSearch search = {kind, false};
     walk_stmt(&(Walker){.stmt = find_kind, .context = &search}, stmt);
     return search.is_found;
+}
+
+Expr **stmt_given_value(const Stmt *stmt, Symbol **variable) {
+    if (stmt->kind == STMT_DECLARE) {
+        *variable = stmt->declare.symbol;
+        return stmt->declare.initializer ? (Expr **)&stmt->declare.initializer : NULL;
+    }
+    if (stmt->kind != STMT_EXPRESSION || !expr_is_plain_store(stmt->expression) ||
+        stmt->expression->assign.target->kind != EXPR_SYMBOL)
+        return NULL;
+    *variable = stmt->expression->assign.target->symbol;
+    return &stmt->expression->assign.value;
 }

@@ -5,7 +5,7 @@
 #include "ir/expr.h"
 #include "schedule/contractor.h"
 
-enum { HEAVIEST_ABBREVIATION = 80, MOST_ABBREVIATIONS = 64 };
+enum { HEAVIEST_ABBREVIATION = 80, MOST_ABBREVIATIONS = 64, MOST_CLAMPS = 2 };
 
 typedef struct {
     const Arranger *arranger;
@@ -24,46 +24,34 @@ static bool is_assigned_in(const Expr *expr, const void *uses) {
     return expr->kind == EXPR_SYMBOL && uses_has(uses, expr->symbol, ASSIGNED);
 }
 
-/* The value that a statement gives to a variable, or NULL. */
-static Expr **value_given(Stmt *stmt, Symbol **symbol) {
-    if (stmt->kind == STMT_DECLARE) {
-        *symbol = stmt->declare.symbol;
-        return stmt->declare.initializer ? &stmt->declare.initializer : NULL;
-    }
-    if (stmt->kind != STMT_EXPRESSION || !expr_is_plain_store(stmt->expression) ||
-        stmt->expression->assign.target->kind != EXPR_SYMBOL)
-        return NULL;
-    *symbol = stmt->expression->assign.target->symbol;
-    return &stmt->expression->assign.value;
-}
-
 /* Makes `end = a; if (end > n) end = n;` one statement. */
-static void take_in_clamp(const Arranger *arranger, Stmt *stmt, Stmt *rest) {
+static bool take_in_clamp(const Arranger *arranger, Stmt *stmt, Stmt *rest) {
     Arena *arena = arranger->arena;
     const Stmt *next = rest->block.count ? rest->block.items[0] : NULL;
     Symbol *symbol = NULL, *clamped = NULL;
-    Expr **value = value_given(stmt, &symbol),
+    Expr **value = stmt_given_value(stmt, &symbol),
          **limit = next && next->kind == STMT_IF && !next->branch.otherwise
-                       ? value_given(sole_statement(next->branch.then), &clamped)
+                       ? stmt_given_value(sole_statement(next->branch.then), &clamped)
                        : NULL;
     if (!value || !limit || symbol != clamped || symbol->type->kind != TYPE_INTEGER ||
         (*value)->kind == EXPR_INITIALIZER || !expr_is_pure(arranger->compiler->calls, *value))
-        return;
+        return false;
     Expr *choice = expr_choice(arena, expr_clone(arena, next->branch.condition),
                                expr_clone(arena, *limit), expr_symbol(arena, symbol, stmt->place));
     if (!expr_is_pure(arranger->compiler->calls, choice))
-        return;
+        return false;
     replace_all(arena, NULL, choice, expr_symbol(arena, symbol, stmt->place), *value);
     *value = choice;
     rest->block.items++;
     rest->block.count--;
+    return true;
 }
 
 static bool expand_in_rest(Expander *expander, Stmt *stmt, Stmt *rest) {
     const Arranger *arranger = expander->arranger;
     Arena *arena = arranger->arena;
     Symbol *symbol = NULL;
-    Expr **given = value_given(stmt, &symbol), *value = given ? *given : NULL;
+    Expr **given = stmt_given_value(stmt, &symbol), *value = given ? *given : NULL;
     if (!value || value->kind == EXPR_INITIALIZER || expander->dropped.count >= MOST_ABBREVIATIONS)
         return false;
     const Uses uses = uses_of(arena, NULL, rest, NULL);
@@ -87,10 +75,21 @@ static void expand_in(Expander *expander, Stmt **body) {
         rest.block.count--;
         if (stmt->kind == STMT_FOR)
             expand_in(expander, &stmt->loop.body);
-        take_in_clamp(expander->arranger, stmt, &rest);
+        for (int clamps = 0;
+             clamps < MOST_CLAMPS && take_in_clamp(expander->arranger, stmt, &rest);)
+            clamps++;
         if (!expand_in_rest(expander, stmt, &rest))
             VEC_PUSH(arena, (*body)->block, stmt);
     }
+}
+
+void flatten_body(Arena *arena, Stmt **body) {
+    Stmt *flat = stmt_new(arena, STMT_BLOCK, (*body)->place);
+    flatten(arena, *body, &flat->block);
+    VEC_EACH (stmt, flat->block)
+        if ((*stmt)->kind == STMT_FOR)
+            flatten_body(arena, &(*stmt)->loop.body);
+    *body = flat;
 }
 
 bool drop_abbreviations(const Arranger *arranger, Stmt **body) {

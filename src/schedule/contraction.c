@@ -323,16 +323,9 @@ static const Contraction *with_operands(const Arranger *arranger, const Contract
     return NULL;
 }
 
-typedef struct {
-    const Arranger *arranger;
-    bool is_found;
-} Search;
-
-static bool find_atomic_site(Expr *expr, void *context) {
-    Search *search = context;
-    const Site *site = dependence_site(search->arranger->given->dependence, expr);
-    search->is_found |= site && site->sharing == SHARING_ATOMIC;
-    return true;
+static bool is_atomic_site(const Expr *expr, const void *dependence) {
+    const Site *site = dependence_site(dependence, expr);
+    return site && site->sharing == SHARING_ATOMIC;
 }
 
 /* Where iterations update the same elements, the marked loop can only run in order, further in. */
@@ -342,9 +335,7 @@ static Stmt *read_marked_loops(Arranger *arranger, Stmt *body, Loops *parallel) 
     note_writes(arranger, body);
     if (!drop_abbreviations(arranger, &body))
         return NULL;
-    Search search = {arranger, false};
-    walk_stmt(&(Walker){.expr = find_atomic_site, .context = &search}, body);
-    if (!search.is_found) {
+    if (!stmt_find(body, is_atomic_site, arranger->given->dependence)) {
         VEC_EACH (loop, nest->loops)
             VEC_PUSH(arena, *parallel, *loop);
         return body;

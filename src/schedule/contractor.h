@@ -8,6 +8,8 @@
  * stores. */
 bool is_plain_body(const Arranger *arranger, Stmt *body);
 bool uses_memory(const Function *function, void *compiler); /* a FunctionTest; or has a loop */
+/* Whether the code may read, before it has set it, a variable that `set` says is set. */
+bool reads_earlier_value(const Arranger *arranger, StmtVec code, const Uses *set);
 
 /* written.c. Has the next two speak of what this code writes. */
 void note_writes(Arranger *arranger, Stmt *code);
@@ -16,8 +18,10 @@ bool touches_written(const Arranger *arranger, const Expr *expr);
 bool stmt_touches_written(const Arranger *arranger, Stmt *stmt);
 
 /* abbreviations.c. Makes each body one flat block, and puts its value in place of each variable
- * that only names one. False if such a variable is also used in another way. */
+ * that only names one. False if such a variable is also used in another way; nothing
+ * outside `body` may read it. */
 bool drop_abbreviations(const Arranger *arranger, Stmt **body);
+void flatten_body(Arena *arena, Stmt **body); /* only the former */
 
 /* lift.c. As parallel_verdict, but NULL too if what is left of the loop holds one of its sums. */
 const Verdict *verdict_without_sums(const Arranger *arranger, Stmt *loop, LoopForm *form);

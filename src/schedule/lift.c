@@ -30,29 +30,22 @@ static bool check_element(Expr *expr, void *context) {
     return true;
 }
 
-typedef struct {
-    const Verdict *verdict;
-    bool is_found;
-} SumSearch;
-
-static bool find_sum(Expr *expr, void *context) {
-    SumSearch *search = context;
-    search->is_found |= map_get(&search->verdict->summed, expr_identity(expr)) ||
-                        (expr->kind == EXPR_SYMBOL &&
-                         map_get(&search->verdict->carried, symbol_identity(expr->symbol)));
-    return true;
+static bool is_sum_of(const Expr *expr, const void *context) {
+    const Verdict *verdict = context;
+    return map_get(&verdict->summed, expr_identity(expr)) ||
+           (expr->kind == EXPR_SYMBOL && map_get(&verdict->carried, symbol_identity(expr->symbol)));
 }
 
 const Verdict *verdict_without_sums(const Arranger *arranger, Stmt *loop, LoopForm *form) {
-    SumSearch search = {parallel_verdict(arranger, loop, form), false};
-    if (!search.verdict || search.verdict->sums.count == 0)
-        return search.verdict;
-    walk_stmt(&(Walker){.expr = find_sum, .context = &search}, loop);
-    const Effects effects = stmt_effects(arranger->compiler->calls, loop);
+    Calls *calls = arranger->compiler->calls;
+    const Verdict *verdict = parallel_verdict(arranger, loop, form);
+    if (!verdict || verdict->sums.count == 0)
+        return verdict;
+    const Effects effects = stmt_effects(calls, loop);
     VEC_EACH (call, effects.calls)
-        search.is_found |=
-            function_effects(arranger->compiler->calls, (*call)->call.function)->writes_memory;
-    return search.is_found ? NULL : search.verdict;
+        if (function_effects(calls, (*call)->call.function)->writes_memory)
+            return NULL;
+    return stmt_find(loop, is_sum_of, verdict) ? NULL : verdict;
 }
 
 static Stmt *innermost_of(Stmt *loop) {

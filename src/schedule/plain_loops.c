@@ -16,11 +16,9 @@ static Symbol *counter_of(const Stmt *stmt) {
 }
 
 static bool sets(const Stmt *stmt, const Symbol *symbol) {
-    return stmt->kind == STMT_DECLARE
-               ? stmt->declare.symbol == symbol
-               : stmt->kind == STMT_EXPRESSION && expr_is_plain_store(stmt->expression) &&
-                     expr_variable(stmt->expression->assign.target) == symbol &&
-                     !expr_mentions(stmt->expression->assign.value, symbol);
+    Symbol *variable = NULL;
+    Expr **value = stmt_given_value(stmt, &variable);
+    return variable == symbol && !(value && expr_mentions(*value, symbol));
 }
 
 /* Moves `k = 0` into the header of `for (; k < n; k++)`, and gives a loop that goes on where
@@ -53,6 +51,10 @@ static bool complete_header(Untuner *untuner, Stmt *block, size_t at) {
         return false;
     rest.start = poly_apply(untuner->algebra, ATOM_MAX, first.start, exact_end(untuner, &first));
     uses_add(&between, before, NULL);
+    for (size_t i = at + 1; i < block->block.count; i++)
+        if (counter_of(block->block.items[i]) == first.counter &&
+            !block->block.items[i]->loop.init.count)
+            return false;
     if (poly_is_set_in(untuner, rest.start, &between))
         return false;
     rest.counter = symbol_new(arena, first.counter->name, first.counter->type, loop->place);
@@ -81,11 +83,13 @@ static void untune_loop(Untuner *untuner, Stmt *loop, Stmt *next) {
 
 static bool untune_block(Untuner *untuner, Stmt *block) {
     Stmt **items = block->block.items;
-    for (size_t i = 0; i < block->block.count; i++)
-        if (items[i]->kind == STMT_FOR &&
-            (!untune_block(untuner, items[i]->loop.body) ||
-             !drop_abbreviations(&untuner->arranger, &items[i]->loop.body)))
+    VEC_EACH (item, block->block) {
+        if ((*item)->kind != STMT_FOR)
+            continue;
+        if (!untune_block(untuner, (*item)->loop.body))
             return false;
+        flatten_body(untuner->arena, &(*item)->loop.body);
+    }
     for (size_t i = 0; i < block->block.count; i++) {
         if (counter_of(items[i]) && !items[i]->loop.init.count &&
             !complete_header(untuner, block, i))
@@ -107,7 +111,7 @@ static bool list_loop(Stmt *stmt, void *context) {
     return true;
 }
 
-static StmtVec loops_in(Arena *arena, Stmt *code) {
+StmtVec loops_in(Arena *arena, Stmt *code) {
     Lister lister = {.arena = arena};
     walk_stmt(&(Walker){.stmt = list_loop, .context = &lister}, code);
     return lister.loops;
@@ -119,7 +123,10 @@ typedef struct {
 } Search;
 
 static bool is_outside_its_loops(Stmt *stmt, void *context) {
-    const Symbol *counter = ((const Search *)context)->counter;
+    Search *search = context;
+    const Symbol *counter = search->counter;
+    if (counter_of(stmt) == counter && stmt->loop.init.count > 0)
+        search->is_found |= stmt->loop.init.count > 1 || !sets(stmt->loop.init.items[0], counter);
     return counter_of(stmt) != counter && !sets(stmt, counter);
 }
 
@@ -246,11 +253,22 @@ static bool holds_only_spread_loops(Arena *arena, const Nest *nest, const Stmt *
     return true;
 }
 
+static bool reorders_sums(const Launch *launch) {
+    VEC_EACH (access, launch->trace->accesses) {
+        const Site *site =
+            (*access)->expr ? dependence_site(launch->dependence, (*access)->expr) : NULL;
+        if (site && site->sharing == SHARING_ATOMIC && !type_is_integer((*access)->expr->type))
+            return true;
+    }
+    return false;
+}
+
 bool plain_loops_will_do(Arena *arena, const PlainLoops *plain, const Launch *made,
                          const Launch *written) {
     const Nest *nest = made->nest;
     if (!nest->arrangement || made->dependence->has_last_stores || !only_stores(made) ||
-        nest->idioms->notes.count > 0)
+        nest->idioms->notes.count > 0 || nest->idioms->has_places ||
+        (reorders_sums(made) && !reorders_sums(written)))
         return false;
     VEC_EACH (merged, plain->merged)
         if (merged->loop && !is_spread(nest, merged->loop) &&

@@ -10,6 +10,10 @@ static bool is_exact(const Type *type) {
            (type->is_signed || type->size == type_long.size);
 }
 
+static bool is_in_range(const Untuner *untuner, const Type *type) {
+    return is_exact(type) && (type->is_signed || untuner->is_in_header);
+}
+
 /* The value of a body that only chooses what to return, or NULL. */
 static Expr *returned_by(Arena *arena, Stmt *const *stmts, size_t count) {
     const Stmt *first = count ? sole_statement(*stmts) : NULL;
@@ -43,7 +47,8 @@ static Expr *value_of_call(const Untuner *untuner, const Expr *call) {
 static const Poly *slack_of(const Untuner *untuner, const Expr *test) {
     test = expr_without_conversions(test);
     const BinaryOp op = test->kind == EXPR_BINARY ? test->binary.op : BINARY_NONE;
-    if (op < BINARY_LESS || op > BINARY_GREATER_EQUAL || !is_exact(test->binary.left->type))
+    if (op < BINARY_LESS || op > BINARY_GREATER_EQUAL ||
+        !is_in_range(untuner, test->binary.left->type))
         return NULL;
     const Poly *rise = poly_subtract(untuner->algebra, poly_of_expr(untuner, test->binary.right),
                                      poly_of_expr(untuner, test->binary.left));
@@ -69,7 +74,8 @@ static const Poly *poly_of_binary(const Untuner *untuner, const Expr *expr) {
         return NULL;
     const Poly *a = poly_of_expr(untuner, expr->binary.left),
                *b = poly_of_expr(untuner, expr->binary.right);
-    const Wide constant = poly_is_constant(b) ? poly_constant_term(b) : 0;
+    const Wide constant =
+        is_in_range(untuner, expr->type) && poly_is_constant(b) ? poly_constant_term(b) : 0;
     const Poly *quotient = constant > 0 ? poly_apply(algebra, ATOM_QUOTIENT, a, b) : NULL;
     switch (expr->binary.op) {
     case BINARY_ADD: return poly_add(algebra, a, b);
@@ -172,7 +178,9 @@ static void read_ends(const Untuner *untuner, Range *range, const Expr *test) {
                       range->value));
 }
 
-bool read_range(const Untuner *untuner, Stmt *loop, Range *range) {
+bool read_range(const Untuner *given, Stmt *loop, Range *range) {
+    Untuner own = *given, *untuner = &own;
+    own.is_in_header = true;
     Arena *arena = untuner->arena;
     Calls *calls = untuner->arranger.compiler->calls;
     if (loop->kind != STMT_FOR || !loop->loop.condition || !loop->loop.step)
@@ -208,19 +216,20 @@ bool write_range(const Untuner *untuner, const Range *range) {
     const Poly *least = range->ends.items[0];
     VEC_EACH (end, range->ends)
         least = poly_apply(untuner->algebra, ATOM_MIN, least, *end);
-    const Atom *input = poly_atom(least);
+    const Atom *atom = poly_atom(least);
+    const Type *input =
+        atom && atom->kind == ATOM_INPUT && atom->expr->type->is_signed == type->is_signed
+            ? atom->expr->type
+            : NULL;
+    if (!type->is_signed && !input) /* it must not wrap */
+        least = poly_apply(untuner->algebra, ATOM_MAX, least, poly_constant(untuner->algebra, 0));
     Expr *start = spelt(untuner, range->start, type), *step = spelt(untuner, range->step, type),
          *end = spelt(untuner, least,
-                      input && input->kind == ATOM_INPUT ? input->expr->type : &type_long),
+                      input             ? input
+                      : type->is_signed ? &type_long
+                                        : type),
          *counter = expr_symbol(arena, range->counter, loop->place);
     if (!start || !step || !end)
-        return false;
-    if (!type->is_signed && !input) /* it must not wrap */
-        end =
-            spelt(untuner,
-                  poly_apply(untuner->algebra, ATOM_MAX, least, poly_constant(untuner->algebra, 0)),
-                  type);
-    if (!end)
         return false;
     const bool is_declared = !loop->loop.init.count ||
                              loop->loop.init.items[0]->kind == STMT_DECLARE ||
@@ -270,6 +279,12 @@ static Expr *without_offsets(const Untuner *untuner, Expr *pointer, const Poly *
     return base ? without_offsets(untuner, base, offset) : pointer;
 }
 
+static bool may_wrap(const Expr *expr, const void *unused) {
+    (void)unused;
+    return expr->kind == EXPR_BINARY && expr->binary.op == BINARY_MULTIPLY &&
+           type_is_integer(expr->type) && !expr->type->is_signed;
+}
+
 static bool spell(Expr *expr, void *context) {
     Speller *speller = context;
     const Untuner *untuner = speller->untuner;
@@ -277,7 +292,9 @@ static bool spell(Expr *expr, void *context) {
         return false;
     if (!expr_is_pure(untuner->arranger.compiler->calls, expr))
         return true;
-    const Expr *whole = spelt(untuner, poly_of_operation(untuner, expr), expr->type);
+    const Expr *whole = expr_find(expr, may_wrap, NULL)
+                            ? NULL
+                            : spelt(untuner, poly_of_operation(untuner, expr), expr->type);
     if (whole)
         *expr = *whole;
     else
@@ -321,11 +338,11 @@ Stmt *shifted(const Untuner *untuner, const Stmt *code, Symbol *variable, const 
 }
 
 static Expr *as_expression(Arena *arena, const Stmt *stmt) {
-    return stmt->kind == STMT_EXPRESSION ? stmt->expression
-           : stmt->kind == STMT_DECLARE && stmt->declare.initializer
-               ? expr_assignment(arena, expr_symbol(arena, stmt->declare.symbol, stmt->place),
-                                 stmt->declare.initializer)
-               : NULL;
+    Symbol *variable = NULL;
+    Expr **value = stmt_given_value(stmt, &variable);
+    return value ? expr_assignment(arena, expr_symbol(arena, variable, stmt->place), *value)
+           : stmt->kind == STMT_EXPRESSION ? stmt->expression
+                                           : NULL;
 }
 
 static bool are_equal(Arena *arena, Stmt *a, Stmt *b);

@@ -27,7 +27,8 @@ typedef struct {
     const Range *range;
     int copies;
     VEC(Item) leaves;
-    Uses set; /* by the leaves */
+    Uses set;     /* by the leaves */
+    Uses headers; /* of the loops around them */
     Renamings names;
 } Roller;
 
@@ -36,9 +37,10 @@ static void list_leaves(Roller *roller, Stmt *block) {
         Stmt *stmt = *item, header = *stmt;
         if (stmt->kind == STMT_FOR)
             header.loop.body = NULL;
-        if (stmt->kind == STMT_FOR && !stmt_mentions(&header, roller->range->counter))
+        if (stmt->kind == STMT_FOR && !stmt_mentions(&header, roller->range->counter)) {
+            uses_add(&roller->headers, &header, NULL);
             list_leaves(roller, stmt->loop.body);
-        else if (stmt->kind == STMT_BLOCK)
+        } else if (stmt->kind == STMT_BLOCK)
             list_leaves(roller, stmt);
         else if (stmt->kind != STMT_EMPTY) {
             VEC_PUSH(roller->untuner->arena, roller->leaves, (Item){stmt, block, .copy = -1});
@@ -171,6 +173,9 @@ static bool have_sound_variables(const Roller *roller, Stmt *rest) {
     *loop = kept[0];
     VEC_EACH (name, roller->names) {
         const bool is_common = name->first == name->own;
+        if (uses_has(&roller->headers, name->first, MENTIONED) ||
+            uses_has(&roller->headers, name->own, MENTIONED))
+            return false;
         if (is_common ? !are_in_order(roller)
                       : uses_has(&outside, name->first, MENTIONED) ||
                             uses_has(&outside, name->own, MENTIONED))
@@ -184,25 +189,21 @@ static bool have_sound_variables(const Roller *roller, Stmt *rest) {
     return true;
 }
 
-static bool find_merged(Stmt *stmt, void *context) {
-    Untuner *search = context;
-    VEC_EACH (merged, search->made->merged)
-        search->has_changed |= stmt->kind == STMT_FOR && is_same_loop(stmt, merged->loop);
-    return true;
-}
-
 /* What must be shown of such a loop could not be, once it was gone. */
-static bool holds_merged_loop(Untuner untuner, Stmt *code) {
-    untuner.has_changed = false;
-    walk_stmt(&(Walker){.stmt = find_merged, .context = &untuner}, code);
-    return untuner.has_changed;
+static bool holds_merged(const Untuner *untuner, Stmt *code) {
+    const StmtVec loops = loops_in(untuner->arena, code);
+    VEC_EACH (loop, loops)
+        VEC_EACH (merged, untuner->made->merged)
+            if (is_same_loop(*loop, merged->loop))
+                return true;
+    return false;
 }
 
 /* Whether the loop covers all from where this one ends, with the same body. */
 static bool is_remainder(Untuner *untuner, const Range *range, Stmt *body, const Range *rest) {
     Arena *arena = untuner->arena;
     Algebra *algebra = untuner->algebra;
-    if (!poly_is(rest->step, 1) || rest->ends.count > 1 || holds_merged_loop(*untuner, rest->loop))
+    if (!poly_is(rest->step, 1) || rest->ends.count > 1 || holds_merged(untuner, rest->loop))
         return false;
     Stmt *copy = stmt_clone(arena, rest->loop->loop.body);
     const Uses of_copy = uses_of(arena, NULL, copy, NULL),
@@ -245,7 +246,8 @@ bool reroll(Untuner *untuner, const Range *range, Stmt *rest) {
     const Wide copies = poly_is_constant(range->step) ? poly_constant_term(range->step) : 0;
     if (copies < 2 || copies > MOST_COPIES || range->ends.count > 1)
         return false;
-    Roller roller = {untuner, range, (int)copies, .set = uses_of(arena, NULL, NULL, NULL)};
+    Roller roller = {untuner, range, (int)copies, .set = uses_of(arena, NULL, NULL, NULL),
+                     .headers = uses_of(arena, NULL, NULL, NULL)};
     Stmt *body = stmt_clone(arena, range->loop->loop.body);
     list_leaves(&roller, body);
     if (roller.leaves.count == 0 || roller.leaves.count > MOST_STATEMENTS ||
@@ -256,8 +258,7 @@ bool reroll(Untuner *untuner, const Range *range, Stmt *rest) {
             leaf->stmt->kind = STMT_EMPTY;
     const bool is_in_order = are_in_order(&roller),
                is_jammed = !is_in_order || roller.leaves.items->block != body;
-    if (!drop_abbreviations(&untuner->arranger, &body))
-        return false;
+    flatten_body(arena, &body);
     Range remainder, whole = *range;
     const bool has_rest = rest && read_range(untuner, rest, &remainder) &&
                           is_remainder(untuner, range, body, &remainder);

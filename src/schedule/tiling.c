@@ -101,18 +101,21 @@ static Stmt *copy_within(Arena *arena, const Around *around, Stmt **first, Stmt 
     return stmt_clone(arena, code);
 }
 
-/* Whether the statements from `first` on may read what any of the block leaves in a variable. */
-static bool reads_earlier_value(const Arranger *arranger, const Stmt *block, size_t first) {
-    Arena *arena = arranger->arena;
-    StmtVec rest = {block->block.items + first, block->block.count - first, 0};
-    Graph *graph = graph_build(arena, &rest, &(ExprVec){0});
-    Flow *flow = flow_new(arena, arranger->compiler->calls);
-    const Uses uses = uses_of(arena, NULL, (Stmt *)block, NULL);
-    VEC_EACH (symbol, uses.symbols)
-        if (uses_has(&uses, *symbol, ASSIGNED | DECLARED) && (*symbol)->type->kind != TYPE_ARRAY &&
+bool reads_earlier_value(const Arranger *arranger, StmtVec code, const Uses *set) {
+    Graph *graph = graph_build(arranger->arena, &code, &(ExprVec){0});
+    Flow *flow = flow_new(arranger->arena, arranger->compiler->calls);
+    VEC_EACH (symbol, set->symbols)
+        if (uses_has(set, *symbol, ASSIGNED | DECLARED) && (*symbol)->type->kind != TYPE_ARRAY &&
             usage_exposed(usage_of(flow, graph, variable_subject(*symbol))))
             return true;
     return false;
+}
+
+/* Whether the statements from `first` on read nothing that the block has left in a variable. */
+static bool may_cut_at(const Arranger *arranger, const Stmt *block, size_t first) {
+    const Uses set = uses_of(arranger->arena, NULL, (Stmt *)block, NULL);
+    return !reads_earlier_value(
+        arranger, (StmtVec){block->block.items + first, block->block.count - first, 0}, &set);
 }
 
 static bool add_part(Cutter *cutter, const Contraction *part, const Loops *chosen) {
@@ -134,7 +137,7 @@ static bool cut_inside(Cutter *cutter, const Around *around, const Stmt *loop) {
     LoopForm form;
     if (parallel_verdict(cutter->arranger, loop, &form) &&
         has_fixed_header(cutter->arranger, &form) &&
-        !reads_earlier_value(cutter->arranger, loop->loop.body, 0) &&
+        may_cut_at(cutter->arranger, loop->loop.body, 0) &&
         cut_block(cutter, &(Around){loop, around}, loop->loop.body) &&
         cutter->products > before.products) {
         VEC_PUSH(cutter->arranger->arena, cutter->chosen, form);
@@ -177,7 +180,7 @@ static bool cut_block(Cutter *cutter, const Around *around, const Stmt *block) {
             return false;
         if (i == block->block.count || ((block->block.count <= GPUPP_MOST_PARTS ||
                                          loop_depth(items[i - 1]) || loop_depth(items[i])) &&
-                                        !reads_earlier_value(cutter->arranger, block, i)))
+                                        may_cut_at(cutter->arranger, block, i)))
             cuts[++count] = i;
     }
     const size_t *cut = cuts;

@@ -13,7 +13,7 @@ typedef struct {
     Symbol *counter;            /* the new one */
     const Poly *origin, *width; /* of a block, among the values of that */
     PolyVec limits;             /* that cut the last block short */
-    size_t inner_loops;
+    StmtVec bodies;             /* of the inner loops */
     bool may_be_serial;
 } Merger;
 
@@ -23,13 +23,18 @@ static const Poly *origin_at(const Merger *merger, const Poly *block) {
                     block);
 }
 
-static bool are_same(PolyVec a, PolyVec b) {
-    size_t common = 0;
-    VEC_EACH (one, a)
-        VEC_EACH (other, b)
-            common += *one == *other;
-    return common == a.count && common == b.count;
+static bool includes(PolyVec all, PolyVec some) {
+    VEC_EACH (one, some) {
+        bool is_found = false;
+        VEC_EACH (other, all)
+            is_found |= *one == *other;
+        if (!is_found)
+            return false;
+    }
+    return true;
 }
+
+static bool are_same(PolyVec a, PolyVec b) { return includes(a, b) && includes(b, a); }
 
 /* Whether it goes through one block. */
 static bool is_inner(Merger *merger, const Range *inner) {
@@ -60,7 +65,8 @@ static bool is_inner(Merger *merger, const Range *inner) {
         if (length != width)
             VEC_PUSH(untuner->arena, limits, limit);
     }
-    if (!origin ||
+    /* Rows and columns need no merging. */
+    if ((!is_absolute && poly_is(blocks->step, 1) && limits.count == 0) || !origin ||
         (merger->origin && (origin != merger->origin || !are_same(limits, merger->limits))))
         return false;
     merger->origin = origin;
@@ -96,10 +102,13 @@ static bool take_inner_loop(Merger *merger, Stmt *loop) {
     Merger trial = *merger;
     Range inner;
     if (!read_range(untuner, loop, &inner) || !inner.start || !poly_is(inner.step, 1) ||
+        inner.counter->type->is_signed != merger->blocks->counter->type->is_signed ||
         !is_inner(&trial, &inner))
         return false;
     if (!trial.counter) {
-        const Type *type = type_common(inner.counter->type, merger->blocks->counter->type);
+        const bool is_scaled = trial.origin != merger->blocks->value && trial.origin != inner.start;
+        const Type *type = type_common(inner.counter->type,
+                                       is_scaled ? &type_long : merger->blocks->counter->type);
         trial.counter = symbol_new(untuner->arena, inner.counter->name, type, inner.counter->place);
         trial.counter->owner = untuner->arranger.nest->function;
     }
@@ -108,7 +117,7 @@ static bool take_inner_loop(Merger *merger, Stmt *loop) {
         return false;
     VEC_EACH (merged, untuner->made->merged)
         trial.may_be_serial &= !is_same_loop(merged->loop, loop) || merged->may_be_serial;
-    trial.inner_loops++;
+    VEC_PUSH(untuner->arena, trial.bodies, loop);
     *merger = trial;
     *loop = *body;
     return true;
@@ -161,15 +170,12 @@ static bool hands_sum_on(const Untuner *untuner, Stmt *block) {
     const Tally in_loop = tally_of(loop, sum->symbol);
     const bool adds = store->assign.op == BINARY_ADD && in_loop.additions == in_loop.mentions &&
                       (sum->type->kind == TYPE_INTEGER || calls_dialect(calls).reassociates);
-    const Expr *first = load->kind == STMT_DECLARE && load->declare.symbol == sum->symbol
-                            ? load->declare.initializer
-                        : load->kind == STMT_EXPRESSION && expr_is_plain_store(load->expression) &&
-                                expr_equal(load->expression->assign.target, sum)
-                            ? load->expression->assign.value
-                            : NULL;
+    Symbol *loaded = NULL;
+    Expr **first = stmt_given_value(load, &loaded);
     const Uses between = uses_of(arena, NULL, loop, NULL);
-    return first &&
-           (adds ? is_zero(expr_without_conversions(first))
+    return first && loaded == sum->symbol && !expr_is_bit_field(element) &&
+           !(expr_variable(element) && stmt_mentions(loop, expr_variable(element))) &&
+           (adds ? is_zero(expr_without_conversions(*first))
                  : expr_is_plain_store(store) &&
                        have_same_effect(untuner, load, stmt_assigning(arena, sum, element))) &&
            (load->kind == STMT_DECLARE || tally_of(block, sum->symbol).mentions ==
@@ -200,6 +206,23 @@ static bool take_inner_loops(Merger *merger, Stmt *stmt) {
     return true;
 }
 
+/* One inner loop would leave the next the value of a block's last iteration. */
+static bool pass_on_variables(const Merger *merger, Stmt *whole) {
+    const Untuner *untuner = merger->untuner;
+    if (merger->bodies.count == 1)
+        return false;
+    Stmt inside = {STMT_BLOCK, .block = merger->bodies};
+    const Uses set = uses_of(untuner->arena, NULL, &inside, NULL);
+    VEC_EACH (body, merger->bodies)
+        if (reads_earlier_value(&untuner->arranger, (StmtVec){body, 1, 0}, &set))
+            return true;
+    VEC_EACH (symbol, set.symbols)
+        if (uses_has(&set, *symbol, ASSIGNED) &&
+            tally_of(whole, *symbol).mentions != tally_of(&inside, *symbol).mentions)
+            return true;
+    return false;
+}
+
 static bool find_ends(const Merger *merger, PolyVec *ends) {
     Untuner *untuner = merger->untuner;
     Algebra *algebra = untuner->algebra;
@@ -225,7 +248,7 @@ bool unblock(Untuner *untuner, const Range *blocks) {
     const Variable *variable = nest_variable(untuner->arranger.nest, blocks->counter);
     if ((variable && variable->is_read_later) || !take_inner_loops(&merger, body) ||
         !merger.counter || stmt_mentions(body, blocks->counter) ||
-        poly_is_set_in(untuner, merger.origin, &uses))
+        pass_on_variables(&merger, body) || poly_is_set_in(untuner, merger.origin, &uses))
         return false;
     VEC_EACH (limit, merger.limits)
         if (poly_is_set_in(untuner, *limit, &uses))
@@ -237,6 +260,6 @@ bool unblock(Untuner *untuner, const Range *blocks) {
         return false;
     blocks->loop->loop.body = body;
     VEC_PUSH(untuner->arena, untuner->made->merged,
-             (Merged){blocks->loop, merger.may_be_serial && merger.inner_loops == 1});
+             (Merged){blocks->loop, merger.may_be_serial && merger.bodies.count == 1});
     return true;
 }

@@ -12,6 +12,7 @@ typedef struct {
     Stmt *root; /* the marked loop */
     PlainLoops *made;
     bool has_changed;
+    bool is_in_header; /* where even an unsigned value is a size, and so far from wrapping */
 } Untuner;
 
 /* for (counter = start; counter < each of the ends; counter += step) */
@@ -44,6 +45,9 @@ bool have_same_effect(const Untuner *untuner, const Stmt *a, const Stmt *b);
 /* Has the launch test that `value` is 0 or less, or that it is a multiple. False if it cannot. */
 bool assume_not_positive(Untuner *untuner, const Poly *value);
 bool assume_multiple(Untuner *untuner, const Poly *value, const Poly *of);
+
+/* plain_loops.c. Its `for` loops, in order. */
+StmtVec loops_in(Arena *arena, Stmt *code);
 
 /* Each of these makes the loop count by one, and returns whether it has. */
 /* unblock.c */

@@ -86,19 +86,6 @@ bool touches_written(const Arranger *arranger, const Expr *expr) {
     return expr_find(expr, is_written_memory, arranger);
 }
 
-typedef struct {
-    const Arranger *arranger;
-    bool is_found;
-} Search;
-
-static bool find_written(Expr *expr, void *context) {
-    Search *search = context;
-    search->is_found |= touches_written(search->arranger, expr);
-    return false;
-}
-
 bool stmt_touches_written(const Arranger *arranger, Stmt *stmt) {
-    Search search = {arranger, false};
-    walk_stmt(&(Walker){.expr = find_written, .context = &search}, stmt);
-    return search.is_found;
+    return stmt_find(stmt, is_written_memory, arranger);
 }

@@ -121,6 +121,8 @@ int main(void) {
         for (int i = 0; i < N; i++)
             own += ++a[i];
         partial[omp_get_thread_num()] = own;
+        if (omp_get_num_threads() > THREADS)
+            puts("too many");
     }
     for (int t = 0; t < THREADS; t++)
         total += partial[t];

@@ -95,7 +95,7 @@ typedef struct gpupp_launch {
 void gpupp_note_wrapped(const char *name);
 void gpupp_note_interposed(const char *const *names); /* up to a null pointer */
 #define GPUPP_IF_WRAPPED(name)                                                                     \
-    extern void gpupp_wrapper_of_##name(void) __asm__("__wrap_" #name) __attribute__((__weak__));  \
+    static void gpupp_wrapper_of_##name(void) __attribute__((__weakref__("__wrap_" #name)));       \
     GPUPP_AT_START(gpupp_check_wrapper_of_##name) {                                                \
         if (gpupp_wrapper_of_##name)                                                               \
             gpupp_note_wrapped(#name);                                                             \
