@@ -7,6 +7,13 @@
 
 namespace gpupp {
 
+// Given the size, gcc would replace memset by an instruction that is slow to start.
+template <class T> inline void zero_out(T &object) {
+    size_t size = sizeof object;
+    __asm__("" : "+r"(size));
+    __builtin_memset(&object, 0, size);
+}
+
 // These two may be given a null or dangling pointer, on which `&p->member` would be undefined.
 template <class Pointer> inline Pointer address_at(const volatile void *pointer, wide bytes) {
     return (Pointer)((size_t)pointer + bytes.as<size_t>());
@@ -88,13 +95,18 @@ class describe {
         return *this;
     }
 
-    gpupp_bytes add(unsigned access, wide start, wide length, truth condition) {
-        const wide begin = start * unit, end = (start + length) * unit;
-        if (!bool(condition) || !begin.is_offset() || !end.is_offset()) {
+    bool to_bytes(long elements, long &bytes) const {
+        return !__builtin_mul_overflow(elements, unit, &bytes) && offset(bytes).is_known;
+    }
+
+    gpupp_bytes add(unsigned access, offset start, offset length, truth condition) {
+        gpupp_bytes range;
+        if (!bool(condition) || !start.is_known || !length.is_known ||
+            !to_bytes(start.value, range.begin) ||
+            !to_bytes(start.value + length.value, range.end)) {
             anywhere(access, condition);
             return {0, 0};
         }
-        const gpupp_bytes range = {begin.as<long>(), end.as<long>()};
         if (!is_empty(range)) {
             array.access |= access;
             widen(access == GPUPP_READS ? array.read : array.written, range);
@@ -108,14 +120,14 @@ class describe {
     describe(gpupp_array &array, const char *name, T *const &pointer,
              const gpupp_element &element = number_element<traits::element<T>>::element)
         : array(array), unit((long)element.size) {
-        array = {};
+        zero_out(array);
         array.name = name;
         array.slot = (void *)&pointer;
         array.element = &element;
     }
     describe(const describe &) = delete;
 
-    ~describe() {
+    GPUPP_CALLED ~describe() {
         if (!holds(certain, array.read) || !holds(certain, array.written))
             array.access |= GPUPP_MAY_OVERREACH;
         if (!is_empty(filled) && holds(filled, array.written) &&
@@ -169,15 +181,15 @@ class describe {
     }
 
     // Both ends of these ranges lie inside the object.
-    describe &reads(wide start, wide length, truth condition = true) {
+    GPUPP_CALLED describe &reads(offset start, offset length, truth condition = true) {
         widen(certain, add(GPUPP_READS, start, length, condition));
         return *this;
     }
-    describe &writes(wide start, wide length, truth condition = true) {
+    GPUPP_CALLED describe &writes(offset start, offset length, truth condition = true) {
         widen(certain, add(GPUPP_WRITES, start, length, condition));
         return *this;
     }
-    describe &fills(wide start, wide length, truth condition = true) {
+    GPUPP_CALLED describe &fills(offset start, offset length, truth condition = true) {
         const gpupp_bytes range = add(GPUPP_WRITES, start, length, condition);
         widen(certain, range);
         if (is_empty(filled) || (range.begin <= filled.end && filled.begin <= range.end))
@@ -185,21 +197,20 @@ class describe {
         return *this;
     }
 
-    describe &may_read(wide start, wide length, truth condition = true) {
+    GPUPP_CALLED describe &may_read(offset start, offset length, truth condition = true) {
         add(GPUPP_READS, start, length, condition);
         return *this;
     }
-    describe &may_write(wide start, wide length, truth condition = true) {
+    GPUPP_CALLED describe &may_write(offset start, offset length, truth condition = true) {
         add(GPUPP_WRITES, start, length, condition);
         return *this;
     }
     // The bytes that are used from each stored pointer. Those of the array itself have depth 0.
-    describe &in_rows(int depth, wide start, wide length, truth condition = true) {
-        const wide end = start + length;
-        if (!start.is_offset() || !end.is_offset())
+    GPUPP_CALLED describe &in_rows(int depth, offset start, offset length, truth condition = true) {
+        if (!start.is_known || !length.is_known || !offset(start.value + length.value).is_known)
             return anywhere_in_rows(depth, condition);
         if (condition)
-            widen(array.in_rows[depth], {start.as<long>(), end.as<long>()});
+            widen(array.in_rows[depth], {start.value, start.value + length.value});
         return *this;
     }
 

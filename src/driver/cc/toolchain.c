@@ -47,7 +47,13 @@ static bool add_cuda_flags(const Invocation *run, DeviceCode kind, StringVec *wo
     Arena *arena = run->arena;
     if (!add_cuda_targets(run, words->items[0], words))
         return false;
-    ADD_WORDS(arena, words, "-O2", "-Wno-deprecated-gpu-targets",
+    /* The level is for host code alone. Stubs gain nothing from a higher one, and have no use for
+     * libstdc++'s Bessel functions and their kin, which nvcc would read three times. */
+    if (kind == DEVICE_CODE_GENERATED)
+        ADD_WORDS(arena, words, "-O1", "-D_GLIBCXX_BITS_SPECFUN_H");
+    else
+        ADD_WORDS(arena, words, "-O2");
+    ADD_WORDS(arena, words, "-Wno-deprecated-gpu-targets",
               allows_fusing(&run->arguments) ? "-fmad=true" : "-fmad=false");
     if (allows_fusing(&run->arguments))
         ADD_WORDS(arena, words, "-DGPUPP_MAY_FUSE");
