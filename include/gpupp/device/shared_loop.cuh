@@ -372,9 +372,9 @@ GPUPP_DEVICE void deal_out_in_order(Team &threads, const Nest &loops, Body &body
     GPUPP_NO_UNROLL
     for (unsigned length; left > 0; left -= length) {
         length = left < Terms * makers ? (unsigned)left : Terms * makers;
-        if (makes && length == Terms * makers)
+        if (makes && (Terms == 1 ? maker < length : length == Terms * makers))
             run_all<Terms>(at, visit);
-        else if (makes && maker < length)
+        else if (Terms > 1 && makes && maker < length)
             run_some<Terms, IsPure>(at, length - maker, makers, visit);
         threads.wait_locally();
         char *room = tile;

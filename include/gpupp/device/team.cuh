@@ -44,6 +44,8 @@ template <class Variant, bool IsPart = false> class team {
     }
 
     GPUPP_DEVICE bool is_in_grid() const { return !IsPart && kind == GPUPP_IN_GRID; }
+    // The runtime gives a general variant's team one block if it waits, which saves this code.
+    GPUPP_DEVICE bool meets_in_grid() const { return is_fast && is_in_grid(); }
 
     // The top bit flips when the last block arrives, and the others are then zero again.
     GPUPP_DEVICE void meet_other_blocks() const {
@@ -164,7 +166,7 @@ template <class Variant, bool IsPart = false> class team {
     // What any thread has stored before, all can see afterwards.
     GPUPP_DEVICE void wait() const {
         if constexpr (Variant::has_teams) {
-            if (is_in_grid())
+            if (meets_in_grid())
                 meet_other_blocks();
             else if (!is_alone())
                 wait_locally();
@@ -181,7 +183,7 @@ template <class Variant, bool IsPart = false> class team {
             if (kind == GPUPP_IN_WARP) {
                 const T leaders = from_lane(value, 0);
                 copy_object(value, &leaders);
-            } else if (is_in_grid()) {
+            } else if (meets_in_grid()) {
                 const T leaders = collect<T>(*post(value));
                 copy_object(value, &leaders);
             } else if (!is_alone()) {
@@ -201,7 +203,7 @@ template <class Variant, bool IsPart = false> class team {
             merge_interleaved(partial);
         else
             merge_in_block(partial, local_size);
-        if (is_in_grid()) {
+        if (meets_in_grid()) {
             const auto slots = post(partial);
             const unsigned blocks = plan.blocks;
             if (local_lane < blocks)

@@ -8,8 +8,8 @@
 #include "atomic.cuh"
 #include "space.cuh"
 
-// A file with thousands of marks would take minutes to compile if each were inlined.
-#if defined(GPUPP_HAS_MANY_MARKS) && defined(__CUDACC__)
+// Inlining marks is not worth its time in a file whose checks seldom run, or that has thousands.
+#if defined(GPUPP_CALLS_MARKS) && defined(__CUDACC__)
 #define GPUPP_MARKING __device__ __noinline__
 #else
 #define GPUPP_MARKING __device__

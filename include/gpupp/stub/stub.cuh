@@ -79,7 +79,7 @@ class stub {
 
     gpupp_site &site;
     gpupp_launch *const launch;
-    gpupp_request request = {};
+    gpupp_request request;
 
     [[noreturn]] void too_large(const char *what) const {
         gpupp_site_error(&site, "%s does not fit in 64 bits; check the loop's bounds and sizes",
@@ -103,9 +103,12 @@ class stub {
     }
 
   public:
-    gpupp_work work = {};
+    gpupp_work work;
 
-    stub(gpupp_site &site, gpupp_launch *launch) : site(site), launch(launch) {}
+    stub(gpupp_site &site, gpupp_launch *launch) : site(site), launch(launch) {
+        zero_out(request);
+        zero_out(work);
+    }
 
     template <class T, test Test, class Bound>
     loop<T> loop_of(const char *counter, T start, Bound bound, long step) const {
@@ -158,6 +161,7 @@ class stub {
     section_slot section(const char *name, gpupp_bytes bytes) {
         constexpr long most_bytes = 32 << 10, iterations_per_byte = 128;
         const long size = bytes.end - bytes.begin;
+        request.needs_general |= size <= 0;
         unsigned copy_bits = 5;
         while (copy_bits > 0 &&
                (size > (most_bytes - (long)request.section_bytes) >> copy_bits ||
