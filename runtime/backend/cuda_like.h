@@ -58,10 +58,11 @@ static BackendStatus visit_device(int *own_choice) {
                                                                  : status;
 }
 
-static BackendStatus check_claim(void) {
+/* The vendor's library shuts down only after gpupp's exit handler, and then any call tells. */
+static BackendStatus check_claim(bool is_exiting) {
     int own_choice;
     BackendStatus status = check_context();
-    return status == BACKEND_OK ? check(API(GetDevice)(&own_choice)) : status;
+    return status == BACKEND_OK && is_exiting ? check(API(GetDevice)(&own_choice)) : status;
 }
 
 /* Makes a call on gpupp's device, unless that was reset, and leaves the thread on its own. */

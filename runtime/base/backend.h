@@ -103,7 +103,7 @@ typedef struct {
      * After claim_device, every call goes to that device, whichever its thread has chosen. */
     int (*users_device)(void); /* the calling thread's choice, or -1 */
     void (*claim_device)(int device);
-    BackendStatus (*check_claim)(void);
+    BackendStatus (*check_claim)(bool is_exiting);
     bool (*is_managed)(const void *pointer); /* device memory that the host may touch too */
 
     /* Name a stretch of this thread's work for the vendor's profiler. Both may be null. */

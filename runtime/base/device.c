@@ -99,7 +99,7 @@ static bool is_gone(BackendStatus status) {
 
 static BackendStatus claim_status(void) {
     bool can_ask = atomic_load(&state) == RUNNING && gpupp_backend.check_claim;
-    return can_ask ? gpupp_backend.check_claim() : BACKEND_OK;
+    return can_ask ? gpupp_backend.check_claim(is_exiting) : BACKEND_OK;
 }
 
 /* After a reset the device starts anew. */

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +13,7 @@
 enum { KIB = 1024, DEFAULT_STACK_BYTES = 16 * KIB };
 
 static Settings settings;
+const Settings *gpupp_known_settings;
 /* Raised after pthread_once, which a handler that exits or jumps must not leave half done. */
 static char complaint[MESSAGE_CAPACITY];
 
@@ -112,14 +112,11 @@ static void read_settings(void) {
     errno = saved_errno;
 }
 
-const Settings *gpupp_settings(void) {
+const Settings *gpupp_read_settings(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    static atomic_bool are_valid; /* a launch asks several times */
-    if (are_valid)
-        return &settings;
     pthread_once(&once, read_settings);
     if (complaint[0])
         gpupp_fail(NULL, "%s", complaint);
-    are_valid = true;
+    __atomic_store_n(&gpupp_known_settings, &settings, __ATOMIC_RELEASE);
     return &settings;
 }

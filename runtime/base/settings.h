@@ -15,5 +15,12 @@ typedef struct {
     size_t stack_bytes;                /* per thread, for a kernel that recurses */
 } Settings;
 
+/* For the function below alone. */
+extern const Settings *gpupp_known_settings __attribute__((visibility("hidden")));
+const Settings *gpupp_read_settings(void);
+
 /* Reads them on first use. A value that is not understood is an error. */
-const Settings *gpupp_settings(void);
+static inline const Settings *gpupp_settings(void) {
+    const Settings *known = __atomic_load_n(&gpupp_known_settings, __ATOMIC_ACQUIRE);
+    return known ? known : gpupp_read_settings();
+}

@@ -303,7 +303,9 @@ bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
     if (!may_tile || !is_sound(&admission)) {
         kernels.count = 1;
         kernels.shapes[0] = shape->launch;
-        kernels.variants[0] = form_teams(run, shapes, &admission, variant, kernels.shapes);
+        kernels.variants[0] = shapes->teams.block
+                                  ? form_teams(run, shapes, &admission, variant, kernels.shapes)
+                                  : variant;
     }
     if (settings->trace && admission.facts.has_walked)
         gpupp_say("walk %s", site->place);

@@ -192,16 +192,19 @@ static bool takes_over(gpupp_site *site, gpupp_launch *launch, const gpupp_reque
 int gpupp_run(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
     int saved_errno = errno;
     launch->host_run = NULL;
-    const Doing before = gpupp_clock_switch(DOING_LAUNCHES);
-    const uint64_t began = gpupp_clock_own(DOING_LAUNCHES);
+    const bool is_timed = gpupp_settings()->profile;
+    const Doing before = is_timed ? gpupp_clock_switch(DOING_LAUNCHES) : DOING_HOST_CODE;
+    const uint64_t began = is_timed ? gpupp_clock_own(DOING_LAUNCHES) : 0;
     const bool has_run =
         (site->traits & GPUPP_TIME_LOOP ? takes_over : run_loop)(site, launch, request);
     if (!launch->data_may_stay)
         gpupp_hand_back(site->place);
     gpupp_device_settle(site->place);
-    gpupp_clock_switch(before);
-    gpupp_profile_add(gpupp_site_state(site)->loop, LOOP_LAUNCH_TIME,
-                      gpupp_clock_own(DOING_LAUNCHES) - began);
+    if (is_timed) {
+        gpupp_clock_switch(before);
+        gpupp_profile_add(gpupp_site_state(site)->loop, LOOP_LAUNCH_TIME,
+                          gpupp_clock_own(DOING_LAUNCHES) - began);
+    }
     errno = saved_errno;
     return !has_run;
 }

@@ -1,5 +1,6 @@
 #include "launch/site.h"
 
+#include "base/bytes.h"
 #include "base/clock.h"
 #include "base/range.h"
 #include "base/settings.h"
@@ -14,7 +15,12 @@ void gpupp_site_error(const gpupp_site *site, const char *format, ...) {
     gpupp_fail_with(site->place, format, arguments);
 }
 
-static SiteState *make_state(gpupp_site *site) {
+SiteState *gpupp_site_new_state(gpupp_site *site) {
+    if (site->abi_version != GPUPP_ABI_VERSION)
+        gpupp_fail(site->place,
+                   "this file was translated by a gpupp with interface version %d, but the runtime "
+                   "has version %d; rebuild the whole program with one release",
+                   site->abi_version, GPUPP_ABI_VERSION);
     SiteState *state = gpupp_need(site->place, calloc(1, sizeof *state));
     pthread_mutex_init(&state->lock, NULL);
     pthread_mutex_init(&state->verdicts.lock, NULL);
@@ -25,16 +31,6 @@ static SiteState *make_state(gpupp_site *site) {
                                        __ATOMIC_ACQUIRE)
                ? state
                : first;
-}
-
-SiteState *gpupp_site_state(gpupp_site *site) {
-    if (site->abi_version != GPUPP_ABI_VERSION)
-        gpupp_fail(site->place,
-                   "this file was translated by a gpupp with interface version %d, but the runtime "
-                   "has version %d; rebuild the whole program with one release",
-                   site->abi_version, GPUPP_ABI_VERSION);
-    SiteState *state = __atomic_load_n(&site->state, __ATOMIC_ACQUIRE);
-    return state ? state : make_state(site);
 }
 
 static BackendStatus query_limits(const gpupp_site *site, KernelLimits *tightest, int *team_block) {
@@ -194,11 +190,13 @@ static bool resolve(Query *query, const Device *device, ShapeRequest request, Sh
 
 void gpupp_site_shapes(gpupp_site *site, const Device *device, const gpupp_clauses *clauses,
                        const gpupp_request *request, Shapes *shapes) {
-    ShapeRequest wanted = {.site = site,
-                           .shared_bytes = request->shared_bytes,
-                           .section_bytes = request->section_bytes,
-                           .scratch_bytes = request->scratch_bytes,
-                           .may_pack = request->may_pack && site->kernels[GPUPP_PACKED].entry};
+    ShapeRequest wanted;
+    memset(&wanted, 0, hidden_size(sizeof wanted));
+    wanted.site = site;
+    wanted.shared_bytes = request->shared_bytes;
+    wanted.section_bytes = request->section_bytes;
+    wanted.scratch_bytes = request->scratch_bytes;
+    wanted.may_pack = request->may_pack && site->kernels[GPUPP_PACKED].entry;
     if (gpupp_has_values(clauses)) {
         wanted.given = gpupp_given_values(clauses);
         wanted.defaults = gpupp_default_values();
@@ -212,7 +210,7 @@ void gpupp_site_shapes(gpupp_site *site, const Device *device, const gpupp_claus
     bool can_be_met = true;
     pthread_mutex_lock(&state->lock);
     if (memcmp(&wanted, &state->last_request, sizeof wanted) == 0) {
-        *shapes = state->last_shapes;
+        memcpy(shapes, &state->last_shapes, hidden_size(sizeof *shapes));
     } else {
         can_be_met = resolve(&query, device, wanted, shapes, &message);
         if (can_be_met && query.status == BACKEND_OK) {

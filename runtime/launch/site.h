@@ -39,8 +39,15 @@ typedef struct gpupp_site_state {
     Shapes last_shapes;
 } SiteState;
 
+SiteState *gpupp_site_new_state(gpupp_site *site);
+
 /* Makes it on first use. Fails if the site comes from an incompatible release. */
-SiteState *gpupp_site_state(gpupp_site *site);
+static inline SiteState *gpupp_site_state(gpupp_site *site) {
+    SiteState *state = site->abi_version == GPUPP_ABI_VERSION
+                           ? __atomic_load_n(&site->state, __ATOMIC_ACQUIRE)
+                           : NULL;
+    return state ? state : gpupp_site_new_state(site);
+}
 
 /* Prepares the kernels on first use. False if the program has no code for this device, or none
  * yet, which under GPUPP_OFFLOAD=require is an error. */

@@ -97,7 +97,7 @@ void claim_device(int) {
     std::atexit([] { has_ended = true; });
 }
 
-BackendStatus check_claim() {
+BackendStatus check_claim(bool) {
     return has_ended ? fail(BACKEND_ENDED, "the program is exiting, and SYCL has shut down")
                      : BACKEND_OK;
 }

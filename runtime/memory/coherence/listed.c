@@ -99,7 +99,7 @@ void gpupp_listed_launch_ends(Block *block) {
 void gpupp_listed_end_wait(Block *block) {
     Listing *listing = block->listing;
     listing->awaits_update = false;
-    if (gpupp_spans_all(&listing->doubts, block->host, HOST_NEWER))
+    if (listing->doubts.count == 0 || gpupp_spans_all(&listing->doubts, block->host, HOST_NEWER))
         return;
     gpupp_spans_free(&listing->doubts);
     gpupp_fail(

@@ -10,7 +10,8 @@ void gpupp_join_sections(const Layout *layout) {
         if (!group->is_listed)
             continue;
         /* Another thread may have listed what this one holds. */
-        gpupp_automatic_evict(group->block->host, layout->place, COPY_FOR_REGION);
+        if (gpupp_automatic()->block_count > 0)
+            gpupp_automatic_evict(group->block->host, layout->place, COPY_FOR_REGION);
         gpupp_sharing_launches(group->block, layout->place);
     }
 }
@@ -22,14 +23,15 @@ static bool is_copied_straight(const Layout *layout, const Need *need) {
 void gpupp_keep_twins(const Layout *layout) {
     const Need *needs = layout->needs.items, *end = needs + layout->needs.count;
     for (const Need *need = needs; need < end; need++)
-        if (is_copied_straight(layout, need) && !need->uploads_written)
+        if (!need->uploads_written && is_copied_straight(layout, need))
             gpupp_twin_drop(need->block, need->written);
     bool has_asked = false, has_others = false;
     for (const Need *need = needs; need < end; need++) {
-        if (!is_copied_straight(layout, need))
+        if (!need->uploads_written || range_is_empty(need->written) ||
+            !is_copied_straight(layout, need))
             continue;
         Block *block = need->block;
-        if (!need->uploads_written || gpupp_spans_all(&block->spans, need->written, DEVICE_NEWER))
+        if (gpupp_spans_all(&block->spans, need->written, DEVICE_NEWER))
             continue;
         has_others = has_asked ? has_others : gpupp_sharing_is_possible();
         has_asked = true;

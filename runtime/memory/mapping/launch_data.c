@@ -158,9 +158,10 @@ static void upload(LaunchData *data) {
         const Group *group = group_of(layout, need);
         if (!group || group_has_image(group))
             continue;
-        if (need->uploads_read)
+        if (need->uploads_read && !range_is_empty(need->read))
             gpupp_copies_refresh(&uploads, need->name, need->block, need->read);
-        if (need->uploads_written)
+        if (need->uploads_written &&
+            !range_contains(need->uploads_read ? need->read : (Range){0}, need->written))
             gpupp_copies_refresh(&uploads, need->name, need->block, need->written);
     }
     gpupp_copies_run(&uploads);
@@ -323,7 +324,8 @@ void gpupp_data_kernel_done(LaunchData *data) {
         store_changes(layout);
         gpupp_drop_images(layout);
     }
-    gpupp_keep_tables(layout, data->keeps_tables);
+    if (layout->tables.count > 0)
+        gpupp_keep_tables(layout, data->keeps_tables);
     finish(data);
 }
 

@@ -1,5 +1,6 @@
 #include "memory/mapping/needs.h"
 
+#include "base/bytes.h"
 #include "base/device.h"
 #include "base/error.h"
 #include "memory/coherence/automatic.h"
@@ -38,10 +39,8 @@ static void use_section(Need *need, Block *section) {
     need->uploads_read = need->comes_back = true;
 }
 
-/* For ranges that are known to be the array's own. */
-static Problem settle(Need *need) {
-    Range touched = need_touched(need);
-    Block *section = table_first(gpupp_listed(), touched);
+/* For ranges that are known to be the array's own. `section` is the first that they touch. */
+static Problem settle(Need *need, Range touched, Block *section) {
     if (!section)
         return PROBLEM_NONE;
     if (!range_contains(section->host, touched))
@@ -52,8 +51,9 @@ static Problem settle(Need *need) {
 
 static Problem find_exact(Need *need, Range declared) {
     Range touched = need_touched(need);
-    if (range_is_empty(touched) || table_first(gpupp_listed(), touched))
-        return settle(need);
+    Block *section = table_first(gpupp_listed(), touched);
+    if (section || range_is_empty(touched))
+        return settle(need, touched, section);
     if (gpupp_is_device_pointer(touched.begin)) {
         need->home = HOME_DEVICE;
         return PROBLEM_NONE;
@@ -287,7 +287,9 @@ static Problem find_anywhere(Need *need, unsigned access, Range declared) {
     }
     if (is_known) {
         use_allocation(need, access, &allocation);
-        return need->is_uncertain ? PROBLEM_NONE : settle(need);
+        const Range touched = need_touched(need);
+        return need->is_uncertain ? PROBLEM_NONE
+                                  : settle(need, touched, table_first(gpupp_listed(), touched));
     }
     if (access & GPUPP_MAY_OVERREACH && gpupp_is_dangling(need->pointer)) {
         need->read = need->written = (Range){0};
@@ -323,16 +325,15 @@ Problem gpupp_find_need(const gpupp_array *array, uintptr_t pointer, Need *need)
     unsigned access = array->access;
     bool goes_up = array->motion != GPUPP_LISTED;
     bool is_filled = access & GPUPP_WRITES_ALL && !(access & GPUPP_WRITES_ANYWHERE);
-    *need =
-        (Need){.name = array->name,
-               .element = array->element,
-               .pointer = pointer,
-               .may_write = access & GPUPP_WRITES_ANYWHERE ||
-                            (access & GPUPP_WRITES && array->written.end > array->written.begin),
-               .uploads_read = goes_up,
-               .uploads_written = goes_up && !is_filled,
-               .comes_back = array->motion != GPUPP_LISTED,
-               .steering = access & (GPUPP_STEERS | GPUPP_STEERS_ALONE)};
+    memset(need, 0, hidden_size(sizeof *need));
+    need->name = array->name;
+    need->element = array->element;
+    need->pointer = pointer;
+    need->may_write = access & GPUPP_WRITES_ANYWHERE ||
+                      (access & GPUPP_WRITES && array->written.end > array->written.begin);
+    need->uploads_read = need->comes_back = goes_up;
+    need->uploads_written = goes_up && !is_filled;
+    need->steering = access & (GPUPP_STEERS | GPUPP_STEERS_ALONE);
     if (!pointer)
         return access & (GPUPP_READS | GPUPP_WRITES) && !(access & GPUPP_MAY_OVERREACH)
                    ? PROBLEM_NULL
@@ -349,9 +350,11 @@ Problem gpupp_find_need(const gpupp_array *array, uintptr_t pointer, Need *need)
         need->uploads_written = !is_filled;
     if (range_is_empty(need->extent))
         need->home = HOME_NONE;
+    if (!(access & GPUPP_GUARDED_LOCAL))
+        return problem;
     Range declared = range_from(pointer, array->declared);
-    need->is_local = access & GPUPP_GUARDED_LOCAL && need->home == HOME_HOST &&
-                     !need->is_uncertain && range_contains(declared, need->extent);
+    need->is_local =
+        need->home == HOME_HOST && !need->is_uncertain && range_contains(declared, need->extent);
     if (need->is_local)
         need->extent = declared;
     return problem;
