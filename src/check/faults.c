@@ -109,7 +109,7 @@ static const char *library_advice(const char *name) {
         {"perror fwrite", "; use fprintf"},
         {"malloc calloc realloc free aligned_alloc alloca",
          "; scratch space from malloc or calloc needs a size whose limit is known before the loop, "
-         "and a free in the same iteration"},
+         "and a free in the same iteration of each loop around it"},
         {"rand random drand48 lrand48 mrand48 srand srand48",
          "; use rand_r or erand48, with a seed of the iteration's own"},
         {"omp_get_thread_num omp_get_num_threads",

@@ -1,7 +1,6 @@
 #include "outline/heap.h"
 
 #include "base/text.h"
-#include "facts/exits.h"
 #include "ir/build.h"
 #include "ir/clone.h"
 #include "ir/library.h"
@@ -15,7 +14,7 @@ enum { DEEPEST_SIZE = 32, LARGEST_FIXED_BYTES = 1024 };
 typedef struct {
     Symbol *to;
     Expr *whole, *value; /* with its casts, and without */
-    const Stmt *loop;    /* the innermost around it, within the body */
+    Stmt *loop;          /* the innermost around it, within the body */
 } Copy;
 
 typedef struct {
@@ -24,7 +23,7 @@ typedef struct {
     Uses uses;
     Map counted;      /* from a counter to its loop's LoopForm */
     VEC(Copy) copies; /* to pointer variables */
-    const Stmt *loop;
+    Stmt *loop;
     Map replaced; /* from such a whole value to its variable */
     /* Of the block in hand. */
     Map holders,
@@ -67,7 +66,7 @@ static bool survey_stmt(Stmt *stmt, void *context) {
         note_copy(heap, stmt->declare.symbol, stmt->declare.initializer);
     if (stmt->kind < STMT_FOR || stmt->kind > STMT_DO)
         return true;
-    const Stmt *outer = heap->loop;
+    Stmt *outer = heap->loop;
     heap->loop = stmt;
     walk_stmt_children(&(Walker){survey_stmt, survey_expr, heap}, stmt);
     heap->loop = outer;
@@ -215,26 +214,128 @@ static void find_holders(Heap *heap, const Copy *block) {
     }
 }
 
-/* Whether it is freed on the straight way through these statements, once it has been allocated. */
-static bool frees_in_turn(Heap *heap, const Stmt *stmt, const Expr *allocation,
-                          bool *is_allocated) {
-    for (size_t i = 0; stmt->kind == STMT_BLOCK && i < stmt->block.count; i++)
-        if (frees_in_turn(heap, stmt->block.items[i], allocation, is_allocated))
+/* What is known of a block at one point of a trip of its loop. */
+typedef struct {
+    bool may_be_alive;
+    SymbolVec holders; /* these point at it, and not at an earlier trip's, if it is */
+} Life;
+
+typedef struct {
+    const Heap *heap;
+    const Copy *block;
+    bool allocates, leaves; /* of the statement in hand */
+    bool may_outlive;
+} Trip;
+
+static bool holds_it(const Life *life, const Symbol *symbol) {
+    VEC_EACH (holder, life->holders)
+        if (*holder == symbol)
             return true;
-    const Expr *value = stmt->kind == STMT_DECLARE      ? stmt->declare.initializer
-                        : stmt->kind == STMT_EXPRESSION ? stmt->expression
-                                                        : NULL;
-    *is_allocated |= value && expr_holds_copy(value, expr_identity(allocation));
-    return value && *is_allocated && is_call_of(value, "free") &&
-           is_in(&heap->only_holders, value->call.arguments.items[0]);
+    return false;
 }
 
-/* One array serves all trips of an inner loop, so no two of their blocks may be alive at once. */
-static bool lives_alone(Heap *heap, const Copy *block) {
-    Stmt *loop = (Stmt *)block->loop;
-    return !loop ||
-           (exits_of(heap->arena, loop).count == 0 && !stmt_holds_kind(loop, STMT_CONTINUE) &&
-            frees_in_turn(heap, loop->loop.body, block->value, &(bool){false}));
+static bool points_at_it(const Life *life, const Expr *pointer) {
+    pointer = expr_without_casts(pointer);
+    return pointer->kind == EXPR_SYMBOL && holds_it(life, pointer->symbol);
+}
+
+static bool note_allocation(Expr *expr, void *context) {
+    Trip *trip = context;
+    trip->allocates |= expr == trip->block->value;
+    return true;
+}
+
+static bool note_jump(Stmt *stmt, void *context) {
+    Trip *trip = context;
+    trip->leaves |=
+        stmt->kind == STMT_RETURN || ((stmt->kind == STMT_BREAK || stmt->kind == STMT_CONTINUE) &&
+                                      stmt->target == trip->block->loop);
+    return true;
+}
+
+/* For code whose inner order is not followed. */
+static Life after_any(Trip *trip, Life before, Stmt *stmt) {
+    const Heap *heap = trip->heap;
+    trip->allocates = trip->leaves = false;
+    walk_stmt(&(Walker){note_jump, note_allocation, trip}, stmt);
+    Life after = {.may_be_alive = before.may_be_alive || trip->allocates};
+    trip->may_outlive |= trip->leaves && after.may_be_alive;
+    const Uses uses = uses_of(heap->arena, NULL, stmt, NULL);
+    VEC_EACH (holder, before.holders)
+        if (!uses_has(&uses, *holder, ASSIGNED))
+            VEC_PUSH(heap->arena, after.holders, *holder);
+    return after;
+}
+
+static Life after_simple(Trip *trip, Life before, Stmt *stmt) {
+    const Heap *heap = trip->heap;
+    const bool declares = stmt->kind == STMT_DECLARE;
+    const Expr *value = declares ? stmt->declare.initializer : stmt->expression;
+    if (!declares && is_call_of(value, "free") &&
+        points_at_it(&before, value->call.arguments.items[0]))
+        return (Life){0};
+    Life after = after_any(trip, before, stmt);
+    Symbol *to = declares ? stmt->declare.symbol : NULL;
+    if (!declares && expr_is_plain_store(value) && value->assign.target->kind == EXPR_SYMBOL) {
+        to = value->assign.target->symbol;
+        value = value->assign.value;
+    }
+    if (trip->allocates)
+        to = trip->block->to;
+    if (to && value && map_get(&heap->only_holders, to) &&
+        (trip->allocates || points_at_it(&before, value)))
+        VEC_PUSH(heap->arena, after.holders, to);
+    return after;
+}
+
+/* In the branch that a test takes if it has that outcome. A block that is null is not alive. */
+static Life in_branch(Life life, const Expr *test, bool outcome) {
+    test = expr_without_conversions(test);
+    if (test->kind == EXPR_UNARY && test->unary.op == UNARY_NOT)
+        return in_branch(life, test->unary.operand, !outcome);
+    const BinaryOp op = test->kind == EXPR_BINARY ? test->binary.op : BINARY_NONE;
+    int64_t other;
+    if ((op == BINARY_EQUAL || op == BINARY_NOT_EQUAL) &&
+        expr_constant(expr_without_casts(test->binary.right), &other) && other == 0)
+        return in_branch(life, test->binary.left, outcome != (op == BINARY_EQUAL));
+    return !outcome && test->type->kind == TYPE_POINTER && points_at_it(&life, test) ? (Life){0}
+                                                                                     : life;
+}
+
+static Life life_after(Trip *trip, Life life, Stmt *stmt) {
+    Arena *arena = trip->heap->arena;
+    if (!stmt)
+        return life;
+    if (stmt->kind == STMT_DECLARE || stmt->kind == STMT_EXPRESSION)
+        return after_simple(trip, life, stmt);
+    if (stmt->kind == STMT_BLOCK) {
+        VEC_EACH (item, stmt->block)
+            life = life_after(trip, life, *item);
+        return life;
+    }
+    if (stmt->kind != STMT_IF)
+        return after_any(trip, life, stmt);
+    Expr *test = stmt->branch.condition;
+    life = after_simple(trip, life, stmt_of_expr(arena, test));
+    const Life then = life_after(trip, in_branch(life, test, true), stmt->branch.then);
+    const Life otherwise = life_after(trip, in_branch(life, test, false), stmt->branch.otherwise);
+    if (!then.may_be_alive || !otherwise.may_be_alive)
+        return then.may_be_alive ? then : otherwise;
+    Life both = {.may_be_alive = true};
+    VEC_EACH (holder, then.holders)
+        if (holds_it(&otherwise, *holder))
+            VEC_PUSH(arena, both.holders, *holder);
+    return both;
+}
+
+/* In an inner loop the array is a variable of one trip, so its block must not outlive that. */
+static bool lives_for_one_trip(const Heap *heap, const Copy *block) {
+    if (!block->loop)
+        return true;
+    Trip trip = {heap, .block = block};
+    Stmt *body = block->loop->loop.body;
+    walk_stmt(&(Walker){.expr = note_allocation, .context = &trip}, body);
+    return trip.allocates && !life_after(&trip, (Life){0}, body).may_be_alive && !trip.may_outlive;
 }
 
 static bool find_free(Expr *expr, void *context) {
@@ -279,7 +380,8 @@ static bool drop_failure(Stmt *stmt, void *context) {
         else if (item->kind == STMT_IF && !item->branch.otherwise &&
                  is_null_test(heap, item->branch.condition))
             item->kind = STMT_EMPTY;
-        else
+        else if (item->kind != STMT_DECLARE ||
+                 (value && !expr_constant(expr_without_casts(value), &(int64_t){0})))
             heap->holders = (Map){0};
     }
     return true;
@@ -322,10 +424,15 @@ static Expr *bytes_of(Arena *arena, const Expr *allocation) {
                                                    expr_clone(arena, arguments->items[1]));
 }
 
-static void replace_block(const Heap *heap, const Copy *block, Expr *most, StmtVec *declarations) {
+/* Declares the array at the start of `scope`, a block. */
+static void replace_block(const Heap *heap, const Copy *block, Expr *most, Stmt *scope) {
     Arena *arena = heap->arena;
     Expr *call = block->value;
-    Symbol *array = new_array(heap, block->to, most, declarations);
+    StmtVec stmts = {0};
+    Symbol *array = new_array(heap, block->to, most, &stmts);
+    VEC_EACH (stmt, scope->block)
+        VEC_PUSH(arena, stmts, *stmt);
+    scope->block = stmts;
     Expr *start = expr_convert(arena, type_decayed(arena, array->type),
                                expr_symbol(arena, array, call->place));
     if (is_call_of(call, "calloc")) {
@@ -338,38 +445,36 @@ static void replace_block(const Heap *heap, const Copy *block, Expr *most, StmtV
     *call = *expr_convert(arena, call->type, start);
 }
 
-void replace_heap_blocks(Compiler *compiler, Function *owner, Stmt *launch, Stmt *body) {
+void replace_heap_blocks(Compiler *compiler, Function *owner, Stmt *launch, Stmt **body) {
     Arena *arena = compiler->arena;
-    if (body->kind != STMT_BLOCK || stmt_holds_kind(body, STMT_LABEL))
+    if (stmt_holds_kind(*body, STMT_LABEL))
         return;
     Heap heap = {arena, owner, .uses = uses_of(arena, NULL, launch, NULL)};
     walk_stmt(&(Walker){.stmt = note_counter, .context = &heap}, launch);
-    walk_stmt(&(Walker){survey_stmt, survey_expr, &heap}, body);
-    StmtVec stmts = {0};
+    walk_stmt(&(Walker){survey_stmt, survey_expr, &heap}, *body);
     Map unfreed = {0};
     VEC_EACH (block, heap.copies) {
         if (!is_call_of(block->value, "malloc calloc"))
             continue;
         find_holders(&heap, block);
         heap.is_freed = false;
-        walk_stmt(&(Walker){.expr = find_free, .context = &heap}, body);
+        walk_stmt(&(Walker){.expr = find_free, .context = &heap}, *body);
         Expr *bytes = bytes_of(arena, block->value), *most = magnitude(&heap, bytes, 0);
         if (!heap.is_freed || !most || !expr_is_pure(compiler->calls, bytes) ||
-            !lives_alone(&heap, block))
+            !lives_for_one_trip(&heap, block))
             continue;
-        replace_block(&heap, block, most, &stmts);
+        Stmt **scope = block->loop ? &block->loop->loop.body : body;
+        if ((*scope)->kind != STMT_BLOCK)
+            *scope = stmt_block(arena, *scope, NULL);
+        replace_block(&heap, block, most, *scope);
         map_put(arena, &heap.replaced, block->whole, block->to);
         VEC_EACH (copy, heap.copies)
             if (map_get(&heap.holders, copy->to))
                 map_add(arena, &unfreed, copy->to);
     }
-    if (stmts.count == 0)
+    if (heap.replaced.count == 0)
         return;
     heap.holders = unfreed;
-    walk_stmt(&(Walker){.expr = drop_free, .context = &heap}, body);
-
-    walk_stmt(&(Walker){.stmt = drop_failure, .context = &heap}, body);
-    VEC_EACH (stmt, body->block)
-        VEC_PUSH(arena, stmts, *stmt);
-    body->block = stmts;
+    walk_stmt(&(Walker){.expr = drop_free, .context = &heap}, *body);
+    walk_stmt(&(Walker){.stmt = drop_failure, .context = &heap}, *body);
 }

@@ -7,4 +7,4 @@
 /* In its own text. */
 bool uses_heap(Stmt *code);
 /* `body` is that of the innermost loop which `launch` covers. */
-void replace_heap_blocks(Compiler *compiler, Function *owner, Stmt *launch, Stmt *body);
+void replace_heap_blocks(Compiler *compiler, Function *owner, Stmt *launch, Stmt **body);

@@ -16,7 +16,7 @@ typedef struct {
     Function *owner;
     FunctionTest *is_wanted;
     void *context; /* of that */
-    bool keeps_identities;
+    bool keeps_identities, enters_gpu_loops, is_in_gpu_loop;
     int calls;
 } Inliner;
 
@@ -142,6 +142,8 @@ static void add_inlined(Inliner *inliner, StmtVec *out, Stmt *stmt) {
     } else {
         body->comments = stmt->comments;
     }
+    if (inliner->is_in_gpu_loop)
+        drop_directives(arena, body, DIRECTIVE_LOOP);
     inliner->calls++;
     inline_in(inliner, &body);
     VEC_PUSH(arena, *out, body);
@@ -175,6 +177,11 @@ static void inline_in(Inliner *inliner, Stmt **place) {
         inline_in(inliner, &stmt->branch.otherwise);
     } else if (stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE || stmt->kind == STMT_DO) {
         inline_in(inliner, &stmt->loop.body);
+    } else if (stmt_is_directive(stmt, DIRECTIVE_LOOP) && inliner->enters_gpu_loops &&
+               !inliner->is_in_gpu_loop) {
+        inliner->is_in_gpu_loop = true;
+        inline_in(inliner, &stmt->directive.body);
+        inliner->is_in_gpu_loop = false;
     } else if (certain_call(stmt, can_inline, inliner)) {
         inline_in_block(inliner, *place = stmt_block(inliner->arena, stmt, NULL));
     }
@@ -190,7 +197,8 @@ static void drop_gpu_loops(Function *copy, void *compiler) {
     drop_directives(((Compiler *)compiler)->arena, copy->body, DIRECTIVE_LOOP);
 }
 
-Stmt *inline_in_launch(Compiler *compiler, Function *owner, Stmt *launch, const Map *wanted) {
+Stmt **inline_in_launch(Compiler *compiler, Function *owner, Stmt *launch, const Map *wanted,
+                        bool enters_gpu_loops) {
     Arena *arena = compiler->arena;
     Stmt **body = &launch->directive.body;
     for (int depth = 0; depth < launch->directive.directive->depth; depth++) {
@@ -199,8 +207,10 @@ Stmt *inline_in_launch(Compiler *compiler, Function *owner, Stmt *launch, const 
             return NULL;
         body = &loop->loop.body;
     }
-    inline_in(&(Inliner){compiler, arena, owner, function_is_in, .context = (void *)wanted}, body);
-    return *body;
+    inline_in(&(Inliner){compiler, arena, owner, function_is_in, .context = (void *)wanted,
+                         .enters_gpu_loops = enters_gpu_loops},
+              body);
+    return body;
 }
 
 const Nest *inline_gpu_loops(Compiler *compiler, const Nest *given) {
@@ -208,7 +218,7 @@ const Nest *inline_gpu_loops(Compiler *compiler, const Nest *given) {
         return given;
     Stmt *launch = stmt_clone(compiler->arena, given->stmt);
     const Map wanted = functions_leading_to(compiler, launch, has_gpu_loop, compiler);
-    if (!inline_in_launch(compiler, given->function, launch, &wanted))
+    if (!inline_in_launch(compiler, given->function, launch, &wanted, false))
         return given;
     rewrite_callees(compiler, launch,
                     &(CalleeRewrite){has_gpu_loop, drop_gpu_loops, compiler, &(Map){0}});

@@ -199,9 +199,9 @@ const Nest *prepare_calls(Compiler *compiler, const Nest *given) {
             &(CalleeRewrite){is_changing, prepare_callee, &preparer, &compiler->prepared});
 
     const Map wanted = functions_leading_to(compiler, launch, needs_room, NULL);
-    Stmt *body = wanted.count > 0 || uses_heap(launch)
-                     ? inline_in_launch(compiler, given->function, launch, &wanted)
-                     : NULL;
+    Stmt **body = wanted.count > 0 || uses_heap(launch)
+                      ? inline_in_launch(compiler, given->function, launch, &wanted, true)
+                      : NULL;
     if (body)
         replace_heap_blocks(compiler, given->function, launch, body);
     Nest *nest = nest_with_tree(compiler->arena, given, launch);
