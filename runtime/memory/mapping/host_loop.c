@@ -11,18 +11,22 @@
 static bool find_needs(Layout *layout, const gpupp_array *arrays, size_t count) {
     bool is_all_known = true;
     LIST_RESERVE(layout->needs, count);
-    for (size_t i = 0; i < count; i++) {
-        Need *need = &layout->needs.items[layout->needs.count++];
+    for (size_t i = 0; i < count; i++)
         is_all_known &=
-            gpupp_find_need(&arrays[i], array_pointer(&arrays[i]), need) == PROBLEM_NONE;
+            gpupp_find_need(&arrays[i], array_pointer(&arrays[i]),
+                            &layout->needs.items[layout->needs.count++]) == PROBLEM_NONE;
+    return is_all_known;
+}
+
+static void refuse_device_memory(const Layout *layout) {
+    for (size_t i = 0; i < layout->needs.count; i++) {
+        const Need *need = &layout->needs.items[i];
         if (need->home == HOME_DEVICE && !gpupp_device_shares((void *)need->pointer))
             gpupp_fail(layout->place,
                        "'%s' is device memory, so this loop cannot run on the host, as a false "
                        "if() or GPUPP_VERIFY=1 would have it",
                        need->name);
     }
-    bool has_data = gpupp_automatic()->block_count > 0 || gpupp_listed()->block_count > 0;
-    return (!has_data || gpupp_follow_links(layout) == PROBLEM_NONE) && is_all_known;
 }
 
 static void hand_over(const Layout *layout, const Table *table) {
@@ -41,7 +45,10 @@ void gpupp_data_to_host(const char *place, const gpupp_array *arrays, size_t cou
         return;
     LaunchData *data = gpupp_launch_data_begin(place);
     gpupp_listed_lock();
-    if (!find_needs(&data->layout, arrays, count))
+    const bool is_known = find_needs(&data->layout, arrays, count);
+    refuse_device_memory(&data->layout);
+    const bool has_data = gpupp_automatic()->block_count > 0 || gpupp_listed()->block_count > 0;
+    if ((has_data && gpupp_follow_links(&data->layout) != PROBLEM_NONE) || !is_known)
         gpupp_automatic_evict(EVERYTHING, place, COPY_FOR_UNSEEN_CODE);
     hand_over(&data->layout, gpupp_automatic());
     hand_over(&data->layout, gpupp_listed());
@@ -52,14 +59,12 @@ void gpupp_data_to_host(const char *place, const gpupp_array *arrays, size_t cou
 }
 
 static bool is_newer_in(const Table *table, Range range) {
-    Range found;
-    for (Block *block; (block = gpupp_table_next(table, &(Range){range.begin, range.end}));
-         range.begin = block->host.end)
-        if (gpupp_spans_next(&block->spans,
-                             &(Range){greater(range.begin, block->host.begin),
-                                      lesser(range.end, block->host.end)},
-                             DEVICE_NEWER, &found))
+    Range rest = range, found;
+    for (Block *block; (block = gpupp_table_next(table, &rest));) {
+        Range part = range_common(range, block->host);
+        if (gpupp_spans_next(&block->spans, &part, DEVICE_NEWER, &found))
             return true;
+    }
     return false;
 }
 
@@ -67,13 +72,8 @@ bool gpupp_data_is_on_host(const gpupp_array *arrays, size_t count) {
     LaunchData *data = gpupp_launch_data_begin(NULL);
     Layout *layout = &data->layout;
     gpupp_listed_lock();
-    bool is_on_host = true;
-    for (size_t i = 0; i < count; i++) {
-        LIST_ADD(layout->needs, (Need){0});
-        is_on_host &= gpupp_find_need(&arrays[i], array_pointer(&arrays[i]),
-                                      &layout->needs.items[i]) == PROBLEM_NONE;
-    }
-    is_on_host = is_on_host && gpupp_follow_links(layout) == PROBLEM_NONE;
+    bool is_on_host =
+        find_needs(layout, arrays, count) && gpupp_follow_links(layout) == PROBLEM_NONE;
     for (const Need *need = layout->needs.items;
          is_on_host && need < layout->needs.items + layout->needs.count; need++)
         is_on_host = need->home != HOME_DEVICE && need->home != HOME_LISTED &&

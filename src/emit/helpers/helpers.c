@@ -76,8 +76,7 @@ static const char *in_cudas_words(Arena *arena, const char *code, bool is_users)
 static const PieceVec *pieces_named(const Copier *copier, Word word) {
     static const PieceVec none = {0};
     const PieceVec *found =
-        map_get_string(&copier->helpers->by_name,
-                       arena_strndup(copier->arena, word.begin, (size_t)(word.end - word.begin)));
+        map_get_string(&copier->helpers->by_name, word_text(copier->arena, word));
     return found ? found : &none;
 }
 
@@ -120,8 +119,7 @@ static void choose_for_complex(Copier *copier) {
 
 static bool is_space(const Copier *copier, Word word) {
     return starts_with(word.end, "::") &&
-           map_get_string(&copier->helpers->spaces, arena_strndup(copier->arena, word.begin,
-                                                                  (size_t)(word.end - word.begin)));
+           map_get_string(&copier->helpers->spaces, word_text(copier->arena, word));
 }
 
 /* A stub keeps gpupp's own, but for a kernel's variant, and for what stands for C's types. */

@@ -24,12 +24,8 @@ typedef struct {
     int conditions; /* the #ifs that are open, all of which belong to one piece */
 } Cutter;
 
-static const char *text_of(Arena *arena, Word word) {
-    return arena_strndup(arena, word.begin, (size_t)(word.end - word.begin));
-}
-
 static void add_name(Cutter *cutter, Word word) {
-    VEC_PUSH(cutter->reader->arena, cutter->piece.names, text_of(cutter->reader->arena, word));
+    VEC_PUSH(cutter->reader->arena, cutter->piece.names, word_text(cutter->reader->arena, word));
 }
 
 /* Past the group that the word opens. */

@@ -36,6 +36,10 @@ Word next_word(const char *text) {
     return (Word){isdigit((unsigned char)*begin) ? WORD_OTHER : WORD_NAME, begin, end};
 }
 
+const char *word_text(Arena *arena, Word word) {
+    return arena_strndup(arena, word.begin, (size_t)(word.end - word.begin));
+}
+
 bool word_is(Word word, const char *choices) {
     const size_t length = (size_t)(word.end - word.begin);
     for (size_t own; *choices; choices += own + (choices[own] == ' ')) {

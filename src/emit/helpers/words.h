@@ -1,6 +1,8 @@
 /* Just enough of C++'s tokens to find names. */
 #pragma once
 
+#include "base/arena.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -12,4 +14,5 @@ typedef struct {
 /* Past blanks and comments. A literal is one word. */
 Word next_word(const char *text);
 
+const char *word_text(Arena *arena, Word word);
 bool word_is(Word word, const char *choices);
