@@ -144,13 +144,18 @@ static int form_teams(const KernelRun *run, const Shapes *shapes, const Admissio
                       int variant, LaunchShape *shape) {
     const gpupp_request *given = run->request;
     gpupp_teams *teams = &given->work->teams;
-    const bool is_general =
+    const gpupp_kernel *kernels = run->site->kernels;
+    const bool needs_general =
         !admission->facts.are_disjoint || admission->updates_meet || given->needs_general;
+    /* With reduced sections, teams have no variant of their own. */
+    const bool is_general =
+        needs_general || (kernels[GPUPP_DISJOINT].entry &&
+                          kernels[GPUPP_TEAMED].entry == kernels[GPUPP_GENERAL].entry);
     const TeamRequest request = {&run->device->limits,   run->site,
                                  shapes->teams,          given->iterations,
                                  given->longest_loop,    given->longest_free_loop,
                                  admission->facts.bytes, is_general};
-    const bool shares_sections = given->section_bytes > 0 && !is_general;
+    const bool shares_sections = given->section_bytes > 0 && !needs_general;
     gpupp_teams formed = *teams;
     if (admission->keeps_order || shares_sections || !gpupp_shape_teams(&request, &formed, shape))
         return variant;
