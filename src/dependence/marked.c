@@ -115,12 +115,6 @@ static void make_atomic(Judge *judge, const Update *update, Sharing sharing) {
     }
 }
 
-static bool are_one_kind_of_update(const Site *a, const Site *b) {
-    return a->update && b->update && update_group(a->update) == update_group(b->update) &&
-           type_same(a->update->target->type, b->update->target->type) &&
-           a->update->op != ATOMIC_SUBTRACT_FROM;
-}
-
 static bool is_whole_store(const Site *site) {
     VEC_EACH (item, site->accesses) {
         const Access *access = *item;
@@ -265,6 +259,14 @@ bool traffic_is_in_doubt(const Traffic *traffic) {
            (traffic->wraps.count > 0 && traffic->accesses.items[0]->object->is_written);
 }
 
+/* A check of so many accesses is slow to compile, and could only narrow a proof's hazards. */
+static bool is_worth_checking(const Traffic *traffic) {
+    enum { MANY_ACCESSES = 64 };
+    return !traffic->is_exact &&
+           (traffic->is_unproved || traffic->has_second_name || traffic->needs_rows_apart ||
+            traffic->wraps.count > 0 || traffic->accesses.count < MANY_ACCESSES);
+}
+
 void analyze_dependence(Compiler *compiler, Launch *launch) {
     Dependence *dependence = ARENA_NEW(compiler->arena, Dependence);
     Judge judge = {compiler, launch->nest, dependence, launch->trace->algebra,
@@ -295,6 +297,6 @@ void analyze_dependence(Compiler *compiler, Launch *launch) {
         if (may_be_suspect && (*object)->kind == OBJECT_ROOT && !traffic->is_own)
             find_patterns(dependence, traffic);
         dependence->may_need_check |=
-            (may_be_suspect && !traffic->is_exact) || dependence->has_last_stores;
+            (may_be_suspect && is_worth_checking(traffic)) || dependence->has_last_stores;
     }
 }

@@ -9,7 +9,7 @@ typedef bool PairVisitor(const Access *a, const Access *b, const Separation *sep
                          void *context);
 
 /* Leaves out the pairs that are proved apart with no condition, and those that `may_meet` allows.
- */
+ * Of many that are proved apart on the same terms, it may visit just one. */
 void visit_pairs(const Dependence *dependence, const Traffic *traffic, const TracedLoop *loop,
                  int *budget, PairVisitor *visit, void *context);
 

@@ -55,6 +55,26 @@ static bool is_load(const Expr *expr, const void *context) {
     return expr_is_indirect(expr) || expr->kind == EXPR_CALL;
 }
 
+/* Not so `sizes[0]`, if that names an array which the launch does not write under that name. */
+static bool may_load_anything(const Expr *expr, const void *context) {
+    const Dependence *dependence = context;
+    const Expr *array = expr;
+    while (array && array->kind == EXPR_INDEX)
+        array = expr_decayed_array(array->index.pointer);
+    if (!is_load(expr, NULL) || !array || array->kind != EXPR_SYMBOL)
+        return is_load(expr, NULL);
+    const Variable *variable = nest_variable(dependence->launch, array->symbol);
+    VEC_EACH (object, dependence->objects)
+        if ((*object)->symbol == array->symbol && (*object)->is_written)
+            return true;
+    return variable && variable->role != ROLE_MEMORY;
+}
+
+static bool header_has(const LoopForm *loop, ExprTest *test, const Dependence *dependence) {
+    return expr_find(loop->start, test, dependence) || expr_find(loop->bound, test, dependence) ||
+           expr_find(loop->step, test, dependence);
+}
+
 /* What the kernel has copies of, of which the originals may be in the memory that it uses. */
 typedef struct {
     bool exist, are_changed, are_pointed_at;
@@ -68,10 +88,10 @@ static Copies copies_in(const Dependence *dependence, const Nest *launch) {
     VEC_EACH (hoisted, launch->hoisted)
         copies.are_pointed_at |=
             hoisted->symbol->type->kind != TYPE_POINTER && !hoisted->symbol->is_snapshot;
-    VEC_EACH (loop, launch->loops)
-        copies.are_pointed_at |= expr_find(loop->start, is_load, NULL) ||
-                                 expr_find(loop->bound, is_load, NULL) ||
-                                 expr_find(loop->step, is_load, NULL);
+    VEC_EACH (loop, launch->loops) {
+        copies.exist |= header_has(loop, is_load, dependence);
+        copies.are_pointed_at |= header_has(loop, may_load_anything, dependence);
+    }
     VEC_EACH (variable, launch->variables) {
         const bool is_pointer = variable->symbol->type->kind == TYPE_POINTER,
                    is_changed = variable->role != ROLE_VALUE;

@@ -19,6 +19,12 @@ unsigned update_group(const Update *update) {
     return update->op == ATOMIC_SUBTRACT ? ATOMIC_ADD : update->op;
 }
 
+bool are_one_kind_of_update(const Site *a, const Site *b) {
+    return a->update && b->update && update_group(a->update) == update_group(b->update) &&
+           type_same(a->update->target->type, b->update->target->type) &&
+           a->update->op != ATOMIC_SUBTRACT_FROM;
+}
+
 static bool has_atomic_type(const Update *update) {
     const Type *type = update->target->type;
     if (type->kind == TYPE_COMPLEX)

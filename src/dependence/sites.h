@@ -9,6 +9,7 @@ void find_sites(Compiler *compiler, const Nest *launch, Dependence *dependence);
 
 /* Sites of one group have the same number. */
 unsigned update_group(const Update *update);
+bool are_one_kind_of_update(const Site *a, const Site *b);
 
 /* Visits each STMT_ATOMIC, and each statement that could be one. The update may share nodes with
  * the statement, which the visitor may replace. */
