@@ -201,6 +201,7 @@ static bool run_in_room(Check *check, Judgement *found, Shadow *shadow) {
     found->updates_meet |= findings.updates_meet != 0;
     found->is_dependent = findings.conflict != 0;
     found->has_cursor_fallen = findings.conflict == GPUPP_CURSOR_FELL;
+    found->reads_old_scratch = findings.conflict == GPUPP_SCRATCH_UNWRITTEN;
     if (found->is_dependent)
         name_conflict(check->layout, findings.conflict, found);
     if (findings.stores_meet && !found->is_dependent)

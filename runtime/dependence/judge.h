@@ -9,7 +9,7 @@ typedef struct {
     bool updates_meet;
     bool needs_check; /* of the needs that are marked as suspects */
     bool has_overlap; /* a second name is among the reasons */
-    bool is_dependent, has_cursor_fallen;
+    bool is_dependent, has_cursor_fallen, reads_old_scratch;
     /* Where iterations meet or may: in `name`, which is also `other` unless that is null. */
     const char *name, *other;
 } Judgement;

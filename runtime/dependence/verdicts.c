@@ -1,10 +1,14 @@
 #include "dependence/verdicts.h"
 
+#include "base/device.h"
+#include "base/error.h"
 #include "base/held.h"
 #include "base/stretches.h"
 #include "memory/coherence/listed.h"
 
 #include <stdlib.h>
+
+enum { LARGEST_KEPT_COPY = 1024 };
 
 static void append(Key *key, const void *bytes, size_t size) {
     LIST_RESERVE(*key, key->count + size);
@@ -27,6 +31,35 @@ Key gpupp_verdict_key(const gpupp_site *site, const gpupp_request *request, cons
     return key;
 }
 
+static bool steers(const Need *need, bool has_overlap) {
+    return need->steering & (has_overlap ? GPUPP_STEERS : GPUPP_STEERS_ALONE);
+}
+
+static bool is_kept_in_key(const Layout *layout, const Need *need) {
+    return need->home == HOME_HOST && !need->is_linked && !group_of(layout, need)->stays &&
+           !group_has_image(group_of(layout, need)) && need->uploads_read &&
+           range_is_empty(need->written) && range_size(need->read) <= LARGEST_KEPT_COPY;
+}
+
+void gpupp_verdict_add_copies(Key *key, const Layout *layout, bool has_overlap) {
+    for (size_t i = 0; i < layout->needs.count; i++) {
+        const Need *need = &layout->needs.items[i];
+        if (!steers(need, has_overlap) || !is_kept_in_key(layout, need))
+            continue;
+        const size_t size = range_size(need->read);
+        const size_t header[] = {i, need->read.begin - need->pointer, size};
+        append(key, header, sizeof header);
+        LIST_RESERVE(*key, key->count + size);
+        const char *doing = "check the loop's iterations";
+        gpupp_check(gpupp_backend.download(gpupp_device_if_started()->stream,
+                                           key->items + key->count,
+                                           (void *)(need->read.begin + need->block->shift), size),
+                    layout->place, doing);
+        gpupp_check(gpupp_device_try_wait(), layout->place, doing);
+        key->count += size;
+    }
+}
+
 bool gpupp_verdict_recall(Verdicts *verdicts, const Key *key, Judgement *found) {
     bool is_known = false;
     pthread_mutex_lock(&verdicts->lock);
@@ -43,12 +76,12 @@ bool gpupp_verdict_recall(Verdicts *verdicts, const Key *key, Judgement *found) 
 }
 
 /* Null if the user's own kernels could change some of it. */
-static Seal *seal_steering(const Layout *layout, unsigned steers) {
+static Seal *seal_steering(const Layout *layout, bool has_overlap) {
     Stretches sealed = {0};
     bool is_exposed = false;
     for (const Need *need = layout->needs.items; need < layout->needs.items + layout->needs.count;
          need++) {
-        if (!(need->steering & steers))
+        if (!steers(need, has_overlap) || is_kept_in_key(layout, need))
             continue;
         is_exposed |= need->home == HOME_DEVICE ||
                       (need->home == HOME_LISTED && need->block->listing->is_exposed);
@@ -61,8 +94,7 @@ static Seal *seal_steering(const Layout *layout, unsigned steers) {
 }
 
 void gpupp_verdict_remember(Verdicts *verdicts, Key *key, const Layout *layout, Judgement found) {
-    Verdict made = {
-        *key, seal_steering(layout, found.has_overlap ? GPUPP_STEERS : GPUPP_STEERS_ALONE), found};
+    Verdict made = {*key, seal_steering(layout, found.has_overlap), found};
     *key = (Key){0};
     pthread_mutex_lock(&verdicts->lock);
     Verdict *slot = verdicts->recent;

@@ -29,6 +29,8 @@ typedef struct {
 Key gpupp_verdict_key(const gpupp_site *site, const gpupp_request *request, const Layout *layout,
                       bool has_overlap);
 
-/* Call these once the data is on the device. The second takes the key. */
+/* Call these once the data is on the device. The first adds the contents of small arrays that go up
+ * for each launch, which no seal would outlast. The last takes the key. */
+void gpupp_verdict_add_copies(Key *key, const Layout *layout, bool has_overlap);
 bool gpupp_verdict_recall(Verdicts *verdicts, const Key *key, Judgement *found);
 void gpupp_verdict_remember(Verdicts *verdicts, Key *key, const Layout *layout, Judgement found);

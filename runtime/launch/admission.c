@@ -53,6 +53,9 @@ static const char *explain(const gpupp_site *site, const Judgement *found, bool 
     else if (found->has_cursor_fallen)
         snprintf(text, MESSAGE_CAPACITY,
                  "a running offset falls, so iterations may store in the same elements");
+    else if (found->reads_old_scratch)
+        snprintf(text, MESSAGE_CAPACITY,
+                 "iterations read scratch space that they have not written");
     else if (found->other)
         snprintf(text, MESSAGE_CAPACITY, "'%s' overlaps '%s', so iterations depend on each other",
                  found->name, found->other);
@@ -86,6 +89,7 @@ static bool check_or_recall(gpupp_site *site, const gpupp_request *request, Key 
     Verdicts *verdicts = &gpupp_site_state(site)->verdicts;
     const Layout *layout = &admission->data->layout;
     const bool updates_meet = found->updates_meet;
+    gpupp_verdict_add_copies(key, layout, found->has_overlap);
     const bool is_known = gpupp_verdict_recall(verdicts, key, found);
     gpupp_profile_add(gpupp_site_state(site)->loop, LOOP_CHECKS, !is_known);
     const bool has_answer =

@@ -290,7 +290,7 @@ void analyze_dependence(Compiler *compiler, Launch *launch) {
             judge_object(&judge);
     }
     find_second_names(dependence, launch->nest);
-    dependence->may_need_check = launch->nest->idioms && launch->nest->idioms->checks_moves;
+    dependence->may_need_check = idioms_need_check(launch->nest->idioms);
     VEC_EACH (object, dependence->objects) {
         Traffic *traffic = traffic_of(&judge, *object);
         const bool may_be_suspect = traffic_is_in_doubt(traffic) || traffic->has_second_name;

@@ -31,6 +31,7 @@ typedef struct Idioms {
     int depth;                /* the loops to collapse, if no clause says */
     bool has_repeatable_sums; /* floating-point reductions become scans */
     bool expects_old_values;  /* where sizes decide whether a read is of one */
+    bool may_check_scratch;   /* at the launch, where the proof fails */
     unsigned skew; /* of a wavefront: 1 + the steps by which a row trails the one before */
 
     StringVec notes; /* what was done, for people */
@@ -42,6 +43,8 @@ typedef struct Idioms {
     bool needs_many_iterations; /* to pay, if there is another way */
     ExprVec addresses;          /* the conversions that must give the host's */
     ExprVec hazards;            /* conditions under which the launch would be wrong */
+    bool could_check_scratch;
+    SymbolVec checked_scratch; /* copies that are right only if written before they are read */
 
     bool may_leave;      /* early, after `gpupp_order.leave()` */
     StmtVec jumps;       /* the returns and gotos that the host then makes */
@@ -73,6 +76,15 @@ static inline int64_t idioms_widest_step(const Idioms *idioms) {
     VEC_EACH (carried, idioms->carried)
         widest = carried->step_bytes > widest ? carried->step_bytes : widest;
     return widest;
+}
+
+static inline bool idioms_check_scratch(const Idioms *idioms) {
+    return idioms && idioms->checked_scratch.count > 0;
+}
+
+/* Whether every launch has to be checked, whatever the proofs of independence say. */
+static inline bool idioms_need_check(const Idioms *idioms) {
+    return idioms && (idioms->checks_moves || idioms_check_scratch(idioms));
 }
 
 /* Whether blocks take the iterations in their serial order, and wait for each other. */

@@ -23,6 +23,30 @@ const Nest *with_idioms(Arena *arena, const Nest *parsed, Idioms request) {
     return nest_with_tree(arena, &model, tree);
 }
 
+/* As in `n - sizes[1]`. If the loop changes it by another name, the launch finds that out. */
+static bool is_fixed_bound(const Uses *uses, const Expr *bound) {
+    bound = expr_without_conversions(bound);
+    if (bound->kind == EXPR_BINARY &&
+        (bound->binary.op == BINARY_ADD || bound->binary.op == BINARY_SUBTRACT))
+        return is_fixed_bound(uses, bound->binary.left) &&
+               is_fixed_bound(uses, bound->binary.right);
+    if (bound->kind == EXPR_SYMBOL && symbol_is_static(bound->symbol))
+        return !expr_is_set_in(bound, uses) && !bound->type->is_volatile;
+    if (bound->kind != EXPR_INDEX)
+        return is_stable(uses, bound);
+    return !bound->type->is_volatile && is_stable(uses, bound->index.pointer) &&
+           expr_constant(bound->index.offset, &(int64_t){0});
+}
+
+/* With a wrong step, a signed counter would overflow or stand still in the serial loop too. */
+static bool is_sure_to_end(const Uses *uses, const LoopForm *loop) {
+    const Type *counter = loop->counter->type;
+    return !loop_may_not_end(loop) ||
+           (counter->kind == TYPE_INTEGER && counter->is_signed && counter->size >= type_int.size &&
+            type_same(counter, loop->bound->type) && loop->test != BINARY_NOT_EQUAL &&
+            is_fixed_bound(uses, loop->step));
+}
+
 int depth_of_perfect_nest(Compiler *compiler, const Nest *parsed) {
     enum { DEEPEST = 3 };
     Arena *arena = compiler->arena;
@@ -32,8 +56,8 @@ int depth_of_perfect_nest(Compiler *compiler, const Nest *parsed) {
     for (LoopForm form; depth < DEEPEST && loop_counts(arena, loop, &form); depth++) {
         const Between between = nest_between(arena, loop->loop.body);
         if (!between.loop || between.obstacle || !loop_counts(arena, between.loop, &form) ||
-            loop_may_not_end(&form) || !is_stable(&uses, form.start) ||
-            !is_stable(&uses, form.bound))
+            !is_sure_to_end(&uses, &form) || !is_stable(&uses, form.start) ||
+            !is_fixed_bound(&uses, form.bound))
             break;
         VEC_EACH (stmt, between.prelude)
             if ((*stmt)->kind != STMT_DECLARE || stmt_effects(compiler->calls, *stmt).reads_memory)

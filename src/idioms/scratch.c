@@ -1,5 +1,6 @@
 /* An array that every iteration writes before it reads it is scratch space, and each gets its own.
- * If its contents may matter afterwards, the last iteration works in the original. */
+ * If its contents may matter afterwards, the last iteration works in the original. Where
+ * subscripts are beyond the proof, a work array of the loop's alone is left to the check. */
 #include "algebra/as_expr.h"
 #include "dependence/coverage.h"
 #include "dependence/pairs.h"
@@ -9,7 +10,7 @@
 
 #include "base/text.h"
 
-enum { LARGEST_WHOLE_COPY = 4096 };
+enum { LARGEST_WHOLE_COPY = 4096, LARGEST_CHECKED_COPY = 1 << 20 };
 
 typedef struct {
     const Rewriter *rewriter;
@@ -100,14 +101,46 @@ static bool look_at_use(Expr *expr, void *context) {
     return !is_harmless;
 }
 
-/* A local array that nothing reads again, or a block that the function only allocates and frees. */
-static bool is_dead_afterwards(const Rewriter *rewriter, Symbol *symbol) {
-    if (symbol->type->kind == TYPE_ARRAY)
-        return !is_read_later(rewriter, symbol);
+/* But for allocating and freeing it. */
+static bool is_used_only_by_loop(const Rewriter *rewriter, const Symbol *symbol) {
     Life life = {rewriter->nest->origin, symbol, false};
     walk_stmt(&(Walker){look_at_life, look_at_use, &life}, rewriter->nest->function->body);
     return symbol->storage == STORAGE_LOCAL && nest_variable(rewriter->nest, symbol) &&
            !life.has_other_use && !rewriter->nest->function->differs_on_host;
+}
+
+static bool is_dead_afterwards(const Rewriter *rewriter, Symbol *symbol) {
+    return symbol->type->kind == TYPE_ARRAY ? !is_read_later(rewriter, symbol)
+                                            : is_used_only_by_loop(rewriter, symbol);
+}
+
+static bool is_markable(const Access *access) {
+    const Expr *expr = access->expr;
+    return expr && (expr_is_indirect(expr) || expr->kind == EXPR_MEMBER) && !access->is_partial &&
+           (type_is_arithmetic(expr->type) || expr->type->kind == TYPE_RECORD) &&
+           !expr_is_misaligned(expr) && poly_is(access->size, expr->type->size);
+}
+
+static bool is_beyond_proof(const Access *access) {
+    return access->offset->outline.kinds >> ATOM_UNKNOWN != 0;
+}
+
+/* A proof that fails on plain subscripts has most likely met a real dependence. Since nothing else
+ * gives the array a value, the loop has no other way to be parallel. */
+static bool is_fit_for_check(const Scratch *scratch) {
+    Symbol *symbol = scratch->object->symbol;
+    bool is_first = true, is_doubtful = false;
+    VEC_EACH (access, scratch->trace->accesses) {
+        if ((*access)->object != scratch->object)
+            continue;
+        if (!is_markable(*access) || (is_first && !(*access)->is_write))
+            return false;
+        is_first = false;
+        is_doubtful |= is_beyond_proof(*access);
+    }
+    return is_doubtful && scratch->bytes > 0 && scratch->bytes <= LARGEST_CHECKED_COPY &&
+           is_used_only_by_loop(scratch->rewriter, symbol) &&
+           is_dead_afterwards(scratch->rewriter, symbol);
 }
 
 static Expr *is_last_iteration(const Rewriter *rewriter) {
@@ -190,32 +223,59 @@ static bool is_only_a_pointer_in_body(const Rewriter *rewriter, Symbol *symbol) 
     return !stmt_mentions(trial.nest->stmt, symbol);
 }
 
+/* The last iteration has the original, if there is a test for it. */
+static Symbol *give_copies(const Rewriter *rewriter, Symbol *shared, const Type *type,
+                           Expr *is_last) {
+    Arena *arena = rewriter->arena;
+    Symbol *copy = new_variable(rewriter, shared->name, "own", type);
+    copy->is_address_taken = true;
+    const Type *pointer = type_decayed(arena, shared->type);
+    Expr *original = expr_convert(arena, pointer, name_of(rewriter, shared)),
+         *own = expr_convert(arena, pointer, name_of(rewriter, copy));
+    Symbol *used = is_last ? new_variable(rewriter, shared->name, "used", pointer) : NULL;
+    replace_all(arena, rewriter->body, NULL, original, used ? name_of(rewriter, used) : own);
+    if (used)
+        add_at_start(rewriter,
+                     stmt_declaring(arena, used, expr_choice(arena, is_last, original, own)));
+    add_at_start(rewriter, stmt_declaring(arena, copy, NULL));
+    rewriter->idioms->needs_arrays_apart |= used != NULL;
+    rewriter->idioms->needs_many_iterations = true;
+    return copy;
+}
+
+static void leave_to_check(const Scratch *scratch) {
+    const Rewriter *rewriter = scratch->rewriter;
+    Idioms *idioms = rewriter->idioms;
+    Symbol *shared = scratch->object->symbol;
+    if (!is_fit_for_check(scratch))
+        return;
+    idioms->could_check_scratch = true;
+    if (!idioms->may_check_scratch)
+        return;
+    Symbol *copy = give_copies(rewriter, shared, shared->type, NULL);
+    VEC_PUSH(rewriter->arena, idioms->checked_scratch, copy);
+    add_note(rewriter,
+             "each iteration has its own %s, if a check finds that it reads only what it has "
+             "written there",
+             symbol_describe(shared));
+}
+
 static void privatise(Scratch *scratch) {
     const Rewriter *rewriter = scratch->rewriter;
-    Arena *arena = rewriter->arena;
     Symbol *shared = scratch->object->symbol;
-    if (!is_only_a_pointer_in_body(rewriter, shared) || !list_accesses(scratch) ||
-        !are_covered(scratch, &scratch->reads, &scratch->writes, false))
+    if (!is_only_a_pointer_in_body(rewriter, shared) || !list_accesses(scratch))
         return;
+    if (!are_covered(scratch, &scratch->reads, &scratch->writes, false)) {
+        leave_to_check(scratch);
+        return;
+    }
     const bool lasts = !is_dead_afterwards(rewriter, shared);
     Expr *is_last = lasts ? is_last_iteration(rewriter) : NULL;
     const Type *type = type_of_copy(scratch);
     if (!type || (lasts && (!is_last || !last_iteration_writes_all(scratch))) ||
         !add_hazards(scratch))
         return;
-    Symbol *copy = new_variable(rewriter, shared->name, "own", type);
-    copy->is_address_taken = true;
-    const Type *pointer = type_decayed(arena, shared->type);
-    Expr *original = expr_convert(arena, pointer, name_of(rewriter, shared)),
-         *own = expr_convert(arena, pointer, name_of(rewriter, copy));
-    Symbol *used = lasts ? new_variable(rewriter, shared->name, "used", pointer) : NULL;
-    replace_all(arena, rewriter->body, NULL, original, used ? name_of(rewriter, used) : own);
-    if (used)
-        add_at_start(rewriter,
-                     stmt_declaring(arena, used, expr_choice(arena, is_last, original, own)));
-    add_at_start(rewriter, stmt_declaring(arena, copy, NULL));
-    rewriter->idioms->needs_arrays_apart |= lasts;
-    rewriter->idioms->needs_many_iterations = true;
+    give_copies(rewriter, shared, type, is_last);
     add_note(rewriter, "%s is scratch space, of which each iteration has its own",
              symbol_describe(shared));
 }

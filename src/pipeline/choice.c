@@ -160,6 +160,24 @@ static Choice choose_for_idiom(const Chooser *chooser, Attempt rewritten) {
                : only(rewritten);
 }
 
+/* If no proof will do. The check may yet find that the iterations of an inner loop share it. */
+static Choice check_scratch(const Chooser *chooser, const Attempt *rewritten) {
+    if (attempt_is_proved(rewritten) || !idioms_of(rewritten)->could_check_scratch)
+        return only(no_attempt);
+    const Attempt outer = attempt_at_depth(chooser, (Idioms){.may_check_scratch = true});
+    if (outer.fault)
+        return only(no_attempt);
+    const Choice choice = choose_for_idiom(chooser, outer);
+    const bool may_collapse = choice.offer.fault && nest_is_bare(chooser->parsed);
+    for (int depth = may_collapse ? depth_of_perfect_nest(chooser->compiler, chooser->parsed) : 0;
+         depth > 1; depth--) {
+        const Attempt made = attempt_at_depth(chooser, (Idioms){depth, .may_check_scratch = true});
+        if (!made.fault)
+            return offering(made, OFFER_IF_RIGHT, choice.main);
+    }
+    return choice;
+}
+
 /* Rewriting makes a gpu_loop a plain one, which must not pass for having mended it. */
 static bool has_gpu_loop(const Chooser *chooser) {
     return stmt_effects(chooser->compiler->calls, chooser->parsed->stmt).has_gpu_loop;
@@ -188,6 +206,9 @@ static Choice improve(const Chooser *chooser, Attempt plain) {
         const Idioms *idioms = idioms_of(&rewritten);
         if (!rewritten.fault && doubts_of(&rewritten).is_unproved < doubts.is_unproved)
             return choose_for_idiom(chooser, rewritten);
+        const Choice checked = check_scratch(chooser, &rewritten);
+        if (!checked.main.fault)
+            return checked;
         if (!rewritten.fault && doubts.has_fixed_atomic && idioms->has_places &&
             !idioms_keep_order(idioms) && doubts_of(&rewritten).is_unproved == doubts.is_unproved)
             return only(rewritten);
@@ -211,6 +232,9 @@ static Choice rescue(const Chooser *chooser, Attempt plain) {
                         : plain);
     if (attempt_is_proved(&rewritten))
         return choose_for_idiom(chooser, rewritten);
+    const Choice checked = check_scratch(chooser, &rewritten);
+    if (!checked.main.fault)
+        return checked;
     const Attempt in_order = attempt_in_order(chooser);
     const bool needs_wavefront =
         chooser->parsed->directive->depth > 1

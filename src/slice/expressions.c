@@ -178,6 +178,8 @@ Expr *slice_value(Slicer *slicer, const Expr *expr) {
         copy->binary.left = slice_value(slicer, expr->binary.left);
         break;
     case EXPR_ASSIGN:
+        if (expr_is_plain_store(expr) && may_be_scratch(slicer, expr->assign.target, true))
+            return slice_scratch_store(slicer, expr);
         copy->assign.target = slice_use(slicer, expr->assign.target, true);
         copy->assign.value = slice_value(slicer, expr->assign.value);
         break;

@@ -165,9 +165,12 @@ static void choose_scratch(Arena *arena, const Dependence *dependence, Checker *
         if (traffic->is_own && traffic_is_in_doubt(traffic) && (*object)->symbol)
             map_add(arena, &marked, (*object)->symbol);
     }
-    checker->marks_own = marked.count > 0;
     const Nest *nest = checker->whole.nest;
     const Uses uses = uses_of(arena, NULL, nest->stmt, NULL);
+    VEC_EACH (symbol, uses.symbols)
+        if (is_checked_scratch(dependence->launch, *symbol))
+            map_add(arena, &marked, *symbol);
+    checker->marks_own = marked.count > 0;
     VEC_EACH (symbol, uses.symbols) {
         const Variable *variable = nest_variable(nest, *symbol);
         const bool is_own =
@@ -257,11 +260,21 @@ void slice_launch(Compiler *compiler, Launch *launch) {
     Slicer alone = {compiler->arena, compiler->calls, with_limits_fixed(compiler->arena, nest),
                     launch->dependence, .grain = WIDEST_GRAIN};
     find_silent_updates(compiler, &alone);
-    Slicer whole = alone;
-    whole.marks_second_names = true;
+    Slicer whole = alone, scratch = alone;
+    whole.marks_second_names = scratch.marks_only_scratch = true;
     Checker *checker = ARENA_NEW(compiler->arena, Checker);
     checker->whole = make_slice(&whole);
     checker->alone = make_slice(&alone);
+    if (idioms_check_scratch(nest->idioms)) {
+        const Slice own = make_slice(&scratch);
+        if (!scratch_can_be_checked(scratch.launch, &own)) {
+            diag_error(compiler->diags, nest->directive->place,
+                       "the order of threads decides which scratch space is used, so that cannot "
+                       "be checked ahead");
+            return;
+        }
+        spare_repeated_checks(&scratch, &own, checker->whole.nest->body);
+    }
     if (checker->whole.nest->effects.uses_order && !do_without_scans(compiler, launch, checker))
         return;
     checker->grain = whole.grain;

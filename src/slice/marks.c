@@ -6,7 +6,7 @@
 #include "ir/stmt.h"
 #include "slice/slicer.h"
 
-static ObjectVec objects_of(const Slicer *slicer, const Expr *expr, bool is_write) {
+ObjectVec objects_of(const Slicer *slicer, const Expr *expr, bool is_write) {
     const Destinations *all =
         map_get(&slicer->dependence->trace->destinations, expr_identity(expr));
     return !all ? (ObjectVec){0} : is_write ? all->written : all->read;
@@ -15,8 +15,9 @@ static ObjectVec objects_of(const Slicer *slicer, const Expr *expr, bool is_writ
 static bool any_is_marked(const Slicer *slicer, ObjectVec objects) {
     VEC_EACH (object, objects) {
         const Traffic *traffic = dependence_traffic(slicer->dependence, *object);
-        if (traffic && (traffic_is_in_doubt(traffic) ||
-                        (traffic->has_second_name && slicer->marks_second_names)))
+        if (traffic && !slicer->marks_only_scratch &&
+            (traffic_is_in_doubt(traffic) ||
+             (traffic->has_second_name && slicer->marks_second_names)))
             return true;
     }
     return false;
@@ -66,7 +67,7 @@ static Expr *call_with(Arena *arena, const char *method, Expr *pointer) {
     return call;
 }
 
-static void refine_grain(Slicer *slicer, int64_t alignment) {
+void refine_grain(Slicer *slicer, int64_t alignment) {
     if (alignment < slicer->grain)
         slicer->grain = alignment < 1 ? 1 : alignment;
 }
@@ -128,14 +129,18 @@ Expr *slice_use(Slicer *slicer, const Expr *lvalue, bool is_write) {
     if (is_write && (!variable || symbol_is_static(variable)))
         note_effect(slicer);
     Expr *place = slice_place(slicer, lvalue);
-    if (!any_is_marked(slicer, objects))
+    const bool is_marked = any_is_marked(slicer, objects);
+    const bool is_scratch = may_be_scratch(slicer, lvalue, is_write);
+    if (!is_marked && !is_scratch)
         return place;
 
     Expr *whole = addressable_part(place), *pointer = NULL;
     const bool has_bounds = are_all_shared(slicer, objects) && offset_in_addressable(place) >= 0;
     const char *method = (has_bounds ? bounded_method_for : method_for)(slicer, lvalue, is_write);
     const ByteRuns *runs = used_bytes(slicer, lvalue);
-    if (runs && runs->count) {
+    if (!is_marked) {
+        pointer = expr_address_of(arena, place);
+    } else if (runs && runs->count) {
         pointer = mark_runs(slicer, method, lvalue);
         pointer = sequence(arena, pointer,
                            has_bounds ? call_with(arena, "bounded", expr_address_of(arena, place))
@@ -143,17 +148,23 @@ Expr *slice_use(Slicer *slicer, const Expr *lvalue, bool is_write) {
     } else {
         pointer = mark(slicer, method, place, is_write);
     }
+    if (is_scratch)
+        pointer = mark_scratch(slicer, lvalue, pointer);
     *whole = *expr_unary(arena, UNARY_DEREFERENCE, whole->type, pointer);
     return place;
 }
 
 Expr *slice_mark(Slicer *slicer, const Expr *lvalue, bool is_write) {
-    if (!any_is_marked(slicer, objects_of(slicer, lvalue, is_write)))
+    const bool is_marked = any_is_marked(slicer, objects_of(slicer, lvalue, is_write));
+    const bool is_scratch = may_be_scratch(slicer, lvalue, is_write);
+    if (!is_marked && !is_scratch)
         return slice_place_effects(slicer, lvalue);
-    if (used_bytes(slicer, lvalue))
+    if (!is_scratch && used_bytes(slicer, lvalue))
         return mark_runs(slicer, "reads", lvalue);
-    return mark(slicer, method_for(slicer, lvalue, is_write), slice_place(slicer, lvalue),
-                is_write);
+    Expr *place = slice_place(slicer, lvalue);
+    Expr *pointer = is_marked ? mark(slicer, method_for(slicer, lvalue, is_write), place, is_write)
+                              : expr_address_of(slicer->arena, place);
+    return is_scratch ? mark_scratch(slicer, lvalue, pointer) : pointer;
 }
 
 Expr *slice_changes(Slicer *slicer, const Update *update) {

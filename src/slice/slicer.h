@@ -5,6 +5,7 @@
 #pragma once
 
 #include "dependence/dependence.h"
+#include "slice/slice.h"
 
 /* The launch's own code, or a callee. */
 typedef struct {
@@ -23,7 +24,7 @@ typedef struct {
     Calls *calls;
     const Nest *launch;
     const Dependence *dependence;
-    bool marks_second_names;
+    bool marks_second_names, marks_only_scratch;
 
     Map relevant, askers;
     VEC(Part *) queue;
@@ -60,6 +61,8 @@ Expr *slice_place_effects(Slicer *slicer, const Expr *lvalue);
 /* One after the other. Either may be NULL. */
 Expr *sequence(Arena *arena, Expr *first, Expr *second);
 
+ObjectVec objects_of(const Slicer *slicer, const Expr *expr, bool is_write);
+void refine_grain(Slicer *slicer, int64_t alignment);
 /* Whether the slice must really store to it. */
 bool is_stored(Slicer *slicer, const Expr *lvalue);
 /* The lvalue, to be really read or written. */
@@ -69,6 +72,17 @@ Expr *slice_mark(Slicer *slicer, const Expr *lvalue, bool is_write);
 /* Whether a minimum or maximum would change its target, which this reads; or NULL if unknown. */
 Expr *slice_changes(Slicer *slicer, const Update *update);
 Expr *slice_library_call(Slicer *slicer, const Expr *call, bool needs_value);
+
+/* scratch.c. Such an lvalue is addressable as a whole. */
+bool is_checked_scratch(const Nest *launch, const Symbol *symbol);
+bool may_be_scratch(const Slicer *slicer, const Expr *lvalue, bool is_write);
+/* Takes and returns the address of the sliced lvalue. */
+Expr *mark_scratch(Slicer *slicer, const Expr *lvalue, Expr *pointer);
+Expr *slice_scratch_store(Slicer *slicer, const Expr *store);
+/* `slice` has only the marks of scratch space. False if the kernel may take other paths than it. */
+bool scratch_can_be_checked(const Nest *launch, const Slice *slice);
+/* If all iterations use their scratch space alike, the first one's `body` speaks for the rest. */
+void spare_repeated_checks(const Slicer *slicer, const Slice *slice, Stmt *body);
 
 /* These add statements, the last first. */
 void slice_stmt(Slicer *slicer, const Stmt *stmt, StmtVec *reversed);

@@ -65,8 +65,9 @@ typedef struct gpupp_stretch {
 /* A cell of bytes that are all one of these is read, or written, by every iteration. */
 enum { GPUPP_CELL_READ = 0x80, GPUPP_CELL_WRITTEN = 0xFF };
 
-/* In place of an address: a running offset has fallen, so iterations may store in one place. */
-enum { GPUPP_CURSOR_FELL = 1 };
+/* In place of an address: a running offset has fallen, so iterations may store in one place; or an
+ * iteration has read scratch space that it has not written. */
+enum { GPUPP_CURSOR_FELL = 1, GPUPP_SCRATCH_UNWRITTEN };
 
 typedef struct gpupp_findings {
     unsigned long long conflict; /* an address at which iterations depend on each other, or 0 */

@@ -161,6 +161,27 @@ class watch {
         }
     }
 
+    // A cell of scratch space holds the last iteration that has written it.
+    GPUPP_MARKING bool mark_scratch(count address, count size, bool is_write) const {
+        const gpupp_stretch *const stretch =
+            address - lowest.begin < lowest.end - lowest.begin
+                ? &lowest
+                : holder(shadow->watched, shadow->watched_count, (const void *)address, size);
+        bool is_written = true;
+        if (!stretch || !stretch->is_own)
+            return true;
+        GPUPP_NO_UNROLL
+        for (count at = address & -(1ull << grain_bits); at < address + size && at < stretch->end;
+             at += 1u << grain_bits) {
+            count &cell = *cell_at(*stretch, at);
+            if (is_write)
+                cell = iteration;
+            else
+                is_written &= cell == iteration;
+        }
+        return is_written;
+    }
+
   public:
     // In the disjoint variants of a loop's own kernel, the iterations are known not to meet.
     GPUPP_DEVICE explicit watch(const gpupp_work &work, bool is_disjoint = false)
@@ -206,6 +227,25 @@ class watch {
     template <unsigned Group, class T> GPUPP_DEVICE T *stores(T *pointer) const {
         mark((count)pointer, sizeof(T), 1 + Group, true);
         return pointer;
+    }
+
+    // For memory that may be an iteration's copy of scratch space.
+    template <class T> GPUPP_DEVICE T *fills(T *pointer) const {
+        mark_scratch((count)pointer, sizeof(T), true);
+        return pointer;
+    }
+    template <class T> GPUPP_DEVICE T *reads_back(T *pointer) const {
+        if (mark_scratch((count)pointer, sizeof(T), false))
+            return pointer;
+        note_conflict(GPUPP_SCRATCH_UNWRITTEN);
+        if constexpr (can_end_thread)
+            stop();
+        __builtin_memset((void *)pointer, 0, sizeof(T));
+        return pointer;
+    }
+    // For iterations that all use it alike. One stretch is the scratch space.
+    GPUPP_DEVICE bool has_more_to_learn() const {
+        return iteration == 1 || shadow->watched_count > 1;
     }
 
     // Until a dependence is found, the check may follow values that the serial loop has replaced

@@ -189,7 +189,7 @@ static void emit_idiom_facts(Generator *generator, Text *out, const Idioms *idio
         rounds |= carried->phase && !type_is_integer(carried->symbol->type);
     if (rounds)
         text_line(out, "%s.regroups_sums();", stub);
-    if (idioms->checks_moves)
+    if (idioms_need_check(idioms))
         text_line(out, "%s.needs_check();", stub);
 }
 
