@@ -188,21 +188,31 @@ const Poly *poly_intern_atom(Algebra *algebra, Atom atom) {
     return poly_of_atom(algebra, kept);
 }
 
+static void sum_of_two(Sum *sum, const Poly *a, const Poly *b, int sign) {
+    sum_start(sum);
+    sum->count = a->count;
+    memcpy(sum->terms, a->terms, (size_t)a->count * sizeof(Term));
+    for (int i = 0; i < b->count; i++) {
+        Term term = b->terms[i];
+        term.coefficient *= sign;
+        sum_add(sum, &term);
+    }
+}
+
 static const Poly *add_multiple(Algebra *algebra, const Poly *a, const Poly *b, int sign) {
     if (!a || !b)
         return NULL;
     if (b->count == 0)
         return a;
     Sum sum;
-    sum_start(&sum);
-    sum.count = a->count;
-    memcpy(sum.terms, a->terms, (size_t)a->count * sizeof(Term));
-    for (int i = 0; i < b->count; i++) {
-        Term term = b->terms[i];
-        term.coefficient *= sign;
-        sum_add(&sum, &term);
-    }
+    sum_of_two(&sum, a, b, sign);
     return sum_finish(algebra, &sum);
+}
+
+bool poly_is_plainly_at_least(const Poly *a, const Poly *b) {
+    Sum sum;
+    sum_of_two(&sum, a, b, -1);
+    return !sum.is_too_large && terms_outline(sum.terms, sum.count).low >= 0;
 }
 
 const Poly *poly_add(Algebra *algebra, const Poly *a, const Poly *b) {

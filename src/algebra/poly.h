@@ -80,7 +80,9 @@ typedef struct {
 typedef struct {
     Arena *arena;
     InternTable atoms, polys;
+    struct Answer *answers; /* the latest of prove.c */
     unsigned last_id;
+    uint64_t effort; /* the entries that systems have gone through */
 } Algebra;
 
 const Poly *poly_constant(Algebra *algebra, Wide value);
@@ -105,6 +107,8 @@ bool term_divide(Term *term, const Term *divisor);
 
 bool poly_is_constant(const Poly *poly);
 bool poly_is(const Poly *poly, Wide value);
+/* By the outline of their difference, which is not kept. Neither may be NULL. */
+bool poly_is_plainly_at_least(const Poly *a, const Poly *b);
 bool poly_is_invariant(const Poly *poly);
 bool poly_has(const Poly *poly, AtomKind kind);
 bool poly_mentions(const Poly *poly, const Atom *variable);

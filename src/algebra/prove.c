@@ -3,7 +3,13 @@
 
 #include "algebra/outline.h"
 
-enum { STEPS_PER_PROOF = 120 };
+enum { STEPS_PER_PROOF = 120, ANSWERS_KEPT = 1021 };
+
+typedef struct Answer {
+    const Scope *scope;
+    const Poly *claim;
+    bool holds;
+} Answer;
 
 typedef struct {
     Algebra *algebra;
@@ -91,11 +97,9 @@ static bool holds_by_bound(Proof *proof, Split claim, const Atom *atom, bool nee
 /* Facts that bound nothing, such as n * m >= 1, can only be matched. */
 static bool is_stated(const Proof *proof, const Poly *claim) {
     for (const Scope *scope = proof->scope; scope; scope = scope->parent)
-        if (scope->fact && !scope->subject && scope->fact->outline.level == claim->outline.level) {
-            const Poly *surplus = poly_subtract(proof->algebra, claim, scope->fact);
-            if (surplus && surplus->outline.low >= 0)
-                return true;
-        }
+        if (scope->fact && !scope->subject && scope->fact->outline.level == claim->outline.level &&
+            poly_is_plainly_at_least(claim, scope->fact))
+            return true;
     return false;
 }
 
@@ -118,7 +122,16 @@ static bool holds(Proof *proof, const Poly *claim) {
 }
 
 bool proves(Algebra *algebra, const Scope *scope, const Poly *at_least_zero) {
-    return holds(&(Proof){algebra, scope, STEPS_PER_PROOF}, at_least_zero);
+    if (!at_least_zero || at_least_zero->outline.low >= 0 || at_least_zero->outline.high < 0)
+        return at_least_zero && at_least_zero->outline.low >= 0;
+    if (!algebra->answers)
+        algebra->answers = arena_alloc(algebra->arena, ANSWERS_KEPT * sizeof(Answer));
+    Answer *answer =
+        &algebra->answers[((uintptr_t)scope * 31 + (uintptr_t)at_least_zero) % ANSWERS_KEPT];
+    if (answer->scope != scope || answer->claim != at_least_zero)
+        *answer = (Answer){scope, at_least_zero,
+                           holds(&(Proof){algebra, scope, STEPS_PER_PROOF}, at_least_zero)};
+    return answer->holds;
 }
 
 bool proves_positive(Algebra *algebra, const Scope *scope, const Poly *poly) {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_COLUMNS = 48, MAX_ROWS = 192 };
+enum { MAX_COLUMNS = 48, MAX_ROWS = 192, SLOT_BITS = 9, SLOTS = 1 << SLOT_BITS };
 
 /* Sums of two products of these fit in a Wide. */
 #define MAX_ENTRY ((Wide)1 << 40)
@@ -11,11 +11,13 @@ enum { MAX_COLUMNS = 48, MAX_ROWS = 192 };
 typedef struct {
     int64_t entries[MAX_COLUMNS];
     Wide constant;
+    uint64_t hash; /* linear in the entries, so the opposite row has its negative */
 } Row;
 
 typedef struct {
     Row items[MAX_ROWS];
     int count;
+    uint8_t slots[SLOTS]; /* by hash, 1 + the number of a row; or 0 */
 } Rows;
 
 typedef struct {
@@ -23,6 +25,7 @@ typedef struct {
     int width;
     Rows *rows, *spare;
     bool is_empty;
+    uint64_t effort;
 } System;
 
 static bool is_same_product(const Term *a, const Term *b) {
@@ -44,28 +47,52 @@ static bool is_scaled(const System *system, const Row *a, const Row *b, int sign
     return true;
 }
 
+static void clear_rows(Rows *rows) {
+    rows->count = 0;
+    memset(rows->slots, 0, sizeof rows->slots);
+}
+
+/* That of the row whose entries are `sign` times this one's; else an empty one. */
+static uint8_t *slot_of(const System *system, Rows *rows, const Row *row, int sign) {
+    const uint64_t hash = row->hash * (uint64_t)sign;
+    for (uint64_t at = hash >> (64 - SLOT_BITS);; at = (at + 1) % SLOTS) {
+        const Row *known = rows->slots[at] ? &rows->items[rows->slots[at] - 1] : NULL;
+        if (!known || (known->hash == hash && is_scaled(system, known, row, sign)))
+            return &rows->slots[at];
+    }
+}
+
+static void keep_row(const System *system, Rows *rows, const Row *row) {
+    uint8_t *slot = slot_of(system, rows, row, 1);
+    if (*slot) {
+        Row *known = &rows->items[*slot - 1];
+        known->constant = row->constant < known->constant ? row->constant : known->constant;
+    } else if (rows->count < MAX_ROWS) {
+        rows->items[rows->count++] = *row;
+        *slot = (uint8_t)rows->count;
+    }
+}
+
 /* Dividing by the common factor and rounding down is what knows that the values are whole. */
 static void add_row(System *system, Rows *rows, const Wide *entries, Wide constant) {
     Wide factor = 0;
+    system->effort += (uint64_t)system->width;
     for (int i = 0; i < system->width; i++)
         factor = entries[i] && factor != 1 ? wide_gcd(factor, entries[i]) : factor;
     system->is_empty |= factor == 0 && constant < 0;
     if (factor == 0)
         return;
-    Row row = {.constant = wide_floor(constant, factor)};
+    Row row = {.constant = factor == 1 ? constant : wide_floor(constant, factor)};
+    uint64_t weight = 1;
     for (int i = 0; i < system->width; i++) {
-        const Wide entry = factor == 1 ? entries[i] : entries[i] / factor;
+        const Wide entry = factor == 1 || entries[i] == 0 ? entries[i] : entries[i] / factor;
         if (wide_abs(entry) > MAX_ENTRY || wide_abs(row.constant) > MAX_CONSTANT)
             return;
         row.entries[i] = (int64_t)entry;
+        weight *= 0x9E3779B97F4A7C15U;
+        row.hash += weight * (uint64_t)entry;
     }
-    for (Row *known = rows->items; known < rows->items + rows->count; known++)
-        if (is_scaled(system, known, &row, 1)) {
-            known->constant = row.constant < known->constant ? row.constant : known->constant;
-            return;
-        }
-    if (rows->count < MAX_ROWS)
-        rows->items[rows->count++] = row;
+    keep_row(system, rows, &row);
 }
 
 static void add_fact(System *system, const Poly *fact) {
@@ -101,17 +128,17 @@ typedef struct {
 
 static bool find_unit_equation(const System *system, bool of_invariants, Pivot *pivot) {
     const Row *rows = system->rows->items, *end = rows + system->rows->count;
-    for (const Row *a = rows; a < end; a++)
-        for (const Row *b = rows; b < end; b++) {
-            if (a->constant != -b->constant || !is_scaled(system, a, b, -1))
-                continue;
-            for (int column = 0; column < system->width; column++)
-                if (a->entries[column] == 1 &&
-                    is_invariant(&system->columns[column]) == of_invariants) {
-                    *pivot = (Pivot){column, {a, b}};
-                    return true;
-                }
-        }
+    for (const Row *a = rows; a < end; a++) {
+        const uint8_t opposite = *slot_of(system, system->rows, a, -1);
+        if (!opposite || a->constant != -rows[opposite - 1].constant)
+            continue;
+        for (int column = 0; column < system->width; column++)
+            if (a->entries[column] == 1 &&
+                is_invariant(&system->columns[column]) == of_invariants) {
+                *pivot = (Pivot){column, {a, &rows[opposite - 1]}};
+                return true;
+            }
+    }
     return false;
 }
 
@@ -119,15 +146,20 @@ static bool find_unit_equation(const System *system, bool of_invariants, Pivot *
 static bool find_pivot(const System *system, bool of_invariants, Pivot *pivot) {
     if (find_unit_equation(system, of_invariants, pivot))
         return true;
+    int all_bounds[MAX_COLUMNS][2] = {0};
+    bool all_factors[MAX_COLUMNS][2] = {0};
+    for (int i = 0; i < system->rows->count; i++)
+        for (int column = 0; column < system->width; column++) {
+            const int64_t entry = system->rows->items[i].entries[column];
+            if (entry == 0)
+                continue;
+            all_bounds[column][entry < 0]++;
+            all_factors[column][entry < 0] |= entry > 1 || entry < -1;
+        }
     int least = -1;
     for (int column = 0; column < system->width; column++) {
-        int bounds[2] = {0, 0};
-        bool has_factor[2] = {false, false};
-        for (int i = 0; i < system->rows->count; i++) {
-            const int64_t entry = system->rows->items[i].entries[column];
-            bounds[entry < 0] += entry != 0;
-            has_factor[entry < 0] |= entry > 1 || entry < -1;
-        }
+        const int *bounds = all_bounds[column];
+        const bool *has_factor = all_factors[column];
         const int cost =
             bounds[0] * bounds[1] + (has_factor[0] && has_factor[1] ? MAX_ROWS * MAX_ROWS : 0);
         if (bounds[0] + bounds[1] > 0 && (least < 0 || cost < least) &&
@@ -143,15 +175,19 @@ static void eliminate(System *system, Pivot pivot) {
     Rows *old = system->rows;
     const int column = pivot.column;
     const Row *end = old->items + old->count;
-    system->spare->count = 0;
+    const Row *uppers[MAX_ROWS];
+    int upper_count = 0;
+    system->effort += (uint64_t)old->count * (uint64_t)system->width;
+    clear_rows(system->spare);
     for (const Row *row = old->items; row < end; row++)
         if (row->entries[column] == 0)
-            system->spare->items[system->spare->count++] = *row;
-    for (const Row *lower = old->items; lower < end; lower++)
-        for (const Row *upper = old->items; lower->entries[column] > 0 && upper < end; upper++)
-            if (upper->entries[column] < 0 &&
-                (!pivot.equation[0] || lower == pivot.equation[0] || upper == pivot.equation[1]))
-                add_combination(system, column, lower, upper);
+            keep_row(system, system->spare, row);
+        else if (row->entries[column] < 0)
+            uppers[upper_count++] = row;
+    for (const Row *lower = old->items; lower < end && !system->is_empty; lower++)
+        for (int i = 0; lower->entries[column] > 0 && i < upper_count; i++)
+            if (!pivot.equation[0] || lower == pivot.equation[0] || uppers[i] == pivot.equation[1])
+                add_combination(system, column, lower, uppers[i]);
     system->rows = system->spare;
     system->spare = old;
 }
@@ -173,7 +209,7 @@ static const Poly *fact_of(Algebra *algebra, const System *system, const Row *ro
 
 bool system_may_hold(Algebra *algebra, const PolyVec *facts, PolyVec *invariants) {
     Rows rows[2];
-    rows[0].count = 0;
+    clear_rows(&rows[0]);
     System system = {.rows = &rows[0], .spare = &rows[1]};
     /* The last facts tend to be the point of the question, so they are the last to be dropped. */
     for (size_t i = facts->count; i-- > 0;)
@@ -185,6 +221,7 @@ bool system_may_hold(Algebra *algebra, const PolyVec *facts, PolyVec *invariants
             VEC_PUSH(algebra->arena, *invariants, fact);
     }
     eliminate_all(&system, true);
+    algebra->effort += system.effort;
     return !system.is_empty;
 }
 

@@ -16,7 +16,8 @@ typedef struct {
     Dependence *dependence;
     Algebra *algebra;
     int budget;
-    Map groups; /* by a text that describes one */
+    Map groups;       /* by a text that describes one */
+    Map asked, boxes; /* sets of accesses */
 
     const TracedLoop *loop;
     Traffic *traffic;
@@ -135,10 +136,17 @@ static bool is_certain(const Judge *judge, const Access *a, const Access *b) {
            accesses_conflict(judge->algebra, first, carrier, a, b);
 }
 
+static bool is_box(Judge *judge, const Access *access) {
+    Arena *arena = judge->compiler->arena;
+    if (map_add(arena, &judge->asked, access) && access_is_box(judge->dependence, access))
+        map_add(arena, &judge->boxes, access);
+    return map_get(&judge->boxes, access) != NULL;
+}
+
 /* Whether comparing boxes at the launch will settle it. */
-static bool is_testable(const Judge *judge, const Access *a, const Access *b) {
-    return a->object->kind == OBJECT_ROOT && !judge->traffic->is_own &&
-           access_is_box(judge->dependence, a) && access_is_box(judge->dependence, b);
+static bool is_testable(Judge *judge, const Access *a, const Access *b) {
+    return a->object->kind == OBJECT_ROOT && !judge->traffic->is_own && is_box(judge, a) &&
+           is_box(judge, b);
 }
 
 static void add_hazards(Judge *judge, const Separation *separation) {

@@ -2,7 +2,6 @@
  * with many members or neighbours does not grow with the square of their number. */
 #include "dependence/pairs.h"
 
-#include "algebra/extremes.h"
 #include "dependence/sites.h"
 
 /* Beyond the first, the narrower hazards of single pairs are not worth a proof for each. */
@@ -49,6 +48,15 @@ static const Scope *common_scope(const Scope *a, const Scope *b) {
     return a == b ? a : NULL;
 }
 
+/* The counter's last value, if it is sure to be small; else 0. */
+static Wide last_of_short_loop(const Scope *scope, const Atom *counter) {
+    for (; scope; scope = scope->parent)
+        if (scope->subject == counter && scope->is_upper && poly_is_constant(scope->bound) &&
+            poly_constant_term(scope->bound) < MOST_TRIPS_TAKEN_IN)
+            return poly_constant_term(scope->bound);
+    return 0;
+}
+
 /* Takes in the short inner loops that stay within one step of `loop`, as over an element's
  * components. */
 static Window window_of(Algebra *algebra, const Access *access, const TracedLoop *loop) {
@@ -58,16 +66,12 @@ static Window window_of(Algebra *algebra, const Access *access, const TracedLoop
     const Poly *slope = poly_split(algebra, window.base, loop->counter).slope;
     const Wide step = poly_is_constant(slope) ? wide_abs(poly_constant_term(slope)) : 0;
     for (const TracedLoop *inner = access->within; inner != loop && step; inner = inner->outer) {
+        const Wide last = last_of_short_loop(access->scope, inner->counter);
         const Split split = poly_split(algebra, window.base, inner->counter);
-        if (!poly_is_constant(split.slope) || poly_is(split.slope, 0) ||
+        if (last <= 0 || !poly_is_constant(split.slope) ||
             poly_mentions(split.rest, inner->counter))
             continue;
-        const Poly *last = extreme_in(algebra, access->scope, poly_of_atom(algebra, inner->counter),
-                                      true, &(bool){true});
-        if (!poly_is_constant(last) || poly_constant_term(last) < 0 ||
-            poly_constant_term(last) >= MOST_TRIPS_TAKEN_IN)
-            continue;
-        const Wide reach = poly_constant_term(split.slope) * poly_constant_term(last);
+        const Wide reach = poly_constant_term(split.slope) * last;
         if (window.high - window.low + wide_abs(reach) > step)
             continue;
         window.base = split.rest;

@@ -12,6 +12,8 @@ enum {
     MOST_HAZARDS = 6,
     /* A condition that a loop has fewer trips than this is not worth a test. */
     FEW_TRIPS = 16,
+    /* So much of Algebra.effort counts as one more system. */
+    EFFORT_OF_SYSTEM = 4096,
     /* A bound beyond this comes from a type, and only clutters the conditions. */
     LARGEST_USEFUL_BOUND = 1 << 16,
 };
@@ -342,6 +344,7 @@ static void state_cursors(Problem *problem, const Cursors *first, const Cursors 
 static bool exclude_order(Problem *problem, const Atom *counter, const Access *first,
                           const Access *second, Hazards *hazards) {
     Algebra *algebra = problem->algebra;
+    const uint64_t effort = algebra->effort;
     state_scope(problem, first->scope, false);
     state_scope(problem, second->scope, true);
     if (counter) {
@@ -358,7 +361,10 @@ static bool exclude_order(Problem *problem, const Atom *counter, const Access *f
     describe_atoms(problem, meeting.gap);
     describe_atoms(problem, meeting.low);
     describe_atoms(problem, meeting.high);
-    return exclude(problem, problem->context, (Meetings){&meeting, 1, 1}, hazards);
+    const bool is_excluded =
+        exclude(problem, problem->context, (Meetings){&meeting, 1, 1}, hazards);
+    *problem->budget -= (int)((algebra->effort - effort) / EFFORT_OF_SYSTEM);
+    return is_excluded;
 }
 
 /* As in `a[i]` and `a[i]`, which need no solver. */

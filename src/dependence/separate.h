@@ -12,7 +12,7 @@ typedef struct {
 
 /* The loops around `counter`'s are in the same iteration for both. Only the offsets, the sizes, the
  * scopes, the times and the cursors count. `*budget` is the number of systems that it may still
- * solve. */
+ * solve, where a large one counts as many. */
 Separation separate(Algebra *algebra, const Atom *counter, const Access *a, const Access *b,
                     int *budget);
 
