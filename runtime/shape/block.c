@@ -100,7 +100,8 @@ static uint64_t preferred_threads(const Draft *draft) {
                parts(draft->iterations, threads) < (uint64_t)device->processors)
             threads /= 2;
     if (draft->request->scratch_bytes)
-        threads = smaller(threads, share(TUNED_SCRATCH_BYTES, draft->request->scratch_bytes));
+        threads =
+            smaller(threads, share(gpupp_draft_scratch_room(draft), draft->request->scratch_bytes));
     threads = smaller(threads, draft->most_threads);
     return threads > warp_size(draft) ? threads - threads % warp_size(draft) : threads;
 }

@@ -67,6 +67,14 @@ uint64_t gpupp_draft_dynamic_shared_bytes(const Draft *draft) {
     return plus(multiple_above(request->shared_bytes, SHARED_ALIGNMENT), request->section_bytes);
 }
 
+uint64_t gpupp_draft_scratch_room(const Draft *draft) {
+    const DeviceLimits *device = draft->limits->device;
+    const uint64_t for_warp_each = times(
+        draft->request->scratch_bytes, (uint64_t)device->processors * (uint64_t)device->warp_size);
+    return larger(TUNED_SCRATCH_BYTES,
+                  smaller(for_warp_each, device->memory_bytes / TUNED_SCRATCH_SHARE));
+}
+
 uint64_t gpupp_draft_load_along(const Draft *draft, int dimension) {
     return parts(draft->space.dimensions[dimension].extent,
                  gpupp_positions(&draft->space, dimension, draft->block, draft->grid));

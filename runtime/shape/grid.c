@@ -60,8 +60,8 @@ static uint64_t block_budget(const Draft *draft) {
     if (draft->sections_are_shared)
         budget = smaller(budget, blocks_worth_sections(draft));
     if (draft->request->scratch_bytes)
-        budget = smaller(budget,
-                         share(TUNED_SCRATCH_BYTES, times(draft->request->scratch_bytes, threads)));
+        budget = smaller(budget, share(gpupp_draft_scratch_room(draft),
+                                       times(draft->request->scratch_bytes, threads)));
     return budget;
 }
 

@@ -30,7 +30,7 @@ static Misfit complete(Draft *draft) {
 
 static bool has_room_for_scratch(const Draft *draft) {
     uint64_t threads = times(volume(draft->grid), volume(draft->block));
-    return times(threads, draft->request->scratch_bytes) <= TUNED_SCRATCH_BYTES;
+    return times(threads, draft->request->scratch_bytes) <= gpupp_draft_scratch_room(draft);
 }
 
 /* Tries with as many of the defaults as can be kept, the block before iters_per_thread. */

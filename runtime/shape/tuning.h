@@ -80,6 +80,7 @@ enum {
      */
     TUNED_SECTION_BYTES_PER_ITERATION = 16,
 
-    /* For the private sections of all threads together. */
+    /* For the private sections of all threads together; more if that leaves processors idle. */
     TUNED_SCRATCH_BYTES = 256 << 20,
+    TUNED_SCRATCH_SHARE = 32, /* but at most this part of the device's memory */
 };
