@@ -162,12 +162,31 @@ static void suspect_rows(Judge *judge, const gpupp_site *site) {
     }
 }
 
+/* The check leaves out the stores to what does not steer it. If they reach what does by another
+ * name, even within one iteration, it must watch them so as not to follow an old value. */
+static void suspect_left_out(Judge *judge, unsigned steers) {
+    Need *needs = judge->layout->needs.items;
+    const gpupp_request *request = judge->request;
+    for (size_t i = 0; i < request->array_count; i++) {
+        if (needs[i].steering || range_is_empty(needs[i].written) ||
+            request->arrays[i].access & GPUPP_IS_SECTION)
+            continue;
+        for (size_t k = 0; k < request->array_count; k++)
+            if (needs[k].steering & steers && writes_into(&needs[i], &needs[k]))
+                suspect(judge, &needs[i], needs[i].name, needs[k].name);
+    }
+}
+
 Judgement gpupp_judge(const gpupp_site *site, const gpupp_request *request, Layout *layout) {
     Judge judge = {request, .layout = layout};
     compare_arrays(&judge);
     compare_copied(&judge);
     compare_all_held(&judge);
     suspect_rows(&judge, site);
+    if (judge.found.needs_check)
+        suspect_left_out(&judge, GPUPP_STEERS_ALONE);
+    if (judge.found.has_overlap)
+        suspect_left_out(&judge, GPUPP_STEERS);
     judge.found.is_dependent |= judge.found.needs_check && !site->checker.kernel.entry;
     free(judge.patterns);
     return judge.found;
