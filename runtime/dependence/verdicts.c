@@ -37,8 +37,8 @@ static bool steers(const Need *need, bool has_overlap) {
 
 static bool is_kept_in_key(const Layout *layout, const Need *need) {
     return need->home == HOME_HOST && !need->is_linked && !group_of(layout, need)->stays &&
-           !group_has_image(group_of(layout, need)) && need->uploads_read &&
-           range_is_empty(need->written) && range_size(need->read) <= LARGEST_KEPT_COPY;
+           range_is_empty(need->written) && !range_is_empty(need->read) &&
+           range_size(need->read) <= LARGEST_KEPT_COPY;
 }
 
 void gpupp_verdict_add_copies(Key *key, const Layout *layout, bool has_overlap) {

@@ -109,9 +109,55 @@ static bool is_used_only_by_loop(const Rewriter *rewriter, const Symbol *symbol)
            !life.has_other_use && !rewriter->nest->function->differs_on_host;
 }
 
-static bool is_dead_afterwards(const Rewriter *rewriter, Symbol *symbol) {
-    return symbol->type->kind == TYPE_ARRAY ? !is_read_later(rewriter, symbol)
-                                            : is_used_only_by_loop(rewriter, symbol);
+typedef struct {
+    const Stmt *launch;
+    const Symbol *symbol;
+    bool holds_launch, declares, repeats;
+} Repetition;
+
+static bool note_contents(Stmt *stmt, void *context) {
+    Repetition *inside = context;
+    inside->holds_launch |= stmt == inside->launch;
+    inside->declares |= stmt->kind == STMT_DECLARE && stmt->declare.symbol == inside->symbol;
+    return true;
+}
+
+static bool note_repetition(Stmt *stmt, void *context) {
+    Repetition *all = context, inside = {all->launch, .symbol = all->symbol};
+    if (stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE || stmt->kind == STMT_DO)
+        walk_stmt(&(Walker){.stmt = note_contents, .context = &inside}, stmt->loop.body);
+    all->repeats |= stmt->kind == STMT_LABEL || (inside.holds_launch && !inside.declares);
+    return stmt != all->launch;
+}
+
+/* Within the life of a local variable. */
+static bool may_launch_again(const Rewriter *rewriter, const Symbol *symbol) {
+    Repetition all = {rewriter->nest->origin, .symbol = symbol};
+    walk_stmt(&(Walker){.stmt = note_repetition, .context = &all}, rewriter->nest->function->body);
+    return all.repeats;
+}
+
+static bool may_leave_pointer(const Scratch *scratch) {
+    VEC_EACH (store, scratch->trace->pointer_stores)
+        if (store->source == scratch->object)
+            return true;
+    VEC_EACH (variable, scratch->rewriter->nest->variables)
+        if (variable->role > ROLE_MEMORY && type_holds_pointer(variable->symbol->type) &&
+            (variable->role > ROLE_TEMPORARY || variable->is_read_later))
+            return true;
+    return false;
+}
+
+/* Under a hazard, the loop's next launch runs on the host and reads what this one has left. */
+static bool is_dead_afterwards(const Scratch *scratch) {
+    const Rewriter *rewriter = scratch->rewriter;
+    Symbol *symbol = scratch->object->symbol;
+    if (symbol->type->kind != TYPE_ARRAY)
+        return is_used_only_by_loop(rewriter, symbol) &&
+               (scratch->hazards.count == 0 || !may_launch_again(rewriter, symbol));
+    return !is_read_later(rewriter, symbol) ||
+           (is_used_only_by_loop(rewriter, symbol) && !may_launch_again(rewriter, symbol) &&
+            !may_leave_pointer(scratch) && !symbol->has_cleanup);
 }
 
 static bool is_markable(const Access *access) {
@@ -125,6 +171,12 @@ static bool is_beyond_proof(const Access *access) {
     return access->offset->outline.kinds >> ATOM_UNKNOWN != 0;
 }
 
+/* Not one through pointers that swap. */
+static bool is_plain_read(const Trace *trace, const Access *access) {
+    const Destinations *all = map_get(&trace->destinations, expr_identity(access->expr));
+    return !access->is_write && (!all || all->read.count < 2);
+}
+
 /* A proof that fails on plain subscripts has most likely met a real dependence. Since nothing else
  * gives the array a value, the loop has no other way to be parallel. */
 static bool is_fit_for_check(const Scratch *scratch) {
@@ -133,14 +185,13 @@ static bool is_fit_for_check(const Scratch *scratch) {
     VEC_EACH (access, scratch->trace->accesses) {
         if ((*access)->object != scratch->object)
             continue;
-        if (!is_markable(*access) || (is_first && !(*access)->is_write))
+        if (!is_markable(*access) || (is_first && is_plain_read(scratch->trace, *access)))
             return false;
         is_first = false;
         is_doubtful |= is_beyond_proof(*access);
     }
     return is_doubtful && scratch->bytes > 0 && scratch->bytes <= LARGEST_CHECKED_COPY &&
-           is_used_only_by_loop(scratch->rewriter, symbol) &&
-           is_dead_afterwards(scratch->rewriter, symbol);
+           is_used_only_by_loop(scratch->rewriter, symbol) && is_dead_afterwards(scratch);
 }
 
 static Expr *is_last_iteration(const Rewriter *rewriter) {
@@ -269,7 +320,7 @@ static void privatise(Scratch *scratch) {
         leave_to_check(scratch);
         return;
     }
-    const bool lasts = !is_dead_afterwards(rewriter, shared);
+    const bool lasts = !is_dead_afterwards(scratch);
     Expr *is_last = lasts ? is_last_iteration(rewriter) : NULL;
     const Type *type = type_of_copy(scratch);
     if (!type || (lasts && (!is_last || !last_iteration_writes_all(scratch))) ||

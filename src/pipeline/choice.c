@@ -168,12 +168,14 @@ static Choice check_scratch(const Chooser *chooser, const Attempt *rewritten) {
     if (outer.fault)
         return only(no_attempt);
     const Choice choice = choose_for_idiom(chooser, outer);
-    const bool may_collapse = choice.offer.fault && nest_is_bare(chooser->parsed);
-    for (int depth = may_collapse ? depth_of_perfect_nest(chooser->compiler, chooser->parsed) : 0;
+    const Nest *parsed = chooser->parsed;
+    for (int depth = nest_is_bare(parsed) ? depth_of_perfect_nest(chooser->compiler, parsed) : 0;
          depth > 1; depth--) {
         const Attempt made = attempt_at_depth(chooser, (Idioms){depth, .may_check_scratch = true});
-        if (!made.fault)
-            return offering(made, OFFER_IF_RIGHT, choice.main);
+        if (!made.fault && attempt_is_proved(&made) >= attempt_is_proved(&outer) &&
+            idioms_of(&made)->notes.count >= idioms_of(&outer)->notes.count)
+            return offering(made, choice.offer.fault ? OFFER_IF_RIGHT : choice.offer.launch.offer,
+                            choice.main);
     }
     return choice;
 }
