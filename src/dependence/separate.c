@@ -12,6 +12,7 @@ enum {
     MOST_HAZARDS = 6,
     /* A condition that a loop has fewer trips than this is not worth a test. */
     FEW_TRIPS = 16,
+    SHORT_ROW = 8, /* the same, for a condition that it stays within a row */
     /* So much of Algebra.effort counts as one more system. */
     EFFORT_OF_SYSTEM = 4096,
     /* A bound beyond this comes from a type, and only clutters the conditions. */
@@ -156,9 +157,9 @@ static void state_scope(Problem *problem, const Scope *scope, bool is_later) {
 }
 
 /* As in `width >= 2`, where `width` bounds a loop. */
-static bool asks_for_few_trips(const Problem *problem, const Poly *fact) {
+static bool asks_for_few_trips(const Problem *problem, const Poly *fact, Wide few) {
     const Poly *size = poly_plus(problem->algebra, fact, -poly_constant_term(fact));
-    if (!poly_atom(size) || poly_constant_term(fact) < -FEW_TRIPS)
+    if (!poly_atom(size) || poly_constant_term(fact) < -few)
         return false;
     VEC_EACH (known, problem->context)
         if (!poly_is_invariant(*known) &&
@@ -168,7 +169,7 @@ static bool asks_for_few_trips(const Problem *problem, const Poly *fact) {
 }
 
 /* Returns whether the facts contradict the context, or do so but for a hazard, which it adds. */
-static bool refute(Problem *problem, const PolyVec *facts, Hazards *hazards) {
+static bool refute(Problem *problem, const PolyVec *facts, Wide few_trips, Hazards *hazards) {
     Algebra *algebra = problem->algebra;
     PolyVec left = {0}, known = {0}, hazard = {0};
     if (--*problem->budget < 0)
@@ -183,7 +184,7 @@ static bool refute(Problem *problem, const PolyVec *facts, Hazards *hazards) {
         for (size_t k = i + 1; k < left.count; k++)
             VEC_PUSH(algebra->arena, others, left.items[k]);
         if (!system_implies(algebra, &others, left.items[i]) &&
-            !asks_for_few_trips(problem, left.items[i]))
+            !asks_for_few_trips(problem, left.items[i], few_trips))
             VEC_PUSH(algebra->arena, hazard, left.items[i]);
     }
     if (hazard.count > 0)
@@ -282,7 +283,7 @@ static bool exclude_by_stride(Problem *problem, PolyVec facts, Meetings pending,
     for (size_t i = 0; i < COUNT_OF(carries); i++) {
         PolyVec carrying = shared_copy(&facts);
         VEC_PUSH(algebra->arena, carrying, carries[i]);
-        if (!carries[i] || !refute(problem, &carrying, hazards))
+        if (!carries[i] || !refute(problem, &carrying, SHORT_ROW, hazards))
             return false;
     }
     return exclude_parts(problem, facts, pending, whole,
@@ -293,7 +294,7 @@ static bool exclude_by_stride(Problem *problem, PolyVec facts, Meetings pending,
 static bool exclude(Problem *problem, PolyVec facts, Meetings pending, Hazards *hazards) {
     Algebra *algebra = problem->algebra;
     if (pending.count == 0)
-        return refute(problem, &facts, hazards);
+        return refute(problem, &facts, FEW_TRIPS, hazards);
     const Meeting meeting = reduced(algebra, pending.items[--pending.count]);
     if (!meeting.gap || !meeting.low || !meeting.high || *problem->budget < 0)
         return false;
@@ -420,7 +421,7 @@ PolyVec facts_of_access(Algebra *algebra, const Access *access) {
 bool refute_facts(Algebra *algebra, const PolyVec *context, const PolyVec *facts, Hazards *hazards,
                   int *budget) {
     Problem problem = {algebra, .budget = budget, .context = shared_copy(context)};
-    return refute(&problem, facts, hazards);
+    return refute(&problem, facts, FEW_TRIPS, hazards);
 }
 
 static bool follows_from(Algebra *algebra, const PolyVec *hazard, const PolyVec *premises) {

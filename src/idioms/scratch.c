@@ -194,13 +194,13 @@ static bool is_fit_for_check(const Scratch *scratch) {
            is_used_only_by_loop(scratch->rewriter, symbol) && is_dead_afterwards(scratch);
 }
 
+/* What a bound reads from memory, the launch holds fixed. */
 static Expr *is_last_iteration(const Rewriter *rewriter) {
     Arena *arena = rewriter->arena;
     Expr *test = NULL;
     VEC_EACH (loop, rewriter->nest->loops) {
         if (loop->is_ragged || loop->counter->type->kind != TYPE_INTEGER ||
-            !type_is_integer(loop->bound->type) ||
-            expr_effects(rewriter->calls, loop->bound).reads_memory)
+            !type_is_integer(loop->bound->type))
             return NULL;
         Expr *next = expr_long(arena, loop->counts_down ? BINARY_SUBTRACT : BINARY_ADD,
                                name_of(rewriter, loop->counter), expr_clone(arena, loop->step));
