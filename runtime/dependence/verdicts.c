@@ -50,12 +50,11 @@ void gpupp_verdict_add_copies(Key *key, const Layout *layout, bool has_overlap) 
         const size_t header[] = {i, need->read.begin - need->pointer, size};
         append(key, header, sizeof header);
         LIST_RESERVE(*key, key->count + size);
-        const char *doing = "check the loop's iterations";
-        gpupp_check(gpupp_backend.download(gpupp_device_if_started()->stream,
-                                           key->items + key->count,
-                                           (void *)(need->read.begin + need->block->shift), size),
-                    layout->place, doing);
-        gpupp_check(gpupp_device_try_wait(), layout->place, doing);
+        const BackendStatus status =
+            gpupp_backend.download(gpupp_device_if_started()->stream, key->items + key->count,
+                                   (void *)(need->read.begin + need->block->shift), size);
+        gpupp_check(status, layout->place, "check the loop's iterations");
+        gpupp_check(gpupp_device_try_wait(), layout->place, "check the loop's iterations");
         key->count += size;
     }
 }

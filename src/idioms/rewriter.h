@@ -82,5 +82,9 @@ const char *object_name(Arena *arena, Idioms *idioms, const Symbol *symbol, cons
 /* inductions.c. What a variable is at the start of an iteration, if it steps evenly; else NULL. */
 Expr *closed_form(const Rewriter *rewriter, Symbol *symbol);
 
+/* lifetime.c, for a local variable. Allocating and freeing what it points at is no use of it. */
+bool is_used_only_by_loop(const Rewriter *rewriter, const Symbol *symbol);
+bool may_launch_again(const Rewriter *rewriter, const Symbol *symbol); /* within its life */
+
 /* accumulators.c, for the loops inside a wavefront's steps. */
 void keep_sums_in_variables(const Rewriter *rewriter, const Trace *trace, Stmt *code);
