@@ -36,9 +36,9 @@ enum gpupp_variant {
                        memory */
     GPUPP_PACKED,   /* also: `pack` iterations in a row per thread, on 16-byte aligned pointers */
     GPUPP_TEAMED,   /* as disjoint, but a team of threads runs each iteration; see gpupp_teams */
-    GPUPP_TILED,    /* as disjoint, in parts that run in turn: a large and a small tile for each */
-    GPUPP_VARIANT_COUNT = GPUPP_TILED + 2 * GPUPP_MOST_PARTS
+    GPUPP_TILED     /* as disjoint, in parts that run in turn: a large and a small tile for each */
 };
+enum { GPUPP_VARIANT_COUNT = GPUPP_TILED + 2 * GPUPP_MOST_PARTS };
 
 enum gpupp_trait {
     GPUPP_PRINTS = 1,

@@ -19,7 +19,7 @@ static size_t occurrences(const Text *text, const char *word) {
 static bool has_usual_check(const UnitPlan *plan) {
     VEC_EACH (launch, plan->launches) {
         const Nest *nest = (*launch)->outer.nest;
-        if (nest->effects.uses_watch || (nest->idioms && nest->idioms->checks_moves))
+        if (nest->effects.uses_watch || idioms_need_check(nest->idioms))
             return true;
         VEC_EACH (object, (*launch)->dependence->objects)
             if (traffic_is_in_doubt(dependence_traffic((*launch)->dependence, *object)))
