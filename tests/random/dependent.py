@@ -96,7 +96,8 @@ def false_proofs(program, report):
         lines = [program.pragma_lines[loop] + offset for offset in (1, 3)]
         verdicts = [text for line in lines for text in re.findall(rf"loop over \w at \S*:{line}: (.*)", report)]
         own = "".join(re.findall(rf":{lines[0] - 1}: gpu_launch.*\n((?: .*\n)*)", report))
-        if re.search(rf":{lines[0]}, run in order|take the iterations in order|scratch space", own):
+        has_moved = any(f":{line}: loop inside a serial gpu_launch" in report for line in lines)
+        if has_moved or re.search(rf":{lines[0]}, run in order|take the iterations in order|scratch space", own):
             program.in_order.add(loop)  # it has been rewritten, so its iterations may meet
             continue
         has_second_name = loop.sum == "*s" or "t[0]" in "".join(loop.lines())
