@@ -58,11 +58,13 @@ static bool is_load(const Expr *expr, const void *context) {
 /* Not so `sizes[0]`, if that names an array which the launch does not write under that name. */
 static bool may_load_anything(const Expr *expr, const void *context) {
     const Dependence *dependence = context;
+    if (!is_load(expr, NULL))
+        return false;
     const Expr *array = expr;
     while (array && array->kind == EXPR_INDEX)
         array = expr_decayed_array(array->index.pointer);
-    if (!is_load(expr, NULL) || !array || array->kind != EXPR_SYMBOL)
-        return is_load(expr, NULL);
+    if (!array || array->kind != EXPR_SYMBOL)
+        return true;
     const Variable *variable = nest_variable(dependence->launch, array->symbol);
     VEC_EACH (object, dependence->objects)
         if ((*object)->symbol == array->symbol && (*object)->is_written)
