@@ -21,7 +21,8 @@ from pathlib import Path
 
 from common import ROOT, SKIPPED, Failure, Notes, require, run, run_to_success
 
-SANITIZERS = ["-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all",
+# Unoptimised, they build in a third of the time, and keep every access.
+SANITIZERS = ["-O0", "-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all",
               "-ftrivial-auto-var-init=pattern"]
 
 
