@@ -178,6 +178,22 @@ bool loop_may_not_end(const LoopForm *loop) {
     return !(stride == 1 && test_is_strict(loop) && type_same(counter, bound));
 }
 
+/* A counter that steps by one passes no value over, so if it wraps, no value fails the test. */
+bool loop_may_wrap_and_end(const LoopForm *loop) {
+    const Type *counter = loop->counter->type, *bound = loop->bound->type;
+    const int64_t stride = constant_stride(loop);
+    int64_t start;
+    if (!loop_may_not_end(loop))
+        return false;
+    if (stride == 0 || !type_is_integer(bound) || counter->is_signed)
+        return true;
+    const bool is_upwards = loop->test == BINARY_LESS || loop->test == BINARY_LESS_EQUAL;
+    if (stride == 1)
+        return !type_holds_values_of(bound, counter);
+    return !(is_upwards && counter->size == type_long.size && stride <= INT16_MAX &&
+             expr_constant(loop->start, &start) && start >= 0);
+}
+
 bool loop_header_is_constant(const LoopForm *loop) {
     int64_t value;
     return !loop_may_not_end(loop) && expr_constant(loop->start, &value) &&

@@ -26,6 +26,8 @@ bool loop_counts(Arena *arena, const Stmt *stmt, LoopForm *form);
 
 /* Whether the counter could wrap or miss its bound without undefined behaviour. */
 bool loop_may_not_end(const LoopForm *loop);
+/* Whether it could do so and still end, in a program that runs for less than a lifetime. */
+bool loop_may_wrap_and_end(const LoopForm *loop);
 bool loop_header_is_constant(const LoopForm *loop);
 
 /* 0 unless it is a constant that no conversion can disturb. */

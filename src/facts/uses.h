@@ -35,4 +35,8 @@ SymbolVec uses_list(const Uses *uses, unsigned ways);
 /* An ExprTest that takes a Uses: whether it is a variable, not an array, that the code sets. */
 bool expr_is_set_in(const Expr *expr, const void *uses);
 
+/* Whether it can be worked out anywhere, with the same result: it loads nothing, cannot trap, and
+ * names nothing that the code changes. */
+bool expr_is_stable(const Uses *code, const Expr *expr);
+
 Stmt *uses_declaration(const Uses *uses, const Symbol *symbol); /* or NULL */

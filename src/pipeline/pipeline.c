@@ -2,8 +2,8 @@
 
 #include "check/checks.h"
 #include "facts/flow/liveness.h"
-#include "pipeline/choice.h"
 #include "pipeline/marks.h"
+#include "pipeline/spelling.h"
 #include "pipeline/suggest.h"
 #include "schedule/arrangement.h"
 #include "schedule/time_loops.h"
@@ -58,7 +58,7 @@ static bool choose_launches(Work *work, PipelineOptions options, bool is_whole) 
     VEC_EACH (launch, candidates) {
         if (!is_whole && mark_is_settled(&work->marks, launch->nest->origin))
             continue;
-        const Choice choice = choose_way(compiler, &options, launch->nest);
+        const Choice choice = choose_spelling(compiler, &options, launch->nest);
         if (!review_launch(&work->marks, compiler, launch->nest, &choice))
             continue;
         if (choice.main.fault && options.may_await_link &&

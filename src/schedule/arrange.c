@@ -50,7 +50,7 @@ const Verdict *parallel_verdict(const Arranger *arranger, const Stmt *loop, Loop
         (loop->foreign_pragma && !openmp_read(loop->foreign_pragma)))
         return NULL;
     const Verdict *verdict = map_get(&arranger->verdicts, expr_identity(loop->loop.condition));
-    if (!verdict || verdict->kind > VERDICT_PARALLEL_IF || loop_may_not_end(form) ||
+    if (!verdict || verdict->kind > VERDICT_PARALLEL_IF || loop_may_wrap_and_end(form) ||
         loop->loop.init.count == 0 || expr_mentions(form->start, form->counter) ||
         form->counter->is_address_taken || form->counter->type->size > type_long.size ||
         form->bound->type->size > type_long.size || !expr_is_pure(calls, form->start) ||

@@ -2,15 +2,17 @@
 #include "ir/expr.h"
 #include "schedule/arrangement.h"
 
+static const char *listed(Arena *arena, StringVec names) {
+    const char *last = names.items[--names.count];
+    return names.count ? arena_printf(arena, "%s and %s", string_join(arena, &names, ", "), last)
+                       : last;
+}
+
 static const char *counters(Arena *arena, const LoopForm *loops, size_t count) {
-    Text text = text_new(arena);
+    StringVec names = {0};
     for (size_t i = 0; i < count; i++)
-        text_printf(&text, "%s%s",
-                    i == 0           ? ""
-                    : i + 1 == count ? " and "
-                                     : ", ",
-                    loops[i].counter->name);
-    return text_string(&text);
+        VEC_PUSH(arena, names, symbol_describe(loops[i].counter));
+    return count ? listed(arena, names) : "";
 }
 
 static const char *shared_line(Arena *arena, const SharedLoop *shared) {
@@ -21,9 +23,15 @@ static const char *shared_line(Arena *arena, const SharedLoop *shared) {
                                      : "its threads",
                 counters(arena, shared->loops.items, shared->loops.count),
                 shared->loops.items[0].stmt->place.line);
-    VEC_EACH (sum, shared->sums)
-        text_printf(&line, ", and reduce %s%s", expr_describe(arena, sum->update.target),
-                    sum->kind == SUM_IN_ANY_ORDER ? "" : " in serial order");
+    StringVec unordered = {0}, ordered = {0};
+    VEC_EACH (sum, shared->sums) {
+        StringVec *names = sum->kind == SUM_IN_ANY_ORDER ? &unordered : &ordered;
+        VEC_PUSH(arena, *names, expr_describe(arena, sum->update.target));
+    }
+    if (unordered.count)
+        text_printf(&line, ", and reduce %s", listed(arena, unordered));
+    if (ordered.count)
+        text_printf(&line, ", and reduce %s in serial order", listed(arena, ordered));
     return text_string(&line);
 }
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Makes random nests under one bare pragma, and compares their bits with the serial program's.
 
-The nests are imperfect, triangular and partly serial, with sums, searches and callees. Each is called
-with sizes, empty and odd ones among them, that lead the runtime to each kind of team.
+The nests are imperfect, triangular and partly serial, with sums, searches and callees. Some count in
+odd ways. Each is called with sizes, empty and odd ones among them, that lead to each kind of team.
 """
 
 import re
@@ -82,6 +82,7 @@ class Nest:
         self.declares_counter = random.random() < 0.8
         self.element = self.pick("cube[(i * n + j) * p + q]", "cube[(q * m + i) * n + j]")
         self.has_pragma = True
+        self.is_oddly_spelt = random.random() < 0.4
         count = random.choice([1, 1, 2, 3, 4, 6])
         self.body = [line for _ in range(count) for line in self.statement(0, False)]
         if self.is_serial:
@@ -107,9 +108,48 @@ class Nest:
         declared = f"int {counter}" if self.declares_counter else counter
         start = self.pick("0", "0", "0", "1", "i % 4", "i", "t" if in_steps else "0")
         end = self.pick("n", "n", "n", "n - 1", "n - i", "n - (int)(k % 3)")
+        if self.is_oddly_spelt and self.random.random() < 0.7:
+            return self.oddly_over(start, end, lines)
         return block(self.pick(*[f"for ({declared} = {start}; {counter} < {end}; {counter}++)"] * 4,
                                f"for ({declared} = {end} - 1; {counter} >= {start}; {counter}--)",
                                f"for ({declared} = {start}; {counter} <= {end}; {counter} += 3)"), lines)
+
+    def oddly_over(self, start, end, lines):
+        """`j` and `at` go together, in a loop that may count with either, or with neither."""
+        uses_pointer = self.random.random() < 0.6
+        body = [line.replace("v[j]", self.pick("*at", "at[0]")) if uses_pointer else line for line in lines]
+        kind = self.pick("int", "long", "unsigned", "size_t")
+        count = f"{kind} left = stop > j ? stop - j : 0;"
+        steps = self.pick(["j++", "at++"], ["++at", "j += 1"], ["at = at + 1", "j = j + 1"])
+        step, last_steps = ", ".join(steps), [f"{each};" for each in steps]
+        down = f"j = stop > j ? stop : j, at = v + j; int first = {start};"
+        loop = self.pick(
+            block(f"while ({self.pick('j < stop', 'stop > j', 'at < v + stop', 'j + 1 <= stop')})",
+                  [line.replace("continue;", f"{{ {step}; continue; }}") for line in body] + last_steps),
+            block(f"for (; {self.pick('j < stop', 'at < v + stop', 'j - 2 < stop - 2')}; {step})", body),
+            block(f"for (; {self.pick('j + 1 < stop', 'at + 2 <= v + stop')}; j += 2, at += 2)", body),
+            [count, *block(f"for (; {self.pick('left--', 'left-- > 0', 'left-- != 0')}; {step})", body),
+             self.pick("", "k += left % 7;")],
+            [count, *block(f"for (; {self.pick('left', 'left > 0', 'left >= 1')}; --left, {step})", body)],
+            [count, *block(f"for (const float *past = at + left; at != past; {step})", body)],
+            [down, *block(f"while ({self.pick('j-- > first', '--j >= first')})", ["at--;", *body])])
+        return block("", [f"{'int ' * self.declares_counter}j = {start};", f"int stop = {end};",
+                          "stop = stop < 0 ? 0 : stop;", "const float *at = v + j;", *loop,
+                          self.pick("", "", "k += j;", "k += at - v;")])
+
+    def bulk(self):
+        if self.is_by_columns:
+            return self.scalar()
+        to, length = self.at(self.pick(*"abc"), "0"), self.pick("n", "n / 2", "(size_t)(n + 1)")
+        return [self.pick(f"memset(&{to}, 0, {length} * sizeof(float));",
+                          f"memcpy(&{to}, {self.pick('v', '&' + self.at('w', '0'))}, sizeof *v * {length});")]
+
+    def components(self):
+        term = self.value()
+        return [self.pick(f"pair.x += {term};", f"pair.y -= {term};", f"pair.y = pair.x + {term};",
+                          f"three[{self.pick('0', '2', 'j & 1')}] += {term};", f"if ({term} > 0.9f) seen = 3;",
+                          f"if ({term} < -0.9f) seen = {self.pick('3', '3', '0')};",
+                          f"for (int e = 0; e < 3; e++) three[e] += v[j + e] * {term};")]
 
     def store(self):
         array = self.pick(*"abc")
@@ -160,17 +200,22 @@ class Nest:
         lines = self.statement(2, False) + self.statement(2, False)
         self.callees[slot] = block(f"static float {name}({PARAMETERS}, int i, float x)", [
             *self.scalars(), *self.pick([], [], ["if (i % 5 == 3)", "    return 0;"]), *lines,
+            *self.component_results(),
             "return 0.01f * (s + (float)wide + best + last) + 1e-4f * (hits % 7 + where + k % 5);"])
         return [f"x {self.pick('=', '-=')} {name}({ARGUMENTS}, i, x);"]
 
     def statement(self, depth, in_steps):
-        kind = self.pick(*["loop"] * 8, "scalar", "scalar", "planes", "planes", "if", "steps", "callee")
+        kind = self.pick(*["loop"] * 8, "scalar", "scalar", "planes", "planes", "if", "steps", "callee",
+                         *["bulk"] * self.is_oddly_spelt)
+        if kind == "bulk":
+            return self.bulk()
         if kind == "scalar":
             return self.scalar()
         if kind == "planes":
             return self.planes()
         if kind == "loop" or depth > 1:
-            parts = [self.pick(*[self.store] * 5, *[self.sum] * 4, self.search, self.search, self.recurrence)
+            parts = [self.pick(*[self.store] * 5, *[self.sum] * 4, self.search, self.search, self.recurrence,
+                               *[self.components] * 3 * self.is_oddly_spelt)
                      for _ in range(self.pick(1, 1, 1, 2, 3))]
             skip = self.pick(*[[]] * 8, ["if (v[j] < -0.5f)", "    continue;"])
             return self.over("j", skip + [line for part in parts for line in part()], in_steps)
@@ -189,11 +234,14 @@ class Nest:
 
     def scalars(self):
         return ["float s = 0, best = 0.125f, last = 0;", "double wide = 1;", "unsigned hits = 0, k = 0;",
-                "int where = -1, j;"]
+                "int where = -1, seen = 0, j;", "struct { float x, y; } pair = {0, 1};", "float three[3] = {0};"]
+
+    def component_results(self):
+        return ["s += pair.x + pair.y + three[0] - three[1] + three[2] + seen;"] * self.is_oddly_spelt
 
     def lines(self):
-        results = ["r[i] += s + (float)wide + best + last + x;", "tally[i + 1] += hits + where + k;",
-                   "total += hits;"]
+        results = [*self.component_results(), "r[i] += s + (float)wide + best + last + x;",
+                   "tally[i + 1] += hits + where + k;", "total += hits;"]
         body = ["float x = 0.25f;", *self.scalars(), *self.body, *results * self.keeps_scalars]
         return [line for callee in reversed(self.callees) for line in callee] + block(
             f"static unsigned {self.name}({PARAMETERS})",
