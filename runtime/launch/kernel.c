@@ -67,6 +67,11 @@ static Temporaries take_temporaries(const KernelRun *run, const Shapes *shapes, 
                               times(packed->blocks, packed->threads_per_block));
     uint64_t scratch_bytes =
         larger(times(threads, run->request->scratch_bytes), may_tile ? run->request->row_bytes : 0);
+    const size_t team_bytes = run->request->work->team_bytes;
+    if (team_bytes)
+        scratch_bytes = larger(scratch_bytes,
+                               team_bytes * gpupp_most_teams(&run->device->limits, shapes->teams,
+                                                             run->request->iterations, team_bytes));
 
     Temporaries taken = {0};
     if (partial_bytes > MAILBOX_PARTIAL_BYTES)
@@ -151,10 +156,10 @@ static int form_teams(const KernelRun *run, const Shapes *shapes, const Admissio
     const bool is_general =
         needs_general || (kernels[GPUPP_DISJOINT].entry &&
                           kernels[GPUPP_TEAMED].entry == kernels[GPUPP_GENERAL].entry);
-    const TeamRequest request = {&run->device->limits,   run->site,
-                                 shapes->teams,          given->iterations,
-                                 given->longest_loop,    given->longest_free_loop,
-                                 admission->facts.bytes, is_general};
+    const TeamRequest request = {
+        &run->device->limits,   run->site,           shapes->teams,
+        given->iterations,      given->longest_loop, given->longest_free_loop,
+        admission->facts.bytes, is_general,          given->work->team_bytes};
     const bool shares_sections = given->section_bytes > 0 && !needs_general;
     gpupp_teams formed = *teams;
     if (admission->keeps_order || shares_sections || !gpupp_shape_teams(&request, &formed, shape))

@@ -137,7 +137,7 @@ static void run_on_both(KernelRun *run, const Shapes *shapes, gpupp_launch *laun
 }
 
 static bool has_too_few(const gpupp_site *site, const gpupp_request *request) {
-    return site->traits & GPUPP_NEEDS_MANY &&
+    return site->traits & GPUPP_NEEDS_MANY && !request->work->team_bytes &&
            request->iterations <
                (request->part_count ? TUNED_FEWEST_TILED_ITERATIONS : TUNED_FEWEST_LONE_ITERATIONS);
 }

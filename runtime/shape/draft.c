@@ -67,12 +67,15 @@ uint64_t gpupp_draft_dynamic_shared_bytes(const Draft *draft) {
     return plus(multiple_above(request->shared_bytes, SHARED_ALIGNMENT), request->section_bytes);
 }
 
-uint64_t gpupp_draft_scratch_room(const Draft *draft) {
-    const DeviceLimits *device = draft->limits->device;
-    const uint64_t for_warp_each = times(
-        draft->request->scratch_bytes, (uint64_t)device->processors * (uint64_t)device->warp_size);
+uint64_t gpupp_scratch_room(const DeviceLimits *device, size_t bytes_each) {
+    const uint64_t for_warp_each =
+        times(bytes_each, (uint64_t)device->processors * (uint64_t)device->warp_size);
     return larger(TUNED_SCRATCH_BYTES,
                   smaller(for_warp_each, device->memory_bytes / TUNED_SCRATCH_SHARE));
+}
+
+uint64_t gpupp_draft_scratch_room(const Draft *draft) {
+    return gpupp_scratch_room(draft->limits->device, draft->request->scratch_bytes);
 }
 
 uint64_t gpupp_draft_load_along(const Draft *draft, int dimension) {

@@ -38,7 +38,9 @@ bool gpupp_draft_allows_block(const Draft *draft, const uint64_t block[3]);
 
 uint64_t gpupp_draft_static_shared_bytes(const Draft *draft);
 uint64_t gpupp_draft_dynamic_shared_bytes(const Draft *draft);
-uint64_t gpupp_draft_scratch_room(const Draft *draft); /* for all threads together */
+/* For all threads, or teams, together. */
+uint64_t gpupp_scratch_room(const DeviceLimits *device, size_t bytes_each);
+uint64_t gpupp_draft_scratch_room(const Draft *draft);
 
 /* How many iterations the busiest position must run: along a dimension, and in all. */
 uint64_t gpupp_draft_load_along(const Draft *draft, int dimension);

@@ -1,6 +1,7 @@
 #include "shape/teams.h"
 
 #include "shape/arithmetic.h"
+#include "shape/draft.h"
 #include "shape/tuning.h"
 
 static unsigned bits_below(uint64_t number) {
@@ -85,6 +86,28 @@ static unsigned interleaving(const TeamRequest *request, uint64_t lanes) {
                             bits_below(GPUPP_TEAM_BLOCK) - bits_below(lanes));
 }
 
+uint64_t gpupp_most_teams(const DeviceLimits *device, TeamRoom room, uint64_t iterations,
+                          size_t team_bytes) {
+    return smaller(
+        smaller(iterations, (uint64_t)room.resident_blocks * room.block / TUNED_FEWEST_LANES),
+        share(gpupp_scratch_room(device, team_bytes), team_bytes));
+}
+
+/* Blocks that need memory of their own take several turns. Returns 0 if there can be none. */
+static uint64_t groups_of_teams(const TeamRequest *request, uint64_t per_block, unsigned *blocks) {
+    const uint64_t wanted = parts(request->iterations, per_block);
+    if (!request->site->partial_bytes && !request->team_bytes)
+        return wanted * *blocks > (uint64_t)request->device->grid[0] ? 0 : wanted;
+    const uint64_t most_blocks = smaller(request->room.resident_blocks, GPUPP_MOST_TEAM_BLOCKS);
+    const uint64_t most_teams = request->team_bytes
+                                    ? gpupp_most_teams(request->device, request->room,
+                                                       request->iterations, request->team_bytes)
+                                    : request->iterations;
+    *blocks = (unsigned)smaller(*blocks, most_blocks);
+    return smaller(most_teams < request->iterations ? most_teams / per_block : wanted,
+                   most_blocks / *blocks);
+}
+
 bool gpupp_shape_teams(const TeamRequest *request, gpupp_teams *teams, LaunchShape *shape) {
     const uint64_t trips = trips_of(request, request->longest_loop);
     const uint64_t warp =
@@ -117,16 +140,9 @@ bool gpupp_shape_teams(const TeamRequest *request, gpupp_teams *teams, LaunchSha
         teams->blocks = (unsigned)larger(1, blocks_of_team(request, waits));
         teams->kind = teams->blocks > 1 ? GPUPP_IN_GRID : GPUPP_IN_BLOCK;
     }
-    const uint64_t most_blocks =
-        request->site->partial_bytes
-            ? smaller(request->room.resident_blocks, GPUPP_MOST_TEAM_BLOCKS)
-            : (uint64_t)request->device->grid[0];
-    if (!request->site->partial_bytes &&
-        parts(request->iterations, per_block) * teams->blocks > most_blocks)
+    const uint64_t groups = groups_of_teams(request, per_block, &teams->blocks);
+    if (groups == 0)
         return false;
-    teams->blocks = (unsigned)smaller(teams->blocks, most_blocks);
-    const uint64_t groups =
-        smaller(parts(request->iterations, per_block), most_blocks / teams->blocks);
     *shape = (LaunchShape){{(unsigned)(groups * teams->blocks), 1, 1},
                            {(unsigned)block, 1, 1},
                            .runs_together = waits && teams->kind == GPUPP_IN_GRID};

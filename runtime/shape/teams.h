@@ -17,7 +17,12 @@ typedef struct {
     uint64_t iterations, longest_loop, longest_free_loop; /* as in gpupp_request */
     uint64_t bytes;                                       /* that the launch touches */
     bool is_general;
+    size_t team_bytes; /* as in gpupp_work */
 } TeamRequest;
+
+/* How many teams get that much scratch memory. */
+uint64_t gpupp_most_teams(const DeviceLimits *device, TeamRoom room, uint64_t iterations,
+                          size_t team_bytes);
 
 /* Whether a time loop whose longest launch has that many iterations is faster as one kernel. */
 bool gpupp_is_worth_one_kernel(const DeviceLimits *device, uint64_t longest_loop);

@@ -87,7 +87,7 @@ typedef struct {
     /* Of a loop that is not marked, as sets of identities: the variables from outside it that it
      * changes; those of them that it only updates; and the elements that it only updates. */
     Map changed, carried, summed;
-    bool writes_own_memory; /* an array or a member, of a variable from outside it */
+    ObjectVec own_memory; /* variables from outside it, of which it writes an element or a member */
 } Verdict;
 
 typedef struct Dependence {

@@ -114,9 +114,12 @@ static void judge_loop(Judge *judge, const TracedLoop *loop) {
         if (!(*object)->is_written || verdict->kind == VERDICT_SERIAL)
             continue;
         visit_pairs(judge->dependence, traffic, loop, &judge->budget, judge_pair, judge);
+        bool is_written = false;
         for (size_t i = 0; traffic->is_own && i < traffic->accesses.count; i++)
-            verdict->writes_own_memory |= traffic->accesses.items[i]->is_write &&
-                                          access_is_shared_in(traffic->accesses.items[i], loop);
+            is_written |= traffic->accesses.items[i]->is_write &&
+                          access_is_shared_in(traffic->accesses.items[i], loop);
+        if (is_written)
+            VEC_PUSH(judge->arena, verdict->own_memory, *object);
     }
 }
 

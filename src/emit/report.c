@@ -144,11 +144,14 @@ static void report_launch(Text *out, Calls *calls, const Residency *residency,
     if (!launch_has_teams(launch))
         report_mapping(out, &launch->outer);
     report_variables(out, nest);
-    StringVec shared = {0};
+    StringVec shared = {0}, of_team = {0};
     VEC_EACH (placed, launch->placed)
-        if (placed->home != HOME_SCRATCH)
+        if (placed->home == HOME_TEAM)
+            VEC_PUSH(arena, of_team, placed->symbol->name);
+        else if (placed->home != HOME_SCRATCH)
             VEC_PUSH(arena, shared, placed->symbol->name);
     report_names(out, "in shared memory", &shared);
+    report_names(out, "one for each team", &of_team);
     VEC_EACH (root, launch->footprint->roots)
         text_line(out, "array %s: %s", root->name, root_describe(arena, root));
     report_stay(out, residency, launch);

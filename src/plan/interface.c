@@ -99,6 +99,7 @@ static void plan_arguments(Arena *arena, LaunchPlan *launch, const Uses *kernel)
         if (placed->home != HOME_STATIC_SHARED)
             add_argument(arena, launch,
                          (Argument){.kind = placed->home == HOME_SCRATCH ? ARGUMENT_SCRATCH_SLOT
+                                            : placed->home == HOME_TEAM  ? ARGUMENT_TEAM_OFFSET
                                                                          : ARGUMENT_SHARED_OFFSET,
                                     .symbol = placed->symbol});
     VEC_EACH (reduction, nest->reductions)

@@ -26,9 +26,10 @@ typedef struct {
 
 } NestPlan;
 
-typedef enum { HOME_STATIC_SHARED, HOME_DYNAMIC_SHARED, HOME_SCRATCH } Home;
+typedef enum { HOME_STATIC_SHARED, HOME_DYNAMIC_SHARED, HOME_SCRATCH, HOME_TEAM } Home;
 
-/* A variable that is not simply a thread's own. The kernel declares it at its top. */
+/* A variable that is not simply a thread's own. The kernel declares it at its top, unless it is a
+ * team's. That one may be in scratch too, for threads that are alone. */
 typedef struct {
     Symbol *symbol;
     Home home;
@@ -62,6 +63,7 @@ typedef struct {
         ARGUMENT_SECTION_SLOT,
         ARGUMENT_SHARED_OFFSET,
         ARGUMENT_SCRATCH_SLOT,
+        ARGUMENT_TEAM_OFFSET,
         ARGUMENT_WINDOWS,
     } kind;
     Symbol *symbol; /* for ARGUMENT_TRIPS, the counter */
@@ -152,6 +154,18 @@ UnitPlan *plan_unit(Compiler *compiler, const LaunchVec *launches);
 static inline bool launch_has_teams(const LaunchPlan *launch) {
     const Arrangement *arrangement = launch->outer.nest->arrangement;
     return arrangement && arrangement->shared.count > 0;
+}
+
+static inline bool launch_has_team_arrays(const LaunchPlan *launch) {
+    return launch_has_teams(launch) && launch->outer.nest->arrangement->team_arrays.count > 0;
+}
+
+static inline const Placed *launch_placed(const LaunchPlan *launch, const Symbol *symbol,
+                                          Home home) {
+    VEC_EACH (placed, launch->placed)
+        if (placed->symbol == symbol && placed->home == home)
+            return placed;
+    return NULL;
 }
 
 /* NULL unless its blocks take the iterations in order. */

@@ -94,6 +94,9 @@ void plan_storage(Arena *arena, Diags *diags, LaunchPlan *launch) {
             (*symbol)->type->extent && !map_get(&launch->placed_symbols, *symbol))
             place(arena, launch, &uses, *symbol, HOME_SCRATCH);
     place_large_arrays(arena, launch, &uses);
+    if (launch_has_team_arrays(launch))
+        VEC_EACH (symbol, launch->outer.nest->arrangement->team_arrays)
+            place(arena, launch, &uses, *symbol, HOME_TEAM);
     VEC_EACH (inner, launch->inner)
         check_inner_sections(diags, inner->nest);
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { FEWEST_ELEMENTS = 24 };
+enum { FEWEST_ELEMENTS = 24, LARGEST_INITIALISED = 1024 };
 
 /* The pointer that was converted to `void *`, if it leads to numbers; else NULL. */
 static Expr *typed_pointer(Expr *argument) {
@@ -143,4 +143,29 @@ void spell_out_bulk_call(Speller *speller, Position *at) {
     VEC_PUSH(arena, loop->comments, note);
     stmt_replace(arena, stmt, loop);
     speller->has_changed = true;
+}
+
+static bool is_not_zero(const Expr *expr, const void *unused) {
+    (void)unused;
+    return expr->kind != EXPR_INITIALIZER && expr->kind != EXPR_CONVERT &&
+           !(expr->kind == EXPR_INTEGER && expr->number.integer == 0);
+}
+
+void spell_out_zeros(Speller *speller, Position *at) {
+    Arena *arena = speller->arena;
+    Stmt *stmt = stmt_at(at);
+    Symbol *array = stmt->declare.symbol;
+    const Type *type = array->type;
+    if (!speller->launch || type->kind != TYPE_ARRAY || type->size <= LARGEST_INITIALISED ||
+        symbol_is_static(array) || !type_is_arithmetic(type->target) || type->target->is_const ||
+        !stmt->declare.initializer || expr_find(stmt->declare.initializer, is_not_zero, NULL))
+        return;
+    stmt->declare.initializer = NULL;
+    Symbol *index = new_local(speller, "element", &type_long, stmt->place);
+    Expr *start =
+        expr_convert(arena, type_decayed(arena, type), expr_symbol(arena, array, stmt->place));
+    insert_after(speller, at,
+                 loop_over(arena, index, expr_integer(arena, &type_long, type->length, stmt->place),
+                           stmt_assigning(arena, element_at(arena, start, index),
+                                          expr_integer(arena, &type_int, 0, stmt->place))));
 }

@@ -24,6 +24,7 @@ static void respell_stmt(Speller *speller, Position *at) {
             name_accumulators(speller, at);
         }
         break;
+    case STMT_DECLARE: spell_out_zeros(speller, at); break;
     case STMT_EXPRESSION: spell_out_bulk_call(speller, at); break;
     default: break;
     }

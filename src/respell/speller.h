@@ -44,5 +44,7 @@ Stmt *separate_copy(const Speller *speller, Stmt *code);
 void count_loop(Speller *speller, Position *at);
 /* bulk.c. Makes a loop of a call of memset or memcpy. */
 void spell_out_bulk_call(Speller *speller, Position *at);
+/* And of the `= {0}` of a large array. */
+void spell_out_zeros(Speller *speller, Position *at);
 /* accumulators.c. Gives a variable to each member, element or flag that a loop only adds to. */
 void name_accumulators(Speller *speller, Position *at);

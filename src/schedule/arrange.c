@@ -137,7 +137,7 @@ static bool can_collapse(const Arranger *arranger, Stmt *body, LoopForm *form) {
     const Between between = nest_between(arranger->arena, body);
     const Verdict *verdict =
         between.loop && !between.obstacle ? parallel_verdict(arranger, between.loop, form) : NULL;
-    if (!verdict || verdict->sums.count > 0 || verdict->writes_own_memory)
+    if (!verdict || verdict->sums.count > 0 || verdict->own_memory.count > 0)
         return false;
     const Variable *counter = nest_variable(arranger->nest, form->counter);
     return (!counter || counter->role == ROLE_TEMPORARY) && type_is_integer(form->counter->type) &&
@@ -193,15 +193,11 @@ static void collapse(Arranger *arranger) {
     arranger->nest = nest_clone(arena, sink_declarations(arranger->compiler, nest));
 }
 
-/* A thread that stops would leave its team waiting. What each thread has in memory of its own, and
- * what a callee changes by name, would have to be handed round. */
+/* A thread that stops would leave its team waiting. What a callee changes by name would have to be
+ * handed round. */
 static bool may_have_teams(const Nest *nest, const Uses *uses) {
     VEC_EACH (variable, nest->variables)
         if (variable->role == ROLE_TEMPORARY && uses_has(uses, variable->symbol, NAMED_BY_CALLEE))
-            return false;
-    VEC_EACH (symbol, uses->symbols)
-        if (uses_has(uses, *symbol, DECLARED) && !symbol_is_static(*symbol) &&
-            ((*symbol)->type->extent || (*symbol)->type->size > LARGEST_TEAM_VARIABLE))
             return false;
     return !nest->effects.stops && !nest->effects.recurses;
 }
@@ -246,11 +242,15 @@ static Arrangement *copy_of(Arena *arena, const Arrangement *arrangement, const 
 static void try_teams(Arranger *arranger, bool may_split) {
     Arena *arena = arranger->arena;
     const Uses uses = uses_of(arena, arranger->compiler->calls, arranger->nest->stmt, NULL);
-    if (!may_have_teams(arranger->nest, &uses))
+    SymbolVec arrays = {0};
+    if (!may_have_teams(arranger->nest, &uses) ||
+        !find_team_arrays(arranger->nest, &uses, &arrays) ||
+        (arrays.count > 0 && find_tiling(arranger))) /* which keeps such arrays in its own way */
         return;
     Arranger trial = *arranger;
     Nest *nest = trial.nest = nest_clone(arena, arranger->nest);
     trial.arrangement = copy_of(arena, arranger->arrangement, nest);
+    trial.arrangement->team_arrays = arrays;
     trial.may_split = may_split && nest->loops.count == 1;
     share_loops(&trial);
     if (trial.arrangement->shared.count == 0)

@@ -46,11 +46,14 @@ typedef struct Arrangement {
     bool needs_rows_apart;
     VEC(const SharedLoop *) shared; /* by teams, if there are any */
     unsigned team_traits;
-    const Tiling *tiling; /* or NULL */
+    SymbolVec team_arrays; /* declared in an iteration, yet one for all its threads */
+    const Tiling *tiling;  /* or NULL */
 } Arrangement;
 
 /* Collapses the parallel loops that the launch's own holds, and shares the rest among teams. */
 const Nest *arrange_nest(Compiler *compiler, const Launch *launch);
+
+bool is_team_array(const Arrangement *arrangement, const Symbol *symbol);
 
 /* Gives the launch's patterns an axis for each chosen loop. */
 void note_chosen_loops(Compiler *compiler, Launch *launch);

@@ -4,9 +4,6 @@
 #include "schedule/arrangement.h"
 #include "schedule/schedule.h"
 
-/* Larger ones are in scratch memory, which is sized for threads that are alone. */
-enum { LARGEST_TEAM_VARIABLE = 1024 };
-
 typedef struct {
     Compiler *compiler;
     Arena *arena;
@@ -36,6 +33,11 @@ bool is_short(const LoopForm *loops, size_t count);
 
 /* tiling.c. Chooses its loops too. NULL if the launch holds no product. */
 const Tiling *find_tiling(const Arranger *arranged);
+
+/* team_arrays.c. False if the launch declares something large that a team cannot have. */
+bool find_team_arrays(const Nest *nest, const Uses *uses, SymbolVec *found);
+/* Whether a loop declares none of them, and writes no other array of the iteration. */
+bool suits_team_arrays(const Arranger *arranger, Stmt *loop, const Verdict *verdict);
 
 /* share.c. Turns the loops in the body, and in copies of its callees, into shared ones. */
 void share_loops(Arranger *arranger);

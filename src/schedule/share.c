@@ -103,7 +103,7 @@ static SharedLoop *read_nest(const Arranger *arranger, const Stmt *loop, size_t 
     for (const Verdict *verdict;
          shared->loops.count < depth && (verdict = parallel_verdict(arranger, next, &form));
          next = sole_statement(next->loop.body)) {
-        if (verdict->writes_own_memory ||
+        if (!suits_team_arrays(arranger, next, verdict) ||
             (shared->loops.count > 0 &&
              (!joins_nest(&uses, &form) || expr_find(form.bound, may_divide_by_zero, NULL) ||
               expr_find(form.start, may_divide_by_zero, NULL))))

@@ -52,7 +52,10 @@ static void note_objects(Survey *survey, const ObjectVec *objects, bool is_write
         Touch touch = survey->model;
         touch.object = *object;
         touch.is_write = is_write;
-        const bool is_own = (*object)->kind == OBJECT_VARIABLE || (*object)->kind == OBJECT_LITERAL;
+        const bool is_own =
+            (*object)->kind == OBJECT_LITERAL ||
+            ((*object)->kind == OBJECT_VARIABLE &&
+             !is_team_array(survey->organiser->arranger->arrangement, (*object)->symbol));
         *(is_own ? &survey->writes_own_memory : &survey->writes_memory) |= is_write;
         if (!is_own)
             add_touch(survey->organiser->arena, &survey->touches, touch);
@@ -120,7 +123,7 @@ static bool have_same_owners(const Organiser *organiser, const Touch *a, const T
 
 static bool has_second_name(const Organiser *organiser, const Object *object) {
     const Traffic *traffic = dependence_traffic(organiser->arranger->given->dependence, object);
-    return !traffic || traffic->has_second_name;
+    return object->kind != OBJECT_VARIABLE && (!traffic || traffic->has_second_name);
 }
 
 static void add_team_call(const Organiser *organiser, StmtVec *out, const char *method,
@@ -251,6 +254,7 @@ static void add_for_leader(Organiser *organiser, StmtVec *out, Touches *pending,
         const Variable *variable = nest_variable(organiser->arranger->nest, *symbol);
         const Type *type = (*symbol)->type;
         if (!uses_has(&uses, *symbol, ASSIGNED) || uses_has(&uses, *symbol, DECLARED) ||
+            is_team_array(organiser->arranger->arrangement, *symbol) ||
             (variable && variable->role != ROLE_TEMPORARY))
             continue;
         organiser->has_failed |= type_holds_pointer(type) || type->kind == TYPE_ARRAY ||
@@ -405,10 +409,14 @@ static void add_loop(Organiser *organiser, StmtVec *out, Touches *pending, Stmt 
 static void add_jump(Organiser *organiser, StmtVec *out, Touches *pending, Stmt *stmt) {
     const Nest *nest = organiser->arranger->nest;
     Touches anything = {0};
-    if (stmt->target != nest->loops.items[nest->loops.count - 1].stmt)
+    if (stmt->target != nest->loops.items[nest->loops.count - 1].stmt) {
         VEC_EACH (object, organiser->arranger->given->dependence->objects)
             add_touch(organiser->arena, &anything,
                       (Touch){*object, .is_write = (*object)->is_written});
+        VEC_EACH (touch, *pending)
+            if (touch->object->kind == OBJECT_VARIABLE)
+                add_touch(organiser->arena, &anything, (Touch){touch->object, .is_write = true});
+    }
     Touches *const in_loop = organiser->in_loop;
     organiser->in_loop = NULL;
     wait_before(organiser, out, pending, &anything, stmt->place);
@@ -449,6 +457,15 @@ bool has_lasting_effect(const Arranger *arranger, Stmt *stmt) {
 
 bool organise_team(Arranger *arranger) {
     Organiser organiser = {arranger, .arena = arranger->arena};
-    organise_block(&organiser, arranger->nest->body, &(Touches){0});
+    Stmt *body = arranger->nest->body;
+    organise_block(&organiser, body, &(Touches){0});
+    if (arranger->arrangement->team_arrays.count > 0) { /* its last iteration had them too */
+        StmtVec stmts = {0};
+        add_team_call(&organiser, &stmts, "wait", NULL, body->place);
+        note_wait(&organiser, GPUPP_TEAM_WAITS);
+        VEC_EACH (stmt, body->block)
+            VEC_PUSH(organiser.arena, stmts, *stmt);
+        body->block = stmts;
+    }
     return !organiser.has_failed;
 }

@@ -68,6 +68,10 @@ static void call(const char *name, Nest *nest, int m, int n, int p, int overlaps
 PARAMETERS = ("int m, int n, int p, float *a, float *b, float *c, const float *w, const float *v, "
               "float *r, float *cube, unsigned *tally")
 ARGUMENTS = "m, n, p, a, b, c, w, v, r, cube, tally"
+# Ways for an iteration to have an array of its own: before the loop, at its start, at its end.
+OWN_ROWS = [("", "float row[n + 4];", ""), ("", "float row[LONGEST + 4];", ""), ("float row[n + 4];", "", ""),
+            ("", "float *row = malloc((n + 4) * sizeof *row);", "free(row);"),
+            ("", "float rows[2][n + 4], *row = rows[i & 1];", "")]
 SIZES = [(0, 5), (3, 0), (1, 1), (5, 9), (37, 21), (3, 70), (150, 33), (2, 300), (11, 530), (1, 2700)]
 LARGE_SIZES = [(1, 70001), (3, 20011), (40, 9001), (5000, 257), (300000, 17), (20001, 130)]
 
@@ -83,6 +87,9 @@ class Nest:
         self.element = self.pick("cube[(i * n + j) * p + q]", "cube[(q * m + i) * n + j]")
         self.has_pragma = True
         self.is_oddly_spelt = random.random() < 0.4
+        self.own_row = self.pick(*[None] * 5, *OWN_ROWS)
+        self.is_by_columns &= not self.own_row
+        self.in_callee = False
         count = random.choice([1, 1, 2, 3, 4, 6])
         self.body = [line for _ in range(count) for line in self.statement(0, False)]
         if self.is_serial:
@@ -93,6 +100,8 @@ class Nest:
         return self.random.choice(choices)
 
     def at(self, array, column, row="i + 1"):
+        if array == "c" and self.own_row and not self.in_callee:
+            return f"row[{column} + 1]"
         if self.is_by_columns:
             return f"{array}[({column} + 1) * (m + 2) + {row}]"
         return f"{array}[({row}) * (n + 4) + {column} + 1]"
@@ -197,7 +206,9 @@ class Nest:
         name = f"{self.name}_part{len(self.callees)}"
         self.callees.append([])
         slot = len(self.callees) - 1
+        self.in_callee = True
         lines = self.statement(2, False) + self.statement(2, False)
+        self.in_callee = False
         self.callees[slot] = block(f"static float {name}({PARAMETERS}, int i, float x)", [
             *self.scalars(), *self.pick([], [], ["if (i % 5 == 3)", "    return 0;"]), *lines,
             *self.component_results(),
@@ -243,20 +254,24 @@ class Nest:
         results = [*self.component_results(), "r[i] += s + (float)wide + best + last + x;",
                    "tally[i + 1] += hits + where + k;", "total += hits;"]
         body = ["float x = 0.25f;", *self.scalars(), *self.body, *results * self.keeps_scalars]
+        before, start, end = self.own_row or ("", "", "")
+        if self.own_row:
+            body = [start, "for (int e = 0; e < n + 4; e++)", "    row[e] = v[e] * i;", *body,
+                    "for (int e = 0; e < n + 4; e++)", "    c[(i + 1) * (n + 4) + e] += row[n + 3 - e];", end]
         return [line for callee in reversed(self.callees) for line in callee] + block(
             f"static unsigned {self.name}({PARAMETERS})",
-            ["unsigned total = 0;", *[f"#pragma gpu_launch // {self.name}"] * self.has_pragma,
+            ["unsigned total = 0;", before, *[f"#pragma gpu_launch // {self.name}"] * self.has_pragma,
              *block("for (int i = 0; i < m; i++)", body), "return total;"])
 
 
-def program_text(nests, calls):
-    lines = PROLOGUE.splitlines() + [line for nest in nests for line in nest.lines()]
+def program_text(nests, calls, longest):
+    lines = [f"enum {{ LONGEST = {longest} }};", *PROLOGUE.splitlines()] + [line for nest in nests for line in nest.lines()]
     return "\n".join(lines + block("int main(void)", calls + ["return 0;"])) + "\n"
 
 
-def drop_refused(source, nests, calls):
+def drop_refused(source, nests, calls, longest):
     """Only a serial loop may be refused. Returns the faults."""
-    source.write_text(program_text(nests, calls))
+    source.write_text(program_text(nests, calls, longest))
     lines, faults = source.read_text().splitlines(), []
     for line, message in re.findall(r":(\d+):\d+: error: (.*)", run(["gpupp", "--check", source]).stderr):
         number = next(found[1] for text in reversed(lines[:int(line)])
@@ -264,7 +279,7 @@ def drop_refused(source, nests, calls):
         nest = next(nest for nest in nests if nest.name == f"nest{number}")
         nest.has_pragma = False
         faults += [] if nest.is_serial else [f"{nest.name} is refused: {message}"]
-    source.write_text(program_text(nests, calls))
+    source.write_text(program_text(nests, calls, longest))
     return faults
 
 
@@ -279,7 +294,7 @@ def check(seed, folder, options, counts):
     calls = [f'call("{nest.name}", {nest.name}, {m}, {n}, {depth_for(random, m * n)}, {int(random.random() < 0.15)});'
              for nest in nests for m, n in sizes if not (nest.is_serial and m > 5000)]
     source = folder / f"nests{seed}.c"
-    faults = drop_refused(source, nests, calls)
+    faults = drop_refused(source, nests, calls, max(n for _, n in sizes))
     counts.update("launched" if nest.has_pragma else "refused" for nest in nests)
     differences, said = compare(source, options)
     counts.update("teams " + kind for kind in re.findall(r"teams \S+ threads=\d+ (.*)", said))

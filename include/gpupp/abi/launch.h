@@ -163,7 +163,7 @@ typedef struct gpupp_work {
     void *partials;         /* partial_bytes for each block */
     unsigned *ticket;       /* zero before and after the kernel */
     void *results;          /* host memory that the device can write; see gpupp_result */
-    char *scratch;          /* scratch_bytes for each thread */
+    char *scratch;          /* scratch_bytes for each thread, or else team_bytes for each team */
     gpupp_stop_channel stop;
     /* For the checker; and for the general variant, if the last of several stores must win. */
     gpupp_shadow *shadow;
@@ -171,6 +171,7 @@ typedef struct gpupp_work {
     int keeps_order;  /* and must run the loops that no directive marks in order, in one thread */
     gpupp_teams teams;
     unsigned long long *order; /* see gpupp_order_size */
+    size_t team_bytes;         /* the stub sets it */
 } gpupp_work;
 
 /* A reduction's result travels in 64-bit words, each with 32 bits of it and GPUPP_ARRIVED. The host

@@ -155,6 +155,13 @@ template <class Variant, bool IsPart = false> class team {
     GPUPP_DEVICE unsigned lane_bits() const { return plan.lane_bits; }
     GPUPP_DEVICE bool is_leader() const { return lane == 0 && !is_spare; }
 
+    // An array that the iteration declares, and that all its threads use.
+    template <class T>
+    GPUPP_DEVICE T *array(const gpupp_work &work, size_t offset, T *if_alone) const {
+        return is_alone() ? if_alone
+                          : (T *)(work.scratch + (first_item + place) * work.team_bytes + offset);
+    }
+
     // Waits for those of the team that are in this block.
     GPUPP_DEVICE void wait_locally() const {
         if (kind == GPUPP_IN_WARP)

@@ -190,6 +190,10 @@ class stub {
         return scratch(name, bytes.end - bytes.begin, 1);
     }
 
+    size_t team_array(const char *name, long length, size_t size) {
+        return take(work.team_bytes, name, length, size);
+    }
+
     scratch_slot check_scratch(const char *name, long length, size_t size) {
         const size_t offset = take(request.check_scratch_bytes, name, length, size);
         return {offset, request.check_scratch_bytes - offset};

@@ -33,7 +33,7 @@ bool emit_special_stmt(void *context, Text *out, Stmt *stmt) {
     else if (stmt->kind == STMT_CANDIDATE)
         emit_candidate(generator, out, stmt);
     else if (stmt->kind == STMT_DECLARE && map_get(&launch->placed_symbols, stmt->declare.symbol))
-        emit_placed_initializer(generator, out, stmt);
+        emit_placed_declaration(generator, out, stmt);
     else
         return false;
     return true;
@@ -78,6 +78,7 @@ static const char *parameter(Generator *generator, const Argument *argument) {
                                  companion(generator, symbol, "address"));
     case ARGUMENT_SECTION_BYTES: return named(generator, "gpupp_bytes", symbol, "bytes");
     case ARGUMENT_SECTION_SLOT: return named(generator, "gpupp::section_slot", symbol, "slot");
+    case ARGUMENT_TEAM_OFFSET:
     case ARGUMENT_SHARED_OFFSET: return named(generator, "size_t", symbol, "offset");
     case ARGUMENT_SCRATCH_SLOT: return named(generator, "gpupp::scratch_slot", symbol, "slot");
     case ARGUMENT_WINDOWS:

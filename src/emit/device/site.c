@@ -121,7 +121,9 @@ static const char *teamed_variant(Arena *arena, const LaunchPlan *launch) {
     if (!launch->team_block)
         return "general";
     return arena_printf(arena, "teamed<%u, %u%s>", launch->team_block, launch->resident_team_blocks,
-                        launch->partial_bytes ? ", gpupp::in_several_passes" : "");
+                        launch->partial_bytes || launch_has_team_arrays(launch)
+                            ? ", gpupp::in_several_passes"
+                            : "");
 }
 
 static const char *tiled_instance(Generator *generator, size_t part, TilePlan tile) {

@@ -2,6 +2,11 @@
 
 #include "ir/expr.h"
 
+static const char *in_scratch(Generator *generator, const Symbol *symbol, const char *item) {
+    return arena_printf(generator->arena, "gpupp::in_scratch<%s>(%s, %s)", item,
+                        own_name(generator, "work"), companion(generator, symbol, "slot"));
+}
+
 static void emit_placed(Generator *generator, Text *out, const Placed *placed) {
     Arena *arena = generator->arena;
     Printer *printer = generator->printer;
@@ -17,12 +22,10 @@ static void emit_placed(Generator *generator, Text *out, const Placed *placed) {
         return;
     }
     const char *item = print_type(printer, is_array ? whole->target : whole);
-    const char *where =
-        placed->home == HOME_SCRATCH
-            ? arena_printf(arena, "gpupp::in_scratch<%s>(%s, %s)", item,
-                           own_name(generator, "work"), companion(generator, symbol, "slot"))
-            : arena_printf(arena, "gpupp::in_shared<%s>(%s)", item,
-                           companion(generator, symbol, "offset"));
+    const char *where = placed->home == HOME_SCRATCH
+                            ? in_scratch(generator, symbol, item)
+                            : arena_printf(arena, "gpupp::in_shared<%s>(%s)", item,
+                                           companion(generator, symbol, "offset"));
     text_line(out, is_array ? "auto *const %s = %s;" : "auto &%s = *%s;", name, where);
 }
 
@@ -53,7 +56,7 @@ static void emit_private_section(Generator *generator, Text *out, const Variable
 void emit_storage(Generator *generator, Text *out) {
     const LaunchPlan *launch = generator->launch;
     VEC_EACH (placed, launch->placed)
-        if (!generator->part)
+        if (!generator->part && !launch_placed(launch, placed->symbol, HOME_TEAM))
             emit_placed(generator, out, placed);
     VEC_EACH (argument, launch->arguments) {
         const Symbol *symbol = argument->symbol;
@@ -99,9 +102,23 @@ static void emit_first_value(Generator *generator, Text *out, const Symbol *symb
     text_close(out, "");
 }
 
-void emit_placed_initializer(Generator *generator, Text *out, const Stmt *declaration) {
+static void emit_team_array(Generator *generator, Text *out, const Symbol *symbol) {
+    Printer *printer = generator->printer;
+    const char *alone = companion(generator, symbol, "if_alone");
+    if (launch_placed(generator->launch, symbol, HOME_SCRATCH))
+        text_line(out, "auto *const %s = %s;", alone,
+                  in_scratch(generator, symbol, print_type(printer, symbol->type->target)));
+    else
+        text_line(out, "%s;", print_declaration(printer, symbol->type, alone));
+    text_line(out, "auto *const %s = gpupp_team.array(%s, %s, %s);", print_name(printer, symbol),
+              own_name(generator, "work"), companion(generator, symbol, "offset"), alone);
+}
+
+void emit_placed_declaration(Generator *generator, Text *out, const Stmt *declaration) {
     const Symbol *symbol = declaration->declare.symbol;
-    if (declaration->declare.initializer)
+    if (launch_placed(generator->launch, symbol, HOME_TEAM))
+        emit_team_array(generator, out, symbol);
+    else if (declaration->declare.initializer)
         emit_first_value(generator, out, symbol, print_name(generator->printer, symbol),
                          symbol->type, declaration->declare.initializer);
 }

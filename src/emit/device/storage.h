@@ -5,8 +5,8 @@
 
 void emit_storage(Generator *generator, Text *out);
 
-/* Where the user declared a Placed variable, only its initialiser is left to do. */
-void emit_placed_initializer(Generator *generator, Text *out, const Stmt *declaration);
+/* What is left to do where the user declared a Placed variable. */
+void emit_placed_declaration(Generator *generator, Text *out, const Stmt *declaration);
 
 /* Copies a private section of constant size, and returns the pointer to use in its place. */
 const char *emit_fixed_section(Generator *generator, Text *out, const Variable *variable);

@@ -234,17 +234,19 @@ static void emit_inferred_sections(Generator *generator, Text *out) {
 static const char *emit_reservation(Generator *generator, Text *out, const LaunchPlan *kernel,
                                     const Argument *argument) {
     const Symbol *symbol = argument->symbol;
-    bool is_scratch = argument->kind == ARGUMENT_SCRATCH_SLOT;
+    const bool is_scratch = argument->kind == ARGUMENT_SCRATCH_SLOT,
+               is_teams = argument->kind == ARGUMENT_TEAM_OFFSET;
     const char *name = companion(generator, symbol,
-                                 kernel->is_check                           ? "check_slot"
-                                 : argument->kind == ARGUMENT_SHARED_OFFSET ? "offset"
-                                                                            : "slot");
+                                 kernel->is_check ? "check_slot"
+                                 : is_teams || argument->kind == ARGUMENT_SHARED_OFFSET ? "offset"
+                                                                                        : "slot");
     const Placed *placed = NULL;
     VEC_EACH (candidate, kernel->placed)
         placed = candidate->symbol == symbol ? candidate : placed;
 
     const char *method = kernel->is_check ? "check_scratch"
                          : is_scratch     ? "scratch"
+                         : is_teams       ? "team_array"
                          : placed         ? "shared"
                                           : "section",
                *size;
@@ -279,6 +281,7 @@ static const char *emit_argument(Generator *generator, Text *out, const LaunchPl
     case ARGUMENT_SECTION_BYTES: return section_of(generator, argument->symbol);
     case ARGUMENT_SECTION_SLOT:
     case ARGUMENT_SHARED_OFFSET:
+    case ARGUMENT_TEAM_OFFSET:
     case ARGUMENT_SCRATCH_SLOT: return emit_reservation(generator, out, kernel, argument);
     case ARGUMENT_WINDOWS: return "gpupp_windows";
     }
