@@ -304,9 +304,13 @@ class watch {
     }
 
     GPUPP_DEVICE void poll() {
-        if constexpr (can_end_thread)
-            if (++polls % polls_per_look == 0 && *(volatile count *)&shadow->findings.conflict)
+        if constexpr (can_end_thread) {
+            if (++polls % polls_per_look != 0)
+                return;
+            let_others_run();
+            if (*(volatile count *)&shadow->findings.conflict)
                 stop();
+        }
     }
     [[noreturn]] GPUPP_DEVICE static void stop() { end_thread(); }
 
