@@ -121,7 +121,6 @@ struct kernel_object<kernel, position_list<positions...>, Parameters...> {
         const size_t length = call.shared_bytes / sizeof(Aligned) + 1;
         call.handler->parallel_for(
             call.range, kernel_object{{{*static_cast<Parameters *>(addresses[positions])}...},
-
                                       {length, *call.handler}});
     }
 

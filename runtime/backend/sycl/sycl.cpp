@@ -250,12 +250,9 @@ BackendStatus copy(BackendStream *stream, void *to, const void *from, size_t byt
     return attempt([&] { stream->memcpy(to, from, bytes); });
 }
 
+// SYCL reads the source only when the copy's turn comes, and the caller may change it before that.
 BackendStatus upload(BackendStream *stream, void *to, const void *from, size_t bytes) {
-    return attempt([&] {
-        sycl::event copied = stream->memcpy(to, from, bytes);
-        if (sycl::get_pointer_type(from, context()) != sycl::usm::alloc::host)
-            copied.wait_and_throw();
-    });
+    return attempt([&] { stream->memcpy(to, from, bytes).wait_and_throw(); });
 }
 
 BackendStatus fill(BackendStream *stream, void *memory, int byte, size_t bytes) {
@@ -335,6 +332,4 @@ const BackendOps gpupp_backend = {
     .claim_device = claim_device,
     .check_claim = check_claim,
     .is_managed = is_managed,
-    .range_push = nullptr,
-    .range_pop = nullptr,
 };
