@@ -16,6 +16,7 @@ int main(void) {
 END
 gpupp-cc $lanes one.c -o one
 GPUPP_TRACE=1 ./one 2>&1 | grep 'block=64,1,1'
+fails_with 1 'warps have 32 lanes' gpupp-cc $lanes --plain one.c -o one
 
 python3 -B "$tests/harness/programs.py" --bin "$GPUPP_BUILD_DIR/bin" --flags=$lanes \
     "$tests/programs/backends/primitives.c" "$tests/programs/blocks/reductions.c" \

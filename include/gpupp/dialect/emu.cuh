@@ -34,6 +34,12 @@ inline unsigned block_size(int axis) { return gpupp_emu_now.block_size[axis]; }
 inline unsigned block_index(int axis) { return gpupp_emu_now.block[axis]; }
 inline unsigned grid_size(int axis) { return gpupp_emu_now.grid_size[axis]; }
 
+// What a GPU would take on trust faults here if it is false.
+inline void assume(bool condition) {
+    if (!condition)
+        __builtin_trap();
+}
+
 inline void barrier(const char *file = __builtin_FILE(), int line = __builtin_LINE()) {
     gpupp_emu_barrier(file, line);
 }
@@ -44,6 +50,7 @@ inline unsigned shuffle_down(unsigned word, unsigned distance, unsigned lanes) {
 }
 
 inline unsigned shuffle_in_group(unsigned word, unsigned source, unsigned lanes) {
+    assume(lanes <= warp_size); // or only some files were compiled with GPUPP_EMU_WARP_SIZE
     const unsigned first = gpupp_emu_now.rank % warp_size & ~(lanes - 1);
     return unsigned(
         gpupp_emu_shuffle(warp_size, ~0ULL >> (64 - lanes) << first, word, first + source));
@@ -121,12 +128,6 @@ template <class T> T native_xor(T *address, same<T> value) {
 }
 
 [[noreturn]] inline void end_thread() { gpupp_emu_end_thread(); }
-
-// What a GPU would take on trust faults here if it is false.
-inline void assume(bool condition) {
-    if (!condition)
-        __builtin_trap();
-}
 
 template <int alignment, class T> T *assume_aligned(T *pointer) {
     assume(reinterpret_cast<unsigned long>(pointer) % alignment == 0);

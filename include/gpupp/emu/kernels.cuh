@@ -5,6 +5,10 @@
 
 #include <math.h>
 
+static_assert(
+    gpupp::warp_size == 32,
+    "CUDA's warps have 32 lanes: drop GPUPP_EMU_WARP_SIZE for --plain and hand-written CUDA");
+
 // A host thread runs one block at a time.
 #define __shared__ static thread_local
 #define __constant__
@@ -25,6 +29,7 @@ inline int lane_in(int width) { return int(gpupp_emu_now.rank % unsigned(width))
 
 template <class T> T shuffle_in(int width, unsigned mask, T value, int source) {
     static_assert(sizeof(T) <= sizeof(unsigned long long), "a shuffle moves at most 8 bytes");
+    assume(width > 0 && 32 % width == 0);
     const int first = lane_in(32) - lane_in(width);
     const int lane = source >= 0 && source < width ? first + source : lane_in(32);
     unsigned long long word = 0;
