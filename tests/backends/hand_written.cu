@@ -74,6 +74,7 @@ static void *check_sum(void *bug_name) {
     else
         cudaMemcpy(&result, total, sizeof result, cudaMemcpyDeviceToHost);
     require(result == COUNT * (COUNT - 1) / 2, "wrong sum");
+    require(cudaFree(x + 1) != cudaSuccess && cudaFree(nullptr) == cudaSuccess, "free a part");
     require(cudaFree(x) == cudaSuccess && cudaFree(total) == cudaSuccess, "free");
     return nullptr;
 }

@@ -25,7 +25,9 @@ int gpupp_emu_allocate(void **device, unsigned long bytes) {
 }
 
 int gpupp_emu_release(void *device) {
-    if (device && !gpupp_backend.is_device_memory(device)) {
+    void *start;
+    gpupp_backend.find_allocation(device, &start);
+    if (start != device) {
         described_error = cudaSuccess;
         untaken_error = cudaErrorInvalidValue;
         return cudaErrorInvalidValue;
