@@ -44,6 +44,7 @@ typedef struct {
     unsigned grid[3], block[3];
     size_t shared_bytes;
     bool runs_together; /* all blocks must be resident at once, which only a shortcut can see to */
+    bool starts_in_order; /* a block may wait for earlier ones, which a GPU starts first anyway */
 } LaunchShape;
 
 typedef struct BackendStream BackendStream;

@@ -160,7 +160,8 @@ static gpupp_findings run_checker(Check *check) {
     work->scratch = check->device + check->table_bytes;
     work->per_thread[0] = 1;
     work->schedule[0] = GPUPP_SCHEDULE_CYCLIC;
-    const LaunchShape shape = {{check->blocks, 1, 1}, {BLOCK_THREADS, 1, 1}, .shared_bytes = 0};
+    const LaunchShape shape = {
+        {check->blocks, 1, 1}, {BLOCK_THREADS, 1, 1}, .starts_in_order = true};
     if (gpupp_settings()->trace)
         gpupp_say("check %s bytes=%zu", check->site->place, total_size(&check->watched));
     must(check, gpupp_backend.launch(check->stream, &check->site->checker.kernel, &shape,

@@ -39,6 +39,7 @@ static struct {
     size_t shared_bytes;
     Order order;
     uint64_t blocks_left;
+    bool starts_in_order;
     unsigned threads;
     unsigned indices[GRID_MAX_THREADS][3]; /* by rank */
     char fault[384];
@@ -90,7 +91,8 @@ static void become(unsigned rank) {
 }
 
 static void start_block(void) {
-    uint64_t number = order_next(&grid.order);
+    uint64_t number =
+        grid.starts_in_order ? grid.order.count - grid.blocks_left : order_next(&grid.order);
     block.order = order_new(grid.threads, grid.order.seed + number);
     block.unstarted = block.unfinished = grid.threads;
     for (unsigned group = 0; group * GROUP_SIZE < grid.threads; group++)
@@ -290,6 +292,7 @@ const char *gpupp_grid_run(const gpupp_kernel *kernel, const LaunchShape *shape,
     grid.shared_bytes = shape->shared_bytes;
     grid.blocks_left = (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2];
     grid.order = order_new(grid.blocks_left, seed);
+    grid.starts_in_order = shape->starts_in_order;
     number_threads(shape->block);
     memcpy(gpupp_emu_now.block_size, shape->block, sizeof shape->block);
     memcpy(gpupp_emu_now.grid_size, shape->grid, sizeof shape->grid);

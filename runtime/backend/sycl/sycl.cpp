@@ -332,4 +332,6 @@ const BackendOps gpupp_backend = {
     .claim_device = claim_device,
     .check_claim = check_claim,
     .is_managed = is_managed,
+    .range_push = nullptr,
+    .range_pop = nullptr,
 };

@@ -93,7 +93,8 @@ static bool add_emu_flags(const Invocation *run, DeviceCode kind, StringVec *wor
 
 static bool add_hip_flags(const Invocation *run, DeviceCode kind, StringVec *words) {
     add_hip_targets(run, words);
-    ADD_WORDS(run->arena, words, "-x", "hip", "-O2", "-fPIC");
+    /* For GPUs before gfx9, clang's default is to flush subnormal floats to zero. */
+    ADD_WORDS(run->arena, words, "-x", "hip", "-O2", "-fPIC", "-fno-gpu-flush-denormals-to-zero");
     add_cxx_flags(run, kind, words);
     return true;
 }

@@ -5,7 +5,7 @@
 // backends: cuda emu
 #include <stdio.h>
 
-enum { N = 100 };
+enum { N = 2000 };
 
 static int next[N], start[N], found_by[N];
 
