@@ -509,7 +509,7 @@ static bool choose_family(const Reader *reader) {
     }
     carried->family = "clamped";
     carried->arguments = NULL;
-    carried->step_bytes = 4 * (type->size < type_long.size ? type_long.size : 2 * type_long.size);
+    carried->step_bytes = 4 * type_long.size;
     carried->summary = "a sum that is kept within limits";
     return is_within(operations, ADDS | selections);
 }

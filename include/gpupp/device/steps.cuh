@@ -165,35 +165,46 @@ template <class T, count Mask> struct masked_affine : affine<T> {
     }
 };
 
-// x + shift, but no less than `low` and no more than `high`
+// `low` for any x up to `start`; from there it rises with x until it is `high`.
 template <class T> struct clamped {
     using type = T;
-    __extension__ using wide = traits::either<sizeof(T) < sizeof(long), long, __int128>;
-    static constexpr wide far = (wide)1 << (8 * sizeof(wide) - 3);
+    using wide = traits::either<sizeof(T) < sizeof(long), long, T>;
+    static constexpr wide least = (wide)-1 < (wide)1 ? (wide)(1ull << 63) : 0, most = ~least;
     T value = 0;
-    wide shift = 0, low = -far, high = far;
+    wide start = least, low = least, high = most;
 
-    GPUPP_DEVICE static wide within(wide x, wide low, wide high) {
-        return x < low ? low : x > high ? high : x;
+    GPUPP_DEVICE void move_by(count distance) {
+        low = (wide)(low + distance), high = (wide)(high + distance);
     }
 
     GPUPP_DEVICE const clamped &so_far() const { return *this; }
     GPUPP_DEVICE void becomes(const clamped &other) { *this = other; }
-    GPUPP_DEVICE void restart(T e) { shift = 0, low = high = e; }
+    GPUPP_DEVICE void restart(T e) { low = high = e; }
+    // These two leave out the values that would overflow, which the serial loop never has.
     GPUPP_DEVICE void add(wide e) {
-        shift = within(shift + e, -far, far);
-        low = low == -far ? low : low + e;
-        high = high == far ? high : high + e;
+        e > 0 ? at_most(most - e) : at_least(least - e);
+        move_by(e);
     }
-    GPUPP_DEVICE void subtract(wide e) { add(-e); }
-    GPUPP_DEVICE void at_least(wide e) { low = low < e ? e : low, high = high < e ? e : high; }
+    GPUPP_DEVICE void subtract(wide e) {
+        e > 0 ? at_least(least + e) : at_most(most + e);
+        move_by(-(count)e);
+    }
+    GPUPP_DEVICE void at_least(wide e) {
+        if (e > high)
+            low = high = e;
+        else if (e > low)
+            start = (wide)(start + ((count)e - low)), low = e;
+    }
     GPUPP_DEVICE void at_most(wide e) { low = low > e ? e : low, high = high > e ? e : high; }
-    GPUPP_DEVICE T applied_to(T x) const { return (T)within(x + shift, low, high); }
+    GPUPP_DEVICE T applied_to(T x) const {
+        const count rise = (wide)x < start ? 0 : (count)x - start;
+        return (T)(rise < (count)high - low ? low + rise : high);
+    }
     GPUPP_DEVICE clamped then(const clamped &next) const {
         clamped both = *this;
-        both.add(next.shift);
-        both.at_least(next.low);
-        both.at_most(next.high);
+        both.at_least(next.start);
+        both.at_most((wide)(next.start + ((count)next.high - next.low)));
+        both.move_by((count)next.low - next.start);
         return both;
     }
 };
