@@ -30,13 +30,17 @@ static bool guard_expr(Expr *expr, void *context) {
     return true;
 }
 
+static bool may_repeat(const Stmt *stmt) {
+    int64_t test = 1;
+    return stmt->kind >= STMT_FOR && stmt->kind <= STMT_DO &&
+           !(stmt->loop.condition && expr_constant(stmt->loop.condition, &test) && test == 0);
+}
+
 static bool guard_stmt(Stmt *stmt, void *context) {
     const Guard *guard = context;
     Arena *arena = guard->rewriter->arena;
     LoopForm form;
-    int64_t test = 1;
-    if (stmt->kind < STMT_FOR || stmt->kind > STMT_DO || !guard->rewriter->idioms->guesses ||
-        (stmt->loop.condition && expr_constant(stmt->loop.condition, &test) && test == 0) ||
+    if (!may_repeat(stmt) || !guard->rewriter->idioms->guesses ||
         (loop_counts(arena, stmt, &form) && is_stable(&guard->uses, form.bound) &&
          is_stable(&guard->uses, form.start) && !loop_may_not_end(&form)))
         return true;
@@ -66,10 +70,52 @@ static void guard_callee(Function *copy, void *context) {
     walk_stmt(&(Walker){guard_stmt, guard_expr, &guard}, copy->body);
 }
 
+typedef struct {
+    Arena *arena;
+    Stmt *found;
+} OpenLoop;
+
+static bool find_open_loop(Stmt *stmt, void *context) {
+    OpenLoop *open = context;
+    LoopForm form;
+    if (!open->found && may_repeat(stmt) &&
+        (!loop_counts(open->arena, stmt, &form) || loop_may_wrap_and_end(&form)))
+        open->found = stmt;
+    return !open->found;
+}
+
+/* The first loop in the code or its callees that might not end; or NULL. */
+static Stmt *open_loop_in(const Rewriter *rewriter, Stmt *code) {
+    OpenLoop open = {rewriter->arena, NULL};
+    const Walker walker = {.stmt = find_open_loop, .context = &open};
+    const Effects effects = stmt_effects(rewriter->calls, code);
+    const ReachedVec callees = functions_reached(rewriter->calls, &effects.calls, NULL, NULL);
+    walk_stmt(&walker, code);
+    VEC_EACH (callee, callees)
+        walk_stmt(&walker, (*callee)->function->body);
+    return open.found;
+}
+
+bool check_open_loops(const Splitter *splitter) {
+    const Rewriter *rewriter = &splitter->rewriter;
+    VEC_EACH (unit, rewriter->body->block) {
+        const Stmt *open = map_get(&splitter->open_loops, *unit);
+        if (!open || !splitter->leaving || (*unit)->phase >= splitter->leaving->phase)
+            continue;
+        diag_error(rewriter->compiler->diags, open->place,
+                   "this loop might never end in an iteration past the one that leaves, which a "
+                   "running value decides only afterwards; write it as a 'for' that counts to a "
+                   "limit, with a 'break'");
+        return false;
+    }
+    return true;
+}
+
 bool make_harmless(Splitter *splitter, Stmt *slice) {
     const Rewriter *rewriter = &splitter->rewriter;
     if (rewriter->idioms->guesses && stmt_effects(rewriter->calls, slice).recurses)
         return false;
+    map_put(rewriter->arena, &splitter->open_loops, slice, open_loop_in(rewriter, slice));
     Guard guard = {rewriter, uses_of(rewriter->arena, rewriter->calls, slice, NULL)};
     walk_stmt(&(Walker){guard_stmt, guard_expr, &guard}, slice);
     rewrite_callees(rewriter->compiler, slice,

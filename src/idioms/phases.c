@@ -191,7 +191,8 @@ static unsigned find_phases(Splitter *splitter) {
     load_old_values(splitter);
     number_and_trace(splitter);
     note_guesses(splitter);
-    return order_units(splitter);
+    const unsigned phases = order_units(splitter);
+    return phases > 0 && check_open_loops(splitter) ? phases : 0;
 }
 
 static void report_no_order(const Splitter *splitter) {

@@ -20,7 +20,8 @@ typedef struct {
     Map added; /* the units that the user did not write */
     VEC(Edge) edges;
     const Access *source, *sink; /* two that need an earlier unit to follow a later one, or NULL */
-    Stmt *leaving; /* the slice that finds out whether the iteration leaves the loop */
+    Stmt *leaving;  /* the slice that finds out whether the iteration leaves the loop */
+    Map open_loops; /* by slice, one in it that might not end */
 } Splitter;
 
 void number_and_trace(Splitter *splitter);
@@ -56,6 +57,8 @@ Cut cut_slice(Splitter *splitter, const StmtVec *units, Symbol *subject, bool is
 /* guesses.c. Makes a slice harmless for iterations, and paths, that the serial loop never gets to.
  */
 bool make_harmless(Splitter *splitter, Stmt *slice);
+/* Once units have their phases. Nothing could stop such a loop before the leaver is known. */
+bool check_open_loops(const Splitter *splitter);
 
 /* assignments.c. Leaves `x = value;` as the only way in which a slice's variables change, as far as
  * it can, with the small functions in the value written out. */

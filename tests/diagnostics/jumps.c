@@ -68,3 +68,33 @@ int allowed(int n) {
     }
     return 0;
 }
+
+int until_enough_steps(const unsigned *a, int n) {
+    int total = 0;
+#pragma gpu_launch
+    for (int i = 0; i < n; i++) {
+        for (unsigned x = a[i]; x != 1; x = x % 2 ? 3 * x + 1 : x / 2) // expected-error {{never end}}
+            total++;
+        if (total > 200)
+            return i;
+    }
+    return -1;
+}
+
+int until_enough_counted_steps(const unsigned *a, int n) {
+    int total = 0;
+#pragma gpu_launch
+    for (int i = 0; i < n; i++) {
+        unsigned x = a[i];
+        int steps;
+        for (steps = 0; steps < 1000; steps++) {
+            if (x == 1)
+                break;
+            x = x % 2 ? 3 * x + 1 : x / 2;
+        }
+        total += steps;
+        if (total > 200)
+            return i;
+    }
+    return -1;
+}
