@@ -31,6 +31,34 @@ static void split(Arena *arena, Expr *expr, BinaryOp op, ExprVec *parts) {
     }
 }
 
+static bool is_inner_change(const Expr *expr, const void *step) {
+    return expr != step && expr->kind == EXPR_UNARY && expr_written_lvalue(expr) &&
+           expr->unary.operand->kind == EXPR_SYMBOL;
+}
+
+static bool orders_operands(const Expr *expr, const void *unused) {
+    (void)unused;
+    return expr->kind == EXPR_CONDITIONAL || expr->kind == EXPR_CALL ||
+           expr->kind == EXPR_STATEMENTS || expr_is_comma(expr) ||
+           (expr->kind == EXPR_BINARY && binary_op_is_logical(expr->binary.op));
+}
+
+/* Makes `j = i++` read `j = i, i++`. */
+static void add_step(Header *header, Expr *step) {
+    Arena *arena = header->arena;
+    Expr *inner =
+        expr_find(step, orders_operands, NULL) ? NULL : expr_find(step, is_inner_change, step);
+    if (!inner) {
+        VEC_PUSH(arena, header->steps, step);
+        return;
+    }
+    Expr *change = expr_moved(arena, inner);
+    *inner = *expr_clone(arena, change->unary.operand);
+    const bool is_late = unary_op_is_postfix(change->unary.op);
+    add_step(header, is_late ? step : change);
+    add_step(header, is_late ? change : step);
+}
+
 static bool read_settings(Header *header) {
     VEC_EACH (item, header->rewriter->loop->loop.init) {
         const Stmt *init = *item;
@@ -185,9 +213,16 @@ static Expr *at_start(const Header *header, const Expr *expr) {
     return value;
 }
 
+static bool is_set_by_header(const Expr *expr, const void *header) {
+    VEC_EACH (setting, ((const Header *)header)->settings)
+        if (expr->kind == EXPR_SYMBOL && expr->symbol == setting->symbol)
+            return true;
+    return false;
+}
+
 static void set_start(const Header *header, Symbol *symbol, Expr *value) {
     const Rewriter *rewriter = header->rewriter;
-    if (!is_stable(&header->loop, value)) {
+    if (!is_stable(&header->loop, value) || expr_find(value, is_set_by_header, header)) {
         expand_accessors(header->arena, rewriter->calls, value);
         check_host_can_run(rewriter->compiler, NULL, value, "the loop's start");
         value = name_of(rewriter,
@@ -330,7 +365,10 @@ void simplify_header(const Rewriter *rewriter) {
     rest.loop.init = (StmtVec){0};
     Header header = {rewriter, arena, uses_of(arena, rewriter->calls, &rest, NULL),
                      .body = uses_of(arena, rewriter->calls, rewriter->body, NULL)};
-    split(arena, loop->loop.step, BINARY_COMMA, &header.steps);
+    ExprVec steps = {0};
+    split(arena, loop->loop.step, BINARY_COMMA, &steps);
+    VEC_EACH (step, steps)
+        add_step(&header, *step);
     if (!needs_rewriting(rewriter) || !read_settings(&header) || !read_tests(&header))
         return;
     Expr *test = header.tests.items[header.counting];
