@@ -46,6 +46,7 @@ typedef struct {
     uint64_t mask;
     const char *selection; /* its operator, for floating point */
     bool wraps; /* somewhere, so that only arithmetic that wraps alike may be regrouped */
+    bool narrows; /* a value on its way, which may change whether that is true */
     const Expr *obstacle, *first_use;
 } Reader;
 
@@ -105,6 +106,8 @@ typedef struct {
 static bool call(const Chain *chain, const char *method, Expr *operand, unsigned operation) {
     Reader *reader = chain->reader;
     reader->operations |= operation;
+    if (reader->type->kind == TYPE_COMPLEX && operand->type->kind != TYPE_COMPLEX)
+        operand = expr_convert(reader->arena, reader->type, operand);
     VEC_PUSH(reader->arena, *chain->out,
              stmt_of_expr(reader->arena, order_call(reader->arena, object_of(reader, chain->target),
                                                     method, &type_void, operand, operand->place)));
@@ -150,6 +153,9 @@ static bool take_both(Chain *chain, Expr *expr) {
 
 static bool take_mask(Chain *chain, Expr *operand) {
     Reader *reader = chain->reader;
+    if (reader->type->kind == TYPE_BOOL && !value_fits(operand, &type_bool))
+        operand =
+            expr_arithmetic(reader->arena, BINARY_BIT_AND, operand, constant(chain, 1, operand));
     int64_t bits = 0;
     const bool is_low =
         expr_constant(operand, &bits) && bits > 0 && ((uint64_t)bits & ((uint64_t)bits + 1)) == 0;
@@ -184,20 +190,22 @@ static bool take_binary(Chain *chain, Expr *expr) {
                        : call(chain, "multiply", constant(chain, -1, expr), MULTIPLIES) &&
                              call(chain, "add", operand, ADDS);
     case BINARY_MULTIPLY: return call(chain, "multiply", operand, MULTIPLIES);
-    case BINARY_SHIFT_LEFT:
-        return is_left ? call(chain, "multiply",
-                              expr_binary(arena, op, &type_unsigned_long,
-                                          expr_integer(arena, &type_unsigned_long, 1, expr->place),
-                                          operand),
+    case BINARY_SHIFT_LEFT: {
+        const Type *wide = type_common(expr->type, &type_unsigned_long);
+        Expr *one = expr_cast(arena, wide, expr_integer(arena, &type_unsigned_long, 1, expr->place));
+        return is_left ? call(chain, "multiply", expr_binary(arena, op, wide, one, operand),
                               MULTIPLIES)
                        : refuse(reader, expr);
+    }
     case BINARY_REMAINDER:
         return is_left && is_power && !expr->type->is_signed
                    ? take_mask(chain, expr_integer(arena, expr->type, number - 1, expr->place))
                    : refuse(reader, expr);
     case BINARY_BIT_AND: return take_mask(chain, operand);
     case BINARY_BIT_OR: return call(chain, "bit_or", operand, ORS);
-    case BINARY_BIT_XOR: return call(chain, "bit_xor", operand, XORS);
+    case BINARY_BIT_XOR:
+        reader->narrows |= !value_fits(operand, reader->type);
+        return call(chain, "bit_xor", operand, XORS);
     case BINARY_AND:
         return call(chain, "apply", expr_convert(arena, &type_bool, operand), TESTS_ALL);
     case BINARY_OR:
@@ -272,7 +280,7 @@ static bool take_either(Chain *chain, Expr *choice) {
         if (own.may_be_fresh ? !require_plain(reader, values[i]) : !take(&own, values[i]))
             return false;
         if (!running_in(reader, values[i])) {
-            reader->wraps |= !value_fits(values[i], reader->type);
+            reader->narrows |= !value_fits(values[i], reader->type);
             call(&own, "restart", expr_convert(reader->arena, reader->type, values[i]), 0);
         }
         chain->may_be_fresh |= own.may_be_fresh;
@@ -302,6 +310,8 @@ static bool take(Chain *chain, Expr *value) {
     case EXPR_CONVERT:
         reader->wraps |= !type_holds_values_of(value->type, operand->type) &&
                          expr_without_casts(operand)->kind != EXPR_CONDITIONAL;
+        reader->narrows |= reader->type->kind == TYPE_BOOL && value->type->kind != TYPE_BOOL &&
+                           value->type->size < operand->type->size;
         return take(chain, value->convert.operand);
     case EXPR_UNARY:
         if (value->unary.op != UNARY_NEGATE && value->unary.op != UNARY_COMPLEMENT)
@@ -335,7 +345,7 @@ static void read_assignment(Reader *reader, Stmt *stmt, Symbol *target, Expr *va
         refuse(reader, value);
     if (!runs && require_plain(reader, value) && bit & reader->ever_running) {
         VEC_PUSH(arena, calls->block, stmt_clone(arena, stmt));
-        reader->wraps |= !type_same(target->type, reader->type) && !value_fits(value, reader->type);
+        reader->narrows |= !type_same(target->type, reader->type) && !value_fits(value, reader->type);
         call(&chain, "restart",
              expr_convert(arena, reader->type, name_of(reader->rewriter, target)), 0);
     }
@@ -479,8 +489,11 @@ static bool choose_family(const Reader *reader) {
         carried->summary = "the last value that was set";
         return true;
     }
+    const unsigned need_whole_values =
+        selections | (type->kind == TYPE_BOOL ? ANDS | MASKS | ORS | XORS : TESTS_ALL | TESTS_ANY);
     if ((operations & selections && reader->wraps) ||
-        (type->kind == TYPE_BOOL && operations & (ADDS | MULTIPLIES | XORS | JOINS)))
+        (operations & need_whole_values && reader->narrows) ||
+        (type->kind == TYPE_BOOL && operations & (ADDS | MULTIPLIES | JOINS)))
         return false;
     for (size_t i = 0; i < COUNT_OF(simple); i++) {
         if (!is_within(operations, simple[i].operations))
