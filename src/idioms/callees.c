@@ -1,4 +1,5 @@
 /* What a callee changes through a pointer is easier to see once it stands in the loop itself. */
+#include "check/lowered.h"
 #include "idioms/rewriter.h"
 #include "outline/inline.h"
 
@@ -53,6 +54,7 @@ static bool propagate(Stmt *stmt, void *context) {
 
 void write_out_callees(const Rewriter *rewriter) {
     Stmt *body = rewriter->body;
+    check_operand_order(rewriter->compiler, body); /* which writing them out would hide */
     inline_calls(rewriter->compiler, rewriter->nest->function, &body, writes_memory);
     Propagation propagation = {
         rewriter, uses_of(rewriter->arena, rewriter->calls, rewriter->outermost, NULL)};

@@ -76,6 +76,11 @@ void order_of_operands(int n) {
         a[i] = s *                   // expected-note {{before or after}}
                draw(&s);             // expected-warning {{this call may change 's'}}
     }
+    unsigned seed = 1;
+#pragma gpu_launch
+    for (int i = 0; i < n; i++)
+        a[i] = difference(draw(&seed),  // expected-warning {{this call may change 'seed'}}
+                          draw(&seed)); // expected-note {{before or after}}
 }
 
 void moved_section(int n, int *room) {
