@@ -4,23 +4,8 @@
 #include "idioms/splitter.h"
 #include "ir/values.h"
 
-typedef struct {
-    const Rewriter *rewriter;
-    Symbol *best;
-    size_t stores;
-} Stores;
-
-static bool count_store(Expr *expr, void *context) {
-    Stores *stores = context;
-    stores->stores += expr_variable(expr_written_lvalue(expr)) == stores->best ||
-                      (expr_is_address(expr) && expr_variable(expr->unary.operand) == stores->best);
-    return true;
-}
-
 /* Nothing else may change what the key is looked up with, or in. */
 static bool is_only_way_to_change(const Rewriter *rewriter, Symbol *best, Expr *key) {
-    Stores stores = {rewriter, .best = best};
-    walk_stmt(&(Walker){.expr = count_store, .context = &stores}, rewriter->outermost);
     const Uses loop = uses_of(rewriter->arena, rewriter->calls, rewriter->outermost, NULL);
     const Uses own = uses_of(rewriter->arena, NULL, NULL, key);
     VEC_EACH (symbol, own.symbols)
@@ -36,35 +21,7 @@ static bool is_only_way_to_change(const Rewriter *rewriter, Symbol *best, Expr *
         if ((*access)->object->is_written && (*access)->object->symbol != best &&
             expr_holds_copy(key, (*access)->expr))
             return false;
-    return stores.stores == 1 && !uses_has(&loop, best, DECLARED | NAMED_BY_CALLEE) &&
-           expr_is_pure(rewriter->calls, key);
-}
-
-static bool name_key(const Rewriter *rewriter, Stmt *choice, const Expr *store, Expr *key,
-                     const Expr *candidate) {
-    Arena *arena = rewriter->arena;
-    Symbol *best = store->assign.target->symbol;
-    if (!expr_mentions(key, best) || key->kind == EXPR_SYMBOL || !type_is_arithmetic(key->type) ||
-        expr_mentions(candidate, best) || is_named_in_clause(rewriter, store->assign.target) ||
-        !expr_is_pure(rewriter->calls, store->assign.value))
-        return false;
-    Expr *next = expr_clone(arena, key), *is_first = is_first_iteration(rewriter);
-    replace_symbol(rewriter, NULL, next, best, value_core(store->assign.value));
-    cancel_addresses(NULL, next);
-    if (!expr_equal(next, candidate) || !is_first || !is_only_way_to_change(rewriter, best, key))
-        return false;
-    Symbol *named = new_variable(rewriter, best->name, "key", key->type);
-    Expr *first = expr_moved(arena, key);
-    named->stands_for = expr_describe(arena, first);
-    rewriter->idioms->needs_arrays_apart |= expr_effects(rewriter->calls, first).reads_memory;
-    replace_symbol(rewriter, NULL, first, best, start_of(rewriter, best));
-    map_put(arena, &rewriter->idioms->starts, named,
-            expr_convert(arena, named->type, expr_integer(arena, &type_int, 0, key->place)));
-    *key = *name_of(rewriter, named);
-    choice->branch.then = stmt_block(arena, assigning(rewriter, named, next), choice->branch.then);
-    *choice = *stmt_block(arena, stmt_if(arena, is_first, assigning(rewriter, named, first), NULL),
-                          stmt_clone(arena, choice));
-    return true;
+    return !uses_has(&loop, best, DECLARED | NAMED_BY_CALLEE) && expr_is_pure(rewriter->calls, key);
 }
 
 static bool stores_variable(const Stmt *stmt) {
@@ -85,23 +42,148 @@ static Stmt *as_choice(Arena *arena, Stmt *stmt) {
                                      NULL));
 }
 
-/* Only a statement that each iteration reaches, unless it leaves, looks up the first key for
- * certain. */
-void name_keys(const Rewriter *rewriter) {
-    const StmtVec stmts = rewriter->body->block;
-    for (size_t i = 0; i < stmts.count && !holds_jump(stmts.items[i], is_exit); i++) {
-        Stmt *choice = as_choice(rewriter->arena, stmts.items[i]);
-        const Expr *test =
-            choice->kind == STMT_IF ? expr_without_conversions(choice->branch.condition) : NULL;
-        if (!test || test->kind != EXPR_BINARY || !binary_op_compares(test->binary.op))
-            continue;
-        const Stmt *then = choice->branch.then;
-        const Stmt *store =
-            then->kind == STMT_BLOCK && then->block.count > 0 ? then->block.items[0] : then;
-        Expr *left = expr_without_conversions(test->binary.left),
-             *right = expr_without_conversions(test->binary.right);
-        if (stores_variable(store) && (name_key(rewriter, choice, store->expression, left, right) ||
-                                       name_key(rewriter, choice, store->expression, right, left)))
-            *stmts.items[i] = *choice;
+typedef struct {
+    const Rewriter *rewriter;
+    Symbol *best;
+    Expr *key;
+    const Expr *candidate;
+    StmtVec stores; /* those that make the candidate the best */
+} Key;
+
+static bool note_store(Stmt *stmt, void *context) {
+    Key *key = context;
+    const Rewriter *rewriter = key->rewriter;
+    if (!stores_variable(stmt) || stmt->expression->assign.target->symbol != key->best)
+        return true;
+    Expr *value = stmt->expression->assign.value, *next = expr_clone(rewriter->arena, key->key);
+    replace_symbol(rewriter, NULL, next, key->best, value_core(value));
+    cancel_addresses(NULL, next);
+    if (expr_is_pure(rewriter->calls, value) && expr_equal(next, key->candidate))
+        VEC_PUSH(rewriter->arena, key->stores, stmt);
+    return false;
+}
+
+static void find_stores(Key *key) {
+    key->stores.count = 0;
+    walk_block_items(key->rewriter->body, note_store, key);
+}
+
+static bool read_sides(Key *key, Expr *one, const Expr *other) {
+    const Rewriter *rewriter = key->rewriter;
+    const Uses body = uses_of(rewriter->arena, NULL, rewriter->body, NULL);
+    key->key = expr_without_conversions(one);
+    key->candidate = expr_without_conversions(other);
+    const Expr *best = expr_find(key->key, expr_is_set_in, &body);
+    if (!best || best == key->key || !type_is_arithmetic(key->key->type) ||
+        expr_mentions(key->candidate, best->symbol) || is_named_in_clause(rewriter, best))
+        return false;
+    key->best = best->symbol;
+    find_stores(key);
+    return key->stores.count > 0 &&
+           key->stores.count == count_stores(rewriter->outermost, key->best) &&
+           is_only_way_to_change(rewriter, key->best, key->key);
+}
+
+static bool compares_key(const Expr *test, const void *key) {
+    return test->kind == EXPR_BINARY && binary_op_compares(test->binary.op) &&
+           (read_sides((Key *)key, test->binary.left, test->binary.right) ||
+            read_sides((Key *)key, test->binary.right, test->binary.left));
+}
+
+/* What is left of an `if` once part of its condition is known; NULL for nothing. */
+static Stmt *branch_for(const Rewriter *rewriter, Stmt *choice, const Expr *part, bool holds) {
+    Arena *arena = rewriter->arena;
+    const Uses uses = uses_of(arena, NULL, choice, NULL);
+    Map same = {0};
+    VEC_EACH (symbol, uses.symbols)
+        if (!uses_has(&uses, *symbol, DECLARED))
+            map_put(arena, &same, *symbol, *symbol);
+    Stmt *copy = stmt_instance(arena, choice, rewriter->nest->function, same, false);
+    copy->branch.condition = assuming(arena, copy->branch.condition, part, holds);
+    return !is_decided(copy->branch.condition, &holds) ? copy
+           : holds                                     ? copy->branch.then
+                                                       : copy->branch.otherwise;
+}
+
+/* Each iteration looks the key up, if only a jump that leaves the loop could keep it from that. */
+static bool is_always_reached(const Rewriter *rewriter, const Stmt *stmt) {
+    VEC_EACH (item, rewriter->body->block)
+        if (*item == stmt || holds_jump(*item, is_exit))
+            return *item == stmt;
+    return false;
+}
+
+static bool is_same_stmt(Stmt *stmt, void *sought) {
+    Stmt **wanted = sought;
+    *wanted = *wanted == stmt ? NULL : *wanted;
+    return *wanted != NULL;
+}
+
+static bool is_inside(Stmt *whole, Stmt *part) {
+    walk_stmt(&(Walker){.stmt = is_same_stmt, .context = (void *)&part}, whole);
+    return !part;
+}
+
+/* The first key is looked up only where the serial loop would, since `best` may start as -1. */
+static void name_key(const Key *key, Stmt *choice) {
+    const Rewriter *rewriter = key->rewriter;
+    Arena *arena = rewriter->arena;
+    Symbol *best = key->best, *named = new_variable(rewriter, best->name, "key", key->key->type);
+    Expr *zero = expr_integer(arena, &type_int, 0, key->key->place);
+    Expr *is_first = key->stores.count == 1 && is_always_reached(rewriter, choice)
+                         ? is_first_iteration(rewriter)
+                         : NULL;
+    Symbol *known = is_first ? NULL : new_variable(rewriter, best->name, "has_key", &type_bool);
+    Stmt *knowing =
+        known ? assigning(rewriter, known, expr_integer(arena, &type_int, 1, zero->place)) : NULL;
+    Expr *first = expr_moved(arena, key->key);
+    named->stands_for = expr_describe(arena, first);
+    rewriter->idioms->needs_arrays_apart |= expr_effects(rewriter->calls, first).reads_memory;
+    replace_symbol(rewriter, NULL, first, best, start_of(rewriter, best));
+    map_put(arena, &rewriter->idioms->starts, named, expr_convert(arena, named->type, zero));
+    *key->key = *name_of(rewriter, named);
+    VEC_EACH (store, key->stores) {
+        Stmt *block =
+            stmt_block(arena, assigning(rewriter, named, expr_clone(arena, key->candidate)),
+                       stmt_clone(arena, *store));
+        if (known && !is_inside(choice, *store))
+            VEC_PUSH(arena, block->block, stmt_clone(arena, knowing));
+        **store = *block;
     }
+    if (known) {
+        map_put(arena, &rewriter->idioms->starts, known,
+                expr_convert(arena, &type_bool, expr_clone(arena, zero)));
+        is_first = expr_not(arena, name_of(rewriter, known));
+    }
+    Stmt *block = stmt_block(
+        arena, stmt_if(arena, is_first, assigning(rewriter, named, first), NULL), knowing);
+    VEC_PUSH(arena, block->block, stmt_clone(arena, choice));
+    *choice = *block;
+}
+
+static bool look_for_key(Stmt *stmt, void *context) {
+    const Rewriter *rewriter = context;
+    Arena *arena = rewriter->arena;
+    const Stmt written = *stmt;
+    *stmt = *as_choice(arena, stmt);
+    Key key = {.rewriter = rewriter};
+    Expr *condition = stmt->kind == STMT_IF ? stmt->branch.condition : NULL;
+    const Expr *test = condition && expr_is_pure(rewriter->calls, condition)
+                           ? find_leaf(condition, compares_key, &key)
+                           : NULL;
+    Expr *guard = test ? part_before(condition, test) : NULL;
+    if (!test || (guard && holds_jump(stmt, NULL))) {
+        *stmt = written;
+    } else if (!guard) {
+        name_key(&key, stmt);
+    } else {
+        Stmt *then = branch_for(rewriter, stmt, guard, true);
+        *stmt = *stmt_if(arena, guard, then ? then : stmt_new(arena, STMT_EMPTY, stmt->place),
+                         branch_for(rewriter, stmt, guard, false));
+    }
+    return true;
+}
+
+void name_keys(const Rewriter *rewriter) {
+    walk_block_items(rewriter->body, look_for_key, (void *)rewriter);
 }

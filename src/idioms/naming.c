@@ -67,6 +67,14 @@ int depth_of_perfect_nest(Compiler *compiler, const Nest *parsed) {
     return depth;
 }
 
+static bool split_comma(Stmt *stmt, void *arena) {
+    if (stmt->kind == STMT_EXPRESSION && expr_is_comma(stmt->expression))
+        stmt_replace(arena, stmt,
+                     stmt_block(arena, stmt_of_expr(arena, stmt->expression->binary.left),
+                                stmt_of_expr(arena, stmt->expression->binary.right)));
+    return true;
+}
+
 const Nest *name_carried_values(Compiler *compiler, const Nest *given) {
     if (!given->idioms)
         return given;
@@ -82,9 +90,11 @@ const Nest *name_carried_values(Compiler *compiler, const Nest *given) {
         return nest;
     write_out_callees(&rewriter);
     replace_exits(&rewriter);
+    walk_block_items(rewriter.body, split_comma, arena);
     name_amounts(&rewriter);
     name_keys(&rewriter);
     name_places(&rewriter);
+    name_states(&rewriter);
     name_elements(&rewriter);
     replace_pointers(&rewriter);
     return nest;

@@ -80,6 +80,48 @@ void replace_symbol(const Rewriter *rewriter, Stmt *stmt, Expr *expr, Symbol *sy
     walk_expr(&walker, expr);
 }
 
+typedef struct {
+    bool (*visit)(Stmt *stmt, void *context);
+    void *context;
+} Visitor;
+
+static bool skip_expr(Expr *expr, void *unused) {
+    (void)expr, (void)unused;
+    return false;
+}
+
+static bool visit_item(Stmt *stmt, void *context) {
+    const Visitor *visitor = context;
+    if (!visitor->visit(stmt, visitor->context) || stmt->kind == STMT_DIRECTIVE)
+        return false;
+    if (stmt->kind == STMT_FOR)
+        walk_block_items(stmt->loop.body, visitor->visit, visitor->context);
+    return stmt->kind != STMT_FOR;
+}
+
+void walk_block_items(Stmt *code, bool (*visit)(Stmt *stmt, void *context), void *context) {
+    walk_stmt(&(Walker){visit_item, skip_expr, &(Visitor){visit, context}}, code);
+}
+
+typedef struct {
+    const Symbol *symbol;
+    size_t count;
+} Stores;
+
+static bool count_store(Expr *expr, void *context) {
+    Stores *stores = context;
+    stores->count +=
+        expr_variable(expr_is_address(expr) ? expr->unary.operand : expr_written_lvalue(expr)) ==
+        stores->symbol;
+    return true;
+}
+
+size_t count_stores(Stmt *code, const Symbol *symbol) {
+    Stores stores = {symbol, 0};
+    walk_stmt(&(Walker){.expr = count_store, .context = &stores}, code);
+    return stores.count;
+}
+
 void add_at_start(const Rewriter *rewriter, Stmt *stmt) {
     StmtVec stmts = {0};
     VEC_PUSH(rewriter->arena, stmts, stmt);

@@ -33,6 +33,10 @@ Stmt *assigning(const Rewriter *rewriter, Symbol *symbol, Expr *value);
 void replace_symbol(const Rewriter *rewriter, Stmt *stmt, Expr *expr, Symbol *symbol,
                     const Expr *with);
 
+/* Visits the statements that a block could replace, so none in an expression or a loop's header. */
+void walk_block_items(Stmt *code, bool (*visit)(Stmt *stmt, void *context), void *context);
+size_t count_stores(Stmt *code, const Symbol *symbol); /* taking its address counts as one */
+
 void add_at_start(const Rewriter *rewriter, Stmt *stmt);
 /* A copy of it on every way to the end of an iteration. */
 void add_at_ends(const Rewriter *rewriter, const Stmt *stmt, bool includes_exits);
@@ -68,6 +72,7 @@ void replace_exits(const Rewriter *rewriter);
 void name_amounts(const Rewriter *rewriter);
 void name_keys(const Rewriter *rewriter);
 void name_places(const Rewriter *rewriter);
+void name_states(const Rewriter *rewriter);
 void name_elements(const Rewriter *rewriter);
 void replace_pointers(const Rewriter *rewriter);
 
@@ -75,6 +80,15 @@ void cancel_addresses(Stmt *stmt, Expr *expr); /* makes `*&x` read `x`; either m
 
 /* The host's address of what a pointer points at. */
 Expr *host_address_of(const Rewriter *rewriter, Expr *pointer);
+
+/* conditions.c, for conditions with no effects. */
+Expr *condition_core(const Expr *condition); /* without conversions that keep its truth */
+Expr *find_leaf(const Expr *condition, ExprTest *test, const void *context);
+/* The first part that decides whether the leaf is evaluated; NULL if it always is. */
+Expr *part_before(const Expr *condition, const Expr *leaf);
+/* A simpler copy that is true in the same cases. */
+Expr *assuming(Arena *arena, const Expr *condition, const Expr *part, bool holds);
+bool is_decided(const Expr *condition, bool *holds); /* `holds` is false if it is not */
 
 /* carried.c. A new name for an object of the kernel that goes with a variable. */
 const char *object_name(Arena *arena, Idioms *idioms, const Symbol *symbol, const char *kind);

@@ -45,8 +45,8 @@ typedef struct {
     unsigned operations;
     uint64_t mask;
     const char *selection; /* its operator, for floating point */
-    bool wraps; /* somewhere, so that only arithmetic that wraps alike may be regrouped */
-    bool narrows; /* a value on its way, which may change whether that is true */
+    bool wraps;   /* somewhere, so that only arithmetic that wraps alike may be regrouped */
+    bool narrows; /* a value that does not fit the subject is made to */
     const Expr *obstacle, *first_use;
 } Reader;
 
@@ -192,10 +192,11 @@ static bool take_binary(Chain *chain, Expr *expr) {
     case BINARY_MULTIPLY: return call(chain, "multiply", operand, MULTIPLIES);
     case BINARY_SHIFT_LEFT: {
         const Type *wide = type_common(expr->type, &type_unsigned_long);
-        Expr *one = expr_cast(arena, wide, expr_integer(arena, &type_unsigned_long, 1, expr->place));
-        return is_left ? call(chain, "multiply", expr_binary(arena, op, wide, one, operand),
-                              MULTIPLIES)
-                       : refuse(reader, expr);
+        Expr *one =
+            expr_cast(arena, wide, expr_integer(arena, &type_unsigned_long, 1, expr->place));
+        return is_left
+                   ? call(chain, "multiply", expr_binary(arena, op, wide, one, operand), MULTIPLIES)
+                   : refuse(reader, expr);
     }
     case BINARY_REMAINDER:
         return is_left && is_power && !expr->type->is_signed
@@ -292,6 +293,37 @@ static bool take_either(Chain *chain, Expr *choice) {
     return true;
 }
 
+static bool is_running_or(const Expr *expr, const void *reader) {
+    return expr->kind == EXPR_BINARY && expr->binary.op == BINARY_OR && running_in(reader, expr);
+}
+
+static bool is_plain(const Expr *expr, const void *reader) { return !running_in(reader, expr); }
+
+static Expr *chosen_if(Arena *arena, const Expr *choice, const Expr *part, bool holds) {
+    Expr *copy = expr_clone(arena, choice);
+    copy->conditional.condition = assuming(arena, copy->conditional.condition, part, holds);
+    return !is_decided(copy->conditional.condition, &holds) ? copy
+           : holds                                          ? copy->conditional.then
+                                                            : copy->conditional.otherwise;
+}
+
+/* In `i == 0 || x[i] > most`, the plain part chooses between a new start and a selection. */
+static bool take_choice(Chain *chain, Expr *choice) {
+    Reader *reader = chain->reader;
+    Expr *condition = choice->conditional.condition;
+    if (!running_in(reader, condition))
+        return take_either(chain, choice);
+    Expr *part = choice->conditional.then && expr_find(condition, is_running_or, reader) &&
+                         expr_is_pure(reader->rewriter->calls, condition)
+                     ? find_leaf(condition, is_plain, reader)
+                     : NULL;
+    if (!part || is_decided(part, &(bool){false}))
+        return take_selection(chain, choice);
+    return take_either(chain, expr_choice(reader->arena, part,
+                                          chosen_if(reader->arena, choice, part, true),
+                                          chosen_if(reader->arena, choice, part, false)));
+}
+
 static bool take(Chain *chain, Expr *value) {
     Reader *reader = chain->reader;
     const bool is_logical = value->kind == EXPR_BINARY && binary_op_is_logical(value->binary.op);
@@ -321,9 +353,7 @@ static bool take(Chain *chain, Expr *value) {
                (value->unary.op == UNARY_NEGATE ||
                 call(chain, "subtract", constant(chain, 1, value), ADDS));
     case EXPR_BINARY: return take_binary(chain, value);
-    case EXPR_CONDITIONAL:
-        return running_in(reader, value->conditional.condition) ? take_selection(chain, value)
-                                                                : take_either(chain, value);
+    case EXPR_CONDITIONAL: return take_choice(chain, value);
     case EXPR_CALL: return take_selection(chain, value);
     default: return refuse(reader, value);
     }
@@ -345,7 +375,8 @@ static void read_assignment(Reader *reader, Stmt *stmt, Symbol *target, Expr *va
         refuse(reader, value);
     if (!runs && require_plain(reader, value) && bit & reader->ever_running) {
         VEC_PUSH(arena, calls->block, stmt_clone(arena, stmt));
-        reader->narrows |= !type_same(target->type, reader->type) && !value_fits(value, reader->type);
+        reader->narrows |=
+            !type_same(target->type, reader->type) && !value_fits(value, reader->type);
         call(&chain, "restart",
              expr_convert(arena, reader->type, name_of(reader->rewriter, target)), 0);
     }
@@ -463,6 +494,18 @@ static bool is_within(unsigned operations, unsigned allowed) {
     return (operations & ~allowed) == 0;
 }
 
+/* Steps are kept in the subject's type, and converting to that must commute with them. */
+static bool suits_type(const Reader *reader) {
+    const bool is_bool = reader->type->kind == TYPE_BOOL;
+    const unsigned selections = SELECTS_LEAST | SELECTS_MOST;
+    unsigned unfit = is_bool ? ADDS | MULTIPLIES | JOINS : 0;
+    if (reader->wraps)
+        unfit |= selections;
+    if (reader->narrows)
+        unfit |= selections | (is_bool ? ANDS | MASKS | ORS | XORS : TESTS_ALL | TESTS_ANY);
+    return !(reader->operations & unfit);
+}
+
 /* Fills in the family; false if the operations are of none. */
 static bool choose_family(const Reader *reader) {
     static const struct {
@@ -489,11 +532,7 @@ static bool choose_family(const Reader *reader) {
         carried->summary = "the last value that was set";
         return true;
     }
-    const unsigned need_whole_values =
-        selections | (type->kind == TYPE_BOOL ? ANDS | MASKS | ORS | XORS : TESTS_ALL | TESTS_ANY);
-    if ((operations & selections && reader->wraps) ||
-        (operations & need_whole_values && reader->narrows) ||
-        (type->kind == TYPE_BOOL && operations & (ADDS | MULTIPLIES | JOINS)))
+    if (!suits_type(reader))
         return false;
     for (size_t i = 0; i < COUNT_OF(simple); i++) {
         if (!is_within(operations, simple[i].operations))

@@ -4,6 +4,9 @@
 // sanitize
 #include "../dependence/support/digest.h"
 
+#include <complex.h>
+#include <stdbool.h>
+
 enum { N = 9000, ROWS = 70, COLUMNS = 45 };
 
 struct list {
@@ -84,9 +87,98 @@ static void headers(void) {
         row = x + r * COLUMNS;
         row[1] += row[0];
     }
-    printf("%td\n", row - x);
+    int at, next = 3;
+#pragma gpu_launch
+    for (at = next, next = 1; at < N && x[at] < 5000; at++)
+        x[at] += next;
+    unsigned area = 0;
+#pragma gpu_launch
+    for (int i = 0, j = N - 1; i < N; j = i++)
+        area += x[i] * x[j];
+    printf("%td %d %d %u\n", row - x, at, next, area);
     show("reversed", x, N);
     free(x);
+}
+
+static void scans_of_other_types(void) {
+    unsigned *x = filled(N, 8), *out = filled(N, 2);
+    bool is_odd = true;
+    double complex turning = 1, sum = 0;
+#pragma gpu_launch
+    for (int i = 0; i < N; i++) {
+        is_odd &= x[i];
+        out[i] = is_odd;
+        if (i % 3 == 0)
+            is_odd = true;
+    }
+    show("odd", out, N);
+#pragma gpu_launch
+    for (int i = 0; i < N; i++) {
+        turning = -turning;
+        sum += x[i];
+        out[i] = creal(sum) + creal(turning) + 1;
+    }
+    show("complex", out, N);
+    unsigned __int128 wide = 1;
+#pragma gpu_launch
+    for (int i = 0; i < N; i++) {
+        wide <<= i == 5000 ? 70 : 0;
+        out[i] = wide >> 64;
+    }
+    show("wide", out, N);
+    free(x), free(out);
+}
+
+/* With `least` at 9 nothing is chosen, so nothing may read `x[-1]`. */
+static void guarded_bests(unsigned least) {
+    unsigned *x = filled(N, 1000), *weight = filled(N, 9), *most = NULL, low = 0;
+    int nearest = -1, where = -1;
+#pragma gpu_launch
+    for (int i = 0; i < N; i++)
+        if (weight[i] >= least && (nearest < 0 || x[i] < x[nearest]))
+            nearest = i;
+#pragma gpu_launch
+    for (int i = 0; i < N; i++) {
+        if (weight[i] < least)
+            continue;
+        if (!most)
+            most = &x[i];
+        else if (x[i] >= *most)
+            most = &x[i];
+        if (x[i] + i / 99 < low || where == -1)
+            low = x[i] + i / 99, where = i;
+    }
+    printf("%d %td %u %d\n", nearest, most ? most - x : -1, low, where);
+    free(x), free(weight);
+}
+
+static void two_states(void) {
+    unsigned *x = filled(N, 100), *out = filled(N, 2);
+    int first = -1, in_word = 0, words = 0, is_quoted = 5, is_on = 0;
+#pragma gpu_launch
+    for (int i = 0; i < N; i++) {
+        if (first < 0 && x[i] * i > 300000)
+            first = i;
+        if (x[i] < 30) {
+            in_word = 0;
+        } else if (!in_word) {
+            in_word = 1;
+            words++;
+        }
+    }
+#pragma gpu_launch
+    for (int i = 0; i < N; i++) {
+        if (i > 9 && x[i] == 7)
+            is_quoted = !is_quoted;
+        if (is_on && x[i] < 20)
+            is_on = 0;
+        else if (!is_on && x[i] > 80)
+            is_on = 1;
+        out[i] = 2 * is_quoted + is_on;
+    }
+    printf("%d %d %d %d %d\n", first, in_word, words, is_quoted, is_on);
+    show("states", out, N);
+    free(x), free(out);
 }
 
 static void wavefronts(int n, int m) {
@@ -137,6 +229,9 @@ int main(void) {
     ragged_rows(30), ragged_rows(5000);
     searches();
     headers();
+    scans_of_other_types();
+    guarded_bests(4), guarded_bests(9);
+    two_states();
     wavefronts(ROWS, COLUMNS), wavefronts(2, 1);
     factorise(ROWS);
     return 0;
