@@ -69,7 +69,6 @@ enum {
 
     /* A capped grid is what is resident at once. Its first dimension leaves the
      * others at least this factor, so that rounding wastes little of it. */
-
     TUNED_CAPPED_DEPTH = 8,
 
     /* Reduced sections go to shared memory if this many blocks' worth fit. If fewer than the second

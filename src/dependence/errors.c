@@ -18,7 +18,7 @@ static bool looks_like_scratch(const Traffic *traffic, const ParallelLoop *carri
 void report_conflict(Diags *diags, const Dependence *dependence, const ParallelLoop *carrier,
                      const Access *write, const Access *other) {
     Arena *arena = dependence->trace->algebra->arena;
-    const char *counter = carrier->nest->loops.items[carrier->depth].counter->name;
+    const char *counter = symbol_describe(carrier->nest->loops.items[carrier->depth].counter);
     const char *written = expr_describe(arena, write->expr);
     if (write->expr == other->expr || (write->is_update && write->offset == other->offset)) {
         diag_error(diags, write->expr->place,
