@@ -22,6 +22,7 @@ static const struct {
     {"task", OPENMP_REORDERS},
     {"sections", OPENMP_REORDERS},
     {"section", OPENMP_REORDERS},
+    {"ordered", OPENMP_IS_ORDERED},
     {"atomic", OPENMP_ATOMIC | OPENMP_SIGNALS},
     {"capture", OPENMP_CAPTURES},
     {"critical", OPENMP_SIGNALS},

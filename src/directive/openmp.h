@@ -16,6 +16,7 @@ enum {
     OPENMP_USES_MEMORY = 1024, /* in a clause */
     OPENMP_LEAVES_TEAM = 2048, /* target or teams, which start with settings of their own */
     OPENMP_IS_FOR = 4096,      /* so every thread of the team comes to it */
+    OPENMP_IS_ORDERED = 8192,
 };
 
 /* `pragmas` has one to a line, without the word "pragma". 0 for NULL, or if none is OpenMP's. */

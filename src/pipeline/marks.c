@@ -159,6 +159,11 @@ static const char *error_of(const Compiler *compiler, const Choice *choice, Plac
     return diags_first_error(trial.diags, cause);
 }
 
+static bool prints_in_order(const Compiler *compiler, const Nest *launch) {
+    return openmp_read(launch->stmt->directive.body->foreign_pragma) & OPENMP_IS_ORDERED &&
+           stmt_effects(compiler->calls, launch->stmt).prints;
+}
+
 static bool revise(Marks *marks, const Nest *launch, int kind) {
     VEC_PUSH(marks->arena, marks->revisions, (Revision){(Stmt *)launch->origin, kind});
     return false;
@@ -177,6 +182,8 @@ bool review_launch(Marks *marks, Compiler *compiler, const Nest *launch, const C
 
     Place cause = NO_PLACE;
     const char *why = author == BY_USER ? NULL : error_of(compiler, choice, &cause);
+    if (!why && author == BY_OPENMP && prints_in_order(compiler, launch))
+        why = "it is 'ordered', and a kernel prints its lines in any order";
     if (why && author != BY_OUTER_LOOP)
         refuse(marks, launch->directive->place, cause, why);
     if (why ||

@@ -63,6 +63,18 @@ done
 GPUPP_OFFLOAD=require GPUPP_TRACE=1 ./loops 2>&1 | grep '^gpupp: launch loops.c:43 '
 gpupp --check --report --openmp-loops loops.c | grep "loops.c:36: OpenMP loop, not launched: .*getenv"
 
+cat >ordered.c <<'END'
+#include <stdio.h>
+void count(void) {
+#pragma omp parallel for ordered
+    for (int i = 0; i < 9; i++) {
+#pragma omp ordered
+        printf("%d\n", i);
+    }
+}
+END
+gpupp --check --report --openmp-loops ordered.c | grep "not launched: .*it is 'ordered'"
+
 # With no GPU it is the OpenMP program that it was.
 cat >threads.c <<'END'
 #include <omp.h>
