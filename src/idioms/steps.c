@@ -166,6 +166,11 @@ static bool take_mask(Chain *chain, Expr *operand) {
     return call(chain, "bit_and", operand, MASKS);
 }
 
+static bool wraps_round(const Reader *reader, const Expr *operation) {
+    return operation->type->kind == TYPE_INTEGER &&
+           (!operation->type->is_signed || calls_dialect(reader->rewriter->calls).wraps);
+}
+
 static bool take_binary(Chain *chain, Expr *expr) {
     Reader *reader = chain->reader;
     Arena *arena = reader->arena;
@@ -181,7 +186,7 @@ static bool take_binary(Chain *chain, Expr *expr) {
     int64_t number = 0;
     const bool is_power =
         expr_constant(operand, &number) && number > 1 && (number & (number - 1)) == 0;
-    reader->wraps |= expr->type->kind == TYPE_INTEGER && !expr->type->is_signed;
+    reader->wraps |= wraps_round(reader, expr);
     chain->is_unmasked = true;
     switch (op) {
     case BINARY_ADD: return call(chain, "add", operand, ADDS);
