@@ -54,8 +54,8 @@ static bool keep_sum(Stmt *loop, void *context) {
         stmt_effects(rewriter->calls, loop).calls.count > 0)
         return true;
     const Uses uses = uses_of(arena, NULL, loop, NULL);
-    if (expr_find(target, expr_is_set_in, &uses) || !is_stable(&uses, form.start) ||
-        !is_stable(&uses, form.bound) || !is_reached_only_so(keeper, loop, target))
+    if (expr_find(target, expr_is_set_in, &uses) || !expr_is_stable(&uses, form.start) ||
+        !expr_is_stable(&uses, form.bound) || !is_reached_only_so(keeper, loop, target))
         return true;
     Expr *element = expr_clone(arena, target);
     Symbol *sum = new_variable(rewriter, "sum", "", element->type);

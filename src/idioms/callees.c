@@ -28,14 +28,15 @@ typedef struct {
 static bool is_fixed_address(const Propagation *propagation, const Expr *pointer) {
     if (!expr_is_address(pointer))
         return pointer->kind == EXPR_SYMBOL || expr_decayed_array(pointer)
-                   ? is_stable(&propagation->uses, pointer)
+                   ? expr_is_stable(&propagation->uses, pointer)
                    : false;
     const Expr *object = pointer->unary.operand;
     while (object->kind == EXPR_MEMBER)
         object = object->member.object;
-    return object->kind == EXPR_SYMBOL ? !uses_has(&propagation->uses, object->symbol, DECLARED)
-                                       : expr_is_dereference(object) &&
-                                             is_stable(&propagation->uses, object->unary.operand);
+    return object->kind == EXPR_SYMBOL
+               ? !uses_has(&propagation->uses, object->symbol, DECLARED)
+               : expr_is_dereference(object) &&
+                     expr_is_stable(&propagation->uses, object->unary.operand);
 }
 
 /* As for the parameter that was given `&count`. */

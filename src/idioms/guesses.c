@@ -24,7 +24,8 @@ static bool guard_expr(Expr *expr, void *context) {
         return true;
     Expr **divisor = expr->kind == EXPR_BINARY ? &expr->binary.right : &expr->assign.value;
     if (type_is_integer((*divisor)->type) && !expr_constant(*divisor, &(int64_t){0}) &&
-        (expr_find(*divisor, expr_is_set_in, &guard->uses) || !is_stable(&guard->uses, *divisor)))
+        (expr_find(*divisor, expr_is_set_in, &guard->uses) ||
+         !expr_is_stable(&guard->uses, *divisor)))
         *divisor =
             order_call(arena, "gpupp_order", "divisor", (*divisor)->type, *divisor, expr->place);
     return true;
@@ -41,8 +42,8 @@ static bool guard_stmt(Stmt *stmt, void *context) {
     Arena *arena = guard->rewriter->arena;
     LoopForm form;
     if (!may_repeat(stmt) || !guard->rewriter->idioms->guesses ||
-        (loop_counts(arena, stmt, &form) && is_stable(&guard->uses, form.bound) &&
-         is_stable(&guard->uses, form.start) && !loop_may_not_end(&form)))
+        (loop_counts(arena, stmt, &form) && expr_is_stable(&guard->uses, form.bound) &&
+         expr_is_stable(&guard->uses, form.start) && !loop_may_not_end(&form)))
         return true;
     Expr *matters =
         order_call(arena, "gpupp_order", "still_matters", &type_bool, NULL, stmt->place);

@@ -105,7 +105,7 @@ static Expr *amount_of(const Header *header, Symbol *symbol) {
                     expr_integer(header->arena, &type_int, 0, NO_PLACE));
     LoopForm form;
     if (!loop_counts(header->arena, &model, &form) || form.counter != symbol ||
-        !is_stable(&header->loop, form.step) ||
+        !expr_is_stable(&header->loop, form.step) ||
         usage_write(usage_in_code(rewriter, rewriter->body, symbol)))
         return NULL;
     Expr *amount = expr_convert(header->arena, &type_long, expr_clone(header->arena, form.step));
@@ -120,8 +120,8 @@ static bool is_stepped(const Expr *expr, const void *header) {
 static Expr *slope_of(const Header *header, const Expr *expr) {
     Arena *arena = header->arena;
     if (!expr_find(expr, is_stepped, header))
-        return is_stable(&header->loop, expr) ? expr_integer(arena, &type_long, 0, expr->place)
-                                              : NULL;
+        return expr_is_stable(&header->loop, expr) ? expr_integer(arena, &type_long, 0, expr->place)
+                                                   : NULL;
     if (expr->kind == EXPR_SYMBOL)
         return amount_of(header, expr->symbol);
     if (expr->kind == EXPR_CONVERT)
@@ -222,7 +222,7 @@ static bool is_set_by_header(const Expr *expr, const void *header) {
 
 static void set_start(const Header *header, Symbol *symbol, Expr *value) {
     const Rewriter *rewriter = header->rewriter;
-    if (!is_stable(&header->loop, value) || expr_find(value, is_set_by_header, header)) {
+    if (!expr_is_stable(&header->loop, value) || expr_find(value, is_set_by_header, header)) {
         expand_accessors(header->arena, rewriter->calls, value);
         check_host_can_run(rewriter->compiler, NULL, value, "the loop's start");
         value = name_of(rewriter,
@@ -279,7 +279,7 @@ static Symbol *count_with_side(const Header *header, Expr *side, const Expr *oth
     Arena *arena = header->arena;
     const bool is_sum = side->kind == EXPR_BINARY &&
                         (side->binary.op == BINARY_ADD || side->binary.op == BINARY_SUBTRACT) &&
-                        is_stable(&header->loop, side->binary.right) &&
+                        expr_is_stable(&header->loop, side->binary.right) &&
                         side->type->kind == side->binary.left->type->kind;
     const Expr *named = is_sum ? expr_without_conversions(side->binary.left) : side;
     if (named->kind != EXPR_SYMBOL || !is_stepped(named, header) ||

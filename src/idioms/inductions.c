@@ -20,16 +20,16 @@ static Expr *step_of(const Rewriter *rewriter, Symbol *symbol) {
     }
     const Uses uses = uses_of(arena, rewriter->calls, rewriter->outermost, NULL);
     Expr *amount = trace->is_incomplete ? NULL : poly_as_expr(arena, step, symbol->place);
-    return amount && is_stable(&uses, amount) ? amount : NULL;
+    return amount && expr_is_stable(&uses, amount) ? amount : NULL;
 }
 
 /* How many iterations of that loop came before; or NULL. */
 static Expr *index_in(const Rewriter *rewriter, const Uses *uses, const LoopForm *loop) {
     Arena *arena = rewriter->arena;
-    if (!is_stable(uses, loop->step) ||
-        (loop->stmt != rewriter->outermost && !is_stable(uses, loop->start)))
+    if (!expr_is_stable(uses, loop->step) ||
+        (loop->stmt != rewriter->outermost && !expr_is_stable(uses, loop->start)))
         return NULL;
-    if (!is_stable(uses, loop->start)) {
+    if (!expr_is_stable(uses, loop->start)) {
         const char *name = arena_printf(arena, "%s_first", loop->counter->name);
         *loop->start = *name_of(rewriter, nest_add_snapshot(arena, rewriter->nest, name,
                                                             expr_moved(arena, loop->start), true));
@@ -47,7 +47,7 @@ static Expr *index_in(const Rewriter *rewriter, const Uses *uses, const LoopForm
 static Expr *trips_of(Arena *arena, const Uses *uses, const LoopForm *loop) {
     int64_t step;
     if (!expr_constant(loop->step, &step) || step != 1 || loop->counts_down ||
-        !type_is_integer(loop->bound->type) || !is_stable(uses, loop->bound) ||
+        !type_is_integer(loop->bound->type) || !expr_is_stable(uses, loop->bound) ||
         (loop->test != BINARY_LESS && loop->test != BINARY_LESS_EQUAL))
         return NULL;
     Expr *distance = expr_long(arena, BINARY_SUBTRACT, expr_clone(arena, loop->bound),

@@ -9,7 +9,7 @@ static bool is_only_way_to_change(const Rewriter *rewriter, Symbol *best, Expr *
     const Uses loop = uses_of(rewriter->arena, rewriter->calls, rewriter->outermost, NULL);
     const Uses own = uses_of(rewriter->arena, NULL, NULL, key);
     VEC_EACH (symbol, own.symbols)
-        if (*symbol != best && !is_stable(&loop, name_of(rewriter, *symbol)))
+        if (*symbol != best && !expr_is_stable(&loop, name_of(rewriter, *symbol)))
             return false;
     const Effects effects = expr_effects(rewriter->calls, key);
     VEC_EACH (call, effects.calls)

@@ -33,8 +33,8 @@ static bool is_fixed_bound(const Uses *uses, const Expr *bound) {
     if (bound->kind == EXPR_SYMBOL && symbol_is_static(bound->symbol))
         return !expr_is_set_in(bound, uses) && !bound->type->is_volatile;
     if (bound->kind != EXPR_INDEX)
-        return is_stable(uses, bound);
-    return !bound->type->is_volatile && is_stable(uses, bound->index.pointer) &&
+        return expr_is_stable(uses, bound);
+    return !bound->type->is_volatile && expr_is_stable(uses, bound->index.pointer) &&
            expr_constant(bound->index.offset, &(int64_t){0});
 }
 
@@ -56,7 +56,7 @@ int depth_of_perfect_nest(Compiler *compiler, const Nest *parsed) {
     for (LoopForm form; depth < DEEPEST && loop_counts(arena, loop, &form); depth++) {
         const Between between = nest_between(arena, loop->loop.body);
         if (!between.loop || between.obstacle || !loop_counts(arena, between.loop, &form) ||
-            !is_sure_to_end(&uses, &form) || !is_stable(&uses, form.start) ||
+            !is_sure_to_end(&uses, &form) || !expr_is_stable(&uses, form.start) ||
             !is_fixed_bound(&uses, form.bound))
             break;
         VEC_EACH (stmt, between.prelude)

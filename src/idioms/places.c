@@ -28,13 +28,13 @@ static bool is_fixed(const Search *search, const Expr *lvalue) {
         return !lvalue->member.object->type->record->is_union &&
                is_fixed(search, lvalue->member.object);
     if (!expr_is_indirect(lvalue) ||
-        (lvalue->kind == EXPR_INDEX && !is_stable(&search->loop, lvalue->index.offset)))
+        (lvalue->kind == EXPR_INDEX && !expr_is_stable(&search->loop, lvalue->index.offset)))
         return false;
     const Expr *pointer =
         lvalue->kind == EXPR_INDEX ? lvalue->index.pointer : lvalue->unary.operand;
     const Expr *array = expr_decayed_array(pointer);
     return array ? !array->type->extent && is_fixed(search, array)
-                 : pointer->kind == EXPR_SYMBOL && is_stable(&search->loop, pointer);
+                 : pointer->kind == EXPR_SYMBOL && expr_is_stable(&search->loop, pointer);
 }
 
 static bool is_listed(const ExprVec *lvalues, const Expr *lvalue) {

@@ -160,20 +160,6 @@ void add_at_ends(const Rewriter *rewriter, const Stmt *stmt, bool includes_exits
     VEC_PUSH(rewriter->arena, rewriter->body->block, stmt_clone(rewriter->arena, stmt));
 }
 
-static bool is_unstable(const Expr *expr, const void *loop) {
-    if (expr->kind == EXPR_SYMBOL)
-        return expr_is_set_in(expr, loop) || expr->type->is_volatile ||
-               uses_has(loop, expr->symbol, NAMED_BY_CALLEE) ||
-               (expr->symbol->is_address_taken && expr->type->kind != TYPE_ARRAY);
-    if (expr->kind == EXPR_BINARY &&
-        (expr->binary.op == BINARY_DIVIDE || expr->binary.op == BINARY_REMAINDER))
-        return !expr_constant(expr->binary.right, &(int64_t){0});
-    return expr_is_indirect(expr) || expr_written_lvalue(expr) || expr->kind == EXPR_CALL ||
-           expr->kind >= EXPR_INITIALIZER;
-}
-
-bool is_stable(const Uses *loop, const Expr *expr) { return !expr_find(expr, is_unstable, loop); }
-
 static Expr *snapshot(const Rewriter *rewriter, const Symbol *symbol, Expr *value) {
     Arena *arena = rewriter->arena;
     Expr *start = name_of(
@@ -202,7 +188,7 @@ Expr *is_first_iteration(const Rewriter *rewriter) {
     Expr *test = NULL;
     for (Stmt *loop = rewriter->outermost;; loop = nest_between(arena, loop->loop.body).loop) {
         LoopForm form;
-        if (!loop_counts(arena, loop, &form) || !is_stable(&uses, form.start))
+        if (!loop_counts(arena, loop, &form) || !expr_is_stable(&uses, form.start))
             return NULL;
         test = expr_both(arena, test,
                          expr_arithmetic(arena, BINARY_EQUAL, name_of(rewriter, form.counter),

@@ -42,9 +42,6 @@ void add_at_start(const Rewriter *rewriter, Stmt *stmt);
 void add_at_ends(const Rewriter *rewriter, const Stmt *stmt, bool includes_exits);
 bool is_exit(const Stmt *stmt); /* the block that has replaced a jump out of the loop */
 
-/* Whether the kernel can work it out anywhere, with the same result: it loads nothing, cannot trap,
- * and names nothing that `loop` changes. */
-bool is_stable(const Uses *loop, const Expr *expr);
 /* A copy of the value that a variable has before the first iteration. */
 Expr *start_of(const Rewriter *rewriter, Symbol *symbol);
 /* The same, as a constant or a snapshot. */

@@ -73,8 +73,8 @@ static bool can_step(const Rewriter *rewriter, Stmt *code, Stmt *loop, LoopForm 
         return false;
     const Uses uses = uses_of(rewriter->arena, rewriter->calls, code, NULL);
     const Variable *counter = nest_variable(rewriter->nest, form->counter);
-    return is_stable(&uses, form->start) && is_stable(&uses, form->bound) &&
-           is_stable(&uses, form->step) && !(counter && counter->is_read_later) &&
+    return expr_is_stable(&uses, form->start) && expr_is_stable(&uses, form->bound) &&
+           expr_is_stable(&uses, form->step) && !(counter && counter->is_read_later) &&
            !usage_write(usage_in_code(rewriter, loop->loop.body, form->counter));
 }
 
