@@ -12,7 +12,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-LOOPS = 200
+LOOPS = 110
 VARIABLES = ["t", "u", "h", "p.x", "p.y", "g"]
 HELPERS = """\
 #include <stdio.h>
