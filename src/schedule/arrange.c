@@ -193,13 +193,12 @@ static void collapse(Arranger *arranger) {
     arranger->nest = nest_clone(arena, sink_declarations(arranger->compiler, nest));
 }
 
-/* A thread that stops would leave its team waiting. What a callee changes by name would have to be
- * handed round. */
+/* What a callee changes by name would have to be handed round. */
 static bool may_have_teams(const Nest *nest, const Uses *uses) {
     VEC_EACH (variable, nest->variables)
         if (variable->role == ROLE_TEMPORARY && uses_has(uses, variable->symbol, NAMED_BY_CALLEE))
             return false;
-    return !nest->effects.stops && !nest->effects.recurses;
+    return !nest->effects.recurses;
 }
 
 unsigned layout_traits(const Arranger *arranger, const Stmt *outer, size_t first) {

@@ -213,10 +213,12 @@ static void try_to_split(const Sharer *sharer, SharedLoop *shared) {
     arranger->has_lone_loop = whole.has_lone_loop;
 }
 
-/* The launch's own minima tell only its iterations apart. */
+/* The launch's own minima tell only its iterations apart. A thread that stops would leave its team
+ * waiting. */
 static bool try_to_share(const Sharer *sharer, Stmt *loop) {
     const Arranger *arranger = sharer->arranger;
     if (stmt_holds_kind(loop, STMT_CANDIDATE) ||
+        stmt_effects(arranger->compiler->calls, loop).stops ||
         arranger->arrangement->shared.count >= MOST_SHARED_LOOPS)
         return false;
     for (size_t depth = read_nest(arranger, loop, SIZE_MAX)->loops.count; depth > 0; depth--) {
@@ -326,6 +328,6 @@ void share_loops(Arranger *arranger) {
     if (nest->body->kind != STMT_BLOCK)
         nest->loops.items[nest->loops.count - 1].stmt->loop.body = nest->body =
             stmt_block(arranger->arena, nest->body, NULL);
-    arranger->is_in_step = true;
+    arranger->is_in_step = !nest->effects.stops;
     share_in_code(arranger, nest->body, false);
 }

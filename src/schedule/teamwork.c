@@ -216,6 +216,16 @@ static bool has_effect(const Organiser *organiser, Stmt *stmt) {
            survey_of(organiser, stmt, (Touch){0}).writes_memory;
 }
 
+static bool may_stop(const Organiser *organiser, Stmt *stmt) {
+    return stmt_effects(organiser->arranger->compiler->calls, stmt).stops;
+}
+
+/* The whole team stops together, also where the leader prints first. */
+static bool is_error_path(const Organiser *organiser, Stmt *stmt) {
+    return (stmt->kind == STMT_IF || stmt->kind == STMT_BLOCK) && may_stop(organiser, stmt) &&
+           has_effect(organiser, stmt);
+}
+
 /* What the leader changes in variables that outlive the statement must be theirs by name. */
 static bool writes_own_memory(const Organiser *organiser, Stmt *stmt, const Uses *uses) {
     VEC_EACH (symbol, uses->symbols) {
@@ -241,7 +251,7 @@ static void add_for_leader(Organiser *organiser, StmtVec *out, Touches *pending,
     Arena *arena = organiser->arena;
     const Survey survey = survey_of(organiser, stmt, (Touch){.is_leaders = true});
     const Uses uses = uses_of(arena, NULL, stmt, NULL);
-    organiser->has_failed |= writes_own_memory(organiser, stmt, &uses);
+    organiser->has_failed |= writes_own_memory(organiser, stmt, &uses) || may_stop(organiser, stmt);
     wait_before(organiser, out, pending, &survey.touches, stmt->place);
     add_all(arena, pending, &survey.touches);
     if (out->count == 0 || !is_leaders_block(out->items[out->count - 1]))
@@ -445,9 +455,11 @@ static void add_steering(Organiser *organiser, StmtVec *out, Touches *pending, S
 
 static void organise_block(Organiser *organiser, Stmt *block, Touches *pending) {
     StmtVec out = {0};
-    for (size_t i = 0; i < block->block.count && !organiser->has_failed; i++)
-        (steers(organiser, block->block.items[i]) ? add_steering : add_simple)(
-            organiser, &out, pending, block->block.items[i]);
+    for (size_t i = 0; i < block->block.count && !organiser->has_failed; i++) {
+        Stmt *stmt = block->block.items[i];
+        (steers(organiser, stmt) || is_error_path(organiser, stmt) ? add_steering : add_simple)(
+            organiser, &out, pending, stmt);
+    }
     block->block = out;
 }
 

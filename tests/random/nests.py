@@ -12,6 +12,7 @@ from random import Random
 from seeded import block, compare, main, run
 
 PROLOGUE = r"""
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -200,7 +201,8 @@ class Nest:
         cell = self.at(self.pick(*"abc"), self.pick("0", "n / 2", "n"))
         return [self.pick("x = 0.01f * s;", f"x = {cell};", f"{cell} = 0.01f * s;", f"{cell} += x;",
                           "x = 0.001f * r[i];", "r[i] = x;", "k = hits;", "k = where + 1;", "x = best;",
-                          "k = tally[i + 1]++;", f"x = {cell} = 0.5f * x;", "x = last;", "tally[0] += k;")]
+                          "k = tally[i + 1]++;", f"x = {cell} = 0.5f * x;", "x = last;", "tally[0] += k;",
+                          f"assert({cell} != 12345);", f'if ({cell} == 12345) {{ puts("odd"); exit(1); }}')]
 
     def callee(self):
         name = f"{self.name}_part{len(self.callees)}"
