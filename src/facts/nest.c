@@ -180,6 +180,12 @@ bool nest_counts_with(const Nest *nest, const Symbol *symbol) {
     return false;
 }
 
+bool is_large_array(const Symbol *symbol) {
+    const Type *type = symbol->type;
+    return type->kind == TYPE_ARRAY && !symbol_is_static(symbol) &&
+           (type->extent || type->size > LARGEST_THREAD_VARIABLE);
+}
+
 bool nest_is_bare(const Nest *launch) {
     const Directive *directive = launch->directive;
     return !directive->collapse.text && !directive->mapping.axes[0] &&

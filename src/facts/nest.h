@@ -9,6 +9,8 @@
 #include "facts/uses.h"
 #include "ir/walk.h"
 
+enum { LARGEST_THREAD_VARIABLE = 1024 }; /* in bytes, of those that every thread of a team has */
+
 typedef enum {
     ROLE_VALUE,           /* only read, so passed by value; pointers too */
     ROLE_MEMORY,          /* one copy for all: an array, a large struct, a gpu_atomic target */
@@ -141,6 +143,10 @@ void nest_read_loops(Arena *arena, Nest *nest);
  * which may not be there. */
 Symbol *nest_add_snapshot(Arena *arena, Nest *launch, const char *name, Expr *value,
                           bool is_certain);
+
+/* An automatic one that the launch had better declare itself, so that it can choose where it lies.
+ */
+bool is_large_array(const Symbol *symbol);
 
 /* Whether the launch has none of the clauses, nor a gpu_loop, that fix how it is spread. */
 bool nest_is_bare(const Nest *launch);

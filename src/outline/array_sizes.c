@@ -2,8 +2,10 @@
  * be known by then. */
 #include "check/host_code.h"
 #include "ir/clone.h"
+#include "ir/edit.h"
 #include "ir/expr.h"
 #include "ir/walk.h"
+#include "outline/magnitudes.h"
 #include "outline/outline.h"
 
 enum { MOST_SUBSTITUTIONS = 64 };
@@ -70,6 +72,31 @@ static bool visit_extent(Expr *expr, void *context) {
     return false;
 }
 
+/* An array whose length varies gives way to one with room for the longest, if that has a bound. */
+static Symbol *with_fixed_length(Sizer *sizer, Symbol *array) {
+    Arena *arena = sizer->compiler->arena;
+    Expr *length = expr_clone(arena, array->type->extent);
+    sizer->substitutions = 0;
+    sizer->varying = NULL;
+    walk_expr(&(Walker){.expr = substitute, .context = sizer}, length);
+    if (!sizer->varying && !expr_find(length, expr_is_set_in, &sizer->uses))
+        return array;
+    const Magnitudes magnitudes = magnitudes_in(arena, sizer->launch->stmt);
+    Type *type = ARENA_NEW(arena, Type);
+    *type = *array->type;
+    type->extent = magnitude_of(&magnitudes, array->type->extent);
+    if (!type->extent)
+        return array;
+    Symbol *longest = ARENA_NEW(arena, Symbol);
+    *longest = *array;
+    longest->type = type;
+    longest->original = symbol_identity(array);
+    uses_declaration(&sizer->uses, array)->declare.symbol = longest;
+    replace_all(arena, sizer->launch->stmt, NULL, expr_symbol(arena, array, array->place),
+                expr_symbol(arena, longest, array->place));
+    return longest;
+}
+
 const Nest *resolve_array_sizes(Compiler *compiler, const Nest *given) {
     const Uses uses = uses_of(compiler->arena, NULL, given->stmt, NULL);
     Sizer sizer = {.compiler = compiler};
@@ -81,8 +108,9 @@ const Nest *resolve_array_sizes(Compiler *compiler, const Nest *given) {
             sizer.launch = nest_clone(compiler->arena, given);
             sizer.uses = uses_of(compiler->arena, NULL, sizer.launch->stmt, NULL);
         }
-        walk_expr(&(Walker){.expr = visit_extent, .context = &(Array){&sizer, *symbol}},
-                  type->extent);
+        const Symbol *array = with_fixed_length(&sizer, *symbol);
+        walk_expr(&(Walker){.expr = visit_extent, .context = &(Array){&sizer, array}},
+                  array->type->extent);
     }
     return sizer.launch ? sizer.launch : given;
 }

@@ -5,11 +5,10 @@
 #include "ir/clone.h"
 #include "ir/library.h"
 #include "ir/stmt.h"
-#include "ir/values.h"
 #include "ir/walk.h"
-#include <limits.h>
+#include "outline/magnitudes.h"
 
-enum { DEEPEST_SIZE = 32, LARGEST_FIXED_BYTES = 1024 };
+enum { LARGEST_FIXED_BYTES = 1024 };
 
 typedef struct {
     Symbol *to;
@@ -20,8 +19,6 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Function *owner;
-    Uses uses;
-    Map counted;      /* from a counter to its loop's LoopForm */
     VEC(Copy) copies; /* to pointer variables */
     Stmt *loop;
     Map replaced; /* from such a whole value to its variable */
@@ -71,124 +68,6 @@ static bool survey_stmt(Stmt *stmt, void *context) {
     walk_stmt_children(&(Walker){survey_stmt, survey_expr, heap}, stmt);
     heap->loop = outer;
     return false;
-}
-
-static bool note_counter(Stmt *stmt, void *context) {
-    Heap *heap = context;
-    LoopForm form;
-    if (!loop_counts(heap->arena, stmt, &form))
-        return true;
-    const Uses body = uses_of(heap->arena, NULL, stmt->loop.body, NULL);
-    const bool is_again = map_get(&heap->counted, form.counter);
-    LoopForm *known = map_entry(heap->arena, &heap->counted, form.counter, sizeof *known);
-    *known = is_again || uses_has(&body, form.counter, ASSIGNED) ? (LoopForm){0} : form;
-    return true;
-}
-
-static Expr *magnitude(const Heap *heap, const Expr *expr, int depth);
-
-static Expr *joined(const Heap *heap, BinaryOp op, const Expr *a, const Expr *b, int depth) {
-    Expr *left = magnitude(heap, a, depth), *right = magnitude(heap, b, depth);
-    return left && right ? expr_long(heap->arena, op, left, right) : NULL;
-}
-
-typedef struct {
-    const Expr *wanted;
-    bool is_found;
-} Search;
-
-static bool find_use(Expr *expr, void *context) {
-    Search *search = context;
-    search->is_found |= expr_identity(expr) == expr_identity(search->wanted);
-    return true;
-}
-
-static Expr *magnitude_of_variable(const Heap *heap, const Expr *use, int depth) {
-    const Symbol *symbol = use->symbol;
-    const LoopForm *loop = map_get(&heap->counted, symbol);
-    if (loop) {
-        Search in_body = {use, false};
-        if (loop->stmt && !symbol->is_address_taken)
-            walk_stmt(&(Walker){.expr = find_use, .context = &in_body}, loop->stmt->loop.body);
-        return in_body.is_found ? joined(heap, BINARY_ADD, loop->start, loop->bound, depth) : NULL;
-    }
-    const Stmt *declaration = uses_declaration(&heap->uses, symbol);
-    return declaration && declaration->declare.initializer && !symbol->is_address_taken &&
-                   !uses_has(&heap->uses, symbol, ASSIGNED)
-               ? magnitude(heap, declaration->declare.initializer, depth)
-               : NULL;
-}
-
-/* The size is worked out ahead of any condition that guards the call. */
-static bool may_divide_by_zero(const Expr *expr, const void *unused) {
-    (void)unused;
-    return expr->kind == EXPR_BINARY &&
-           (expr->binary.op == BINARY_DIVIDE || expr->binary.op == BINARY_REMAINDER) &&
-           !expr_constant(expr->binary.right, &(int64_t){0});
-}
-
-/* Those that it follows may be null, for the same reason. */
-typedef struct {
-    Arena *arena;
-    Expr *are_set;
-} Pointers;
-
-static bool note_pointer(Expr *expr, void *context) {
-    Pointers *pointers = context;
-    walk_expr_children(&(Walker){.expr = note_pointer, .context = pointers}, expr);
-    const Expr *pointer = !expr_is_indirect(expr)    ? NULL
-                          : expr->kind == EXPR_INDEX ? expr->index.pointer
-                                                     : expr->unary.operand;
-    if (pointer && !expr_decayed_array(pointer))
-        pointers->are_set = expr_both(
-            pointers->arena, pointers->are_set,
-            expr_convert(pointers->arena, &type_bool, expr_clone(pointers->arena, pointer)));
-    return false;
-}
-
-/* A long that no iteration's value exceeds in size, and that is the same for all; or NULL. */
-static Expr *magnitude(const Heap *heap, const Expr *expr, int depth) {
-    Arena *arena = heap->arena;
-    for (; expr->kind == EXPR_CONVERT; expr = expr->convert.operand)
-        if (type_is_integer(expr->type) && !expr->type->is_signed &&
-            expr->type->size < type_int.size && !value_is_never_negative(expr->convert.operand))
-            return expr_integer(arena, &type_long, 1L << (CHAR_BIT * expr->type->size),
-                                expr->place);
-    int64_t value;
-    if (++depth > DEEPEST_SIZE || !type_is_integer(expr->type))
-        return NULL;
-    if (expr_constant(expr, &value))
-        return expr_integer(arena, &type_long, value < 0 ? -value : value, expr->place);
-    if (!expr_find(expr, expr_is_set_in, &heap->uses) &&
-        !expr_find(expr, may_divide_by_zero, NULL)) {
-        Expr *size = library_call(arena, "labs", &type_long, expr->place);
-        VEC_PUSH(arena, size->call.arguments,
-                 expr_convert(arena, &type_long, expr_clone(arena, expr)));
-        Pointers pointers = {arena, NULL};
-        walk_expr(&(Walker){.expr = note_pointer, .context = &pointers}, (Expr *)expr);
-        return pointers.are_set ? expr_choice(arena, pointers.are_set, size,
-                                              expr_integer(arena, &type_long, 0, expr->place))
-                                : size;
-    }
-    if (expr->kind == EXPR_SYMBOL)
-        return magnitude_of_variable(heap, expr, depth);
-    if (expr->kind == EXPR_CONDITIONAL && expr->conditional.then)
-        return joined(heap, BINARY_ADD, expr->conditional.then, expr->conditional.otherwise, depth);
-    const Expr *left = expr->binary.left, *right = expr->binary.right;
-    switch (expr->kind == EXPR_BINARY ? expr->binary.op : BINARY_NONE) {
-    case BINARY_ADD:
-    case BINARY_SUBTRACT: return joined(heap, BINARY_ADD, left, right, depth);
-    case BINARY_MULTIPLY: return joined(heap, BINARY_MULTIPLY, left, right, depth);
-    case BINARY_REMAINDER: return magnitude(heap, right, depth);
-    case BINARY_BIT_AND:
-        return value_is_never_negative(right) ? magnitude(heap, right, depth) : NULL;
-    case BINARY_DIVIDE:
-    case BINARY_SHIFT_RIGHT:
-        return expr->type->is_signed || !expr_find(left, expr_is_set_in, &heap->uses)
-                   ? magnitude(heap, left, depth)
-                   : NULL;
-    default: return NULL;
-    }
 }
 
 static bool is_in(const Map *variables, const Expr *pointer) {
@@ -449,8 +328,8 @@ void replace_heap_blocks(Compiler *compiler, Function *owner, Stmt *launch, Stmt
     Arena *arena = compiler->arena;
     if (stmt_holds_kind(*body, STMT_LABEL))
         return;
-    Heap heap = {arena, owner, .uses = uses_of(arena, NULL, launch, NULL)};
-    walk_stmt(&(Walker){.stmt = note_counter, .context = &heap}, launch);
+    Heap heap = {arena, .owner = owner};
+    const Magnitudes magnitudes = magnitudes_in(arena, launch);
     walk_stmt(&(Walker){survey_stmt, survey_expr, &heap}, *body);
     Map unfreed = {0};
     VEC_EACH (block, heap.copies) {
@@ -459,7 +338,7 @@ void replace_heap_blocks(Compiler *compiler, Function *owner, Stmt *launch, Stmt
         find_holders(&heap, block);
         heap.is_freed = false;
         walk_stmt(&(Walker){.expr = find_free, .context = &heap}, *body);
-        Expr *bytes = bytes_of(arena, block->value), *most = magnitude(&heap, bytes, 0);
+        Expr *bytes = bytes_of(arena, block->value), *most = magnitude_of(&magnitudes, bytes);
         if (!heap.is_freed || !most || !expr_is_pure(compiler->calls, bytes) ||
             !lives_for_one_trip(&heap, block))
             continue;

@@ -175,8 +175,7 @@ static void prepare_callee(Function *copy, void *preparer) {
 }
 
 static bool find_room(Stmt *stmt, void *is_found) {
-    *(bool *)is_found |= stmt->kind == STMT_DECLARE && stmt->declare.symbol->type->extent &&
-                         stmt->declare.symbol->type->kind == TYPE_ARRAY;
+    *(bool *)is_found |= stmt->kind == STMT_DECLARE && is_large_array(stmt->declare.symbol);
     return true;
 }
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { FEWEST_ELEMENTS = 24, LARGEST_INITIALISED = 1024 };
+enum { FEWEST_ELEMENTS = 24 };
 
 /* The pointer that was converted to `void *`, if it leads to numbers; else NULL. */
 static Expr *typed_pointer(Expr *argument) {
@@ -156,8 +156,7 @@ void spell_out_zeros(Speller *speller, Position *at) {
     Stmt *stmt = stmt_at(at);
     Symbol *array = stmt->declare.symbol;
     const Type *type = array->type;
-    if (!speller->launch || type->kind != TYPE_ARRAY || type->size <= LARGEST_INITIALISED ||
-        symbol_is_static(array) || !type_is_arithmetic(type->target) || type->target->is_const ||
+    if (!is_large_array(array) || !type_is_arithmetic(type->target) || type->target->is_const ||
         !stmt->declare.initializer || expr_find(stmt->declare.initializer, is_not_zero, NULL))
         return;
     stmt->declare.initializer = NULL;

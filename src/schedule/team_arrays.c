@@ -4,8 +4,6 @@
 #include "ir/stmt.h"
 #include "schedule/arranger.h"
 
-enum { LARGEST_THREAD_VARIABLE = 1024 };
-
 bool find_team_arrays(const Nest *nest, const Uses *uses, SymbolVec *found) {
     VEC_EACH (symbol, uses->symbols) {
         const Type *type = (*symbol)->type;

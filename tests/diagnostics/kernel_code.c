@@ -90,7 +90,7 @@ void wide_bit_fields(int n, struct key *keys, unsigned long *out) {
 void sizes(int n, int m) {
 #pragma gpu_launch
     for (int i = 0; i < n; i++) {
-        int grows[i + 1]; // expected-error {{the size of 'grows' depends on 'i'}}
+        int grows[(int)a[i]]; // expected-error {{the size of 'grows' depends on 'i'}}
         grows[0] = i;
         a[i] = grows[0];
     }

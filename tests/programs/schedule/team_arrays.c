@@ -1,10 +1,11 @@
 /* A team shares the loops that write an iteration's own array, wherever that was declared. */
 // sanitize
 // again: GPUPP_EMU_REGISTERS=255
-// stderr: teams \S+:23
-// stderr: teams \S+:31
-// stderr: teams \S+:45
-// stderr: teams \S+:53
+// stderr: teams \S+:24
+// stderr: teams \S+:32
+// stderr: teams \S+:46
+// stderr: teams \S+:54
+// stderr: teams \S+:85
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -71,6 +72,21 @@ static void smoothed(int m, int n) {
     }
 }
 
+static float weighted(int length, const float *row) {
+    float weights[length], reversed[LONGEST], sum = 0;
+    for (int j = 0; j < length; j++)
+        weights[j] = reversed[length - 1 - j] = row[j] + j;
+    for (int j = 0; j < length; j++)
+        sum += weights[j] * reversed[j];
+    return sum + sizeof weights;
+}
+
+static void in_a_callee(int m, int n) {
+#pragma gpu_launch
+    for (int i = 0; i < m; i++)
+        y[i] = weighted(n - i % n, x + i * n);
+}
+
 static void show(const char *name, void (*nest)(int, int)) {
     static const int sizes[][2] = {{0, 4}, {1, 1}, {2, LONGEST}, {37, 70}, {300, 520}};
     for (size_t s = 0; s < sizeof sizes / sizeof *sizes; s++) {
@@ -89,5 +105,6 @@ int main(void) {
     show("by_columns", by_columns);
     show("borrowed", borrowed);
     show("smoothed", smoothed);
+    show("in_a_callee", in_a_callee);
     return 0;
 }
