@@ -1,5 +1,6 @@
 #include "facts/uses.h"
 
+#include "ir/clone.h"
 #include "ir/expr.h"
 #include "ir/walk.h"
 
@@ -136,4 +137,13 @@ static bool is_unstable(const Expr *expr, const void *code) {
 
 bool expr_is_stable(const Uses *code, const Expr *expr) {
     return !expr_find(expr, is_unstable, code);
+}
+
+Stmt *separate_copy(Arena *arena, Stmt *code, Function *owner) {
+    const Uses uses = uses_of(arena, NULL, code, NULL);
+    Map outer = {0};
+    VEC_EACH (symbol, uses.symbols)
+        if (!uses_has(&uses, *symbol, DECLARED))
+            map_put(arena, &outer, *symbol, *symbol);
+    return stmt_instance(arena, code, owner, outer, false);
 }

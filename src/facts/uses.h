@@ -40,3 +40,6 @@ bool expr_is_set_in(const Expr *expr, const void *uses);
 bool expr_is_stable(const Uses *code, const Expr *expr);
 
 Stmt *uses_declaration(const Uses *uses, const Symbol *symbol); /* or NULL */
+
+/* A copy that declares variables of its own, and that no analysis takes for the original. */
+Stmt *separate_copy(Arena *arena, Stmt *code, Function *owner);

@@ -93,12 +93,7 @@ static bool compares_key(const Expr *test, const void *key) {
 /* What is left of an `if` once part of its condition is known; NULL for nothing. */
 static Stmt *branch_for(const Rewriter *rewriter, Stmt *choice, const Expr *part, bool holds) {
     Arena *arena = rewriter->arena;
-    const Uses uses = uses_of(arena, NULL, choice, NULL);
-    Map same = {0};
-    VEC_EACH (symbol, uses.symbols)
-        if (!uses_has(&uses, *symbol, DECLARED))
-            map_put(arena, &same, *symbol, *symbol);
-    Stmt *copy = stmt_instance(arena, choice, rewriter->nest->function, same, false);
+    Stmt *copy = separate_copy(arena, choice, rewriter->nest->function);
     copy->branch.condition = assuming(arena, copy->branch.condition, part, holds);
     return !is_decided(copy->branch.condition, &holds) ? copy
            : holds                                     ? copy->branch.then

@@ -62,7 +62,7 @@ static bool unroll_components(Stmt *stmt, void *context) {
     Expr *counter = expr_symbol(arena, form.counter, stmt->place);
     Stmt *copies = stmt_new(arena, STMT_BLOCK, stmt->place);
     for (uint64_t trip = 0; trip < trips; trip++, value += form.counts_down ? -step : step) {
-        Stmt *copy = separate_copy(namer->speller, stmt->loop.body);
+        Stmt *copy = separate_copy(arena, stmt->loop.body, namer->speller->owner);
         replace_all(arena, copy, NULL, counter,
                     expr_integer(arena, counter->type, value, stmt->place));
         VEC_PUSH(arena, copies->block, copy);

@@ -71,12 +71,3 @@ Symbol *new_local(const Speller *speller, const char *name, const Type *type, Pl
     symbol->owner = speller->owner;
     return symbol;
 }
-
-Stmt *separate_copy(const Speller *speller, Stmt *code) {
-    const Uses uses = uses_of(speller->arena, NULL, code, NULL);
-    Map outer = {0};
-    VEC_EACH (symbol, uses.symbols)
-        if (!uses_has(&uses, *symbol, DECLARED))
-            map_put(speller->arena, &outer, *symbol, *symbol);
-    return stmt_instance(speller->arena, code, speller->owner, outer, false);
-}

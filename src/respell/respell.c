@@ -51,7 +51,7 @@ static bool respell(Speller speller, Stmt **body, const Stmt *loop) {
     speller.code = *body;
     respell_block(&speller, body, loop, NULL);
     if (speller.has_changed)
-        **body = *separate_copy(&speller, *body);
+        **body = *separate_copy(speller.arena, *body, speller.owner);
     return speller.has_changed;
 }
 

@@ -37,8 +37,6 @@ Expr *value_before(const Speller *speller, const Position *at, Symbol *variable)
 /* Whether only its name leads to it. */
 bool is_plain_variable(const Symbol *symbol);
 Symbol *new_local(const Speller *speller, const char *name, const Type *type, Place place);
-/* A copy that declares variables of its own, and that no analysis takes for the original. */
-Stmt *separate_copy(const Speller *speller, Stmt *code);
 
 /* counting.c. Gives a loop one counter, from which it works out all that steps evenly. */
 void count_loop(Speller *speller, Position *at);

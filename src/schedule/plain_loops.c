@@ -172,12 +172,7 @@ static void declare_again(Arena *arena, const Uses *before, Stmt *root) {
 static void make_nest(Untuner *untuner, const Nest *parsed, Stmt *launch) {
     Arena *arena = untuner->arena;
     PlainLoops *made = untuner->made;
-    const Uses uses = uses_of(arena, NULL, launch, NULL);
-    Map outer = {0};
-    VEC_EACH (symbol, uses.symbols)
-        if (!uses_has(&uses, *symbol, DECLARED))
-            map_put(arena, &outer, *symbol, *symbol);
-    Stmt *tree = stmt_instance(arena, launch, parsed->function, outer, false);
+    Stmt *tree = separate_copy(arena, launch, parsed->function);
     const StmtVec before = loops_in(arena, launch), after = loops_in(arena, tree);
     VEC_EACH (merged, made->merged) {
         const Stmt *loop = NULL;
