@@ -21,10 +21,6 @@ static bool find_unseen(Expr *expr, void *context) {
 bool needs_other_files(Compiler *compiler, const Nest *launch) {
     Search search = {compiler->unit, false};
     const Walker walker = {.expr = find_unseen, .context = &search};
-    const Effects effects = stmt_effects(compiler->calls, launch->stmt);
-    const ReachedVec callees = functions_reached(compiler->calls, &effects.calls, NULL, NULL);
-    walk_stmt(&walker, launch->stmt);
-    VEC_EACH (callee, callees)
-        walk_stmt(&walker, (*callee)->function->body);
+    walk_with_callees(compiler->calls, &walker, launch->stmt);
     return search.is_found;
 }

@@ -305,3 +305,11 @@ FunctionVec functions_naming(Calls *calls, const Function *from, const Symbol *g
 bool function_names(Calls *calls, const Function *from, const Symbol *global) {
     return find_namers(calls, from, global, NULL);
 }
+
+void walk_with_callees(Calls *calls, const Walker *walker, Stmt *code) {
+    const Effects effects = stmt_effects(calls, code);
+    const ReachedVec callees = functions_reached(calls, &effects.calls, NULL, NULL);
+    walk_stmt(walker, code);
+    VEC_EACH (callee, callees)
+        walk_stmt(walker, (*callee)->function->body);
+}

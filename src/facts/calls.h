@@ -4,6 +4,7 @@
 #pragma once
 
 #include "ir/ir.h"
+#include "ir/walk.h"
 
 typedef VEC(Function *) FunctionVec;
 
@@ -57,6 +58,9 @@ typedef VEC(const Reached *) ReachedVec;
 typedef bool FunctionTest(const Function *function, void *context);
 ReachedVec functions_reached(Calls *calls, const ExprVec *first, FunctionTest *admits,
                              void *context);
+
+/* The code, then the body of each function that it leads to. */
+void walk_with_callees(Calls *calls, const Walker *walker, Stmt *code);
 
 /* However many they are. It takes time in proportion to the functions that are reached. */
 SymbolVec effects_globals(Calls *calls, const Effects *effects);

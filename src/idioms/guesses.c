@@ -89,11 +89,7 @@ static bool find_open_loop(Stmt *stmt, void *context) {
 static Stmt *open_loop_in(const Rewriter *rewriter, Stmt *code) {
     OpenLoop open = {rewriter->arena, NULL};
     const Walker walker = {.stmt = find_open_loop, .context = &open};
-    const Effects effects = stmt_effects(rewriter->calls, code);
-    const ReachedVec callees = functions_reached(rewriter->calls, &effects.calls, NULL, NULL);
-    walk_stmt(&walker, code);
-    VEC_EACH (callee, callees)
-        walk_stmt(&walker, (*callee)->function->body);
+    walk_with_callees(rewriter->calls, &walker, code);
     return open.found;
 }
 

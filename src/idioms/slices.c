@@ -252,11 +252,7 @@ static const Expr *stale_read(Splitter *splitter, const StmtVec *units, Stmt *co
     const Rewriter *rewriter = &splitter->rewriter;
     Kept kept = {.arena = rewriter->arena};
     const Walker walker = {.expr = note_identity, .context = &kept};
-    const Effects effects = stmt_effects(rewriter->calls, code);
-    const ReachedVec callees = functions_reached(rewriter->calls, &effects.calls, NULL, NULL);
-    walk_stmt(&walker, code);
-    VEC_EACH (callee, callees)
-        walk_stmt(&walker, (*callee)->function->body);
+    walk_with_callees(rewriter->calls, &walker, code);
     const size_t first = units->items[0]->phase;
     VEC_EACH (item, splitter->trace->accesses) {
         const Access *read = *item;

@@ -182,10 +182,6 @@ bool take_sums(const Arranger *arranger, SharedLoop *shared, Map *variables) {
     walk_stmt(&(Walker){.stmt = take_in, .context = &taker}, body);
 
     const Walker leftovers = {.expr = find_leftover, .context = &taker};
-    const Effects effects = stmt_effects(calls, nest);
-    const ReachedVec callees = functions_reached(calls, &effects.calls, NULL, NULL);
-    walk_stmt(&leftovers, nest);
-    VEC_EACH (callee, callees)
-        walk_stmt(&leftovers, (*callee)->function->body);
+    walk_with_callees(calls, &leftovers, nest);
     return !taker.has_failed;
 }

@@ -77,11 +77,7 @@ static Survey survey_of(const Organiser *organiser, Stmt *stmt, Touch model) {
     Survey survey = {organiser, .model = model};
     const Walker walker = {.expr = note_expr, .context = &survey};
     Calls *calls = organiser->arranger->compiler->calls;
-    const Effects effects = stmt_effects(calls, stmt);
-    const ReachedVec callees = functions_reached(calls, &effects.calls, NULL, NULL);
-    walk_stmt(&walker, stmt);
-    VEC_EACH (callee, callees)
-        walk_stmt(&walker, (*callee)->function->body);
+    walk_with_callees(calls, &walker, stmt);
     return survey;
 }
 
