@@ -152,6 +152,15 @@ bool loop_counts(Arena *arena, const Stmt *stmt, LoopForm *form) {
            loop_form_read(arena, (Stmt *)stmt, form, &(const char *){NULL}, &(Place){0});
 }
 
+bool step_counts(Arena *arena, Expr *step, LoopForm *form) {
+    Stmt loop = {.kind = STMT_FOR};
+    loop.loop.step = step;
+    *form = (LoopForm){.stmt = &loop};
+    const bool counts = read_step(&(Reader){arena, form, &(const char *){NULL}, &(Place){0}});
+    form->stmt = NULL;
+    return counts;
+}
+
 /* The step's value if it is a constant that leads towards the bound; else 0. */
 static int64_t constant_stride(const LoopForm *loop) {
     int64_t step;

@@ -24,6 +24,10 @@ bool loop_form_read(Arena *arena, Stmt *loop, LoopForm *form, const char **why, 
 /* Any statement; `form` is filled if it is such a loop. */
 bool loop_counts(Arena *arena, const Stmt *stmt, LoopForm *form);
 
+/* Whether `step`, which may be NULL, would do as a loop's. Fills in counter, step and counts_down.
+ */
+bool step_counts(Arena *arena, Expr *step, LoopForm *form);
+
 /* Whether the counter could wrap or miss its bound without undefined behaviour. */
 bool loop_may_not_end(const LoopForm *loop);
 /* Whether it could do so and still end, in a program that runs for less than a lifetime. */

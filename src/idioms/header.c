@@ -98,13 +98,8 @@ static Expr *step_of(const Header *header, const Symbol *symbol) {
 /* What each iteration adds to a variable that only the header changes; or NULL. */
 static Expr *amount_of(const Header *header, Symbol *symbol) {
     const Rewriter *rewriter = header->rewriter;
-    Stmt model = {.kind = STMT_FOR};
-    model.loop.step = step_of(header, symbol);
-    model.loop.condition =
-        expr_binary(header->arena, BINARY_LESS, &type_int, name_of(rewriter, symbol),
-                    expr_integer(header->arena, &type_int, 0, NO_PLACE));
     LoopForm form;
-    if (!loop_counts(header->arena, &model, &form) || form.counter != symbol ||
+    if (!step_counts(header->arena, step_of(header, symbol), &form) || form.counter != symbol ||
         !expr_is_stable(&header->loop, form.step) ||
         usage_write(usage_in_code(rewriter, rewriter->body, symbol)))
         return NULL;

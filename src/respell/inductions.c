@@ -17,13 +17,8 @@ const Induction *induction_of(const Inductions *all, const Symbol *symbol) {
 /* What `v++`, `v -= e` or `v = v + e` adds, or NULL. */
 static Expr *amount_of(const Search *search, Expr *step, Symbol *symbol) {
     Arena *arena = search->speller->arena;
-    Stmt model = {.kind = STMT_FOR};
-    model.loop.step = step;
-    model.loop.condition =
-        expr_binary(arena, BINARY_LESS, &type_int, expr_symbol(arena, symbol, step->place),
-                    expr_integer(arena, &type_int, 0, step->place));
     LoopForm form;
-    if (!loop_counts(arena, &model, &form) || !expr_is_stable(search->uses, form.step) ||
+    if (!step_counts(arena, step, &form) || !expr_is_stable(search->uses, form.step) ||
         form.step->type->size > type_long.size)
         return NULL;
     /* These sums wrap where one in long would not. */
