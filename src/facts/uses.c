@@ -128,11 +128,8 @@ static bool is_unstable(const Expr *expr, const void *code) {
         return expr_is_set_in(expr, code) || expr->type->is_volatile ||
                uses_has(code, expr->symbol, NAMED_BY_CALLEE) ||
                (expr->symbol->is_address_taken && expr->type->kind != TYPE_ARRAY);
-    if (expr->kind == EXPR_BINARY &&
-        (expr->binary.op == BINARY_DIVIDE || expr->binary.op == BINARY_REMAINDER))
-        return !expr_constant(expr->binary.right, &(int64_t){0});
-    return expr_is_indirect(expr) || expr_written_lvalue(expr) || expr->kind == EXPR_CALL ||
-           expr->kind >= EXPR_INITIALIZER;
+    return may_divide_by_zero(expr, NULL) || expr_is_indirect(expr) || expr_written_lvalue(expr) ||
+           expr->kind == EXPR_CALL || expr->kind >= EXPR_INITIALIZER;
 }
 
 bool expr_is_stable(const Uses *code, const Expr *expr) {

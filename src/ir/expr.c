@@ -248,6 +248,13 @@ Expr *expr_find(const Expr *expr, ExprTest *test, const void *context) {
 
 static bool is_equal_to(const Expr *expr, const void *part) { return expr_equal(expr, part); }
 
+bool may_divide_by_zero(const Expr *expr, const void *unused) {
+    (void)unused;
+    return expr->kind == EXPR_BINARY &&
+           (expr->binary.op == BINARY_DIVIDE || expr->binary.op == BINARY_REMAINDER) &&
+           !expr_constant(expr->binary.right, &(int64_t){0});
+}
+
 bool expr_contains(const Expr *whole, const Expr *part) {
     return expr_find(whole, is_equal_to, part);
 }

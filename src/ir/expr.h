@@ -66,6 +66,7 @@ Expr *expr_find(const Expr *expr, ExprTest *test, const void *context);
 Expr *expr_find_kind(const Expr *expr, ExprKind kind);
 /* The same, for any expression in the statement, which may be NULL. */
 Expr *stmt_find(const Stmt *stmt, ExprTest *test, const void *context);
+bool may_divide_by_zero(const Expr *expr, const void *unused); /* an ExprTest */
 bool expr_contains(const Expr *whole, const Expr *part);
 bool expr_holds_copy(const Expr *whole, const Expr *original);
 bool expr_mentions(const Expr *expr, const Symbol *symbol);

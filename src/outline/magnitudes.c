@@ -56,15 +56,7 @@ static Expr *magnitude_of_variable(const Magnitudes *known, const Expr *use, int
                : NULL;
 }
 
-/* The size is worked out ahead of any condition that guards the call. */
-static bool may_divide_by_zero(const Expr *expr, const void *unused) {
-    (void)unused;
-    return expr->kind == EXPR_BINARY &&
-           (expr->binary.op == BINARY_DIVIDE || expr->binary.op == BINARY_REMAINDER) &&
-           !expr_constant(expr->binary.right, &(int64_t){0});
-}
-
-/* Those that it follows may be null, for the same reason. */
+/* A size is worked out ahead of any condition that guards it, so its pointers may be null. */
 typedef struct {
     Arena *arena;
     Expr *are_set;

@@ -81,12 +81,6 @@ bool is_launch_invariant(const Arranger *arranger, const Expr *expr) {
     return !expr_find(expr, is_not_a_value, arranger);
 }
 
-bool may_divide_by_zero(const Expr *expr, const void *unused) {
-    (void)unused;
-    return expr->kind == EXPR_BINARY && !expr_constant(expr->binary.right, &(int64_t){0}) &&
-           (expr->binary.op == BINARY_DIVIDE || expr->binary.op == BINARY_REMAINDER);
-}
-
 bool is_known_early(const Arranger *arranger, const Expr *expr) {
     return is_launch_invariant(arranger, expr) && !expr_find(expr, may_divide_by_zero, NULL);
 }
