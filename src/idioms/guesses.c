@@ -112,7 +112,8 @@ bool make_harmless(Splitter *splitter, Stmt *slice) {
     const Rewriter *rewriter = &splitter->rewriter;
     if (rewriter->idioms->guesses && stmt_effects(rewriter->calls, slice).recurses)
         return false;
-    map_put(rewriter->arena, &splitter->open_loops, slice, open_loop_in(rewriter, slice));
+    if (rewriter->idioms->may_leave)
+        map_put(rewriter->arena, &splitter->open_loops, slice, open_loop_in(rewriter, slice));
     Guard guard = {rewriter, uses_of(rewriter->arena, rewriter->calls, slice, NULL)};
     walk_stmt(&(Walker){guard_stmt, guard_expr, &guard}, slice);
     rewrite_callees(rewriter->compiler, slice,
