@@ -30,7 +30,7 @@ gpupp scale.c
 [ "$(./by-hand)" = 'sum 1498500' ]
 
 # A real target, so that ptxas sees the code too.
-for sample in heat matmul csr histogram nearest; do
+for sample in heat matmul csr histogram nearest config; do
     make -C samples/$sample CC='gpupp-cc --gpu-arch=sm_90'
 done
 if [ -f "$(dirname "$(realpath "$(command -v nvcc)")")/../include/cublas_v2.h" ]; then
