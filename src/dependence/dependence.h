@@ -106,7 +106,8 @@ typedef struct Dependence {
 /* Fills in launch->dependence, from the trace. Reports a dependence that is certain. */
 void analyze_dependence(Compiler *compiler, Launch *launch);
 
-/* Each loop of the launch and its callees once, with the worst of its verdicts. */
+/* Each loop of the launch and its callees once, with the worst of its verdicts and of its copies',
+ * since a schedule cannot tell those apart. */
 typedef struct {
     const Stmt *stmt;
     bool is_marked;

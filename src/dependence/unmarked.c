@@ -129,7 +129,9 @@ LoopVerdicts judge_all_loops(Arena *arena, Calls *calls, const Dependence *depen
     Map numbers = {0};
     VEC_EACH (item, dependence->trace->all_loops) {
         const TracedLoop *loop = *item;
-        size_t *number = map_entry(arena, &numbers, loop->stmt, sizeof *number);
+        const Expr *test = loop->marked ? NULL : loop->stmt->loop.condition;
+        const void *key = test ? (const void *)expr_identity(test) : loop->stmt;
+        size_t *number = map_entry(arena, &numbers, key, sizeof *number);
         if (*number == 0 || !all.items) {
             const Verdict *known = map_get(&dependence->verdicts, loop->stmt);
             VEC_PUSH(

@@ -56,7 +56,7 @@ static bool propagate(Stmt *stmt, void *context) {
 void write_out_callees(const Rewriter *rewriter) {
     Stmt *body = rewriter->body;
     check_operand_order(rewriter->compiler, body); /* which writing them out would hide */
-    inline_calls(rewriter->compiler, rewriter->nest->function, &body, writes_memory);
+    inline_calls_anew(rewriter->compiler, rewriter->nest->function, &body, writes_memory);
     Propagation propagation = {
         rewriter, uses_of(rewriter->arena, rewriter->calls, rewriter->outermost, NULL)};
     walk_stmt(&(Walker){.stmt = propagate, .context = &propagation}, body);

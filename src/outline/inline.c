@@ -193,6 +193,10 @@ void inline_calls(Compiler *compiler, Function *owner, Stmt **code, FunctionTest
         code);
 }
 
+void inline_calls_anew(Compiler *compiler, Function *owner, Stmt **code, FunctionTest *is_wanted) {
+    inline_in(&(Inliner){compiler, compiler->arena, owner, is_wanted, .context = compiler}, code);
+}
+
 static void drop_gpu_loops(Function *copy, void *compiler) {
     drop_directives(((Compiler *)compiler)->arena, copy->body, DIRECTIVE_LOOP);
 }
