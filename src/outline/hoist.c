@@ -1,6 +1,8 @@
-/* Replaces the members that a launch cannot change by variables that the stub loads once. */
+/* Replaces the members and sizes that a launch cannot change by variables that the stub loads once.
+ */
 #include "outline/outline.h"
 
+#include "facts/trace/launch.h"
 #include "ir/clone.h"
 #include "ir/expr.h"
 #include "ir/stand_in.h"
@@ -16,10 +18,11 @@ typedef struct {
     Arena *arena;
     Nest *launch;
     WrittenMembers written;
-    Map by_text;  /* Replacement */
-    Map places;   /* the lvalues that are written, or whose address is taken */
-    Map changing; /* variables of which a gpu_loop makes copies */
-    Map readable; /* pointers that the first loop's header is certain to follow */
+    Map by_text;   /* Replacement */
+    Map places;    /* the lvalues that are written, or whose address is taken */
+    Map changing;  /* variables of which a gpu_loop makes copies */
+    Map readable;  /* pointers that the first loop's header is certain to follow */
+    ExprVec sizes; /* see note_sizes */
 } Hoister;
 
 static void add_hoisted(Hoister *hoister, Hoisted hoisted) {
@@ -64,8 +67,17 @@ static bool is_element_or_in_one(const Expr *lvalue) {
     return lvalue->kind == EXPR_INDEX;
 }
 
+static bool is_size(const Hoister *hoister, const Expr *expr) {
+    VEC_EACH (size, hoister->sizes)
+        if (expr_equal(*size, expr))
+            return true;
+    return false;
+}
+
 static bool is_unchanged_load(const Hoister *hoister, const Expr *expr) {
     const Type *type = expr->type;
+    if (is_size(hoister, expr))
+        return !map_get(&hoister->places, expr);
     const bool is_member = expr->kind == EXPR_MEMBER && !expr->member.field->is_bit_field;
     const bool is_pointer = type->kind == TYPE_POINTER;
     /* A number in an array of structs is data, and loading it would have to wait for the device. */
@@ -206,6 +218,52 @@ static bool note_readable(Expr *expr, void *context) {
            (expr->kind == EXPR_BINARY && expr->binary.op < BINARY_AND);
 }
 
+static bool note_size(Expr *expr, void *context) {
+    Hoister *hoister = context;
+    const Type *type = expr->type;
+    const bool is_load = expr_is_indirect(expr) || expr->kind == EXPR_MEMBER;
+    if (!is_load || !type_is_integer(type) || type->is_volatile || type->is_atomic ||
+        expr_is_bit_field(expr) || is_passed_by_value(hoister, expr) || !is_fixed(hoister, expr))
+        return true;
+    VEC_PUSH(hoister->arena, hoister->sizes, expr);
+    return false;
+}
+
+static bool note_sizes_of_loop(Stmt *stmt, void *context) {
+    const Hoister *hoister = context;
+    const Walker walker = {.expr = note_size, .context = context};
+    LoopForm form;
+    if (loop_counts(hoister->arena, stmt, &form)) {
+        walk_expr(&walker, form.start);
+        walk_expr(&walker, form.bound);
+    }
+    return true;
+}
+
+static bool note_local_size(Expr *expr, void *context) {
+    const Symbol *whole = expr->kind == EXPR_INDEX ? expr_variable(expr) : NULL;
+    return !whole || symbol_is_static(whole) || note_size(expr, context);
+}
+
+static bool is_only_read(const Trace *trace, const Expr *load) {
+    const Destinations *reached = map_get(&trace->destinations, expr_identity(load));
+    return !trace->is_incomplete && reached && reached->read.count == 1 &&
+           reached->read.items[0]->kind == OBJECT_ROOT && !reached->read.items[0]->is_written;
+}
+
+/* Integers such as `dims[1]` or `*n` that bound an inner loop, whose trips the stub must know to
+ * spread it; and those in a local array, which each launch would otherwise upload and check anew.
+ */
+static void note_sizes(Compiler *compiler, Hoister *hoister) {
+    walk_stmt(&(Walker){note_sizes_of_loop, note_local_size, hoister}, hoister->launch->body);
+    const ExprVec found = hoister->sizes;
+    const Trace *trace = found.count ? launch_trace(compiler, hoister->launch) : NULL;
+    hoister->sizes = (ExprVec){0};
+    VEC_EACH (size, found)
+        if (is_only_read(trace, *size) && !is_size(hoister, *size))
+            VEC_PUSH(hoister->arena, hoister->sizes, expr_clone(hoister->arena, *size));
+}
+
 const Nest *hoist_members(Compiler *compiler, const Nest *given) {
     Arena *arena = compiler->arena;
     Nest *launch = nest_clone(arena, given);
@@ -219,7 +277,11 @@ const Nest *hoist_members(Compiler *compiler, const Nest *given) {
     const LoopForm *outermost = launch->loops.items;
     walk_expr(&header, outermost->start);
     walk_expr(&header, outermost->bound);
-    nest_walk(&(Walker){.expr = rewrite, .context = hoister}, launch, true);
+    const Walker rewriter = {.expr = rewrite, .context = hoister};
+    nest_walk(&rewriter, launch, true);
+    note_sizes(compiler, hoister);
+    if (hoister->sizes.count > 0)
+        nest_walk(&rewriter, launch, true);
     hoist_from_header(hoister, outermost, outermost->start, "start");
     hoist_from_header(hoister, outermost, outermost->step, "step");
     return launch;

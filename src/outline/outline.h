@@ -36,7 +36,8 @@ const Nest *lower_atomics(Compiler *compiler, const Nest *given);
 /* What is declared between collapsed loops, but only the body needs, is declared in the body. */
 const Nest *sink_declarations(Compiler *compiler, const Nest *given);
 
-/* The members that the launch cannot change are variables that its stub loads. Needs the roles. */
+/* The members, and bounds in memory, that the launch cannot change are variables that its stub
+ * loads. Needs the roles. */
 const Nest *hoist_members(Compiler *compiler, const Nest *given);
 
 /* Says which outer variables must keep their addresses, and no longer embeds such constants. */
