@@ -54,7 +54,17 @@ static const Poly *rejoined(Algebra *algebra, const Scope *scope, const Poly *of
     return offset;
 }
 
-/* An offset that a condition chooses becomes an access for each choice. */
+static bool bounds_inner_loop(const Scope *scope, const Atom *choice) {
+    for (; scope; scope = scope->parent)
+        if (scope->subject && scope->subject->kind == ATOM_COUNTER &&
+            scope->subject->id > choice->outline.level &&
+            find_factor(scope->bound, ATOM_SELECT) == choice)
+            return true;
+    return false;
+}
+
+/* An offset that a condition chooses becomes an access for each choice. One that is also the length
+ * of a loop stays whole, or the two could not be compared. */
 static void add_choices(Machine *machine, Access access, int choices_left) {
     Algebra *algebra = machine->algebra;
     if (!access.scope)
@@ -62,7 +72,8 @@ static void add_choices(Machine *machine, Access access, int choices_left) {
     access.offset =
         known_or_any(machine, scope_trust(algebra, &access.scope, access.offset), &type_long);
     const Atom *choice = choices_left ? find_factor(access.offset, ATOM_SELECT) : NULL;
-    if (choice && !poly_has(choice->operands[0], ATOM_UNKNOWN)) {
+    if (choice && !poly_has(choice->operands[0], ATOM_UNKNOWN) &&
+        !bounds_inner_loop(access.scope, choice)) {
         const Split split = poly_split(algebra, access.offset, choice);
         for (int i = 0; i < 2; i++) {
             Access chosen = access;
