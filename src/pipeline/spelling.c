@@ -27,8 +27,8 @@ static bool is_better(const Attempt *made, const Attempt *other) {
 
 Choice choose_spelling(Compiler *compiler, const PipelineOptions *options, const Nest *parsed) {
     const Choice written = choose_way(compiler, options, parsed);
-    const Nest *nest =
-        written.main.fault == FAULT_OTHER ? NULL : respell_inner_loops(compiler, parsed);
+    const bool is_hopeless = written.main.fault == FAULT_OTHER && !written.main.launch.dependence;
+    const Nest *nest = is_hopeless ? NULL : respell_inner_loops(compiler, parsed);
     if (!nest)
         return written;
     const Choice respelt = choose_way(compiler, options, nest);
