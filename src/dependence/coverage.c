@@ -4,8 +4,9 @@
 #include "dependence/coverage.h"
 
 #include "algebra/system.h"
+#include "facts/flow/location.h"
 
-enum { MOST_LOOPS = 8, MOST_WRITES = 12 };
+enum { MOST_LOOPS = 8, MOST_WRITES = 12, LARGEST_STRUCT = 128 };
 
 typedef struct {
     const Atom *counter;
@@ -15,7 +16,9 @@ typedef struct {
 
 typedef struct {
     Algebra *algebra;
+    const TracedLoop *loop; /* as in Coverage */
     const Access *write, *access;
+    const Access *whole;          /* in the trace; `access` is that, or a piece of it */
     Binding bindings[MOST_LOOPS]; /* the innermost first */
     int count;
 } Solution;
@@ -39,7 +42,8 @@ static bool is_in_loop(const Access *access, const TracedLoop *loop) {
 static bool solve(Solution *solution) {
     Algebra *algebra = solution->algebra;
     const Poly *rest = solution->write->offset;
-    for (const TracedLoop *loop = solution->write->within; !loop->marked; loop = loop->outer) {
+    for (const TracedLoop *loop = solution->write->within; loop != solution->loop && !loop->marked;
+         loop = loop->outer) {
         const Split split = poly_split(algebra, rest, loop->counter);
         const bool is_shared = is_in_loop(solution->access, loop);
         if (solution->count == MOST_LOOPS || !poly_is_invariant(split.slope))
@@ -141,7 +145,7 @@ static bool find_needs(const Trace *trace, Solution solution, bool is_any_time, 
         const Poly *behind =
             poly_subtract(algebra, poly_of_atom(algebra, change->counter), change->value);
         VEC_PUSH(algebra->arena, *needs, poly_plus(algebra, behind, -1));
-    } else if (!is_any_time && !comes_first(trace, write, access)) {
+    } else if (!is_any_time && !comes_first(trace, write, solution.whole)) {
         return false;
     }
     const Poly *lead =
@@ -198,24 +202,56 @@ static bool leaves_nothing(const Proof *proof, PolyVec facts, size_t first) {
     return true;
 }
 
-bool access_is_covered(const Trace *trace, const Access *access, const AccessVec *writes,
-                       bool is_any_time, int64_t bytes, Hazards *hazards, int *budget) {
+static bool piece_is_covered(Coverage *coverage, const Access *whole, const Access *access,
+                             const AccessVec *writes, bool is_any_time) {
+    const Trace *trace = coverage->trace;
     Algebra *algebra = trace->algebra;
-    Proof proof = {algebra, facts_of_access(algebra, access), .hazards = hazards, .budget = budget};
-    if (bytes >= 0) {
+    Proof proof = {algebra, facts_of_access(algebra, access), .hazards = &coverage->hazards,
+                   .budget = &coverage->budget};
+    if (coverage->bytes >= 0) {
         const Poly *end = poly_add(algebra, access->offset, access->size);
         VEC_PUSH(algebra->arena, proof.context, access->offset);
         VEC_PUSH(algebra->arena, proof.context,
-                 poly_subtract(algebra, poly_constant(algebra, bytes), end));
+                 poly_subtract(algebra, poly_constant(algebra, coverage->bytes), end));
     }
     VEC_EACH (write, *writes) {
         PolyVec needs = {0};
         if (proof.needs.count < MOST_WRITES &&
-            find_needs(trace, (Solution){algebra, *write, .access = access}, is_any_time, &needs))
+            find_needs(trace, (Solution){algebra, coverage->loop, *write, access, .whole = whole},
+                       is_any_time, &needs))
             VEC_PUSH(algebra->arena, proof.needs, needs);
     }
     return !access->is_detached && proof.needs.count > 0 &&
            leaves_nothing(&proof, proof.context, 0);
+}
+
+/* A struct may be copied whole after it was set member by member. */
+static bool members_are_covered(Coverage *coverage, const Access *access, const AccessVec *writes,
+                                bool is_any_time) {
+    Algebra *algebra = coverage->trace->algebra;
+    const Type *type = access->expr ? access->expr->type : NULL;
+    if (!type || type->kind != TYPE_RECORD || !poly_is(access->size, type->size) ||
+        type->size > LARGEST_STRUCT)
+        return false;
+    int64_t unit = type->size;
+    VEC_EACH (write, *writes)
+        if (poly_is_constant((*write)->size))
+            unit = (int64_t)wide_gcd(unit, poly_constant_term((*write)->size));
+    Access piece = *access;
+    piece.size = poly_constant(algebra, unit);
+    for (int64_t at = 0; at < type->size; at += unit) {
+        piece.offset = poly_plus(algebra, access->offset, at);
+        if (bits_hold_data(type, (Bits){8 * at, 8 * (at + unit)}) &&
+            !piece_is_covered(coverage, access, &piece, writes, is_any_time))
+            return false;
+    }
+    return true;
+}
+
+bool access_is_covered(Coverage *coverage, const Access *access, const AccessVec *writes,
+                       bool is_any_time) {
+    return piece_is_covered(coverage, access, access, writes, is_any_time) ||
+           members_are_covered(coverage, access, writes, is_any_time);
 }
 
 static bool varies(const Poly *poly, const ParallelLoop *loop) {

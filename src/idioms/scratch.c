@@ -15,9 +15,7 @@ typedef struct {
     const Trace *trace;
     const Object *object;
     AccessVec reads, writes;
-    int64_t bytes; /* or -1 */
-    Hazards hazards;
-    int budget;
+    Coverage coverage;
 } Scratch;
 
 /* Its offsets must not follow the launch's counters, or each copy would be as large as all. */
@@ -43,8 +41,7 @@ static bool are_covered(Scratch *scratch, const AccessVec *accesses, const Acces
                         bool is_any_time) {
     VEC_EACH (access, *accesses)
         if (!(is_any_time && access_is_uniform(*access)) &&
-            !access_is_covered(scratch->trace, *access, writes, is_any_time, scratch->bytes,
-                               &scratch->hazards, &scratch->budget))
+            !access_is_covered(&scratch->coverage, *access, writes, is_any_time))
             return false;
     return true;
 }
@@ -74,7 +71,7 @@ static bool is_dead_afterwards(const Scratch *scratch) {
     Symbol *symbol = scratch->object->symbol;
     if (symbol->type->kind != TYPE_ARRAY)
         return is_used_only_by_loop(rewriter, symbol) &&
-               (scratch->hazards.count == 0 || !may_launch_again(rewriter, symbol));
+               (scratch->coverage.hazards.count == 0 || !may_launch_again(rewriter, symbol));
     return !is_read_later(rewriter, symbol) ||
            (is_used_only_by_loop(rewriter, symbol) && !may_launch_again(rewriter, symbol) &&
             !may_leave_pointer(scratch) && !symbol->has_cleanup);
@@ -110,7 +107,8 @@ static bool is_fit_for_check(const Scratch *scratch) {
         is_first = false;
         is_doubtful |= is_beyond_proof(*access);
     }
-    return is_doubtful && scratch->bytes > 0 && scratch->bytes <= LARGEST_CHECKED_COPY &&
+    return is_doubtful && scratch->coverage.bytes > 0 &&
+           scratch->coverage.bytes <= LARGEST_CHECKED_COPY &&
            is_used_only_by_loop(scratch->rewriter, symbol) && is_dead_afterwards(scratch);
 }
 
@@ -152,10 +150,11 @@ static Expr *length_of(const Scratch *scratch, int64_t unit) {
 static const Type *type_of_copy(const Scratch *scratch) {
     Arena *arena = scratch->rewriter->arena;
     const Type *whole = scratch->object->symbol->type, *element = whole->target;
-    const bool is_small = scratch->bytes >= 0 && scratch->bytes <= LARGEST_WHOLE_COPY;
+    const bool is_small =
+        scratch->coverage.bytes >= 0 && scratch->coverage.bytes <= LARGEST_WHOLE_COPY;
     Expr *length = is_small || element->size <= 0 ? NULL : length_of(scratch, element->size);
     if (!length)
-        return scratch->bytes >= 0 || whole->extent ? whole : NULL;
+        return scratch->coverage.bytes >= 0 || whole->extent ? whole : NULL;
     Type *array = ARENA_NEW(arena, Type);
     *array = (Type){TYPE_ARRAY,        .size = -1,   .align = element->align,
                     .target = element, .length = -1, .extent = length};
@@ -169,7 +168,7 @@ static const Type *type_of_copy(const Scratch *scratch) {
 static bool add_hazards(const Scratch *scratch) {
     Arena *arena = scratch->rewriter->arena;
     ExprVec *all = &scratch->rewriter->idioms->hazards, added = *all;
-    VEC_EACH (hazard, scratch->hazards) {
+    VEC_EACH (hazard, scratch->coverage.hazards) {
         Expr *test = NULL;
         VEC_EACH (fact, *hazard) {
             Expr *value = poly_as_expr(arena, *fact, NO_PLACE);
@@ -285,9 +284,10 @@ const Nest *privatise_scratch(Compiler *compiler, const Nest *given) {
         const Type *type = (*object)->symbol->type;
         if (!trace->is_incomplete && !is_compared(trace, *object) &&
             is_candidate(nest, &uses, *object))
-            privatise(&(Scratch){&rewriter, trace, *object,
-                                 .bytes = type->kind == TYPE_ARRAY ? type->size : -1,
-                                 .budget = PROOF_BUDGET});
+            privatise(
+                &(Scratch){&rewriter, trace, *object,
+                           .coverage = {trace, .bytes = type->kind == TYPE_ARRAY ? type->size : -1,
+                                        .budget = PROOF_BUDGET}});
     }
     return nest;
 }

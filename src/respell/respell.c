@@ -50,6 +50,7 @@ static bool respell(Speller speller, Stmt **body, const Stmt *loop) {
         *body = stmt_block(speller.arena, *body, NULL);
     speller.code = *body;
     respell_block(&speller, body, loop, NULL);
+    narrow_temporaries(&speller);
     if (speller.has_changed)
         **body = *separate_copy(speller.arena, *body, speller.owner);
     return speller.has_changed;

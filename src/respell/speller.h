@@ -38,6 +38,8 @@ Expr *value_before(const Speller *speller, const Position *at, Symbol *variable)
 bool is_plain_variable(const Symbol *symbol);
 Symbol *new_local(const Speller *speller, const char *name, const Type *type, Place place);
 
+/* temporaries.c. Moves structs and short arrays into the inner loops that alone need them. */
+void narrow_temporaries(Speller *speller);
 /* counting.c. Gives a loop one counter, from which it works out all that steps evenly. */
 void count_loop(Speller *speller, Position *at);
 /* bulk.c. Makes a loop of a call of memset or memcpy. */

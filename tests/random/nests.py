@@ -161,6 +161,16 @@ class Nest:
                           f"if ({term} < -0.9f) seen = {self.pick('3', '3', '0')};",
                           f"for (int e = 0; e < 3; e++) three[e] += v[j + e] * {term};")]
 
+    def temporaries(self):
+        """A struct or short array that is set in full before it is used, or not quite."""
+        term, cell = self.value(), self.at(self.pick(*"abc"), "j")
+        if self.random.random() < 0.5:
+            return [f"near.x = {term};", self.pick(*["near.y = v[j];"] * 4, "if (v[j] > 0) near.y = x;", "near.y += 1;"),
+                    self.pick(f"{cell} = 0.5f * (near.x - near.y);", "s += near.x * near.y;", "pair = near;")]
+        fill = self.pick(*["for (int e = 0; e < 3; e++) gap[e] ="] * 4, "for (int e = 1; e < 3; e++) gap[e] =",
+                         "for (int e = 0; e < 3; e++) gap[e] = 0.5f * gap[2] +", "for (int e = 0; e < 3; e++) gap[j % 3] =")
+        return [f"{fill} v[j + e] * {term};", self.pick(f"{cell} = 0.5f * (gap[0] - gap[2]);", "s += gap[j & 1];")]
+
     def store(self):
         array = self.pick(*"abc")
         return [f"{self.at(array, 'j')} {self.pick('=', '=', '+=')} {self.value(array)};"]
@@ -228,7 +238,7 @@ class Nest:
             return self.planes()
         if kind == "loop" or depth > 1:
             parts = [self.pick(*[self.store] * 5, *[self.sum] * 4, self.search, self.search, self.recurrence,
-                               *[self.components] * 3 * self.is_oddly_spelt)
+                               *[self.components, self.temporaries] * 3 * self.is_oddly_spelt)
                      for _ in range(self.pick(1, 1, 1, 2, 3))]
             skip = self.pick(*[[]] * 8, ["if (v[j] < -0.5f)", "    continue;"])
             return self.over("j", skip + [line for part in parts for line in part()], in_steps)
@@ -247,7 +257,8 @@ class Nest:
 
     def scalars(self):
         return ["float s = 0, best = 0.125f, last = 0;", "double wide = 1;", "unsigned hits = 0, k = 0;",
-                "int where = -1, seen = 0, j;", "struct { float x, y; } pair = {0, 1};", "float three[3] = {0};"]
+                "int where = -1, seen = 0, j;", "struct { float x, y; } pair = {0, 1}, near = {0, 0};",
+                "float three[3] = {0}, gap[3] = {0};"]
 
     def component_results(self):
         return ["s += pair.x + pair.y + three[0] - three[1] + three[2] + seen;"] * self.is_oddly_spelt

@@ -27,7 +27,7 @@ MAY_INCLUDE = {
         "facts/trace": f"{TREE} algebra facts",
         "check": FACTS,
         "outline": f"{FACTS} check",
-        "respell": f"{FACTS} outline",
+        "respell": f"{FACTS} outline dependence",
         "roles": f"{FACTS} outline",
         "dependence": f"{FACTS} outline",
         "idioms": f"{FACTS} check outline dependence",
