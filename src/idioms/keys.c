@@ -4,24 +4,45 @@
 #include "idioms/splitter.h"
 #include "ir/values.h"
 
+typedef struct {
+    const Rewriter *rewriter;
+    SymbolVec indices; /* `best`, or its row and its column */
+    Expr *key;
+    const Expr *candidate;
+    StmtVec stores; /* the first of each run that makes the candidate the best */
+} Key;
+
+static bool is_among_indices(const Key *key, const Symbol *symbol) {
+    VEC_EACH (index, key->indices)
+        if (*index == symbol)
+            return true;
+    return false;
+}
+
+static bool is_index(const Expr *expr, const void *key) {
+    return expr->kind == EXPR_SYMBOL && is_among_indices(key, expr->symbol);
+}
+
 /* Nothing else may change what the key is looked up with, or in. */
-static bool is_only_way_to_change(const Rewriter *rewriter, Symbol *best, Expr *key) {
+static bool is_only_way_to_change(const Key *key) {
+    const Rewriter *rewriter = key->rewriter;
     const Uses loop = uses_of(rewriter->arena, rewriter->calls, rewriter->outermost, NULL);
-    const Uses own = uses_of(rewriter->arena, NULL, NULL, key);
+    const Uses own = uses_of(rewriter->arena, NULL, NULL, key->key);
     VEC_EACH (symbol, own.symbols)
-        if (*symbol != best && !expr_is_stable(&loop, name_of(rewriter, *symbol)))
+        if (is_among_indices(key, *symbol) ? uses_has(&loop, *symbol, DECLARED | NAMED_BY_CALLEE)
+                                           : !expr_is_stable(&loop, name_of(rewriter, *symbol)))
             return false;
-    const Effects effects = expr_effects(rewriter->calls, key);
+    const Effects effects = expr_effects(rewriter->calls, key->key);
     VEC_EACH (call, effects.calls)
         if (function_effects(rewriter->calls, (*call)->call.function)->reads_memory &&
             stmt_effects(rewriter->calls, rewriter->outermost).writes_memory)
             return false;
     const Trace *trace = probe(rewriter, rewriter->outermost);
     VEC_EACH (access, trace->accesses)
-        if ((*access)->object->is_written && (*access)->object->symbol != best &&
-            expr_holds_copy(key, (*access)->expr))
+        if ((*access)->object->is_written && !is_among_indices(key, (*access)->object->symbol) &&
+            expr_holds_copy(key->key, (*access)->expr))
             return false;
-    return !uses_has(&loop, best, DECLARED | NAMED_BY_CALLEE) && expr_is_pure(rewriter->calls, key);
+    return expr_is_pure(rewriter->calls, key->key);
 }
 
 static bool stores_variable(const Stmt *stmt) {
@@ -42,46 +63,71 @@ static Stmt *as_choice(Arena *arena, Stmt *stmt) {
                                      NULL));
 }
 
-typedef struct {
-    const Rewriter *rewriter;
-    Symbol *best;
-    Expr *key;
-    const Expr *candidate;
-    StmtVec stores; /* those that make the candidate the best */
-} Key;
-
-static bool note_store(Stmt *stmt, void *context) {
-    Key *key = context;
-    const Rewriter *rewriter = key->rewriter;
-    if (!stores_variable(stmt) || stmt->expression->assign.target->symbol != key->best)
-        return true;
-    Expr *value = stmt->expression->assign.value, *next = expr_clone(rewriter->arena, key->key);
-    replace_symbol(rewriter, NULL, next, key->best, value_core(value));
-    cancel_addresses(NULL, next);
-    if (expr_is_pure(rewriter->calls, value) && expr_equal(next, key->candidate))
-        VEC_PUSH(rewriter->arena, key->stores, stmt);
-    return false;
+static void add_operands(Arena *arena, ExprVec *all, Expr *expr) {
+    if (expr->kind != EXPR_BINARY || expr->binary.op != BINARY_COMMA) {
+        VEC_PUSH(arena, *all, expr);
+        return;
+    }
+    add_operands(arena, all, expr->binary.left);
+    add_operands(arena, all, expr->binary.right);
 }
 
-static void find_stores(Key *key) {
-    key->stores.count = 0;
-    walk_block_items(key->rewriter->body, note_store, key);
+/* Whether these statements begin by giving each index the candidate's. */
+static bool takes_candidate(const Key *key, Stmt *const *stmts, size_t count) {
+    const Rewriter *rewriter = key->rewriter;
+    ExprVec stores = {0};
+    for (size_t i = 0;
+         i < count && stores.count < key->indices.count && stmts[i]->kind == STMT_EXPRESSION; i++)
+        add_operands(rewriter->arena, &stores, stmts[i]->expression);
+    if (stores.count < key->indices.count)
+        return false;
+    Expr *next = expr_clone(rewriter->arena, key->key);
+    for (size_t i = 0; i < key->indices.count; i++) {
+        const Expr *store = stores.items[i];
+        if (!expr_is_plain_store(store) || !is_index(store->assign.target, key) ||
+            !expr_is_pure(rewriter->calls, store->assign.value) ||
+            expr_find(store->assign.value, is_index, key))
+            return false;
+        replace_symbol(rewriter, NULL, next, store->assign.target->symbol,
+                       value_core(store->assign.value));
+    }
+    cancel_addresses(NULL, next);
+    return expr_equal(next, key->candidate);
+}
+
+static void note_if_store(Key *key, Stmt *const *stmts, size_t count) {
+    VEC_EACH (known, key->stores)
+        if (*known == stmts[0])
+            return;
+    if (takes_candidate(key, stmts, count))
+        VEC_PUSH(key->rewriter->arena, key->stores, stmts[0]);
+}
+
+static bool note_stores(Stmt *stmt, void *key) {
+    note_if_store(key, &stmt, 1);
+    for (size_t i = 0; stmt->kind == STMT_BLOCK && i < stmt->block.count; i++)
+        note_if_store(key, stmt->block.items + i, stmt->block.count - i);
+    return true;
 }
 
 static bool read_sides(Key *key, Expr *one, const Expr *other) {
     const Rewriter *rewriter = key->rewriter;
     const Uses body = uses_of(rewriter->arena, NULL, rewriter->body, NULL);
-    key->key = expr_without_conversions(one);
-    key->candidate = expr_without_conversions(other);
-    const Expr *best = expr_find(key->key, expr_is_set_in, &body);
-    if (!best || best == key->key || !type_is_arithmetic(key->key->type) ||
-        expr_mentions(key->candidate, best->symbol) || is_named_in_clause(rewriter, best))
+    const Uses own = uses_of(rewriter->arena, NULL, NULL, one);
+    *key = (Key){rewriter, .key = expr_without_conversions(one),
+                 .candidate = expr_without_conversions(other)};
+    VEC_EACH (symbol, own.symbols)
+        if (expr_is_set_in(name_of(rewriter, *symbol), &body))
+            VEC_PUSH(rewriter->arena, key->indices, *symbol);
+    if (key->indices.count == 0 || key->key->kind == EXPR_SYMBOL ||
+        !type_is_arithmetic(key->key->type) || expr_find(key->candidate, is_index, key))
         return false;
-    key->best = best->symbol;
-    find_stores(key);
-    return key->stores.count > 0 &&
-           key->stores.count == count_stores(rewriter->outermost, key->best) &&
-           is_only_way_to_change(rewriter, key->best, key->key);
+    walk_block_items(rewriter->body, note_stores, key);
+    VEC_EACH (index, key->indices)
+        if (key->stores.count != count_stores(rewriter->outermost, *index) ||
+            is_named_in_clause(rewriter, name_of(rewriter, *index)))
+            return false;
+    return key->stores.count > 0 && is_only_way_to_change(key);
 }
 
 static bool compares_key(const Expr *test, const void *key) {
@@ -123,18 +169,20 @@ static bool is_inside(Stmt *whole, Stmt *part) {
 static void name_key(const Key *key, Stmt *choice) {
     const Rewriter *rewriter = key->rewriter;
     Arena *arena = rewriter->arena;
-    Symbol *best = key->best, *named = new_variable(rewriter, best->name, "key", key->key->type);
+    const char *name = key->indices.items[0]->name;
+    Symbol *named = new_variable(rewriter, name, "key", key->key->type);
     Expr *zero = expr_integer(arena, &type_int, 0, key->key->place);
     Expr *is_first = key->stores.count == 1 && is_always_reached(rewriter, choice)
                          ? is_first_iteration(rewriter)
                          : NULL;
-    Symbol *known = is_first ? NULL : new_variable(rewriter, best->name, "has_key", &type_bool);
+    Symbol *known = is_first ? NULL : new_variable(rewriter, name, "has_key", &type_bool);
     Stmt *knowing =
         known ? assigning(rewriter, known, expr_integer(arena, &type_int, 1, zero->place)) : NULL;
     Expr *first = expr_moved(arena, key->key);
     named->stands_for = expr_describe(arena, first);
     rewriter->idioms->needs_arrays_apart |= expr_effects(rewriter->calls, first).reads_memory;
-    replace_symbol(rewriter, NULL, first, best, start_of(rewriter, best));
+    VEC_EACH (index, key->indices)
+        replace_symbol(rewriter, NULL, first, *index, start_of(rewriter, *index));
     map_put(arena, &rewriter->idioms->starts, named, expr_convert(arena, named->type, zero));
     *key->key = *name_of(rewriter, named);
     VEC_EACH (store, key->stores) {
