@@ -10,6 +10,7 @@
 typedef struct {
     const char *place;
     uint64_t figures[LOOP_FIGURES], bytes[2], copy_time;
+    bool leaves_gaps; /* it cannot have moved all of its ranges in that time */
 } Row;
 
 static int by_place(const void *a, const void *b) {
@@ -65,10 +66,12 @@ static void print_row(FILE *out, const DeviceLimits *device, int width, const Ro
             width, row->place, launches + figures[LOOP_HOST_RUNS], figures[LOOP_HOST_RUNS],
             milliseconds(kernel), row->bytes[COPY_UPLOAD], row->bytes[COPY_DOWNLOAD],
             milliseconds(row->copy_time), milliseconds(rest_of(figures[LOOP_LAUNCH_TIME], kernel)));
+    const bool has_bandwidth = launches > 0 && kernel > 0 && !row->leaves_gaps;
     if (launches > 0 && kernel > 0)
-        fprintf(out, " %9" PRIu64 " %7.1f", figures[LOOP_THREADS] / launches,
-                (double)figures[LOOP_TRAFFIC] / (double)kernel);
-    if (launches > 0 && device->bytes_per_second > 0)
+        fprintf(out, " %9" PRIu64, figures[LOOP_THREADS] / launches);
+    if (has_bandwidth)
+        fprintf(out, " %7.1f", (double)figures[LOOP_TRAFFIC] / (double)kernel);
+    if (has_bandwidth && device->bytes_per_second > 0)
         fprintf(out, " %6.0f%%", share_of_peak(device, figures[LOOP_TRAFFIC], kernel));
     fputc('\n', out);
 }
@@ -110,6 +113,9 @@ void gpupp_profile_report(FILE *out, const Profile *profile) {
     Row total = {.place = "total"};
     size_t width = strlen(total.place);
     for (size_t i = 0; i < count; i++) {
+        rows[i].leaves_gaps = share_of_peak(profile->device, rows[i].figures[LOOP_TRAFFIC],
+                                            rows[i].figures[LOOP_KERNEL_TIME]) > 100;
+        total.leaves_gaps |= rows[i].leaves_gaps;
         add_row(&total, &rows[i]);
         width = strlen(rows[i].place) > width ? strlen(rows[i].place) : width;
     }
