@@ -18,23 +18,35 @@ typedef struct {
     Coverage coverage;
 } Scratch;
 
-/* Its offsets must not follow the launch's counters, or each copy would be as large as all. */
+/* Whether it keeps to its iteration's own part. Not so where only a start moves, as with `j = i`.
+ */
+static bool has_own_part(Scratch *scratch, const Access *write) {
+    Algebra *algebra = scratch->trace->algebra;
+    for (const ParallelLoop *loop = write->loop; loop; loop = loop->outer)
+        if (poly_mentions(write->offset, loop->counter) &&
+            (!poly_is_constant(poly_split(algebra, write->offset, loop->counter).slope) ||
+             write->within->marked ||
+             separate(algebra, loop->counter, write, write, &scratch->coverage.budget).is_proved))
+            return true;
+    return false;
+}
+
+/* False if every iteration has its own part anyway, for each copy would be as large as all. */
 static bool list_accesses(Scratch *scratch) {
+    bool is_reused = false;
     VEC_EACH (item, scratch->trace->accesses) {
         const Access *access = *item;
         if (access->object != scratch->object)
             continue;
         if (!access->loop || access->is_in_header || access->is_atomic || access->is_detached)
             return false;
-        for (const ParallelLoop *loop = access->loop; loop && access->is_write; loop = loop->outer)
-            if (poly_mentions(access->offset, loop->counter))
-                return false;
+        is_reused = is_reused || (access->is_write && !has_own_part(scratch, access));
         if (access->is_write)
             VEC_PUSH(scratch->rewriter->arena, scratch->writes, access);
         else if (!access->is_merger)
             VEC_PUSH(scratch->rewriter->arena, scratch->reads, access);
     }
-    return scratch->writes.count > 0 && scratch->reads.count > 0;
+    return is_reused && scratch->reads.count > 0;
 }
 
 static bool are_covered(Scratch *scratch, const AccessVec *accesses, const AccessVec *writes,
