@@ -103,7 +103,9 @@ static void check_lvalue(const Repair *repair, Expr *lvalue, const Candidates *c
             VEC_PUSH(arena, call->call.arguments,
                      expr_integer(arena, &type_int, run[i], call->place));
     }
-    *whole = *expr_unary(arena, UNARY_DEREFERENCE, whole->type, call);
+    Expr *checked = expr_unary(arena, UNARY_DEREFERENCE, whole->type, call);
+    checked->original = expr_identity(whole); /* by which a schedule knows what it touches */
+    *whole = *checked;
 }
 
 static void check_arguments(const Repair *repair, const Expr *call) {
