@@ -177,6 +177,11 @@ static void repair_updates(Judge *judge, const Access *a, const Access *b,
         leave_to_run_time(judge, a, b);
 }
 
+/* The check names the last iteration to store, which a search may never reach. */
+static bool can_order_stores(const Nest *launch) {
+    return launch->inner.count == 0 && !(launch->idioms && launch->idioms->may_leave);
+}
+
 static void order_stores(Judge *judge, const Access *a, const Access *b) {
     join_store_group(judge, site_of(judge, a), SHARING_LAST_WINS, NULL);
     join_store_group(judge, site_of(judge, b), SHARING_LAST_WINS, NULL);
@@ -207,7 +212,7 @@ static bool judge_pair(const Access *a, const Access *b, const Separation *separ
         repair_updates(judge, a, b, separation);
     } else if (separation->is_proved) {
         add_hazards(judge, separation);
-    } else if (may_repair && judge->launch->inner.count == 0 && is_whole_store(first) &&
+    } else if (may_repair && can_order_stores(judge->launch) && is_whole_store(first) &&
                is_whole_store(second) && a->size == b->size &&
                (!is_testable(judge, a, b) || is_certain(judge, a, b))) {
         order_stores(judge, a, b);
