@@ -8,14 +8,14 @@ static bool is_declared(const Object *object) {
            (object->symbol->type->kind == TYPE_ARRAY || expr_is_address(object->address));
 }
 
-static bool is_or_holds(const Type *whole, const Type *part) {
+bool type_may_hold(const Type *whole, const Type *part) {
     whole = type_innermost(whole);
-    if (whole->kind == TYPE_COMPLEX && is_or_holds(whole->target, part))
+    if (whole->kind == TYPE_COMPLEX && type_may_hold(whole->target, part))
         return true;
     if (whole->kind != TYPE_RECORD)
         return whole->kind == part->kind && whole->size == part->size;
     VEC_EACH (field, whole->record->fields)
-        if (is_or_holds(field->type, part))
+        if (type_may_hold(field->type, part))
             return true;
     return part->kind == TYPE_RECORD && whole->record == part->record;
 }
@@ -31,8 +31,8 @@ static bool may_be_same(const Access *access, const Expr *lvalue) {
         !expr_is_indirect(lvalue))
         return lvalue->kind == EXPR_MEMBER && (lvalue->member.field == used->member.field ||
                                                used->member.object->type->record->is_union);
-    return is_or_holds(used->type, type_innermost(lvalue->type)) ||
-           is_or_holds(lvalue->type, used->type);
+    return type_may_hold(used->type, type_innermost(lvalue->type)) ||
+           type_may_hold(lvalue->type, used->type);
 }
 
 bool lvalue_may_be_reached(const Dependence *dependence, const Expr *lvalue, bool only_writes) {
@@ -48,6 +48,16 @@ bool lvalue_may_be_reached(const Dependence *dependence, const Expr *lvalue, boo
                 return true;
     }
     return false;
+}
+
+bool may_name_copied(const Expr *lvalue, const Variable *variable) {
+    const Type *type = variable->symbol->type;
+    if (expr_variable(lvalue) || variable->role == ROLE_VALUE || variable->role == ROLE_MEMORY)
+        return false;
+    if (variable->role == ROLE_PRIVATE_SECTION && type->kind == TYPE_POINTER)
+        return type_may_hold(type->target, lvalue->type);
+    const Expr *part = lvalue->kind == EXPR_MEMBER ? lvalue->member.object : lvalue;
+    return symbol_may_have_alias(variable->symbol) && type_may_hold(type, part->type);
 }
 
 static bool is_load(const Expr *expr, const void *context) {

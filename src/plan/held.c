@@ -13,8 +13,9 @@ typedef struct {
 static bool may_be_target(const Nest *nest, const Expr *lvalue) {
     const Symbol *whole = expr_variable(lvalue);
     VEC_EACH (variable, nest->variables)
-        if (variable->symbol->is_lasting && type_same(variable->symbol->type, lvalue->type) &&
-            (!whole || symbol_may_have_alias(whole)))
+        if ((variable->symbol->is_lasting && type_may_hold(variable->symbol->type, lvalue->type) &&
+             (!whole || symbol_may_have_alias(whole))) ||
+            may_name_copied(lvalue, variable))
             return true;
     VEC_EACH (reduction, nest->reductions) {
         const Type *type = reduction->value->type;
@@ -22,7 +23,7 @@ static bool may_be_target(const Nest *nest, const Expr *lvalue) {
             reduction->is_inferred ? NULL : expr_variable(reduction->clause->target.base.expr);
         const bool is_pointed_at =
             !named || (reduction->is_section && named->type->kind == TYPE_POINTER);
-        if (type_same(reduction->is_section ? type_innermost(type->target) : type, lvalue->type) &&
+        if (type_may_hold(reduction->is_section ? type->target : type, lvalue->type) &&
             (is_pointed_at ? !whole || symbol_may_have_alias(whole)
                            : !whole && symbol_may_have_alias(named)))
             return true;
@@ -61,7 +62,7 @@ static bool note_load(Expr *expr, void *context) {
     if (hoisted && (hoisted->kind == EXPR_MEMBER || expr_is_indirect(hoisted)) &&
         !expr_is_bit_field(hoisted))
         hold(search, hoisted);
-    else if (hoisted)
+    if (hoisted)
         walk_expr(&walker, hoisted);
     if (!variable || variable->role != ROLE_VALUE)
         return true;
@@ -103,7 +104,10 @@ static void note_changed(Search *search, const Variable *variable) {
         if (*symbol == variable->symbol)
             return;
     const Expr *name = expr_symbol(search->arena, variable->symbol, NO_PLACE);
-    if (lvalue_may_be_reached(launch->dependence, name, false))
+    bool may_be_loaded = launch->holding_loops.count > 0 && symbol_may_have_alias(variable->symbol);
+    VEC_EACH (held, launch->held)
+        may_be_loaded |= may_name_copied(held->lvalue, variable);
+    if (may_be_loaded || lvalue_may_be_reached(launch->dependence, name, false))
         VEC_PUSH(search->arena, launch->held, (Held){name, true});
 }
 
@@ -112,10 +116,8 @@ void plan_held(Arena *arena, Calls *calls, LaunchPlan *launch) {
     Search search = {arena, .launch = launch};
     const Walker walker = {.expr = note_load, .context = &search};
     bool has_global_values = false;
-    VEC_EACH (variable, nest->variables) {
-        note_changed(&search, variable);
+    VEC_EACH (variable, nest->variables)
         has_global_values |= variable->role == ROLE_VALUE && symbol_is_static(variable->symbol);
-    }
     VEC_EACH (loop, nest->loops)
         note_header(&search, loop);
     walk_stmt(&walker, nest->body);
@@ -124,4 +126,6 @@ void plan_held(Arena *arena, Calls *calls, LaunchPlan *launch) {
                                    : (ReachedVec){0};
     VEC_EACH (callee, callees)
         walk_stmt(&walker, (*callee)->function->body);
+    VEC_EACH (variable, nest->variables)
+        note_changed(&search, variable);
 }

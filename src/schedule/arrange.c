@@ -1,4 +1,5 @@
 /* Chooses among the verdicts: the loops to collapse, and whether teams pay for the rest. */
+#include "dependence/second_names.h"
 #include "dependence/separate.h"
 #include "directive/openmp.h"
 #include "ir/expr.h"
@@ -125,6 +126,18 @@ static bool may_be_repeated(const Arranger *arranger, const StmtVec *prelude) {
     return weight <= HEAVIEST_PRELUDE;
 }
 
+/* If such a bound leaves no trips at first, the launch ends before it tests for second names. */
+static bool may_change_unseen(const Expr *expr, const void *context) {
+    const Nest *nest = context;
+    const Expr *load =
+        expr->kind == EXPR_SYMBOL ? map_get(&nest->hoisted_values, expr->symbol) : NULL;
+    VEC_EACH (variable, nest->variables)
+        if (load && (load->kind == EXPR_MEMBER || expr_is_indirect(load)) &&
+            variable->role != ROLE_REDUCED && may_name_copied(load, variable))
+            return true;
+    return false;
+}
+
 /* The stub counts the trips of a collapsed loop, so its header must be the same in each iteration.
  */
 static bool can_collapse(const Arranger *arranger, Stmt *body, LoopForm *form) {
@@ -137,6 +150,8 @@ static bool can_collapse(const Arranger *arranger, Stmt *body, LoopForm *form) {
     return (!counter || counter->role == ROLE_TEMPORARY) && type_is_integer(form->counter->type) &&
            is_launch_invariant(arranger, form->start) &&
            is_launch_invariant(arranger, form->bound) &&
+           !expr_find(form->start, may_change_unseen, arranger->nest) &&
+           !expr_find(form->bound, may_change_unseen, arranger->nest) &&
            may_be_repeated(arranger, &between.prelude);
 }
 
