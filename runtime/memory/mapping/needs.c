@@ -110,11 +110,20 @@ static void use_allocation(Need *need, unsigned access, const HostAllocation *al
     need->is_uncertain |= range_holds(allocation->range, (uintptr_t)__builtin_frame_address(0));
 }
 
+/* A range that only a signed index's type bounds, as for `a[row[i] * width]`, reaches about as far
+ * either way. That its middle lies before the pointer then says nothing. */
+static uintptr_t likeliest_address(const Need *need) {
+    const Range touched = need_touched(need);
+    const uintptr_t middle = range_middle(touched);
+    const bool is_even = middle < need->pointer && need->pointer - middle < range_size(touched) / 8;
+    return is_even ? need->pointer : middle;
+}
+
 /* Whether ranges that may overreach are meant for this object. The pointer alone does not show
  * that: it may be just past the end of one object, or before the start of another. */
 static bool is_meant(const Need *need, Range object, uintptr_t origin) {
     Range touched = need_touched(need);
-    uintptr_t pointer = need->pointer, middle = range_middle(touched);
+    uintptr_t pointer = need->pointer, middle = likeliest_address(need);
     size_t size = need_element_size(need);
     if (range_holds(object, middle))
         return pointer == origin || (pointer + size >= object.begin && pointer <= object.end);
@@ -136,7 +145,7 @@ static Block *meant_section(const Need *need, Range certain) {
     section = gpupp_section_of_pointer(need->pointer);
     if (section && is_meant(need, section->host, section->listing->origin))
         return section;
-    uintptr_t middle = range_middle(touched);
+    uintptr_t middle = likeliest_address(need);
     section = table_first(gpupp_listed(), (Range){middle, middle + 1});
     return section && is_meant(need, section->host, section->listing->origin) ? section : NULL;
 }
@@ -184,7 +193,7 @@ static Problem find_overreaching(Need *need, unsigned access, Range declared) {
     if (section && !may_leave_unchecked(need, access, section->host, declared))
         return confine_to_section(need, access, section);
 
-    uintptr_t middle = range_middle(need_touched(need));
+    uintptr_t middle = likeliest_address(need);
     HostAllocation allocation = {.range = declared};
     if (!range_is_empty(declared) || find_meant_allocation(need, need->pointer, &allocation) ||
         find_meant_allocation(need, middle, &allocation)) {
