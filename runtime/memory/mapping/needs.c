@@ -111,12 +111,16 @@ static void use_allocation(Need *need, unsigned access, const HostAllocation *al
 }
 
 /* A range that only a signed index's type bounds, as for `a[row[i] * width]`, reaches about as far
- * either way. That its middle lies before the pointer then says nothing. */
-static uintptr_t likeliest_address(const Need *need) {
+ * either way. On which side of the pointer its middle lies then says nothing. */
+static bool reaches_evenly(const Need *need) {
     const Range touched = need_touched(need);
     const uintptr_t middle = range_middle(touched);
-    const bool is_even = middle < need->pointer && need->pointer - middle < range_size(touched) / 8;
-    return is_even ? need->pointer : middle;
+    return greater(middle, need->pointer) - lesser(middle, need->pointer) < range_size(touched) / 8;
+}
+
+static uintptr_t likeliest_address(const Need *need) {
+    const uintptr_t middle = range_middle(need_touched(need));
+    return middle < need->pointer && reaches_evenly(need) ? need->pointer : middle;
 }
 
 /* Whether ranges that may overreach are meant for this object. The pointer alone does not show
@@ -186,6 +190,8 @@ static Range device_allocation(uintptr_t address) {
     return range_at(start, bytes);
 }
 
+static bool find_allocation_near(Need *need, HostAllocation *found);
+
 static Problem find_overreaching(Need *need, unsigned access, Range declared) {
     if (!range_is_empty(declared))
         confine(need, 0, declared);
@@ -195,7 +201,9 @@ static Problem find_overreaching(Need *need, unsigned access, Range declared) {
 
     uintptr_t middle = likeliest_address(need);
     HostAllocation allocation = {.range = declared};
-    if (!range_is_empty(declared) || find_meant_allocation(need, need->pointer, &allocation) ||
+    if (!range_is_empty(declared) ||
+        (reaches_evenly(need) && find_allocation_near(need, &allocation)) ||
+        find_meant_allocation(need, need->pointer, &allocation) ||
         find_meant_allocation(need, middle, &allocation)) {
         /* A driver maps a wide range, of which only parts are device memory. */
         const uintptr_t inside = range_holds(allocation.range, middle) ? middle : need->pointer;

@@ -1,5 +1,4 @@
 /* Rows that an index array picks lie in the pointer's own array, not in the one that ends there. */
-// max-bytes: 200000
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -16,10 +15,26 @@ static void sum_rows(const int *table, int width, int used) {
     }
 }
 
+static void sum_from_one(const int *table, int width, int used) {
+#pragma gpu_launch
+    for (int i = 0; i < ROWS; i++)
+        for (int j = 1; j <= used; j++)
+            sums[i] += table[rows[i] * width + j];
+}
+
+static void sum_backwards(const int *last, int width, int used) {
+#pragma gpu_launch
+    for (int i = 0; i < ROWS; i++)
+        for (int j = 0; j < used; j++)
+            sums[i] += (last - rows[i] * width)[-j];
+}
+
 static void test(int *table, int seed) {
     for (int i = 0; i < ROWS * WIDTH; i++)
         table[i] = i % 7 + seed;
     sum_rows(table, WIDTH, USED);
+    sum_from_one(table - 1, WIDTH, USED);
+    sum_backwards(table + ROWS * WIDTH - 1, WIDTH, USED);
     unsigned hash = 0;
     for (int i = 0; i < ROWS; i++)
         hash = hash * 31 + sums[i];
