@@ -248,10 +248,19 @@ static bool add_density(const Collector *collector, const Run *run, const Poly *
     return true;
 }
 
+/* With a stride of unknown sign, the limits of an index's type stand inside a minimum or maximum.
+ */
 static bool is_type_sized(const Poly *bound) {
-    for (int i = 0; i < bound->count; i++)
+    for (int i = 0; i < bound->count; i++) {
         if (wide_abs(bound->terms[i].coefficient) >= TYPE_SIZED)
             return true;
+        for (int k = 0; k < bound->terms[i].degree; k++) {
+            const Atom *atom = bound->terms[i].factors[k];
+            if ((atom->kind == ATOM_MIN || atom->kind == ATOM_MAX) &&
+                is_type_sized(atom->operands[0]) && is_type_sized(atom->operands[1]))
+                return true;
+        }
+    }
     return false;
 }
 

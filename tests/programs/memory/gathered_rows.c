@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 enum { ROWS = 16, WIDTH = 64, USED = 10 };
-static int first[ROWS * WIDTH], second[ROWS * WIDTH], third[ROWS * WIDTH], rows[ROWS], sums[ROWS];
+static int first[ROWS * WIDTH], second[ROWS * WIDTH], third[ROWS * WIDTH], sums[ROWS];
+static short rows[ROWS]; /* which bounds the range, though far too widely */
 
 static void sum_rows(const int *table, int width, int used) {
 #pragma gpu_launch
