@@ -13,7 +13,8 @@ static void respell_stmt(Speller *speller, Position *at) {
     case STMT_BLOCK: respell_block(speller, &stmt, NULL, at); break;
     case STMT_IF:
         respell_block(speller, &stmt->branch.then, NULL, at);
-        respell_block(speller, &stmt->branch.otherwise, NULL, at);
+        if (stmt->branch.otherwise)
+            respell_block(speller, &stmt->branch.otherwise, NULL, at);
         break;
     case STMT_FOR:
     case STMT_WHILE:
@@ -31,8 +32,6 @@ static void respell_stmt(Speller *speller, Position *at) {
 }
 
 static void respell_block(Speller *speller, Stmt **place, const Stmt *loop, const Position *outer) {
-    if (!*place)
-        return;
     Stmt *block = (*place)->kind == STMT_BLOCK ? *place : stmt_block(speller->arena, *place, NULL);
     const bool is_wrapped = block != *place;
     *place = block;

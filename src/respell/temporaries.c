@@ -140,7 +140,7 @@ void narrow_temporaries(Speller *speller) {
         if (!is_small_aggregate(*item) || uses_has(&uses, *item, NAMED_ASIDE))
             continue;
         walk_stmt(&(Walker){search_loop, note_use, &search}, speller->code);
-        Stmt *declaration = (Stmt *)uses_declaration(&uses, *item);
+        Stmt *declaration = uses_declaration(&uses, *item);
         if (search.has_other_use || search.loops.count == 0 ||
             !address_stays_in(&search, speller->code) ||
             (!declaration && is_needed_outside(&search)))
