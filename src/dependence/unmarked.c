@@ -76,7 +76,7 @@ static const char *find_obstacle(Judge *judge, const TracedLoop *loop) {
     const Region *region = region_read(arena, stmt, NULL);
     if (region->has_break || region->jumps_out || region->goto_counts.count > 0)
         return "it may end early";
-    Graph *graph = graph_build(arena, &(StmtVec){.items = &body, .count = 1}, &(ExprVec){0});
+    Graph *graph = graph_of_stmt(arena, body);
     const Uses uses = uses_of(arena, judge->calls, body, NULL);
     VEC_EACH (item, uses.symbols) {
         Symbol *symbol = *item;

@@ -218,3 +218,14 @@ uint64_t loop_constant_trips(const LoopForm *loop) {
     int64_t distance = (is_upwards ? bound - start : start - bound) - test_is_strict(loop);
     return distance < 0 ? 0 : (uint64_t)(distance / stride) + 1;
 }
+
+bool is_short(const LoopForm *loops, size_t count) {
+    enum { FEWEST_TRIPS = 24 };
+    uint64_t trips = 1;
+    for (size_t i = 0; i < count && trips < FEWEST_TRIPS; i++) {
+        if (!loop_header_is_constant(&loops[i]) || loop_constant_trips(&loops[i]) >= FEWEST_TRIPS)
+            return false;
+        trips *= loop_constant_trips(&loops[i]);
+    }
+    return trips < FEWEST_TRIPS;
+}

@@ -36,3 +36,6 @@ bool loop_header_is_constant(const LoopForm *loop);
 
 /* 0 unless it is a constant that no conversion can disturb. */
 uint64_t loop_constant_trips(const LoopForm *loop);
+
+/* Whether together they are known to have so few trips that they are left to one thread. */
+bool is_short(const LoopForm *loops, size_t count);

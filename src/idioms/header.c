@@ -22,15 +22,6 @@ typedef struct {
     Expr *rotated;   /* the `i--` in it, which has been moved to the start and the steps; or NULL */
 } Header;
 
-static void split(Arena *arena, Expr *expr, BinaryOp op, ExprVec *parts) {
-    if (expr && expr->kind == EXPR_BINARY && expr->binary.op == op) {
-        split(arena, expr->binary.left, op, parts);
-        split(arena, expr->binary.right, op, parts);
-    } else if (expr) {
-        VEC_PUSH(arena, *parts, expr_clone(arena, expr));
-    }
-}
-
 static bool is_inner_change(const Expr *expr, const void *step) {
     return expr != step && expr->kind == EXPR_UNARY && expr_written_lvalue(expr) &&
            expr->unary.operand->kind == EXPR_SYMBOL;
@@ -67,7 +58,7 @@ static bool read_settings(Header *header) {
             VEC_PUSH(header->arena, header->settings,
                      (Setting){init->declare.symbol, init->declare.initializer, true});
         else if (init->kind == STMT_EXPRESSION)
-            split(header->arena, init->expression, BINARY_COMMA, &stores);
+            split_operands(header->arena, init->expression, BINARY_COMMA, &stores);
         VEC_EACH (store, stores) {
             if (!expr_is_plain_store(*store) || (*store)->assign.target->kind != EXPR_SYMBOL)
                 return false;
@@ -179,7 +170,7 @@ static bool is_bounding(const Header *header, const Expr *test, bool is_first) {
 
 static bool read_tests(Header *header) {
     Arena *arena = header->arena;
-    split(arena, header->rewriter->loop->loop.condition, BINARY_AND, &header->tests);
+    split_operands(arena, header->rewriter->loop->loop.condition, BINARY_AND, &header->tests);
     if (header->tests.count == 0)
         return false;
     Expr **first = &header->tests.items[0];
@@ -361,7 +352,7 @@ void simplify_header(const Rewriter *rewriter) {
     Header header = {rewriter, arena, uses_of(arena, rewriter->calls, &rest, NULL),
                      .body = uses_of(arena, rewriter->calls, rewriter->body, NULL)};
     ExprVec steps = {0};
-    split(arena, loop->loop.step, BINARY_COMMA, &steps);
+    split_operands(arena, loop->loop.step, BINARY_COMMA, &steps);
     VEC_EACH (step, steps)
         add_step(&header, *step);
     if (!needs_rewriting(rewriter) || !read_settings(&header) || !read_tests(&header))

@@ -63,22 +63,13 @@ static Stmt *as_choice(Arena *arena, Stmt *stmt) {
                                      NULL));
 }
 
-static void add_operands(Arena *arena, ExprVec *all, Expr *expr) {
-    if (expr->kind != EXPR_BINARY || expr->binary.op != BINARY_COMMA) {
-        VEC_PUSH(arena, *all, expr);
-        return;
-    }
-    add_operands(arena, all, expr->binary.left);
-    add_operands(arena, all, expr->binary.right);
-}
-
 /* Whether these statements begin by giving each index the candidate's. */
 static bool takes_candidate(const Key *key, Stmt *const *stmts, size_t count) {
     const Rewriter *rewriter = key->rewriter;
     ExprVec stores = {0};
     for (size_t i = 0;
          i < count && stores.count < key->indices.count && stmts[i]->kind == STMT_EXPRESSION; i++)
-        add_operands(rewriter->arena, &stores, stmts[i]->expression);
+        split_operands(rewriter->arena, stmts[i]->expression, BINARY_COMMA, &stores);
     if (stores.count < key->indices.count)
         return false;
     Expr *next = expr_clone(rewriter->arena, key->key);

@@ -216,8 +216,7 @@ bool is_named_in_clause(const Rewriter *rewriter, const Expr *lvalue) {
 }
 
 const Usage *usage_in_code(const Rewriter *rewriter, Stmt *code, Symbol *symbol) {
-    Graph *graph =
-        graph_build(rewriter->arena, &(StmtVec){.items = &code, .count = 1}, &(ExprVec){0});
+    Graph *graph = graph_of_stmt(rewriter->arena, code);
     return usage_of(rewriter->compiler->flow, graph, variable_subject(symbol));
 }
 

@@ -125,3 +125,12 @@ bool is_constant_test(Arena *arena, const Expr *test, bool *holds) {
     *holds = value != 0;
     return is_constant;
 }
+
+void split_operands(Arena *arena, Expr *expr, BinaryOp op, ExprVec *parts) {
+    if (expr && expr->kind == EXPR_BINARY && expr->binary.op == op) {
+        split_operands(arena, expr->binary.left, op, parts);
+        split_operands(arena, expr->binary.right, op, parts);
+    } else if (expr) {
+        VEC_PUSH(arena, *parts, expr_clone(arena, expr));
+    }
+}

@@ -9,6 +9,9 @@ void stmt_replace(Arena *arena, Stmt *stmt, const Stmt *with);
 /* Overwrites every occurrence of `part` with a copy of `with`. Either tree may be NULL. */
 void replace_all(Arena *arena, Stmt *stmt, Expr *expr, const Expr *part, const Expr *with);
 
+/* Adds a copy of each operand of a chain such as `a, b, c` or `a && b`. `expr` may be NULL. */
+void split_operands(Arena *arena, Expr *expr, BinaryOp op, ExprVec *parts);
+
 /* Makes the breaks and continues of one loop those of another. Returns whether there was one. */
 bool retarget_jumps(Stmt *code, const Stmt *from, Stmt *to);
 

@@ -122,8 +122,7 @@ static void search_nest(Compiler *compiler, const Nest *nest, size_t number, Imp
         VEC_EACH (item, nest->launch->directive->reductions)
             note_named(&search, item->target.base.expr);
     /* What is assigned before it is used is a temporary. */
-    Graph *graph = graph_build(
-        compiler->arena, &(StmtVec){.items = (Stmt **)&nest->body, .count = 1}, &(ExprVec){0});
+    Graph *graph = graph_of_stmt(compiler->arena, nest->body);
 
     walk_stmt(&(Walker){.stmt = search_stmt, .context = &search}, nest->body);
     VEC_EACH (implied, search.found)

@@ -6,7 +6,6 @@
 #include "ir/walk.h"
 #include "pipeline/pipeline.h"
 #include "schedule/arrangement.h"
-#include "schedule/arranger.h"
 
 typedef struct {
     Arena *arena;

@@ -5,8 +5,6 @@
 #include "facts/flow/liveness.h"
 #include "respell/speller.h"
 
-enum { FEWEST_TRIPS = 24 }; /* a shorter loop is not spread */
-
 typedef struct {
     const Speller *speller;
     Symbol *variable;
@@ -23,8 +21,7 @@ static bool may_keep_address(const Search *search, const SymbolVec *holders, boo
 
 static bool address_stays_in(const Search *search, Stmt *code) {
     const Speller *speller = search->speller;
-    Graph *graph =
-        graph_build(speller->arena, &(StmtVec){.items = &code, .count = 1}, &(ExprVec){0});
+    Graph *graph = graph_of_stmt(speller->arena, code);
     const Usage *usage =
         usage_of(speller->compiler->flow, graph, variable_subject(search->variable));
     return !may_keep_address(search, &usage->holders, usage->is_captured);
@@ -72,13 +69,11 @@ static bool can_have_its_own(const Search *search, Stmt *loop) {
     const Uses uses = uses_of(arena, NULL, loop, NULL);
     Stmt header = *loop;
     header.loop.body = NULL;
-    const Uses in_header = uses_of(arena, NULL, &header, NULL);
     LoopForm form;
-    return loop_counts(arena, loop, &form) &&
-           !(loop_header_is_constant(&form) && loop_constant_trips(&form) < FEWEST_TRIPS) &&
+    return loop_counts(arena, loop, &form) && !is_short(&form, 1) &&
            !uses_has(&uses, search->variable, DECLARED) &&
-           !uses_has(&in_header, search->variable, MENTIONED) &&
-           !stmt_holds_kind(loop, STMT_CASE) && writes_before_reading(search, loop);
+           !stmt_mentions(&header, search->variable) && !stmt_holds_kind(loop, STMT_CASE) &&
+           writes_before_reading(search, loop);
 }
 
 static bool note_use(Expr *expr, void *context) {

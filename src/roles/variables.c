@@ -241,8 +241,7 @@ const Nest *assign_roles(Compiler *compiler, const Nest *given) {
     Nest *launch = nest_clone(compiler->arena, given);
     Review review = {.compiler = compiler, .reported = &(Map){0}};
     if (launch->inner.count > 0)
-        review.launch = graph_build(compiler->arena, &(StmtVec){.items = &launch->stmt, .count = 1},
-                                    &(ExprVec){0});
+        review.launch = graph_of_stmt(compiler->arena, launch->stmt);
     VEC_EACH (inner, launch->inner)
         review_nest(review, *inner);
     review_nest(review, launch);

@@ -8,7 +8,6 @@
 #include <string.h>
 
 enum {
-    FEWEST_TRIPS = 24,      /* a loop that is known to have fewer is left to one thread */
     HEAVIEST_PRELUDE = 150, /* in IR nodes; every inner iteration repeats it */
 };
 
@@ -84,16 +83,6 @@ bool is_launch_invariant(const Arranger *arranger, const Expr *expr) {
 
 bool is_known_early(const Arranger *arranger, const Expr *expr) {
     return is_launch_invariant(arranger, expr) && !expr_find(expr, may_divide_by_zero, NULL);
-}
-
-bool is_short(const LoopForm *loops, size_t count) {
-    uint64_t trips = 1;
-    for (size_t i = 0; i < count && trips < FEWEST_TRIPS; i++) {
-        if (!loop_header_is_constant(&loops[i]) || loop_constant_trips(&loops[i]) >= FEWEST_TRIPS)
-            return false;
-        trips *= loop_constant_trips(&loops[i]);
-    }
-    return trips < FEWEST_TRIPS;
 }
 
 static bool touches_memory(const Expr *expr, const void *context) {

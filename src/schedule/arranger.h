@@ -28,7 +28,6 @@ bool is_launch_invariant(const Arranger *arranger, const Expr *expr);
 unsigned layout_traits(const Arranger *arranger, const Stmt *outer, size_t first);
 /* And safe to work out before the loops around it. */
 bool is_known_early(const Arranger *arranger, const Expr *expr);
-bool is_short(const LoopForm *loops, size_t count);
 
 /* tiling.c. Chooses its loops too. NULL if the launch holds no product. */
 const Tiling *find_tiling(const Arranger *arranged);

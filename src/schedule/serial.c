@@ -29,7 +29,7 @@ static bool needs_value_before(Compiler *compiler, const Nest *nest, Graph *grap
 static void start_carried_variables(Compiler *compiler, Nest *nest, Stmt *loop, Stmt *block) {
     Arena *arena = compiler->arena;
     const Uses uses = uses_of(arena, NULL, loop, NULL);
-    Graph *graph = graph_build(arena, &(StmtVec){.items = &loop, .count = 1}, &(ExprVec){0});
+    Graph *graph = graph_of_stmt(arena, loop);
     VEC_EACH (item, uses.symbols) {
         Symbol *symbol = *item;
         if (!uses_has(&uses, symbol, ASSIGNED) || uses_has(&uses, symbol, DECLARED) ||

@@ -57,8 +57,7 @@ static bool leaves_no_value(const Sharer *sharer, Stmt *loop, const SharedLoop *
             continue;
         if (!graph) {
             wrap_in_directive(arena, loop, stmt_clone(arena, loop), shared);
-            graph = graph_build(arena, &(StmtVec){.items = (Stmt **)&sharer->code, .count = 1},
-                                &(ExprVec){0});
+            graph = graph_of_stmt(arena, sharer->code);
         }
         Flow *flow = arranger->compiler->flow;
         const Block *after = map_get(&graph->directive_exits, loop);

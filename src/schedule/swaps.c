@@ -72,9 +72,7 @@ static bool add_iteration(Arena *arena, Function *owner, const LoopForm *loop, i
 /* A pointer that is not, must be of no use afterwards. */
 static bool are_back(Compiler *compiler, Function *owner, const Stmt *host_loop, const Uses *uses,
                      const Map *holds) {
-    Graph *graph =
-        graph_build(compiler->arena,
-                    &(StmtVec){.items = (Stmt **)&host_loop->loop.body, .count = 1}, &(ExprVec){0});
+    Graph *graph = graph_of_stmt(compiler->arena, host_loop->loop.body);
     VEC_EACH (symbol, uses->symbols) {
         const Symbol *held = map_get(holds, *symbol);
         if (held && held != *symbol &&

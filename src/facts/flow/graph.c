@@ -299,3 +299,7 @@ Graph *graph_build(Arena *arena, const StmtVec *stmts, const ExprVec *exprs) {
     continue_at(&builder, graph->exit);
     return graph;
 }
+
+Graph *graph_of_stmt(Arena *arena, Stmt *stmt) {
+    return graph_build(arena, &(StmtVec){.items = &stmt, .count = 1}, &(ExprVec){0});
+}

@@ -65,6 +65,7 @@ typedef struct {
 
 /* Of the statements, followed by the expressions. */
 Graph *graph_build(Arena *arena, const StmtVec *stmts, const ExprVec *exprs);
+Graph *graph_of_stmt(Arena *arena, Stmt *stmt);
 
 EventVec graph_events(const Graph *graph, Subject subject);
 bool event_writes(const Event *event);

@@ -32,8 +32,7 @@ Flow *flow_new(Arena *arena, Calls *calls) {
 Graph *function_graph(Flow *flow, const Function *function) {
     Graph *graph = map_get(&flow->graphs, function);
     if (!graph) {
-        Stmt *body = function->body;
-        graph = graph_build(flow->arena, &(StmtVec){.items = &body, .count = 1}, &(ExprVec){0});
+        graph = graph_of_stmt(flow->arena, function->body);
         map_put(flow->arena, &flow->graphs, function, graph);
     }
     return graph;
