@@ -6,6 +6,7 @@
 #include "device/bounds.cuh"
 #include "device/library.cuh"
 #include "device/print.cuh"
+#include "device/probe.cuh"
 #include "device/reduce.cuh"
 #include "device/scan.cuh"
 #include "device/section.cuh"

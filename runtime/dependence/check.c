@@ -158,6 +158,8 @@ static gpupp_findings run_checker(Check *check) {
     send_tables(check, copy_backups(check, false));
     work->shadow = (gpupp_shadow *)check->device;
     work->scratch = check->device + check->table_bytes;
+    gpupp_probe whole = {0};
+    check->request->check_arguments[check->request->check_argument_count + 1] = &whole;
     work->per_thread[0] = 1;
     work->schedule[0] = GPUPP_SCHEDULE_CYCLIC;
     const LaunchShape shape = {

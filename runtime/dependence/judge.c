@@ -5,15 +5,18 @@
 #include "dependence/patterns.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     const gpupp_request *request;
     Layout *layout;
     gpupp_pattern *patterns, *end; /* null until they are needed */
     Judgement found;
+    gpupp_probe *probe; /* null once a doubt has arisen that no probe can settle */
+    int probed_loops;
 } Judge;
 
-static void suspect(Judge *judge, Need *need, const char *name, const char *other) {
+static void note_doubt(Judge *judge, Need *need, const char *name, const char *other) {
     Judgement *found = &judge->found;
     if (need)
         need->is_suspect = true;
@@ -24,6 +27,39 @@ static void suspect(Judge *judge, Need *need, const char *name, const char *othe
     found->needs_check = true;
     found->has_overlap |= other != NULL;
     found->is_dependent |= !need;
+}
+
+static void suspect(Judge *judge, Need *need, const char *name, const char *other) {
+    judge->probe = NULL;
+    note_doubt(judge, need, name, other);
+}
+
+/* Adds the iterations in which `store` may touch `use`. False if they are too many. */
+static bool add_to_probe(Judge *judge, const gpupp_pattern *store, const gpupp_pattern *use) {
+    if (store->is_anywhere || use->is_anywhere || store->axis_count < judge->probed_loops)
+        return false;
+    gpupp_pattern part = *store;
+    gpupp_pattern_narrow(&part, use);
+    gpupp_box box = {.iterations = 1};
+    for (int level = 0; level < judge->probed_loops; level++) {
+        box.first[level] = (uint64_t)(part.axes[level].first > 0 ? part.axes[level].first : 0);
+        if (part.axes[level].last < (long)box.first[level])
+            return true;
+        box.trips[level] = (uint64_t)part.axes[level].last - box.first[level] + 1;
+        if (__builtin_mul_overflow(box.iterations, box.trips[level], &box.iterations))
+            return false;
+    }
+    gpupp_probe *probe = judge->probe;
+    gpupp_box *slot = probe->boxes;
+    for (; slot < probe->boxes + GPUPP_MOST_BOXES && slot->iterations; slot++)
+        if (memcmp(slot, &box, sizeof box) == 0)
+            return true;
+    if (slot == probe->boxes + GPUPP_MOST_BOXES ||
+        box.iterations > judge->request->iterations / 2 - probe->iterations)
+        return false;
+    *slot = box;
+    probe->iterations += box.iterations;
+    return true;
 }
 
 static void find_patterns(Judge *judge) {
@@ -72,7 +108,9 @@ static void compare(Judge *judge, size_t written, size_t used) {
                 !gpupp_patterns_meet(a, b, distance, GPUPP_MARKED))
                 continue;
             judge->found.updates_meet |= may_share;
-            if (!may_share)
+            if (!may_share && writer == other && judge->probe && add_to_probe(judge, a, b))
+                note_doubt(judge, writer, writer->name, NULL);
+            else if (!may_share)
                 suspect(judge, have_separate_copies(writer, other) ? NULL : writer, writer->name,
                         writer == other ? NULL : other->name);
         }
@@ -177,8 +215,12 @@ static void suspect_left_out(Judge *judge, unsigned steers) {
     }
 }
 
-Judgement gpupp_judge(const gpupp_site *site, const gpupp_request *request, Layout *layout) {
-    Judge judge = {request, .layout = layout};
+Judgement gpupp_judge(const gpupp_site *site, const gpupp_request *request, Layout *layout,
+                      gpupp_probe *probe) {
+    Judge judge = {request, layout, .probed_loops = site->checker.probed_loops};
+    if (probe && judge.probed_loops && layout->are_disjoint && !request->needs_check &&
+        !request->check_scratch_bytes && layout->needs.count == request->array_count)
+        judge.probe = memset(probe, 0, sizeof *probe);
     compare_arrays(&judge);
     compare_copied(&judge);
     compare_all_held(&judge);
@@ -188,6 +230,7 @@ Judgement gpupp_judge(const gpupp_site *site, const gpupp_request *request, Layo
     if (judge.found.has_overlap)
         suspect_left_out(&judge, GPUPP_STEERS);
     judge.found.is_dependent |= judge.found.needs_check && !site->checker.kernel.entry;
+    judge.found.may_probe = judge.probe && judge.probe->iterations > 0;
     free(judge.patterns);
     return judge.found;
 }

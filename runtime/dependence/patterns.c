@@ -13,6 +13,7 @@ typedef struct {
     Term terms[2 * GPUPP_MOST_AXES]; /* the widest stride first, and no two alike */
     int count, steps;
     bool is_empty;
+    Term *hull; /* if not null, the search goes through all solutions, and notes their bounds */
 } Sum;
 
 static Wide least(Wide a, Wide b) { return a < b ? a : b; }
@@ -49,11 +50,19 @@ static bool may_lie_within(Sum *sum, int first, Wide low, Wide high) {
     if (floor_of(high, divisor) * divisor < low)
         return false;
     const Wide last = least(term->high, floor_of(high - rest_low, term->stride));
-    for (Wide k = greatest(term->low, -floor_of(rest_high - low, term->stride)); k <= last; k++)
-        if (++sum->steps > MOST_STEPS ||
-            may_lie_within(sum, first + 1, low - k * term->stride, high - k * term->stride))
+    bool is_found = false;
+    for (Wide k = greatest(term->low, -floor_of(rest_high - low, term->stride)); k <= last; k++) {
+        if (++sum->steps > MOST_STEPS)
             return true;
-    return false;
+        if (!may_lie_within(sum, first + 1, low - k * term->stride, high - k * term->stride))
+            continue;
+        if (!sum->hull)
+            return true;
+        is_found = true;
+        sum->hull[first].low = least(sum->hull[first].low, k);
+        sum->hull[first].high = greatest(sum->hull[first].high, k);
+    }
+    return is_found;
 }
 
 static const gpupp_axis *axis_of(const gpupp_pattern *pattern, int count, int loop) {
@@ -67,6 +76,7 @@ static const gpupp_axis *axis_of(const gpupp_pattern *pattern, int count, int lo
 static Sum sum_of_others(const gpupp_pattern *a, const gpupp_pattern *b, int carrier) {
     Sum sum;
     sum.count = sum.steps = sum.is_empty = 0;
+    sum.hull = NULL;
     for (int i = 0; i < a->axis_count; i++) {
         const gpupp_axis *own = &a->axes[i],
                          *twin = i < carrier ? axis_of(b, b->axis_count, own->loop) : NULL;
@@ -124,6 +134,29 @@ bool gpupp_patterns_meet(const gpupp_pattern *a, const gpupp_pattern *b, long di
     for (int carrier = 0; carrier < a->axis_count && !meet; carrier++)
         meet = a->axes[carrier].kind == kind && meet_across(a, b, carrier, distance);
     return meet;
+}
+
+/* Where the axis can be, if its term of the sum is within `hull`. */
+static void narrow_axis(gpupp_axis *axis, const Term *term, const Term *hull) {
+    const Wide cut_low = hull->low - term->low, cut_high = term->high - hull->high;
+    const Wide first = axis->first, last = axis->last,
+               slack = term->high - term->low - (last - first);
+    axis->first = (long)greatest(first, first + (axis->stride > 0 ? cut_low : cut_high) - slack);
+    axis->last = (long)least(last, last - (axis->stride > 0 ? cut_high : cut_low) + slack);
+}
+
+void gpupp_pattern_narrow(gpupp_pattern *a, const gpupp_pattern *b) {
+    Sum sum = sum_of_others(a, b, -1);
+    Term hull[2 * GPUPP_MOST_AXES];
+    for (int i = 0; i < sum.count; i++)
+        hull[i] = (Term){.low = sum.terms[i].high, .high = sum.terms[i].low};
+    sum.hull = hull;
+    if (!may_overlap(&sum, a, b, 0) || sum.steps > MOST_STEPS)
+        return;
+    for (gpupp_axis *axis = a->axes; axis < a->axes + a->axis_count; axis++)
+        for (int i = 0; i < sum.count; i++)
+            if (sum.terms[i].stride == axis->stride || sum.terms[i].stride == -(Wide)axis->stride)
+                narrow_axis(axis, &sum.terms[i], &hull[i]);
 }
 
 bool gpupp_pattern_touches(const gpupp_pattern *pattern, uintptr_t pointer, Range range) {

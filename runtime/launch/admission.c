@@ -109,7 +109,7 @@ static bool admit_time_loop(gpupp_site *site, const gpupp_request *request, bool
     *admission = (Admission){.data = data};
     if (!data)
         return false;
-    const Judgement found = gpupp_judge(site, request, &data->layout);
+    const Judgement found = gpupp_judge(site, request, &data->layout, NULL);
     if (!data->layout.are_disjoint || found.is_dependent || found.needs_check ||
         found.updates_meet || gpupp_must_keep_order(request, &data->layout)) {
         gpupp_data_cancel(data);
@@ -133,9 +133,37 @@ static const char *obstacle_to_rewrite(const gpupp_site *site, const gpupp_reque
                : NULL;
 }
 
+/* Such an offer may stand for other loops, and only as long as its iterations are apart. */
+static bool is_fragile(const gpupp_site *site) {
+    return site->traits & GPUPP_OFFER && site->traits & GPUPP_NEEDS_ARRAYS_APART;
+}
+
+static bool admit_updates(gpupp_site *site, Admission *admission) {
+    admission->updates_meet =
+        admission->found.updates_meet && site->traits & GPUPP_ATOMIC_IF_NEEDED;
+    return !(is_fragile(site) && admission->updates_meet) ||
+           decline_dependent(site, admission->data, "iterations update the same elements");
+}
+
+static bool admit_checked(gpupp_site *site, bool has_answer, Admission *admission) {
+    char reason[MESSAGE_CAPACITY];
+    if (has_answer ? admission->found.is_dependent : !(site->traits & GPUPP_TRUSTED))
+        return decline_dependent(site, admission->data,
+                                 explain(site, &admission->found, has_answer, reason));
+    return admit_updates(site, admission);
+}
+
+bool gpupp_admit_by_check(gpupp_site *site, const gpupp_request *request, Admission *admission) {
+    gpupp_profile_add(gpupp_site_state(site)->loop, LOOP_CHECKS, 1);
+    admission->probe = NULL;
+    const bool has_answer = gpupp_check_iterations(site, request, &admission->data->layout,
+                                                   &admission->found, &admission->shadow);
+    return admit_checked(site, has_answer, admission);
+}
+
 /* It sets `*must_walk` in place of an answer, if that needs the rows of a kept table. */
 static bool admit_loop(gpupp_site *site, const gpupp_request *request, bool data_may_stay,
-                       bool *must_walk, Admission *admission) {
+                       gpupp_probe *room, bool *must_walk, Admission *admission) {
     const bool keeps_tables = data_may_stay && !gpupp_settings()->verify;
     char reason[MESSAGE_CAPACITY];
     LaunchData *data = gpupp_data_find(site->place, request->arrays, request->array_count,
@@ -150,27 +178,26 @@ static bool admit_loop(gpupp_site *site, const gpupp_request *request, bool data
         return decline_dependent(site, data, obstacle);
     admission->keeps_order =
         site->traits & GPUPP_ARRANGED && gpupp_must_keep_order(request, &data->layout);
-    /* Such an offer may stand for other loops, and only as long as its iterations are apart. */
-    const bool is_fragile = site->traits & GPUPP_OFFER && site->traits & GPUPP_NEEDS_ARRAYS_APART;
-    if (admission->keeps_order && (site->traits & GPUPP_SERIAL || is_fragile))
+    if (admission->keeps_order && (site->traits & GPUPP_SERIAL || is_fragile(site)))
         return decline_dependent(
             site, data,
             "iterations depend on each other, and in this call those of its inner loops may too");
 
     /* GPUPP_VERIFY doubts `independent`, but only a checker or the comparison can refute it. */
     const bool is_trusted = site->traits & GPUPP_TRUSTED;
-    Judgement found = is_trusted && !gpupp_settings()->verify
-                          ? (Judgement){0}
-                          : gpupp_judge(site, request, &data->layout);
-    if (found.is_dependent && !is_trusted)
-        return decline_dependent(site, data, explain(site, &found, true, reason));
-    const bool checks = found.needs_check && !found.is_dependent;
-    *must_walk = checks && gpupp_has_recalled(&data->layout);
+    Judgement *found = &admission->found;
+    if (!is_trusted || gpupp_settings()->verify)
+        *found = gpupp_judge(site, request, &data->layout, room);
+    if (found->is_dependent && !is_trusted)
+        return decline_dependent(site, data, explain(site, found, true, reason));
+    const bool doubts = found->needs_check && !found->is_dependent;
+    const bool checks = doubts && !found->may_probe;
+    *must_walk = doubts && gpupp_has_recalled(&data->layout);
     if (*must_walk)
         return false;
-    data->keeps_tables = keeps_tables && !checks;
+    data->keeps_tables = keeps_tables && !doubts;
     Key key =
-        checks ? gpupp_verdict_key(site, request, &data->layout, found.has_overlap) : (Key){0};
+        checks ? gpupp_verdict_key(site, request, &data->layout, found->has_overlap) : (Key){0};
     gpupp_data_to_device(data, request->arrays, request->array_count, data_may_stay,
                          &admission->facts);
     *must_walk = !gpupp_recalled_are_intact(&data->layout);
@@ -178,12 +205,11 @@ static bool admit_loop(gpupp_site *site, const gpupp_request *request, bool data
         free(key.items);
         return false;
     }
-    const bool has_answer = !checks || check_or_recall(site, request, &key, &found, admission);
-    if (has_answer ? checks && found.is_dependent : !is_trusted)
-        return decline_dependent(site, data, explain(site, &found, has_answer, reason));
-    admission->updates_meet = found.updates_meet && site->traits & GPUPP_ATOMIC_IF_NEEDED;
-    return !(is_fragile && admission->updates_meet) ||
-           decline_dependent(site, data, "iterations update the same elements");
+    if (checks)
+        return admit_checked(site, check_or_recall(site, request, &key, found, admission),
+                             admission);
+    admission->probe = doubts ? room : NULL;
+    return admit_updates(site, admission);
 }
 
 /* Only a walk shows whether a row holds one of the values that the launch holds. */
@@ -196,18 +222,18 @@ static void spoil_tables_under_values(const gpupp_request *request) {
 }
 
 bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_stay,
-                 Admission *admission) {
+                 gpupp_probe *room, Admission *admission) {
     if (site->traits & GPUPP_TIME_LOOP)
         return admit_time_loop(site, request, data_may_stay, admission);
     if (gpupp_kept_any())
         spoil_tables_under_values(request);
     const size_t held = gpupp_holding()->values.count;
     bool must_walk = false;
-    if (admit_loop(site, request, data_may_stay, &must_walk, admission))
+    if (admit_loop(site, request, data_may_stay, room, &must_walk, admission))
         return true;
     if (!must_walk)
         return false;
     gpupp_data_cancel(admission->data);
     gpupp_holding()->values.count = held;
-    return admit_loop(site, request, data_may_stay, &must_walk, admission);
+    return admit_loop(site, request, data_may_stay, room, &must_walk, admission);
 }

@@ -3,8 +3,10 @@
 #include "base/settings.h"
 #include "launch/admission.h"
 #include "launch/output.h"
+#include "launch/probe.h"
 #include "launch/stop.h"
 #include "memory/blocks/pool.h"
+#include "memory/mapping/launch_state.h"
 #include "memory/mapping/loans.h"
 #include "profile/profile.h"
 #include "shape/arithmetic.h"
@@ -13,11 +15,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-
-/* A reduction's answer is awaited by watching the mailbox, which is quicker than the stream. The
- * stream is asked between rounds, as a faulted kernel never answers; a long kernel is left to it.
- */
-enum { SPINS_PER_ROUND = 2048, MOST_ROUNDS = 64 };
 
 /* Device memory for this launch alone. */
 typedef struct {
@@ -166,8 +163,7 @@ static int form_teams(const KernelRun *run, const Shapes *shapes, const Admissio
         return variant;
     *teams = formed;
     if (shape->runs_together)
-        teams->meeting = &gpupp_mailbox(run->device, run->site->place, run->site->result_bytes)
-                              ->counters->meeting;
+        teams->meeting = &gpupp_counters(run->device, run->site->place)->meeting;
     return is_general ? GPUPP_GENERAL : GPUPP_TEAMED;
 }
 
@@ -287,49 +283,84 @@ static void drop_other_axes(LaunchShape *shape, const char *axes, const DeviceLi
             shape->grid[axis] = shape->block[axis] = 1;
 }
 
-bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
+/* `kernels` holds the tiled ones, or has a count of 0. */
+static BackendStatus queue_admitted(KernelRun *run, const Shapes *shapes, Temporaries temporaries,
+                                    const Admission *admission, Sequence *kernels) {
     const gpupp_site *site = run->site;
     const Settings *settings = gpupp_settings();
+    const int variant = choose_variant(run, shapes, admission);
+    const Shape *shape = choose_shape(run, shapes, variant, &admission->facts);
+    describe_work(run, shape, temporaries, admission);
+    if (kernels->count == 0 || !is_sound(admission)) {
+        kernels->count = 1;
+        kernels->shapes[0] = shape->launch;
+        kernels->variants[0] = shapes->teams.block
+                                   ? form_teams(run, shapes, admission, variant, kernels->shapes)
+                                   : variant;
+    }
+    if (settings->trace && admission->facts.has_walked)
+        gpupp_say("walk %s", site->place);
+    if (settings->trace)
+        trace(run, kernels);
+    if (site->traits & GPUPP_IGNORES_OTHER_AXES && kernels->variants[0] < GPUPP_TILED)
+        drop_other_axes(kernels->shapes, site->mapping.axes, &run->device->limits);
+    return settings->profile ? queue_and_time(run, kernels, admission) : queue(run, kernels);
+}
+
+/* Returns whether the kernel is running. If not, it has done nothing. */
+static bool runs_behind_probe(KernelRun *run, const Shapes *shapes, Temporaries temporaries,
+                              const Admission *admission) {
+    Mailbox *mailbox = gpupp_mailbox(run->device, run->site->place, run->site->result_bytes);
+    gpupp_work *work = run->request->work;
+    work->probed = gpupp_probe_start(run->site, run->request, &admission->data->layout,
+                                     admission->probe, mailbox);
+    if (!work->probed)
+        return false;
+    Sequence kernels;
+    kernels.count = 0;
+    const BackendStatus status = queue_admitted(run, shapes, temporaries, admission, &kernels);
+    if (status != BACKEND_OK)
+        explain_refusal(run->site, status);
+    work->probed = NULL;
+    return gpupp_probe_passes(run->site->place, mailbox);
+}
+
+bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
+    const gpupp_site *site = run->site;
+    /* Making these may need room, so they come before the data. */
     if (needs_mailbox(site))
         run->mailbox = gpupp_mailbox(run->device, site->place, site->result_bytes);
+    else if (site->checker.probed_loops)
+        gpupp_mailbox(run->device, site->place, 0);
+    else if (shapes->teams.block && run->device->limits.runs_blocks_together &&
+             site->team_traits & GPUPP_TEAM_WAITS)
+        gpupp_counters(run->device, site->place);
     gpupp_output *ring =
         site->traits & GPUPP_PRINTS ? gpupp_mailbox_output(run->mailbox, site->place) : NULL;
-    if (shapes->teams.block && run->device->limits.runs_blocks_together)
-        gpupp_mailbox(run->device, site->place, site->result_bytes); /* making it may need room */
     Sequence kernels;
-    const bool may_tile =
-        shapes->may_tile && gpupp_shape_tiles(&run->device->limits, site, run->request, &kernels);
-    Temporaries temporaries = take_temporaries(run, shapes, may_tile);
+    if (!shapes->may_tile || !gpupp_shape_tiles(&run->device->limits, site, run->request, &kernels))
+        kernels.count = 0;
+    Temporaries temporaries = take_temporaries(run, shapes, kernels.count > 0);
     Admission admission;
-    if (!gpupp_admit(run->site, run->request, run->data_may_stay, &admission)) {
+    gpupp_probe probe;
+    bool is_admitted = gpupp_admit(run->site, run->request, run->data_may_stay, &probe, &admission);
+    bool is_queued = false;
+    if (is_admitted && admission.probe) {
+        is_queued = runs_behind_probe(run, shapes, temporaries, &admission);
+        is_admitted = is_queued || gpupp_admit_by_check(run->site, run->request, &admission);
+    }
+    if (!is_admitted) {
         give_back(temporaries);
         return false;
     }
     run->data = admission.data;
 
-    const int variant = choose_variant(run, shapes, &admission);
-    const Shape *shape = choose_shape(run, shapes, variant, &admission.facts);
-    describe_work(run, shape, temporaries, &admission);
-    if (!may_tile || !is_sound(&admission)) {
-        kernels.count = 1;
-        kernels.shapes[0] = shape->launch;
-        kernels.variants[0] = shapes->teams.block
-                                  ? form_teams(run, shapes, &admission, variant, kernels.shapes)
-                                  : variant;
-    }
-    if (settings->trace && admission.facts.has_walked)
-        gpupp_say("walk %s", site->place);
-    if (settings->trace)
-        trace(run, &kernels);
-    if (site->traits & GPUPP_IGNORES_OTHER_AXES && kernels.variants[0] < GPUPP_TILED)
-        drop_other_axes(kernels.shapes, site->mapping.axes, &run->device->limits);
-
     OutputCollector collector;
     if (ring)
         gpupp_output_begin(&collector, ring, site->place);
     BackendStatus status =
-        settings->profile ? queue_and_time(run, &kernels, &admission) : queue(run, &kernels);
-    run->has_ended = settings->profile || must_end(run, &admission.facts);
+        is_queued ? BACKEND_OK : queue_admitted(run, shapes, temporaries, &admission, &kernels);
+    run->has_ended = gpupp_settings()->profile || must_end(run, &admission.facts);
     if (status == BACKEND_OK && run->has_ended)
         status = gpupp_device_try_wait();
     give_back(temporaries);
@@ -352,19 +383,12 @@ bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
     return true;
 }
 
-static void relax(void) {
-#if defined(__x86_64__) || defined(__i386__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("yield");
-#endif
-}
-
 static uint64_t *words_of(const KernelRun *run, const gpupp_result *result) {
     return (uint64_t *)(run->mailbox->replies->results + result->offset);
 }
 
-static bool has_answered(const KernelRun *run) {
+static bool has_answered(const void *context) {
+    const KernelRun *run = context;
     for (size_t i = 0; i < run->request->result_count; i++) {
         const gpupp_result *result = &run->request->results[i];
         for (size_t word = 0; word * sizeof(uint32_t) < result->size; word++)
@@ -383,34 +407,13 @@ static void close_up(const KernelRun *run, const gpupp_result *result) {
     }
 }
 
-static bool spin_for_answer(const KernelRun *run) {
-    for (int spin = 0; spin < SPINS_PER_ROUND; spin++) {
-        if (has_answered(run))
-            return true;
-        relax();
-    }
-    return false;
-}
-
-static void await_answer(const KernelRun *run) {
-    bool is_idle = false;
-    for (int round = 0; round < MOST_ROUNDS && !is_idle; round++) {
-        if (spin_for_answer(run)) {
-            gpupp_check(gpupp_device_stray_status(), run->site->place, "run the kernel");
-            gpupp_launches_ended(run->number);
-            return;
-        }
-        gpupp_check(gpupp_backend.poll(run->device->stream, &is_idle), run->site->place,
-                    "wait for the kernel");
-    }
-    gpupp_device_wait(run->site->place);
-}
-
 const char *gpupp_kernel_results(const KernelRun *run) {
     if (!run->mailbox)
         return NULL;
-    if (!run->has_ended)
-        await_answer(run);
+    if (!run->has_ended && gpupp_await(run->site->place, has_answered, run)) {
+        gpupp_check(gpupp_device_stray_status(), run->site->place, "run the kernel");
+        gpupp_launches_ended(run->number);
+    }
     for (size_t i = 0; i < run->request->result_count; i++)
         if (run->request->results[i].is_reduction)
             close_up(run, &run->request->results[i]);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_RESULT_CAPACITY = 2048 };
+enum { LEAST_RESULT_CAPACITY = 2048, SPINS_PER_ROUND = 2048, MOST_ROUNDS = 64 };
 
 /* A thread that ends leaves its mailbox to the next one. Pinning memory takes milliseconds, and the
  * vendor's runtime may not be called while a thread is ending. */
@@ -56,18 +56,30 @@ static void grow_replies(Mailbox *mailbox, const char *place, size_t result_byte
     mailbox->result_capacity = capacity;
 }
 
-Mailbox *gpupp_mailbox(const Device *device, const char *place, size_t result_bytes) {
+static void clear_counters(Mailbox *mailbox, const Device *device, const char *place) {
+    gpupp_check(
+        gpupp_backend.fill(device->stream, mailbox->counters, 0, offsetof(Counters, meeting.slots)),
+        place, "clear device memory");
+}
+
+Counters *gpupp_counters(const Device *device, const char *place) {
     if (!own_mailbox)
         own_mailbox = take_mailbox(place);
     Mailbox *mailbox = own_mailbox;
     if (mailbox->generation != device->generation)
         *mailbox = (Mailbox){.generation = device->generation};
-    if (!mailbox->replies || result_bytes > mailbox->result_capacity)
-        grow_replies(mailbox, place, result_bytes);
     if (!mailbox->counters) {
         mailbox->counters = gpupp_pool_take(place, "results", sizeof(Counters));
-        gpupp_mailbox_reset(mailbox, device, place);
+        clear_counters(mailbox, device, place);
     }
+    return mailbox->counters;
+}
+
+Mailbox *gpupp_mailbox(const Device *device, const char *place, size_t result_bytes) {
+    gpupp_counters(device, place);
+    Mailbox *mailbox = own_mailbox;
+    if (!mailbox->replies || result_bytes > mailbox->result_capacity)
+        grow_replies(mailbox, place, result_bytes);
     return mailbox;
 }
 
@@ -83,7 +95,28 @@ gpupp_output *gpupp_mailbox_output(Mailbox *mailbox, const char *place) {
 
 void gpupp_mailbox_reset(Mailbox *mailbox, const Device *device, const char *place) {
     mailbox->replies->report.kind = GPUPP_RUNNING;
-    gpupp_check(
-        gpupp_backend.fill(device->stream, mailbox->counters, 0, offsetof(Counters, meeting.slots)),
-        place, "clear device memory");
+    clear_counters(mailbox, device, place);
+}
+
+static void relax(void) {
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+bool gpupp_await(const char *place, bool (*has_come)(const void *context), const void *context) {
+    bool is_idle = false;
+    for (int round = 0; round < MOST_ROUNDS && !is_idle; round++) {
+        for (int spin = 0; spin < SPINS_PER_ROUND; spin++) {
+            if (has_come(context))
+                return true;
+            relax();
+        }
+        gpupp_check(gpupp_backend.poll(gpupp_device_if_started()->stream, &is_idle), place,
+                    "wait for the kernel");
+    }
+    gpupp_device_wait(place);
+    return false;
 }

@@ -34,8 +34,8 @@ typedef struct {
     unsigned group; /* unless the sharing is none: sites may meet only within a group; from 0 */
     const Update *update; /* that it is the target of, if that can be atomic; or NULL */
     bool is_atomic_as_written;
-    /* A minimum or maximum that other iterations may read. It is a read too where it changes
-     * nothing, which the check finds out. */
+    /* A minimum, maximum, `or` or `and` that other iterations may read. It is a read too where it
+     * changes nothing, which the check finds out. */
     bool may_be_silent;
     const ByteRuns *used_bytes; /* of a struct that is copied, if not all; see copies.h */
 

@@ -194,7 +194,7 @@ static void order_stores(Judge *judge, const Access *a, const Access *b) {
  * values, so its verdict does not last; that would cost too much where an index array decides. */
 static void note_if_silent(const Judge *judge, const Access *write, const Access *read) {
     Site *site = site_of(judge, write);
-    if (site->update && atomic_op_selects(site->update->op) && !site->is_atomic_as_written &&
+    if (site->update && update_may_be_silent(site->update) && !site->is_atomic_as_written &&
         !site_of(judge, read)->update && !read->is_write && !judge->traffic->is_own &&
         !poly_has(write->offset, ATOM_UNKNOWN) && !poly_has(read->offset, ATOM_UNKNOWN))
         site->may_be_silent = true;

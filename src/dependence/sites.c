@@ -4,6 +4,7 @@
 #include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/expr.h"
+#include "ir/library.h"
 #include "ir/stmt.h"
 #include "outline/unfold.h"
 
@@ -23,6 +24,31 @@ bool are_one_kind_of_update(const Site *a, const Site *b) {
     return a->update && b->update && update_group(a->update) == update_group(b->update) &&
            type_same(a->update->target->type, b->update->target->type) &&
            a->update->op != ATOMIC_SUBTRACT_FROM;
+}
+
+static const char *test_of_change(const Update *update) {
+    const bool is_integer = type_is_integer(update->target->type);
+    switch (update->op) {
+    case ATOMIC_MIN:
+    case ATOMIC_FMIN: return "may_lower";
+    case ATOMIC_MAX:
+    case ATOMIC_FMAX: return "may_raise";
+    case ATOMIC_BIT_OR: return is_integer ? "may_set_bits" : NULL;
+    case ATOMIC_BIT_AND: return is_integer ? "may_clear_bits" : NULL;
+    case ATOMIC_OR: return is_integer ? "may_set" : NULL;
+    case ATOMIC_AND: return is_integer ? "may_clear" : NULL;
+    default: return NULL;
+    }
+}
+
+bool update_may_be_silent(const Update *update) { return test_of_change(update) != NULL; }
+
+Expr *update_may_change(Arena *arena, const Update *update, Expr *target, Expr *value) {
+    Expr *call = watch_call(arena, test_of_change(update), &type_int, target->place);
+    VEC_PUSH(arena, call->call.arguments,
+             atomic_op_selects(update->op) ? expr_convert(arena, value->type, target) : target);
+    VEC_PUSH(arena, call->call.arguments, value);
+    return call;
 }
 
 static bool has_atomic_type(const Update *update) {

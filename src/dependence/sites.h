@@ -15,3 +15,8 @@ bool are_one_kind_of_update(const Site *a, const Site *b);
  * the statement, which the visitor may replace. */
 typedef void UpdateVisitor(Stmt *stmt, const Update *update, void *context);
 void visit_updates(Compiler *compiler, Stmt *code, UpdateVisitor *visit, void *context);
+
+/* Whether its operator often leaves the target as it is, as a minimum or an `or` does. */
+bool update_may_be_silent(const Update *update);
+/* For such a one: a test that is false only if it does. It takes the two expressions. */
+Expr *update_may_change(Arena *arena, const Update *update, Expr *target, Expr *value);

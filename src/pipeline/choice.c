@@ -1,6 +1,7 @@
 #include "pipeline/choice.h"
 
 #include "dependence/dependence.h"
+#include "dependence/sites.h"
 #include "idioms/idioms.h"
 #include "schedule/arrangement.h"
 #include "schedule/plain_loops.h"
@@ -21,7 +22,8 @@ typedef struct {
     bool is_unproved, goes_by_data;
     bool has_fixed_atomic;     /* on one address, for which all threads would queue */
     bool is_steered_by_stores; /* so that no verdict of the check lasts */
-    bool may_reorder;          /* updates that may meet, other than of a minimum or maximum */
+    bool may_reorder;          /* updates that may meet, other than those that may be silent */
+    bool seems_serial; /* all iterations store to the same elements, and read some of them */
     bool has_distance; /* a size or a count says how far from its store an iteration reads */
 } Doubts;
 
@@ -37,14 +39,39 @@ static bool reads_at_distance(Algebra *algebra, const Traffic *traffic) {
     return false;
 }
 
+static bool is_by_rule(const Access *access) {
+    return access->within && !poly_has(access->offset, ATOM_UNKNOWN) &&
+           !poly_has(access->offset, ATOM_LOAD);
+}
+
+static bool moves_with_launch(const Access *access) {
+    const TracedLoop *outermost = access->within;
+    while (outermost->outer)
+        outermost = outermost->outer;
+    return poly_mentions(access->offset, outermost->counter);
+}
+
+/* Only conditions that hardly ever hold could keep such iterations apart. */
+static bool reads_what_all_sweep(const Traffic *traffic) {
+    bool sweeps = false, reads = false;
+    VEC_EACH (access, traffic->accesses) {
+        if (!is_by_rule(*access))
+            continue;
+        sweeps |= (*access)->is_write && !moves_with_launch(*access) &&
+                  !poly_is_invariant((*access)->offset);
+        reads |= !(*access)->is_write && moves_with_launch(*access);
+    }
+    return traffic->is_unproved && !traffic->is_own && sweeps && reads;
+}
+
 static Doubts doubts_of(const Attempt *made) {
     const Dependence *dependence = made->launch.dependence;
-    Doubts doubts = {0};
+    Doubts doubts = {.is_steered_by_stores =
+                         made->launch.checker && made->launch.checker->is_steered_by_stores};
     VEC_EACH (object, dependence->objects) {
         const Traffic *traffic = dependence_traffic(dependence, *object);
         doubts.is_unproved |= traffic->is_unproved;
-        doubts.is_steered_by_stores |= (*object)->is_written && made->launch.checker &&
-                                       map_get(&made->launch.checker->alone.steering, *object);
+        doubts.seems_serial |= reads_what_all_sweep(traffic);
         doubts.has_distance |= (traffic->hazards.count > 0 || traffic->is_unproved) &&
                                reads_at_distance(dependence->trace->algebra, traffic);
         VEC_EACH (access, traffic->accesses) {
@@ -52,7 +79,7 @@ static Doubts doubts_of(const Attempt *made) {
             doubts.goes_by_data |= traffic->is_unproved && (*access)->is_write &&
                                    poly_has((*access)->offset, ATOM_UNKNOWN);
             doubts.may_reorder |= site && site->update && site->sharing != SHARING_NONE &&
-                                  !atomic_op_selects(site->update->op);
+                                  !update_may_be_silent(site->update);
             doubts.has_fixed_atomic |= site && site->sharing == SHARING_ATOMIC &&
                                        !site->is_atomic_as_written &&
                                        poly_is_invariant((*access)->offset);
@@ -62,6 +89,10 @@ static Doubts doubts_of(const Attempt *made) {
 }
 
 bool attempt_is_proved(const Attempt *made) { return !made->fault && !doubts_of(made).is_unproved; }
+
+bool attempt_seems_serial(const Attempt *made) {
+    return !made->fault && doubts_of(made).seems_serial;
+}
 
 static const Idioms *idioms_of(const Attempt *made) { return made->launch.nest->idioms; }
 
@@ -215,6 +246,9 @@ static Choice improve(const Chooser *chooser, Attempt plain) {
             !idioms_keep_order(idioms) && doubts_of(&rewritten).is_unproved == doubts.is_unproved)
             return only(rewritten);
     }
+    const Attempt in_order = doubts.seems_serial ? attempt_in_order(chooser) : no_attempt;
+    if (!in_order.fault && in_order.launch.nest->arrangement->hazards.count == 0)
+        return only(in_order);
     const Attempt ordered = attempt_old_values(chooser, &plain);
     if (!ordered.fault)
         return offering(plain, OFFER_IF_RIGHT, ordered);

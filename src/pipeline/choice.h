@@ -12,4 +12,7 @@ typedef struct {
 /* Whether nothing is left for the device to check. */
 bool attempt_is_proved(const Attempt *made);
 
+/* Whether its check is all but sure to fail. */
+bool attempt_seems_serial(const Attempt *made);
+
 Choice choose_way(Compiler *compiler, const PipelineOptions *options, const Nest *parsed);

@@ -141,8 +141,9 @@ static bool is_better_inside(Compiler *compiler, const Nest *launch, const Attem
         return false;
     if (made->fault)
         return made->fault >= FAULT_OF_VARIABLES && made->fault <= FAULT_OF_MEMORY;
-    return made->launch.nest->idioms && made->launch.nest->idioms->skew &&
-           depth_of_perfect_nest(compiler, launch) > 2;
+    return attempt_seems_serial(made) ||
+           (made->launch.nest->idioms && made->launch.nest->idioms->skew &&
+            depth_of_perfect_nest(compiler, launch) > 2);
 }
 
 /* A plan has errors of its own, such as an array that is too large. */

@@ -7,6 +7,8 @@
 #include "ir/walk.h"
 #include "plan/steps.h"
 
+#include <gpupp/abi/independence.h>
+
 #include <ctype.h>
 
 typedef struct {
@@ -107,18 +109,30 @@ static void check_replay(const Planner *planner, const NestPlan *launch) {
                                    "code that gives an inner bound or a final value");
 }
 
+/* Its kernel must be one that can return at once, and be run again. */
+static bool may_be_probed(const LaunchPlan *launch) {
+    const Checker *checker = launch->checker;
+    const Nest *nest = launch->outer.nest;
+    return checker && checker->is_steered_by_stores && !checker->stores_unwatched &&
+           !checker->marks_own && !nest->inner.count && !nest->arrangement &&
+           !launch_order(launch) && !nest->effects.prints && !launch->may_stop &&
+           !idioms_need_check(nest->idioms) && nest->loops.count <= GPUPP_MOST_PROBED_LOOPS;
+}
+
 static const LaunchPlan *plan_check(const Planner *planner, const LaunchPlan *launch) {
     Arena *arena = planner->arena;
     LaunchPlan *check = ARENA_NEW(arena, LaunchPlan);
     *check = (LaunchPlan){.outer = {launch->checker->whole.nest,
-                                    {LEVEL_GLOBAL, FIT_LOOP, .dimensions = 1},
+                                    {LEVEL_GLOBAL, FIT_LOOP, .dimensions = 1,
+                                     .fastest_loop = launch->checker->whole.nest->loops.count - 1},
                                     launch->outer.is_ragged,
                                     .needs_rank = true},
                           .footprint = launch->footprint,
                           .dependence = launch->dependence,
                           .checker = launch->checker,
                           .is_check = true,
-                          .is_spelt_out = planner->compiler->is_plain,
+                          .may_be_probed = launch->may_be_probed,
+                          .is_spelt_out = planner->compiler->is_plain && !launch->may_be_probed,
                           .name = arena_printf(arena, "%s_check", launch->name)};
     plan_storage(arena, planner->compiler->diags, check);
     plan_check_arguments(arena, planner->compiler->calls, check);
@@ -148,6 +162,7 @@ static LaunchPlan *plan_launch(Planner *planner, const Launch *given) {
         map_put(arena, &launch->inner_plans, inner->nest->stmt, inner);
 
     plan_traits(launch);
+    launch->may_be_probed = may_be_probed(launch);
     constant_block(nest, launch->constant_block);
     plan_storage(arena, planner->compiler->diags, launch);
     launch->is_spelt_out =

@@ -102,7 +102,8 @@ typedef struct LaunchPlan {
     const Checker *checker;         /* or NULL */
     const struct LaunchPlan *check; /* of the checker, if this is not that one */
     bool is_check;
-    bool is_spelt_out; /* its kernels have loops over threadIdx, in place of templates */
+    bool may_be_probed; /* both of the launch and of its checker; see gpupp_probe */
+    bool is_spelt_out;  /* its kernels have loops over threadIdx, in place of templates */
     Offer offer;
     size_t arguments_alone; /* as in gpupp_checker */
     const char *name;       /* the kernel's */

@@ -7,7 +7,8 @@
 /* Makes the updates atomic. An array that is only updated, with one operator, is reduced. */
 const Nest *repair_updates(Compiler *compiler, const Launch *launch);
 
-/* Lets only the last of the iterations that store to an element do so. */
+/* Lets only the last of the iterations that store to an element do so. Leaves out a store
+ * that changes nothing, if other iterations may read there. */
 const Nest *repair_stores(Compiler *compiler, const Launch *launch);
 
 /* Converts the kernel's pointers to the host's where they meet those, or become integers. */

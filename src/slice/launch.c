@@ -279,6 +279,10 @@ void slice_launch(Compiler *compiler, Launch *launch) {
         return;
     checker->grain = whole.grain;
     checker->has_inner_loops = whole.clocked.count > 0;
+    checker->stores_unwatched = whole.stores_unwatched;
+    VEC_EACH (object, launch->dependence->objects)
+        checker->is_steered_by_stores |=
+            (*object)->is_written && map_get(&checker->alone.steering, *object);
     choose_scratch(compiler->arena, launch->dependence, checker);
     launch->checker = checker;
 }

@@ -1,5 +1,6 @@
 /* Turns uses of memory into calls of <gpupp/device/watch.cuh>. */
 #include "base/text.h"
+#include "dependence/sites.h"
 #include "ir/clone.h"
 #include "ir/expr.h"
 #include "ir/library.h"
@@ -43,6 +44,15 @@ static bool are_all_shared(const Slicer *slicer, ObjectVec objects) {
             return false;
     }
     return true;
+}
+
+static bool any_is_shared(const Slicer *slicer, ObjectVec objects) {
+    VEC_EACH (object, objects) {
+        const Traffic *traffic = dependence_traffic(slicer->dependence, *object);
+        if (traffic ? !traffic->is_own : (*object)->kind != OBJECT_VARIABLE)
+            return true;
+    }
+    return false;
 }
 
 static const char *method_for(Slicer *slicer, const Expr *expr, bool is_write) {
@@ -131,11 +141,13 @@ Expr *slice_use(Slicer *slicer, const Expr *lvalue, bool is_write) {
     Expr *place = slice_place(slicer, lvalue);
     const bool is_marked = any_is_marked(slicer, objects);
     const bool is_scratch = may_be_scratch(slicer, lvalue, is_write);
+    const bool has_bounds = are_all_shared(slicer, objects) && offset_in_addressable(place) >= 0;
+    slicer->stores_unwatched |= is_write && any_is_shared(slicer, objects) &&
+                                (!is_marked || !has_bounds || used_bytes(slicer, lvalue));
     if (!is_marked && !is_scratch)
         return place;
 
     Expr *whole = addressable_part(place), *pointer = NULL;
-    const bool has_bounds = are_all_shared(slicer, objects) && offset_in_addressable(place) >= 0;
     const char *method = (has_bounds ? bounded_method_for : method_for)(slicer, lvalue, is_write);
     const ByteRuns *runs = used_bytes(slicer, lvalue);
     if (!is_marked) {
@@ -175,13 +187,9 @@ Expr *slice_changes(Slicer *slicer, const Update *update) {
         return NULL;
     make_all_relevant(slicer, objects);
     Expr *pointer = mark(slicer, "loads", slice_place(slicer, update->target), false);
-    Expr *kept = expr_convert(arena, update->value->type,
-                              expr_unary(arena, UNARY_DEREFERENCE, update->target->type, pointer));
-    const bool is_minimum = update->op == ATOMIC_MIN || update->op == ATOMIC_FMIN;
-    Expr *call = watch_call(arena, is_minimum ? "may_lower" : "may_raise", &type_int, kept->place);
-    VEC_PUSH(arena, call->call.arguments, kept);
-    VEC_PUSH(arena, call->call.arguments, slice_value(slicer, update->value));
-    return call;
+    return update_may_change(arena, update,
+                             expr_unary(arena, UNARY_DEREFERENCE, update->target->type, pointer),
+                             slice_value(slicer, update->value));
 }
 
 /* A call of the library that uses memory. */
@@ -226,6 +234,7 @@ static void mark_argument(const Library *library, size_t number, bool is_made) {
     const bool is_marked = any_is_marked(slicer, objects);
     if (is_made || (is_string && is_marked))
         make_all_relevant(slicer, objects);
+    slicer->stores_unwatched |= is_made && is_write && any_is_shared(slicer, objects);
     if (is_marked || (is_made && is_write))
         note_effect(slicer);
     if (!is_marked)

@@ -20,6 +20,8 @@ typedef struct Checker {
     SymbolVec in_scratch; /* large variables, and those that it marks */
     int64_t grain;        /* the bytes of a cell */
     bool has_inner_loops, marks_own;
+    bool is_steered_by_stores; /* of the loop, so that no verdict lasts */
+    bool stores_unwatched;     /* to shared memory, where a probe could not hold it back */
 } Checker;
 
 /* Fills in launch->checker, if the stub's tests may not be enough. Needs the updates repaired. */

@@ -31,6 +31,7 @@ typedef struct {
     Map clocked; /* the innermost loops of the gpu_loops that are checked */
     Map silent;  /* by statement, each Update that is left out where it changes nothing */
     int64_t grain;
+    bool stores_unwatched;
 
     Part *part;
     Map copies; /* of its loops and switches */
@@ -69,7 +70,7 @@ bool is_stored(Slicer *slicer, const Expr *lvalue);
 Expr *slice_use(Slicer *slicer, const Expr *lvalue, bool is_write);
 /* What stands for a use of it that is left out; or NULL. */
 Expr *slice_mark(Slicer *slicer, const Expr *lvalue, bool is_write);
-/* Whether a minimum or maximum would change its target, which this reads; or NULL if unknown. */
+/* Whether an update would change its target, which this reads; or NULL if unknown. */
 Expr *slice_changes(Slicer *slicer, const Update *update);
 Expr *slice_library_call(Slicer *slicer, const Expr *call, bool needs_value);
 

@@ -53,7 +53,25 @@ typedef struct gpupp_checker {
     int has_inner_loops; /* a cell then has a second word, for a gpu_loop's iterations */
     int marks_scratch;
     size_t arguments_alone; /* after `work`: those that steer it if no arrays overlap */
+    int probed_loops;       /* the launch's, if its last parameter is a gpupp_probe; else 0 */
 } gpupp_checker;
+
+enum { GPUPP_MOST_PROBED_LOOPS = 3, GPUPP_MOST_BOXES = 4 };
+
+/* Iterations by their numbers in each loop, the outermost first. Not all need be there. */
+typedef struct gpupp_box {
+    uint64_t iterations, first[GPUPP_MOST_PROBED_LOOPS], trips[GPUPP_MOST_PROBED_LOOPS];
+} gpupp_box;
+
+/* A short cut for a check that would have to run at every launch. The boxes hold all iterations
+ * whose stores could land where another iteration looks. The checker runs just those, with no cells
+ * and no effects, and if none of them would store, the loop is parallel. The loop's own kernel is
+ * queued at once, and does nothing if one would. With no iterations, it asks for the whole check.
+ */
+typedef struct gpupp_probe {
+    uint64_t iterations;
+    gpupp_box boxes[GPUPP_MOST_BOXES];
+} gpupp_probe;
 
 /* Device memory. */
 typedef struct gpupp_stretch {
@@ -81,6 +99,7 @@ typedef struct gpupp_shadow {
     int may_be_stale; /* a store that the check leaves out may be to what steers it */
     /* Both are in order and apart: what has cells, and all that the loop may use. */
     const gpupp_stretch *watched, *valid;
+    uint64_t *reply; /* of a probe: host memory for GPUPP_ARRIVED, plus 1 if it has failed */
 } gpupp_shadow;
 
 #pragma GCC visibility pop

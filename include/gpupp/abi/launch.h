@@ -167,8 +167,9 @@ typedef struct gpupp_work {
     gpupp_stop_channel stop;
     /* For the checker; and for the general variant, if the last of several stores must win. */
     gpupp_shadow *shadow;
-    int updates_meet; /* the general variant must make all updates atomic */
-    int keeps_order;  /* and must run the loops that no directive marks in order, in one thread */
+    const gpupp_shadow *probed; /* what the probe ahead of this kernel has found; or null */
+    int updates_meet;           /* the general variant must make all updates atomic */
+    int keeps_order; /* and must run the loops that no directive marks in order, in one thread */
     gpupp_teams teams;
     unsigned long long *order; /* see gpupp_order_size */
     size_t team_bytes;         /* the stub sets it */
@@ -220,7 +221,7 @@ typedef struct gpupp_request {
     size_t part_count;
     uint64_t row_bytes; /* the scratch memory that they share */
     gpupp_alarm *alarm; /* among the arguments; or null */
-    /* The checker's, as for the kernel. */
+    /* The checker's, as for the kernel, with room for a gpupp_probe after them. */
     void **check_arguments;
     const size_t *check_argument_sizes;
     size_t check_argument_count, check_scratch_bytes;

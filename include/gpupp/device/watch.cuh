@@ -46,7 +46,7 @@ class watch {
     gpupp_stretch lowest = {};
     count watched_end = 0;
     unsigned grain_bits = 0, words_per_cell = 0;
-    bool may_be_stale = false;
+    bool may_be_stale = false, is_probe = false;
     mutable count valid_begin = 0, valid_end = 0; // of the last stretch that `bounded` found
 
     GPUPP_DEVICE static unsigned way_of(count word) { return word & writing; }
@@ -133,7 +133,8 @@ class watch {
     // Stores that overlap only in part cannot be ordered, so all cells but the first differ in way.
     GPUPP_MARKING void mark(count address, count size, unsigned way,
                             bool is_last_store = false) const {
-        if (size == 0 || address >= watched_end || address + size <= lowest.begin)
+        if (size == 0 || (is_probe && way == reading) || address >= watched_end ||
+            address + size <= lowest.begin)
             return;
         const count grain = 1u << grain_bits, end = address + size;
         GPUPP_NO_UNROLL
@@ -145,7 +146,8 @@ class watch {
                  at += grain) {
                 count *const cell = cell_at(stretch, at);
                 const unsigned own_way = is_last_store && at > address ? way + reading : way;
-                if ((!stretch.is_own && !mark_among_launch(cell, own_way, is_last_store)) ||
+                if (is_probe ||
+                    (!stretch.is_own && !mark_among_launch(cell, own_way, is_last_store)) ||
                     (since && !mark_among_inner(cell[1], way)))
                     note_conflict(at < address ? address : at);
             }
@@ -187,6 +189,7 @@ class watch {
     GPUPP_DEVICE explicit watch(const gpupp_work &work, bool is_disjoint = false)
         : shadow(is_disjoint ? nullptr : work.shadow),
           needs_atomics(!is_disjoint && work.updates_meet) {
+        is_probe = shadow && shadow->reply;
         if (!shadow || shadow->watched_count == 0)
             return;
         lowest = shadow->watched[0];
@@ -275,6 +278,11 @@ class watch {
     template <int Group = -1, bool IsLastStore = false, class T>
     GPUPP_DEVICE T *uses(T *pointer, count size = sizeof(T), count offset = 0,
                          spare<T> &&other = {}) const {
+        if (is_probe) {
+            note_conflict((count)pointer | 1);
+            __builtin_memset(other.bytes, 0, sizeof(T));
+            return other.address();
+        }
         expect_fresh((count)pointer + offset, size);
         mark((count)pointer + offset, size, Group < 0 ? writing : 1 + Group, IsLastStore);
         return bounded(pointer, size, offset, (spare<T> &&)other);
@@ -301,6 +309,19 @@ class watch {
     }
     template <class T> GPUPP_DEVICE static bool may_raise(T target, T value) {
         return may_lower(value, target);
+    }
+    // The same for an integer and |, &, || or &&.
+    template <class T, class E> GPUPP_DEVICE static bool may_set_bits(T target, E value) {
+        return (T)(target | value) != target;
+    }
+    template <class T, class E> GPUPP_DEVICE static bool may_clear_bits(T target, E value) {
+        return (T)(target & value) != target;
+    }
+    template <class T> GPUPP_DEVICE static bool may_set(T target, bool value) {
+        return (T)(target || value) != target;
+    }
+    template <class T> GPUPP_DEVICE static bool may_clear(T target, bool value) {
+        return (T)(target && value) != target;
     }
 
     GPUPP_DEVICE void poll() {

@@ -285,7 +285,7 @@ class stub {
 
 // Hands a stub the arguments of the kernel that checks its loop, which must be variables.
 template <size_t Count> class check {
-    void *addresses[Count + 1];
+    void *addresses[Count + 2];
     size_t sizes[Count + 1];
 
   public:

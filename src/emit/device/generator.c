@@ -47,7 +47,7 @@ bool takes_whole_work(const LaunchPlan *launch) {
     bool has_scratch = launch_tiling(launch) && launch_tiling(launch)->arrays.count > 0;
     VEC_EACH (argument, launch->arguments)
         has_scratch |= argument->kind == ARGUMENT_SCRATCH_SLOT;
-    return !launch->is_spelt_out || launch->is_check || launch->may_stop ||
+    return !launch->is_spelt_out || launch->is_check || launch->may_be_probed || launch->may_stop ||
            launch->outer.nest->effects.uses_watch || launch->order_shows || has_scratch ||
            launch->outer.nest->directive->schedule == SCHEDULE_BLOCKED;
 }

@@ -138,6 +138,9 @@ static void emit_signature(Generator *generator, Text *out) {
                  arena_printf(arena, "gpupp_work %s", own_name(generator, "work")));
     VEC_EACH (argument, launch->arguments)
         VEC_PUSH(arena, parameters, parameter(generator, argument));
+    if (launch->is_check && launch->may_be_probed)
+        VEC_PUSH(arena, parameters,
+                 arena_printf(arena, "const gpupp_probe %s", own_name(generator, "probe")));
     const WorkMembers members = passed_work_members(launch);
     VEC_EACH (member, members)
         VEC_PUSH(arena, parameters,
@@ -220,6 +223,13 @@ static void emit_launch_iterations(Generator *generator, Text *out) {
     }
     if (generator->launch->is_spelt_out) {
         emit_plain_iterations(generator, out, &at_last);
+        return;
+    }
+    if (generator->launch->is_check && generator->launch->may_be_probed) {
+        emit_iterations(generator, out,
+                        arena_printf(arena, "gpupp::for_each_to_check(%s, %s",
+                                     own_name(generator, "probe"), nest_value(generator)),
+                        &at_last);
         return;
     }
     const char *mapping = mapping_type(generator, generator->nest), *alias = "";
@@ -319,6 +329,10 @@ static void emit_form(Generator *generator, Text *out, const LaunchPlan *launch,
     generator_begin(generator, launch, PRINT_KERNEL);
     generator->is_disjoint = is_disjoint;
     emit_signature(generator, out);
+    if (launch->may_be_probed && !launch->is_check) {
+        text_line(out, "if (gpupp::is_called_off(%s))", own_name(generator, "work"));
+        text_line(out, "    return; // the check ahead of this kernel has found a doubt");
+    }
     if (launch->may_stop)
         text_line(out, "const gpupp_stop_channel gpupp_stop = %s.stop;",
                   own_name(generator, "work"));

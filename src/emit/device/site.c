@@ -221,10 +221,11 @@ const char *emit_site(Generator *generator, Text *out) {
         text_line(out, ".order = {%u, %u},", size.tile, size.words);
     }
     if (launch->check)
-        text_line(out, ".checker = {gpupp::kernel_handle<%s>(), %d, %s, %s, %zu},",
+        text_line(out, ".checker = {gpupp::kernel_handle<%s>(), %d, %s, %s, %zu, %zu},",
                   kernel_name(generator, "_check"), (int)launch->checker->grain,
                   launch->checker->has_inner_loops ? "true" : "false",
-                  launch->checker->marks_own ? "true" : "false", launch->check->arguments_alone);
+                  launch->checker->marks_own ? "true" : "false", launch->check->arguments_alone,
+                  launch->may_be_probed ? launch->outer.nest->loops.count : 0);
     text_close(out, ";");
     return name;
 }
