@@ -2,6 +2,7 @@
 
 #include "algebra/extremes.h"
 #include "algebra/prove.h"
+#include "facts/trace/triangles.h"
 
 #include <stdlib.h>
 
@@ -290,6 +291,36 @@ static void add_run(Collector *collector, const Run *run) {
     }
 }
 
+static bool is_sure_write(const Collector *collector, const Run *run) {
+    return run->is_write && !run->has_gaps && !run->size && !run->scope->is_doubtful &&
+           !collector->trace->may_stop;
+}
+
+/* The square is filled if its elements touch, and its rows do. */
+static void add_square(Collector *collector, const Run *a, const Run *b) {
+    Algebra *algebra = collector->algebra;
+    const Wide size = a->high - a->low;
+    Square square;
+    if (!is_sure_write(collector, a) || !is_sure_write(collector, b) || a->scope != b->scope ||
+        b->high - b->low != size ||
+        !triangles_make_square(algebra, a->scope, poly_plus(algebra, a->base, a->low),
+                               poly_plus(algebra, b->base, b->low), &square) ||
+        !(poly_is(square.strides[0], size) || poly_is(square.strides[1], size)))
+        return;
+    const Poly *side = poly_plus(algebra, square.last, 1), *row = poly_times(algebra, side, size);
+    const Poly *gap = poly_subtract(algebra, square.strides[poly_is(square.strides[0], size)], row);
+    Extent filled = extent_in(collector, a->scope, true, REACH_FILLED);
+    filled.begin = square.first;
+    filled.end = poly_add(algebra, square.first, poly_multiply(algebra, row, side));
+    if (!gap || !filled.end)
+        return;
+    if (!poly_is(gap, 0)) {
+        VEC_PUSH(algebra->arena, filled.conditions, gap);
+        VEC_PUSH(algebra->arena, filled.conditions, poly_times(algebra, gap, -1));
+    }
+    add_extent(collector, filled);
+}
+
 /* A write that may not be made is still inside the object if a read that is certain surrounds it.
  */
 static void settle_doubts(const Collector *collector) {
@@ -314,7 +345,9 @@ Extents extents_of(const Trace *trace, const AccessVec *accesses, bool keeps_gap
     const Runs runs = runs_of(trace->algebra, accesses, keeps_gaps);
     VEC_EACH (run, runs)
         add_run(&collector, run);
-
+    for (size_t i = 0; i < runs.count && i < MAX_COMPARED; i++)
+        for (size_t k = 0; k < i; k++)
+            add_square(&collector, &runs.items[k], &runs.items[i]);
     settle_doubts(&collector);
     return collector.extents;
 }

@@ -1,4 +1,6 @@
-/* Matrices that are written as two triangles, some of which leave cells out. */
+/* Two triangles that make a square need no upload; any that leave a cell out do. A matrix holds
+ * 80,000 bytes: the nine come down, and the last five go up. */
+// max-bytes: 1150000
 // sanitize
 #include <stdio.h>
 #include <stdlib.h>
