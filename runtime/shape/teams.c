@@ -49,6 +49,20 @@ bool gpupp_is_worth_one_kernel(const DeviceLimits *device, uint64_t longest_loop
                                                          : TUNED_MOST_TRIPS_IN_BLOCK);
 }
 
+/* The neighbouring threads that go to one block of a team. A warp's scattered loads are served in
+ * turn, so a few heavy iterations get part of a warp on every processor. */
+static uint64_t dealt_together(const TeamRequest *request) {
+    const bool is_heavy = request->site->traits & GPUPP_SERIAL &&
+                          !has(request, GPUPP_TEAM_SPLITS) &&
+                          request->longest_free_loop > request->longest_loop;
+    uint64_t hand = (uint64_t)request->device->warp_size;
+    const uint64_t most_hands = (uint64_t)request->device->processors * TUNED_WAITING_BLOCKS;
+    while (is_heavy && hand > TUNED_FEWEST_DEALT_LANES &&
+           parts(request->longest_loop, hand / 2) <= most_hands)
+        hand /= 2;
+    return hand;
+}
+
 static uint64_t blocks_of_team(const TeamRequest *request, bool waits) {
     const uint64_t block = request->room.block;
     const uint64_t trips = has(request, GPUPP_TEAM_ONLY_KEEPS_ORDER)
@@ -63,7 +77,8 @@ static uint64_t blocks_of_team(const TeamRequest *request, bool waits) {
         return 1;
     const uint64_t room = smaller(smaller(request->room.resident_blocks, GPUPP_MOST_TEAM_BLOCKS),
                                   (uint64_t)request->device->processors * TUNED_WAITING_BLOCKS);
-    return smaller(parts(trips, block), room / request->iterations);
+    const uint64_t thinning = (uint64_t)request->device->warp_size / dealt_together(request);
+    return smaller(parts(times(trips, thinning), block), room / request->iterations);
 }
 
 /* Returns log2 of the teams in a block, or 0 if they had better not be interleaved. Along rows it
@@ -138,6 +153,7 @@ bool gpupp_shape_teams(const TeamRequest *request, gpupp_teams *teams, LaunchSha
         block = (uint64_t)1 << bits_below(lanes);
     } else {
         teams->blocks = (unsigned)larger(1, blocks_of_team(request, waits));
+        teams->dealt_bits = (unsigned short)bits_below(dealt_together(request));
         teams->kind = teams->blocks > 1 ? GPUPP_IN_GRID : GPUPP_IN_BLOCK;
     }
     const uint64_t groups = groups_of_teams(request, per_block, &teams->blocks);

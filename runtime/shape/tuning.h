@@ -52,6 +52,7 @@ enum {
     TUNED_TEAM_WAVES = 16,
     TUNED_MOST_TRIPS_IN_BLOCK = 12 << 10, /* in a wide one */
     TUNED_WAITING_BLOCKS = 4,
+    TUNED_FEWEST_DEALT_LANES = 8, /* to each of them at a time */
     /* With fewer iterations than this, spreading the loops inside them is quicker. */
     TUNED_FEWEST_LONE_ITERATIONS = 4096,
     TUNED_FEWEST_TILED_ITERATIONS = 256, /* the same, for a launch that may be tiled */

@@ -41,8 +41,10 @@ typedef struct gpupp_meeting {
 typedef struct gpupp_teams {
     int kind;
     unsigned lane_bits; /* in a warp, log2 of its lanes; interleaved, of the teams in a block */
-    int runs_along;  /* interleaved in the first warp only; after it, neighbours are in one team */
-    unsigned blocks; /* of one team */
+    /* Interleaved in the first warp only; after it, neighbours are in one team. */
+    unsigned short runs_along;
+    unsigned short dealt_bits; /* in a grid, log2 of the neighbouring threads in one block */
+    unsigned blocks;           /* of one team */
     gpupp_meeting *meeting;
 } gpupp_teams;
 

@@ -36,8 +36,9 @@ template <class Variant, bool IsPart = false> class team {
             group /= plan.blocks;
             groups /= plan.blocks;
             size *= plan.blocks;
-            // Warps are dealt out among the blocks, so that a short loop reaches all processors.
-            lane = (thread / warp_size * plan.blocks + nth_block) * warp_size + thread % warp_size;
+            // Threads are dealt out among the blocks, so that a short loop reaches all processors.
+            const unsigned hand = thread >> plan.dealt_bits, in_hand = (1u << plan.dealt_bits) - 1;
+            lane = (hand * plan.blocks + nth_block) << plan.dealt_bits | (thread & in_hand);
         }
         first_item = (count)group * teams;
         item_stride = (count)groups * teams;
@@ -142,7 +143,7 @@ template <class Variant, bool IsPart = false> class team {
     // One of the parts of `whole`, which must have whole blocks unless those are alone.
     template <bool WholeIsPart>
     GPUPP_DEVICE team(const team<Variant, WholeIsPart> &whole, int kind, unsigned lane_bits)
-        : plan{kind, lane_bits, 0, 1, nullptr}, group(whole.nth_block), kind(kind) {
+        : plan{kind, lane_bits, 0, 0, 1, nullptr}, group(whole.nth_block), kind(kind) {
         if (is_alone())
             first_item = whole.lane, item_stride = whole.size;
         else
