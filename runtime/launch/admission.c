@@ -141,7 +141,8 @@ static bool is_fragile(const gpupp_site *site) {
 static bool admit_updates(gpupp_site *site, Admission *admission) {
     admission->updates_meet =
         admission->found.updates_meet && site->traits & GPUPP_ATOMIC_IF_NEEDED;
-    return !(is_fragile(site) && admission->updates_meet) ||
+    return !admission->updates_meet ||
+           !(is_fragile(site) || site->traits & GPUPP_NEEDS_UPDATES_APART) ||
            decline_dependent(site, admission->data, "iterations update the same elements");
 }
 

@@ -26,6 +26,18 @@ bool are_one_kind_of_update(const Site *a, const Site *b) {
            a->update->op != ATOMIC_SUBTRACT_FROM;
 }
 
+bool repairs_round_by_order(const Dependence *dependence, Sharing sharing) {
+    VEC_EACH (object, dependence->objects)
+        VEC_EACH (access, dependence_traffic(dependence, *object)->accesses) {
+            const Site *site = dependence_site(dependence, (*access)->expr);
+            if (site->sharing == sharing && !site->is_atomic_as_written &&
+                !type_is_integer(site->update->target->type) &&
+                update_reduce_op(site->update) <= REDUCE_MULTIPLY)
+                return true;
+        }
+    return false;
+}
+
 static const char *test_of_change(const Update *update) {
     const bool is_integer = type_is_integer(update->target->type);
     switch (update->op) {

@@ -16,6 +16,9 @@ bool are_one_kind_of_update(const Site *a, const Site *b);
 typedef void UpdateVisitor(Stmt *stmt, const Update *update, void *context);
 void visit_updates(Compiler *compiler, Stmt *code, UpdateVisitor *visit, void *context);
 
+/* Whether a floating-point sum or product has been made atomic on those terms. */
+bool repairs_round_by_order(const Dependence *dependence, Sharing sharing);
+
 /* Whether its operator often leaves the target as it is, as a minimum or an `or` does. */
 bool update_may_be_silent(const Update *update);
 /* For such a one: a test that is false only if it does. It takes the two expressions. */

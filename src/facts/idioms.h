@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "ir/ir.h"
+#include "ir/type.h"
 
 /* A variable that passes a value from each iteration to the next. One phase works out what each
  * iteration does to it, a scan joins those steps, and `marker` then gives its serial value. */
@@ -76,6 +77,15 @@ static inline int64_t idioms_widest_step(const Idioms *idioms) {
     VEC_EACH (carried, idioms->carried)
         widest = carried->step_bytes > widest ? carried->step_bytes : widest;
     return widest;
+}
+
+/* Whether a scan works out floating-point values in another order. */
+static inline bool idioms_regroup_sums(const Idioms *idioms) {
+    for (size_t i = 0; idioms && i < idioms->carried.count; i++)
+        if (idioms->carried.items[i].phase &&
+            !type_is_integer(idioms->carried.items[i].symbol->type))
+            return true;
+    return false;
 }
 
 static inline bool idioms_check_scratch(const Idioms *idioms) {

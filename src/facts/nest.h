@@ -182,6 +182,11 @@ static inline const char *nest_name(const Nest *nest) {
     return directive_name(nest->directive->kind);
 }
 
+/* Whether it stands for an inner loop of the marked one, whose sums must keep their order. */
+static inline bool nest_keeps_rounding(Calls *calls, const Nest *launch) {
+    return launch->directive->author == BY_OUTER_LOOP && !calls_dialect(calls).reassociates;
+}
+
 /* Whether `independent` on it, or on its launch, vouches for the nest. */
 static inline bool nest_is_trusted(const Nest *nest) {
     return nest->directive->independent || (nest->launch && nest->launch->directive->independent);

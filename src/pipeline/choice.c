@@ -96,13 +96,28 @@ bool attempt_seems_serial(const Attempt *made) {
 
 static const Idioms *idioms_of(const Attempt *made) { return made->launch.nest->idioms; }
 
-/* Blocks draw their tiles in any order, so a thread's own sum would not repeat bit for bit. */
-static bool has_unrepeatable_sums(const Nest *nest) {
+static bool has_floating_sums(const Nest *nest) {
     VEC_EACH (reduction, nest->reductions)
-        if (idioms_keep_order(nest->idioms) && !reduction->is_section &&
-            !type_is_integer(reduction->value->type) && reduction->clause->op <= REDUCE_MULTIPLY)
+        if (!reduction->is_section && !type_is_integer(reduction->value->type) &&
+            reduction->clause->op <= REDUCE_MULTIPLY)
             return true;
     return false;
+}
+
+static bool reorders_rounding(const Attempt *made) {
+    return !made->fault &&
+           (has_floating_sums(made->launch.nest) || idioms_regroup_sums(idioms_of(made)) ||
+            repairs_round_by_order(made->launch.dependence, SHARING_ATOMIC));
+}
+
+bool choice_breaks_order(const Compiler *compiler, const Nest *parsed, const Choice *choice) {
+    return nest_keeps_rounding(compiler->calls, parsed) &&
+           (reorders_rounding(&choice->main) || reorders_rounding(&choice->offer));
+}
+
+/* Blocks draw their tiles in any order, so a thread's own sum would not repeat bit for bit. */
+static bool has_unrepeatable_sums(const Nest *nest) {
+    return idioms_keep_order(nest->idioms) && has_floating_sums(nest);
 }
 
 static Attempt attempt_with(const Chooser *chooser, Idioms request) {
@@ -149,14 +164,19 @@ static Attempt attempt_wavefront(const Chooser *chooser) {
     return widest;
 }
 
-static Attempt attempt_in_order(const Chooser *chooser) {
+static Attempt attempt_by_one_team(const Chooser *chooser) {
     Compiler *compiler = chooser->compiler;
-    const Nest *parsed = chooser->parsed;
-    if (!nest_is_bare(parsed) ||
-        !stmt_effects(compiler->calls, parsed->stmt->directive.body->loop.body).has_loop)
-        return no_attempt;
-    const Attempt made = attempt(compiler, chooser->options, as_serial_nest(compiler, parsed));
+    const Attempt made =
+        attempt(compiler, chooser->options, as_serial_nest(compiler, chooser->parsed));
     return !made.fault && made.launch.nest->arrangement ? made : no_attempt;
+}
+
+static Attempt attempt_in_order(const Chooser *chooser) {
+    const Nest *parsed = chooser->parsed;
+    Stmt *body = parsed->stmt->directive.body->loop.body;
+    return nest_is_bare(parsed) && stmt_effects(chooser->compiler->calls, body).has_loop
+               ? attempt_by_one_team(chooser)
+               : no_attempt;
 }
 
 static Choice only(Attempt main) { return (Choice){no_attempt, main}; }
@@ -308,5 +328,9 @@ Choice choose_way(Compiler *compiler, const PipelineOptions *options, const Nest
     const Attempt plain = attempt(compiler, options, parsed);
     if (parsed->directive->independent || plain.fault == FAULT_OTHER)
         return only(plain);
-    return with_plain_loops(&chooser, (plain.fault ? rescue : improve)(&chooser, plain));
+    const Choice choice =
+        with_plain_loops(&chooser, (plain.fault ? rescue : improve)(&chooser, plain));
+    const Attempt ordered =
+        choice_breaks_order(compiler, parsed, &choice) ? attempt_by_one_team(&chooser) : no_attempt;
+    return ordered.fault ? choice : only(ordered);
 }

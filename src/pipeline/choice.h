@@ -15,4 +15,7 @@ bool attempt_is_proved(const Attempt *made);
 /* Whether its check is all but sure to fail. */
 bool attempt_seems_serial(const Attempt *made);
 
+/* Whether it reorders floating-point sums that the user has not marked. */
+bool choice_breaks_order(const Compiler *compiler, const Nest *parsed, const Choice *choice);
+
 Choice choose_way(Compiler *compiler, const PipelineOptions *options, const Nest *parsed);

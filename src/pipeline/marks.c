@@ -6,6 +6,7 @@
 #include "ir/stmt.h"
 #include "ir/walk.h"
 #include "pipeline/suggest.h"
+#include "schedule/arrangement.h"
 
 typedef struct State {
     Function *function;
@@ -132,7 +133,8 @@ static bool needs_atomics(const Nest *launch, const Choice *choice) {
 }
 
 /* A wavefront over the outermost of three loops leaves a whole row to each step of one thread. */
-static bool is_better_inside(Compiler *compiler, const Nest *launch, const Attempt *made) {
+static bool is_better_inside(Compiler *compiler, const Nest *launch, const Choice *choice) {
+    const Attempt *made = &choice->main;
     if (!nest_is_bare(launch) || launch->directive->independent || launch->directive->data.count ||
         launch->directive->condition.text || launch->directive->block_size.count ||
         launch->directive->reductions.count ||
@@ -141,6 +143,8 @@ static bool is_better_inside(Compiler *compiler, const Nest *launch, const Attem
         return false;
     if (made->fault)
         return made->fault >= FAULT_OF_VARIABLES && made->fault <= FAULT_OF_MEMORY;
+    if (made->launch.nest->is_serial)
+        return choice->offer.fault && serial_nest_has_lone_loop(compiler, made->launch.nest);
     return attempt_seems_serial(made) ||
            (made->launch.nest->idioms && made->launch.nest->idioms->skew &&
             depth_of_perfect_nest(compiler, launch) > 2);
@@ -177,9 +181,14 @@ bool review_launch(Marks *marks, Compiler *compiler, const Nest *launch, const C
     state->is_reviewed = true;
     if (author == BY_OPENMP && !state->has_atomics && needs_atomics(launch, choice))
         return revise(marks, launch, ADD_ATOMICS);
-    if (author != BY_OPENMP && !state->stmt && is_better_inside(compiler, launch, &choice->main) &&
+    if (author != BY_OPENMP && !state->stmt && is_better_inside(compiler, launch, choice) &&
         (author == BY_USER || !choice->main.fault))
         return revise(marks, launch, WITHDRAW);
+
+    if (choice_breaks_order(compiler, launch, choice)) {
+        VEC_PUSH(marks->arena, marks->left_for_order, launch->directive->place);
+        return revise(marks, launch, WITHDRAW);
+    }
 
     Place cause = NO_PLACE;
     const char *why = author == BY_USER ? NULL : error_of(compiler, choice, &cause);

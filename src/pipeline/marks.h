@@ -12,6 +12,7 @@ typedef struct {
     StmtVec marks; /* all that have been made; one that is withdrawn is a loop again */
     VEC(struct Revision) revisions;
     RefusalVec refusals;
+    VEC(Place) left_for_order; /* loops whose sums no launch would keep in order */
     bool has_changed_unit;
 } Marks;
 

@@ -89,6 +89,12 @@ static Translated plan_work(Work *work, Diags *diags, PipelineOptions options) {
     Compiler *compiler = &work->compiler;
     if (work->awaits_link)
         work->chosen.count = 0;
+    VEC_EACH (place, work->marks.left_for_order) {
+        diag_warning(compiler->diags, *place,
+                     "this loop is not launched, since that would reorder its floating-point sums");
+        diag_note(compiler->diags, *place,
+                  "to allow that, move the pragma here, or build with -fassociative-math");
+    }
     LaunchVec all = work->chosen;
     Text *dump = options.dump;
     options.dump = &work->dump;

@@ -1,6 +1,7 @@
 #include "plan/plan.h"
 
 #include "check/host_code.h"
+#include "dependence/sites.h"
 #include "directive/openmp.h"
 #include "ir/expr.h"
 #include "ir/stmt.h"
@@ -162,6 +163,9 @@ static LaunchPlan *plan_launch(Planner *planner, const Launch *given) {
         map_put(arena, &launch->inner_plans, inner->nest->stmt, inner);
 
     plan_traits(launch);
+    launch->needs_updates_apart =
+        nest_keeps_rounding(calls, nest) &&
+        repairs_round_by_order(launch->dependence, SHARING_ATOMIC_IF_NEEDED);
     launch->may_be_probed = may_be_probed(launch);
     constant_block(nest, launch->constant_block);
     plan_storage(arena, planner->compiler->diags, launch);

@@ -102,8 +102,9 @@ typedef struct LaunchPlan {
     const Checker *checker;         /* or NULL */
     const struct LaunchPlan *check; /* of the checker, if this is not that one */
     bool is_check;
-    bool may_be_probed; /* both of the launch and of its checker; see gpupp_probe */
-    bool is_spelt_out;  /* its kernels have loops over threadIdx, in place of templates */
+    bool needs_updates_apart; /* see GPUPP_NEEDS_UPDATES_APART */
+    bool may_be_probed;       /* both of the launch and of its checker; see gpupp_probe */
+    bool is_spelt_out;        /* its kernels have loops over threadIdx, in place of templates */
     Offer offer;
     size_t arguments_alone; /* as in gpupp_checker */
     const char *name;       /* the kernel's */

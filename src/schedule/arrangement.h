@@ -65,6 +65,9 @@ const Nest *as_serial_nest(Compiler *compiler, const Nest *parsed);
  */
 bool serial_nest_is_slow(Arena *arena, const Nest *launch);
 
+/* The same, for one thread alone, which is far slower than the host. */
+bool serial_nest_has_lone_loop(Compiler *compiler, const Nest *launch);
+
 const char *describe_contraction(Arena *arena, const Contraction *contraction);
 
 /* Lines that say which iterations a thread runs, and why. */

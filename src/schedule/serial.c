@@ -72,8 +72,8 @@ const Nest *as_serial_nest(Compiler *compiler, const Nest *parsed) {
 
 typedef struct {
     Arena *arena;
-    int depth, deepest, deepest_slow;
-    bool has_spread_loop;
+    int depth, deepest, deepest_slow, deepest_lone;
+    bool has_spread_loop, has_shared_loop;
 } Survey;
 
 static bool survey_stmt(Stmt *stmt, void *context) {
@@ -90,6 +90,9 @@ static bool survey_stmt(Stmt *stmt, void *context) {
     survey->deepest = inner.deepest > survey->deepest ? inner.deepest : survey->deepest;
     survey->deepest_slow = slow > survey->deepest_slow ? slow : survey->deepest_slow;
     survey->has_spread_loop |= inner.has_spread_loop;
+    const int lone = shared ? 0 : inner.has_shared_loop ? inner.deepest_lone : inner.deepest;
+    survey->deepest_lone = lone > survey->deepest_lone ? lone : survey->deepest_lone;
+    survey->has_shared_loop |= shared || inner.has_shared_loop;
     return false;
 }
 
@@ -97,4 +100,16 @@ bool serial_nest_is_slow(Arena *arena, const Nest *launch) {
     Survey survey = {.arena = arena};
     walk_stmt(&(Walker){.stmt = survey_stmt, .context = &survey}, launch->body);
     return !launch->arrangement->tiling && survey.deepest_slow == survey.deepest;
+}
+
+static bool calls_for_team(const Expr *expr, const void *calls) {
+    return expr->kind == EXPR_CALL && expr->call.function->body &&
+           function_effects((Calls *)calls, expr->call.function)->uses_team;
+}
+
+bool serial_nest_has_lone_loop(Compiler *compiler, const Nest *launch) {
+    Survey survey = {.arena = compiler->arena};
+    walk_stmt(&(Walker){.stmt = survey_stmt, .context = &survey}, launch->body);
+    return !launch->arrangement->tiling && survey.deepest_lone == survey.deepest &&
+           !stmt_find(launch->body, calls_for_team, compiler->calls);
 }

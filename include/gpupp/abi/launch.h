@@ -69,7 +69,8 @@ enum gpupp_trait {
     GPUPP_MAY_BE_SHORT = 1 << 19,
     /* Its kernels look only at the axes that the mapping names, or else only at x. */
     GPUPP_IGNORES_OTHER_AXES = 1 << 20,
-    GPUPP_NEEDS_LIVE_POINTERS = 1 << 17 /* it may follow any that is stored in its data */
+    GPUPP_NEEDS_UPDATES_APART = 1 << 21, /* since atomic ones would round in another order */
+    GPUPP_NEEDS_LIVE_POINTERS = 1 << 17  /* it may follow any that is stored in its data */
 };
 
 /* A gpu_loop, as far as it bears on the shape of the block. */

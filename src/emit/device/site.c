@@ -71,6 +71,8 @@ static void emit_traits(Arena *arena, Text *out, const LaunchPlan *launch) {
         VEC_PUSH(arena, traits, "GPUPP_NEEDS_ARRAYS_APART");
     if (idioms && idioms->guesses_through_pointers)
         VEC_PUSH(arena, traits, "GPUPP_NEEDS_LIVE_POINTERS");
+    if (launch->needs_updates_apart)
+        VEC_PUSH(arena, traits, "GPUPP_NEEDS_UPDATES_APART");
     if (launch->is_in_team)
         VEC_PUSH(arena, traits, "GPUPP_SHARED_BY_TEAM");
     if (launch->may_be_short)

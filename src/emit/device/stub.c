@@ -184,10 +184,7 @@ static void emit_idiom_facts(Generator *generator, Text *out, const Idioms *idio
     const char *stub = own_name(generator, "stub");
     VEC_EACH (hazard, idioms->hazards)
         text_line(out, "%s.is_wrong_if(%s);", stub, print_expr(generator->printer, *hazard));
-    bool rounds = false;
-    VEC_EACH (carried, idioms->carried)
-        rounds |= carried->phase && !type_is_integer(carried->symbol->type);
-    if (rounds)
+    if (idioms_regroup_sums(idioms))
         text_line(out, "%s.regroups_sums();", stub);
     if (idioms_need_check(idioms))
         text_line(out, "%s.needs_check();", stub);

@@ -66,7 +66,7 @@ static gpupp_site fall_26_site = {
     .mapping = {GPUPP_LEVEL_GLOBAL, GPUPP_FIT_LOOP, 1, ""},
     .traits = GPUPP_ONE_PASS | GPUPP_ROUNDS,
     .unroll = 1,
-    .parameter_bytes = 232,
+    .parameter_bytes = 240,
     .kernels = {gpupp::kernel_handle<fall_26<gpupp::general>>(),
                 gpupp::kernel_handle<fall_26<gpupp::one_pass<1>>>()},
 };

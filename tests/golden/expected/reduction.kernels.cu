@@ -55,7 +55,7 @@ static gpupp_site survey_19_site = {
     .unroll = 8,
     .partial_bytes = 64,
     .result_bytes = 96,
-    .parameter_bytes = 248,
+    .parameter_bytes = 256,
     .kernels = {gpupp::kernel_handle<survey_19<gpupp::disjoint<8>>>(),
                 gpupp::kernel_handle<survey_19<gpupp::disjoint<8>>>()},
 };

@@ -25,7 +25,7 @@ static gpupp_site saxpy_3_site = {
     .mapping = {GPUPP_LEVEL_GLOBAL, GPUPP_FIT_LOOP, 1, ""},
     .traits = GPUPP_ROUNDS,
     .unroll = 4,
-    .parameter_bytes = 240,
+    .parameter_bytes = 248,
     .kernels = {gpupp::kernel_handle<saxpy_3<gpupp::general>>(),
                 gpupp::kernel_handle<saxpy_3<gpupp::disjoint<4>>>()},
 };

@@ -29,7 +29,7 @@ static gpupp_site sweep_5_site = {
     .mapping = {GPUPP_LEVEL_GLOBAL, GPUPP_FIT_LOOP, 2, "xy"},
     .traits = GPUPP_ONE_PASS | GPUPP_ROUNDS,
     .unroll = 2,
-    .parameter_bytes = 248,
+    .parameter_bytes = 256,
     .kernels = {gpupp::kernel_handle<sweep_5<gpupp::general>>(),
                 gpupp::kernel_handle<sweep_5<gpupp::one_pass<2>>>()},
 };
