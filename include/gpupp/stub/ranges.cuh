@@ -7,11 +7,12 @@
 
 namespace gpupp {
 
-// Given the size, gcc would replace memset by an instruction that is slow to start.
-template <class T> inline void zero_out(T &object) {
-    size_t size = sizeof object;
-    __asm__("" : "+r"(size));
-    __builtin_memset(&object, 0, size);
+// In one piece, gcc would use an instruction that is slow to start.
+template <size_t Done = 0, class T> GPUPP_WRITTEN_OUT void zero_out(T &object) {
+    constexpr size_t piece = sizeof object - Done < 64 ? sizeof object - Done : 64;
+    __builtin_memset((char *)&object + Done, 0, piece);
+    if constexpr (Done + piece < sizeof object)
+        zero_out<Done + piece>(object);
 }
 
 // These two may be given a null or dangling pointer, on which `&p->member` would be undefined.
@@ -47,6 +48,8 @@ template <class T> struct number_element {
     static constexpr gpupp_numbers numbers = {0, 1, sizeof(T), kind, nullptr};
     static constexpr gpupp_element element = {sizeof(T), &numbers, 1, nullptr, 0};
 };
+
+template <class... T> using if_integers = char[(traits::is_integer<T> && ...) ? 1 : -1];
 
 // Fills in a gpupp_array, in one statement:
 //
@@ -95,11 +98,12 @@ class describe {
         return *this;
     }
 
-    bool to_bytes(long elements, long &bytes) const {
+    GPUPP_WRITTEN_OUT bool to_bytes(long elements, long &bytes) const {
         return !__builtin_mul_overflow(elements, unit, &bytes) && offset(bytes).is_known;
     }
 
-    gpupp_bytes add(unsigned access, offset start, offset length, truth condition) {
+    GPUPP_WRITTEN_OUT gpupp_bytes add(unsigned access, offset start, offset length,
+                                      truth condition) {
         gpupp_bytes range;
         if (!bool(condition) || !start.is_known || !length.is_known ||
             !to_bytes(start.value, range.begin) ||
@@ -112,6 +116,19 @@ class describe {
             widen(access == GPUPP_READS ? array.read : array.written, range);
         }
         return range;
+    }
+
+    GPUPP_WRITTEN_OUT describe &add_certain(unsigned access, offset start, offset length,
+                                            truth condition) {
+        widen(certain, add(access, start, length, condition));
+        return *this;
+    }
+    GPUPP_WRITTEN_OUT describe &add_filled(offset start, offset length, truth condition) {
+        const gpupp_bytes range = add(GPUPP_WRITES, start, length, condition);
+        widen(certain, range);
+        if (is_empty(filled) || (range.begin <= filled.end && filled.begin <= range.end))
+            widen(filled, range);
+        return *this;
     }
 
   public:
@@ -127,7 +144,7 @@ class describe {
     }
     describe(const describe &) = delete;
 
-    GPUPP_CALLED ~describe() {
+    ~describe() {
         if (!holds(certain, array.read) || !holds(certain, array.written))
             array.access |= GPUPP_MAY_OVERREACH;
         if (!is_empty(filled) && holds(filled, array.written) &&
@@ -182,19 +199,22 @@ class describe {
 
     // Both ends of these ranges lie inside the object.
     GPUPP_CALLED describe &reads(offset start, offset length, truth condition = true) {
-        widen(certain, add(GPUPP_READS, start, length, condition));
-        return *this;
+        return add_certain(GPUPP_READS, start, length, condition);
     }
     GPUPP_CALLED describe &writes(offset start, offset length, truth condition = true) {
-        widen(certain, add(GPUPP_WRITES, start, length, condition));
-        return *this;
+        return add_certain(GPUPP_WRITES, start, length, condition);
     }
     GPUPP_CALLED describe &fills(offset start, offset length, truth condition = true) {
-        const gpupp_bytes range = add(GPUPP_WRITES, start, length, condition);
-        widen(certain, range);
-        if (is_empty(filled) || (range.begin <= filled.end && filled.begin <= range.end))
-            widen(filled, range);
-        return *this;
+        return add_filled(start, length, condition);
+    }
+    // With plain integers, as in reads(0, n), most of the work folds away.
+    template <class Start, class Length, class = if_integers<Start, Length>>
+    describe &reads(Start start, Length length) {
+        return add_certain(GPUPP_READS, start, length, true);
+    }
+    template <class Start, class Length, class = if_integers<Start, Length>>
+    describe &fills(Start start, Length length) {
+        return add_filled(start, length, true);
     }
 
     GPUPP_CALLED describe &may_read(offset start, offset length, truth condition = true) {

@@ -3,6 +3,7 @@
 
 // Stubs have hundreds of such calls, and inlining them would take most of the host compiler's time.
 #define GPUPP_CALLED __attribute__((noinline))
+#define GPUPP_WRITTEN_OUT __attribute__((always_inline)) inline
 
 namespace gpupp {
 
