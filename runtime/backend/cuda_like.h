@@ -218,8 +218,10 @@ static void stream_destroy(BackendStream *stream) {
     (void)ON_DEVICE(API(StreamDestroy)((VendorStream)stream));
 }
 
+/* A stream knows its device, so it does not matter which one the thread is on. */
 static BackendStatus stream_wait(BackendStream *stream) {
-    return ON_DEVICE(API(StreamSynchronize)((VendorStream)stream));
+    const BackendStatus status = check_context();
+    return status == BACKEND_OK ? check(API(StreamSynchronize)((VendorStream)stream)) : status;
 }
 
 static BackendStatus stream_poll(BackendStream *stream, bool *is_idle) {
