@@ -97,13 +97,13 @@ static bool is_gone(BackendStatus status) {
     return status == BACKEND_RESET || status == BACKEND_ENDED;
 }
 
-static BackendStatus claim_status(void) {
+static inline BackendStatus claim_status(void) {
     bool can_ask = atomic_load(&state) == RUNNING && gpupp_backend.check_claim;
     return can_ask ? gpupp_backend.check_claim(is_exiting) : BACKEND_OK;
 }
 
 /* After a reset the device starts anew. */
-static void give_up_claim(const char *place) {
+OUT_OF_LINE static void give_up_claim(const char *place) {
     if (atomic_load(&holding_count) > 0)
         gpupp_fail(
             place,
@@ -116,7 +116,7 @@ static void give_up_claim(const char *place) {
     pthread_mutex_unlock(&start_lock);
 }
 
-static void start_once(void) {
+OUT_OF_LINE static void start_once(void) {
     const Settings *settings = gpupp_settings();
     int saved_errno = errno;
     pthread_mutex_lock(&start_lock);
@@ -128,7 +128,7 @@ static void start_once(void) {
     errno = saved_errno;
 }
 
-static void explain_absence(const char *place) {
+OUT_OF_LINE static void explain_absence(const char *place) {
     if (atomic_load(&state) == SWITCHED_OFF)
         return;
     if (atomic_load(&state) == NO_SUCH_DEVICE)
@@ -150,13 +150,16 @@ const Device *gpupp_device_start(const char *place) {
     return started;
 }
 
+/* If this fails, so does the caller's next step, which reports it. */
+OUT_OF_LINE static void meet_thread(void) {
+    has_met_thread = users_device() >= 0 || gpupp_backend.use_device(device.number) == BACKEND_OK;
+}
+
 const Device *gpupp_device_if_started(void) {
     if (atomic_load(&state) != RUNNING)
         return NULL;
-    /* If this fails, so does the caller's next step, which reports it. */
     if (!has_met_thread)
-        has_met_thread =
-            users_device() >= 0 || gpupp_backend.use_device(device.number) == BACKEND_OK;
+        meet_thread();
     return &device;
 }
 
@@ -234,9 +237,7 @@ __attribute__((noreturn)) static void report_fault(const char *place) {
                loops.places, cause, stack_advice);
 }
 
-void gpupp_check(BackendStatus status, const char *place, const char *action, ...) {
-    if (status == BACKEND_OK)
-        return;
+void gpupp_fail_to(BackendStatus status, const char *place, const char *action, ...) {
     if (status == BACKEND_LOST)
         report_fault(place);
     char text[MESSAGE_CAPACITY / 2];

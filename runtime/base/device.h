@@ -46,8 +46,14 @@ bool gpupp_device_choose(int number);
 
 /* Fails unless `status` is BACKEND_OK. `action` completes "cannot ...". If a kernel has faulted,
  * the message names the loops in flight instead. */
-void gpupp_check(BackendStatus status, const char *place, const char *action, ...)
-    __attribute__((format(printf, 3, 4)));
+#define gpupp_check(status, place, ...)                                                            \
+    do {                                                                                           \
+        const BackendStatus checked = (status);                                                    \
+        if (checked != BACKEND_OK)                                                                 \
+            gpupp_fail_to(checked, place, __VA_ARGS__);                                            \
+    } while (0)
+void gpupp_fail_to(BackendStatus status, const char *place, const char *action, ...)
+    __attribute__((format(printf, 3, 4), noreturn, cold));
 
 /* Where kernels report an access outside an array; and BACKEND_LOST once one has. */
 gpupp_stray *gpupp_device_stray(const char *place);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "base/quick.h"
 #include "base/range.h"
 
 typedef struct {
@@ -15,4 +16,6 @@ typedef struct {
     const char *loads_name; /* as in gpupp_hold_loads */
 } Holding;
 
-Holding *gpupp_holding(void);
+extern MODULE_PRIVATE _Thread_local Holding gpupp_own_holding;
+
+static inline Holding *gpupp_holding(void) { return &gpupp_own_holding; }

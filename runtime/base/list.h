@@ -21,7 +21,7 @@
 
 /* Fails if the host is out of memory. */
 void *gpupp_list_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
-    __attribute__((returns_nonnull));
+    __attribute__((returns_nonnull, cold));
 
 typedef struct {
     uintptr_t key;

@@ -82,6 +82,9 @@ static inline Range range_at(const volatile void *start, size_t bytes) {
 static inline Range range_from(uintptr_t pointer, gpupp_bytes bytes) {
     if (bytes.end <= bytes.begin)
         return (Range){0};
+    const Range plain = {pointer + (uintptr_t)bytes.begin, pointer + (uintptr_t)bytes.end};
+    if (__builtin_expect((pointer | plain.begin | plain.end) < ADDRESS_LIMIT, true))
+        return plain;
     return (Range){address_plus(pointer, bytes.begin), address_plus(pointer, bytes.end)};
 }
 

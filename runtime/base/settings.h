@@ -1,6 +1,8 @@
 /* The GPUPP_ variables of the environment. */
 #pragma once
 
+#include "base/quick.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -15,9 +17,8 @@ typedef struct {
     size_t stack_bytes;                /* per thread, for a kernel that recurses */
 } Settings;
 
-/* For the function below alone. */
-extern const Settings *gpupp_known_settings __attribute__((visibility("hidden")));
-const Settings *gpupp_read_settings(void);
+extern MODULE_PRIVATE const Settings *gpupp_known_settings;
+const Settings *gpupp_read_settings(void) __attribute__((cold));
 
 /* Reads them on first use. A value that is not understood is an error. */
 static inline const Settings *gpupp_settings(void) {

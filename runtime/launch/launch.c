@@ -43,7 +43,7 @@ int gpupp_offloads(gpupp_site *site, gpupp_launch *launch) {
     gpupp_listed_settle(EVERYTHING, site->place);
     gpupp_loads_begin();
     gpupp_holding()->values.count = 0;
-    gpupp_hold_loads(NULL);
+    gpupp_holding()->loads_name = NULL;
     /* A false if() is no reason to start the device, but data may be there if it has started. */
     if (launch->clauses.stays_on_host ? gpupp_device_if_started() : gpupp_device_start(site->place))
         return true;
@@ -93,13 +93,14 @@ void gpupp_host_loop_done(gpupp_launch *launch) {
     errno = saved_errno;
 }
 
-static void run_on_host(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
+OUT_OF_LINE static void run_on_host(gpupp_site *site, gpupp_launch *launch,
+                                    const gpupp_request *request) {
     count_host_run(site);
     if (!(site->traits & GPUPP_OFFER))
         prepare_host_run(site, launch, request);
 }
 
-static bool run_on_device(KernelRun *run, const Shapes *shapes) {
+static inline bool run_on_device(KernelRun *run, const Shapes *shapes) {
     if (!gpupp_kernel_start(run, shapes))
         return false;
     gpupp_data_kernel_done(run->data);
@@ -112,7 +113,7 @@ static bool run_on_device(KernelRun *run, const Shapes *shapes) {
     return true;
 }
 
-static bool can_verify(gpupp_site *site, const gpupp_request *request) {
+OUT_OF_LINE static bool can_verify(gpupp_site *site, const gpupp_request *request) {
     const char *why = gpupp_verify_obstacle(site, request);
     if (why && !atomic_exchange(&gpupp_site_state(site)->has_said_unverified, true))
         gpupp_say("GPUPP_VERIFY skips the loop at %s, since %s", site->place, why);
@@ -120,7 +121,7 @@ static bool can_verify(gpupp_site *site, const gpupp_request *request) {
 }
 
 /* The host's copy is refreshed first, since the kernel may overwrite the only other one. */
-static void run_on_both(KernelRun *run, const Shapes *shapes, gpupp_launch *launch) {
+OUT_OF_LINE static void run_on_both(KernelRun *run, const Shapes *shapes, gpupp_launch *launch) {
     prepare_host_run(run->site, launch, run->request);
     run->must_end = true;
     if (!gpupp_kernel_start(run, shapes)) {
@@ -143,10 +144,11 @@ static bool has_too_few(const gpupp_site *site, const gpupp_request *request) {
 }
 
 static bool is_quicker_on_host(const gpupp_site *site, const gpupp_request *request) {
+    if (!(site->traits & GPUPP_MAY_BE_SHORT) || gpupp_settings()->offload != OFFLOAD_AUTO)
+        return false;
     const bool has_teams = site->kernels[GPUPP_TEAMED].entry;
     const uint64_t work = times(request->iterations, has_teams ? request->longest_loop : 1);
-    return site->traits & GPUPP_MAY_BE_SHORT && gpupp_settings()->offload == OFFLOAD_AUTO &&
-           work > 0 && work < TUNED_SHORT_LOOP_ITERATIONS &&
+    return work > 0 && work < TUNED_SHORT_LOOP_ITERATIONS &&
            gpupp_data_is_on_host(request->arrays, request->array_count);
 }
 
@@ -154,7 +156,8 @@ static bool is_quicker_on_host(const gpupp_site *site, const gpupp_request *requ
 static bool run_loop(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
     const Device *device = gpupp_device_if_started();
     if (launch->clauses.stays_on_host || has_too_few(site, request) ||
-        is_quicker_on_host(site, request) || !gpupp_admit_setting(site) || !gpupp_site_load(site)) {
+        is_quicker_on_host(site, request) || !gpupp_admit_setting(site) ||
+        !gpupp_site_load(site, device)) {
         run_on_host(site, launch, request);
         return false;
     }
@@ -178,10 +181,11 @@ static bool run_loop(gpupp_site *site, gpupp_launch *launch, const gpupp_request
     return has_run;
 }
 
-static bool takes_over(gpupp_site *site, gpupp_launch *launch, const gpupp_request *request) {
+OUT_OF_LINE static bool takes_over(gpupp_site *site, gpupp_launch *launch,
+                                   const gpupp_request *request) {
     const Device *device = gpupp_device_if_started();
     if (!gpupp_is_worth_one_kernel(&device->limits, request->longest_loop) ||
-        !gpupp_admit_setting(site) || !gpupp_site_load(site))
+        !gpupp_admit_setting(site) || !gpupp_site_load(site, device))
         return false;
     Shapes shapes;
     gpupp_site_shapes(site, device, &launch->clauses, request, &shapes);
@@ -195,8 +199,8 @@ int gpupp_run(gpupp_site *site, gpupp_launch *launch, const gpupp_request *reque
     const bool is_timed = gpupp_settings()->profile;
     const Doing before = is_timed ? gpupp_clock_switch(DOING_LAUNCHES) : DOING_HOST_CODE;
     const uint64_t began = is_timed ? gpupp_clock_own(DOING_LAUNCHES) : 0;
-    const bool has_run =
-        (site->traits & GPUPP_TIME_LOOP ? takes_over : run_loop)(site, launch, request);
+    const bool has_run = site->traits & GPUPP_TIME_LOOP ? takes_over(site, launch, request)
+                                                        : run_loop(site, launch, request);
     if (!launch->data_may_stay)
         gpupp_hand_back(site->place);
     gpupp_device_settle(site->place);

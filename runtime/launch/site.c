@@ -1,7 +1,7 @@
 #include "launch/site.h"
 
-#include "base/bytes.h"
 #include "base/clock.h"
+#include "base/quick.h"
 #include "base/range.h"
 #include "base/settings.h"
 #include "launch/values.h"
@@ -73,12 +73,7 @@ static void reserve_resources(const gpupp_site *site) {
                     "give every thread a stack of %zu bytes (lower GPUPP_STACK_SIZE)", stack_bytes);
 }
 
-bool gpupp_site_load(gpupp_site *site) {
-    SiteState *state = gpupp_site_state(site);
-    const unsigned generation = gpupp_device_if_started()->generation;
-    if (atomic_load(&state->loaded_generation) == generation)
-        return true;
-
+OUT_OF_LINE static bool load(const gpupp_site *site, SiteState *state, unsigned generation) {
     KernelLimits limits = {0};
     int team_block = 0;
     const Doing before = gpupp_clock_switch(DOING_START_UP);
@@ -102,6 +97,12 @@ bool gpupp_site_load(gpupp_site *site) {
     pthread_mutex_unlock(&state->lock);
     atomic_store(&state->loaded_generation, generation);
     return true;
+}
+
+bool gpupp_site_load(gpupp_site *site, const Device *device) {
+    SiteState *state = gpupp_site_state(site);
+    return atomic_load(&state->loaded_generation) == device->generation ||
+           load(site, state, device->generation);
 }
 
 /* One resolution, under the site's lock. The back end's first failure waits until that is released.
@@ -188,21 +189,30 @@ static bool resolve(Query *query, const Device *device, ShapeRequest request, Sh
     return true;
 }
 
-void gpupp_site_shapes(gpupp_site *site, const Device *device, const gpupp_clauses *clauses,
-                       const gpupp_request *request, Shapes *shapes) {
-    ShapeRequest wanted;
-    memset(&wanted, 0, hidden_size(sizeof wanted));
-    wanted.site = site;
-    wanted.shared_bytes = request->shared_bytes;
-    wanted.section_bytes = request->section_bytes;
-    wanted.scratch_bytes = request->scratch_bytes;
-    wanted.may_pack = request->may_pack && site->kernels[GPUPP_PACKED].entry;
-    if (gpupp_has_values(clauses)) {
+/* All but the values. */
+static inline void describe_sizes(const gpupp_site *site, const gpupp_request *request,
+                                  ShapeRequest *wanted) {
+    static const uint64_t nothing[3];
+    wanted->site = site;
+    memcpy(wanted->extent, request->iterations > 0 ? request->work->extent : nothing,
+           sizeof nothing);
+    wanted->shared_bytes = request->shared_bytes;
+    wanted->section_bytes = request->section_bytes;
+    wanted->scratch_bytes = request->scratch_bytes;
+    wanted->may_pack = request->may_pack && site->kernels[GPUPP_PACKED].entry;
+    wanted->may_thin = false;
+}
+
+OUT_OF_LINE static void find_shapes(gpupp_site *site, const Device *device,
+                                    const gpupp_clauses *clauses, const gpupp_request *request,
+                                    Shapes *shapes) {
+    ShapeRequest wanted = {0};
+    describe_sizes(site, request, &wanted);
+    const bool has_values = gpupp_has_values(clauses);
+    if (has_values) {
         wanted.given = gpupp_given_values(clauses);
         wanted.defaults = gpupp_default_values();
     }
-    if (request->iterations > 0)
-        memcpy(wanted.extent, request->work->extent, sizeof wanted.extent);
 
     SiteState *state = gpupp_site_state(site);
     Query query = {.site = site, .state = state};
@@ -215,6 +225,7 @@ void gpupp_site_shapes(gpupp_site *site, const Device *device, const gpupp_claus
         can_be_met = resolve(&query, device, wanted, shapes, &message);
         if (can_be_met && query.status == BACKEND_OK) {
             state->last_request = wanted;
+            state->last_had_values = has_values;
             state->last_shapes = *shapes;
         }
     }
@@ -223,4 +234,24 @@ void gpupp_site_shapes(gpupp_site *site, const Device *device, const gpupp_claus
     if (!can_be_met)
         gpupp_fail(site->place, "%s", message.text);
     gpupp_check(query.status, site->place, "prepare the kernel");
+}
+
+/* Most launches have no values, which are the bulk of a request. */
+static bool recall_shapes(gpupp_site *site, const gpupp_request *request, Shapes *shapes) {
+    ShapeRequest wanted;
+    describe_sizes(site, request, &wanted);
+    SiteState *state = gpupp_site_state(site);
+    pthread_mutex_lock(&state->lock);
+    const bool is_same = !state->last_had_values &&
+                         memcmp(&wanted, &state->last_request, offsetof(ShapeRequest, given)) == 0;
+    if (is_same)
+        memcpy(shapes, &state->last_shapes, hidden_size(sizeof *shapes));
+    pthread_mutex_unlock(&state->lock);
+    return is_same;
+}
+
+void gpupp_site_shapes(gpupp_site *site, const Device *device, const gpupp_clauses *clauses,
+                       const gpupp_request *request, Shapes *shapes) {
+    if (gpupp_has_values(clauses) || !recall_shapes(site, request, shapes))
+        find_shapes(site, device, clauses, request, shapes);
 }

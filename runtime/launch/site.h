@@ -23,23 +23,26 @@ typedef struct {
     size_t shared_bytes;
 } Occupancy;
 
+/* What every launch reads lies together, at the start. */
 typedef struct gpupp_site_state {
-    LoopRecord *loop;
-    atomic_bool has_said_unverified, has_declined;
-    Verdicts verdicts;
-    atomic_uint loaded_generation; /* the device's, or 0 */
     BackendShortcut *_Atomic shortcuts[GPUPP_VARIANT_COUNT];
+    LoopRecord *loop;
+    atomic_uint loaded_generation; /* the device's, or 0 */
+    atomic_bool has_said_unverified, has_declined;
 
-    pthread_mutex_t lock; /* for the rest */
-    KernelLimits limits;  /* the tightest among the variants */
-    int team_block;       /* the most threads that the teamed and tiled ones allow */
+    pthread_mutex_t lock; /* for the rest, up to the verdicts */
+    bool last_had_values;
+    Shapes last_shapes;
+    ShapeRequest last_request;
+    KernelLimits limits; /* the tightest among the variants */
+    int team_block;      /* the most threads that the teamed and tiled ones allow */
     size_t reserved_shared_bytes;
     Occupancy last_occupancy[GPUPP_VARIANT_COUNT];
-    ShapeRequest last_request;
-    Shapes last_shapes;
+
+    Verdicts verdicts;
 } SiteState;
 
-SiteState *gpupp_site_new_state(gpupp_site *site);
+SiteState *gpupp_site_new_state(gpupp_site *site) __attribute__((cold));
 
 /* Makes it on first use. Fails if the site comes from an incompatible release. */
 static inline SiteState *gpupp_site_state(gpupp_site *site) {
@@ -51,7 +54,7 @@ static inline SiteState *gpupp_site_state(gpupp_site *site) {
 
 /* Prepares the kernels on first use. False if the program has no code for this device, or none
  * yet, which under GPUPP_OFFLOAD=require is an error. */
-bool gpupp_site_load(gpupp_site *site);
+bool gpupp_site_load(gpupp_site *site, const Device *device);
 
 /* Fails if the clauses cannot be met. The site must be loaded. */
 void gpupp_site_shapes(gpupp_site *site, const Device *device, const gpupp_clauses *clauses,

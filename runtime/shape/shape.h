@@ -21,11 +21,12 @@ typedef struct {
 
 typedef struct {
     const gpupp_site *site;
-    uint64_t extent[3];   /* with a 0 among the mapping's, only `given` is checked */
-    ShapeValues given;    /* must be met */
-    ShapeValues defaults; /* are at least 1, and yield; they have no grid or overall size */
+    uint64_t extent[3]; /* with a 0 among the mapping's, only `given` is checked */
     size_t shared_bytes, section_bytes, scratch_bytes; /* as in gpupp_request */
     long may_pack, may_thin;
+    /* These come last, so that the cache can leave them out. */
+    ShapeValues given;    /* must be met */
+    ShapeValues defaults; /* are at least 1, and yield; they have no grid or overall size */
 } ShapeRequest;
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "track/address_space.h"
 
+#include "base/quick.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
@@ -16,11 +18,8 @@ __attribute__((weak)) void *__asan_addr_is_in_fake_stack(void *stack, void *addr
                                                          void **end);
 __attribute__((weak)) void *__asan_region_is_poisoned(void *begin, size_t size);
 
-static Range thread_stack(void) {
-    static _Thread_local Range stack;
-    static _Thread_local bool is_known;
-    if (is_known)
-        return stack;
+OUT_OF_LINE static Range find_thread_stack(void) {
+    Range stack = {0};
     int saved_errno = errno;
     pthread_attr_t attributes;
     if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
@@ -30,14 +29,21 @@ static Range thread_stack(void) {
             stack = range_at(lowest, size);
         pthread_attr_destroy(&attributes);
     }
-    is_known = true;
     errno = saved_errno;
     return stack;
 }
 
 /* Only the part above this frame: under `ulimit -s unlimited` the heap grows into the rest. */
-static Range live_stack(void) {
-    Range stack = thread_stack();
+static inline Range live_stack(void) {
+    static _Thread_local struct {
+        Range range;
+        bool is_known;
+    } own;
+    if (!own.is_known) {
+        own.range = find_thread_stack();
+        own.is_known = true;
+    }
+    const Range stack = own.range;
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
     return range_holds(stack, frame) ? (Range){frame, stack.end} : (Range){0};
 }
@@ -48,6 +54,10 @@ bool gpupp_is_on_stack(uintptr_t address) {
     return __asan_addr_is_in_fake_stack &&
            __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), (void *)address, NULL,
                                         NULL);
+}
+
+bool gpupp_is_all_on_stack(Range range) {
+    return !range_is_empty(range) && range_contains(live_stack(), range);
 }
 
 bool gpupp_runs_on_foreign_stack(void) { return range_is_empty(live_stack()); }

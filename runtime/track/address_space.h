@@ -5,6 +5,8 @@
 
 /* Whether the address is in a live frame of the calling thread. */
 bool gpupp_is_on_stack(uintptr_t address);
+/* The same for a range, but false in the frames that AddressSanitizer keeps elsewhere. */
+bool gpupp_is_all_on_stack(Range range);
 
 /* True in a coroutine, whose frames cannot be told from the heap. */
 bool gpupp_runs_on_foreign_stack(void);

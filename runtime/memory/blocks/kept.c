@@ -5,11 +5,11 @@
 /* Enough for each loop of a multigrid cycle at each level. */
 enum { MOST_KEPT_TABLES = 512 };
 
-static _Thread_local KeptTable *newest;
+_Thread_local KeptTable *gpupp_newest_kept;
 static _Thread_local unsigned long last_number;
 
 static void keep_at_most(size_t room) {
-    for (KeptTable **link = &newest; *link;) {
+    for (KeptTable **link = &gpupp_newest_kept; *link;) {
         KeptTable *table = *link;
         if (table->is_intact && room > 0) {
             room--;
@@ -27,26 +27,24 @@ void gpupp_kept_add(const KeptTable *table) {
     keep_at_most(MOST_KEPT_TABLES - 1);
     KeptTable *added = gpupp_need(NULL, malloc(sizeof *added));
     *added = *table;
-    added->next = newest;
+    added->next = gpupp_newest_kept;
     added->is_intact = true;
     added->number = ++last_number;
-    newest = added;
+    gpupp_newest_kept = added;
 }
 
 KeptTable *gpupp_kept_find(const gpupp_element *element, uintptr_t pointer, Range slots) {
-    KeptTable *table = newest;
+    KeptTable *table = gpupp_newest_kept;
     while (table && !(table->is_intact && table->element == element && table->pointer == pointer &&
                       range_contains(table->slots, slots)))
         table = table->next;
     return table;
 }
 
-bool gpupp_kept_any(void) { return newest != NULL; }
-
 void gpupp_kept_free_all(void) { keep_at_most(0); }
 
 void gpupp_kept_spoil(Range range, bool also_readers) {
-    for (KeptTable *table = newest; table; table = table->next)
+    for (KeptTable *table = gpupp_newest_kept; table; table = table->next)
         table->is_intact =
             table->is_intact &&
             !stretches_overlap(also_readers ? &table->touched : &table->written, range);

@@ -2,6 +2,7 @@
  * it, for as long as none of its blocks is disturbed. Each thread has its own. */
 #pragma once
 
+#include "base/quick.h"
 #include "base/stretches.h"
 #include "memory/blocks/block.h"
 
@@ -40,7 +41,9 @@ void gpupp_kept_add(const KeptTable *table);
 /* An intact one that covers the slots; or null. */
 KeptTable *gpupp_kept_find(const gpupp_element *element, uintptr_t pointer, Range slots);
 
-bool gpupp_kept_any(void);
+extern MODULE_PRIVATE _Thread_local KeptTable *gpupp_newest_kept;
+static inline bool gpupp_kept_any(void) { return gpupp_newest_kept != NULL; }
+
 void gpupp_kept_free_all(void);
 
 /* Gives up the tables that write in the range, or with `also_readers`, that touch it. */

@@ -1,6 +1,7 @@
 #include "memory/blocks/spans.h"
 
 #include "base/error.h"
+#include "base/quick.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,8 +10,8 @@ static const StateChange *changes_of(const Spans *spans) {
     return spans->capacity ? spans->many : spans->few;
 }
 
-static size_t count_up_to(const Spans *spans, uintptr_t address) {
-    const StateChange *changes = changes_of(spans);
+static size_t search(const Spans *spans, uintptr_t address) {
+    const StateChange *changes = spans->many;
     size_t low = 0;
     for (size_t high = spans->count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -20,6 +21,15 @@ static size_t count_up_to(const Spans *spans, uintptr_t address) {
             high = middle;
     }
     return low;
+}
+
+static inline size_t count_up_to(const Spans *spans, uintptr_t address) {
+    _Static_assert(sizeof spans->few == 2 * sizeof *spans->few, "these two are written out");
+    if (spans->capacity)
+        return search(spans, address);
+    if (spans->count == 0 || address < spans->few[0].begin)
+        return 0;
+    return spans->count == 1 || address < spans->few[1].begin ? 1 : 2;
 }
 
 static Coherence state_after(const Spans *spans, size_t count) {
@@ -46,11 +56,23 @@ bool gpupp_spans_next(const Spans *spans, Range *rest, Coherence state, Range *f
     return false;
 }
 
+Coherence gpupp_spans_least(const Spans *spans, Range range) {
+    if (range_is_empty(range))
+        return DEVICE_NEWER;
+    const StateChange *changes = changes_of(spans);
+    size_t next = count_up_to(spans, range.begin);
+    Coherence least = state_after(spans, next);
+    for (; least != HOST_NEWER && next < spans->count && changes[next].begin < range.end; next++)
+        least = (Coherence)lesser(least, changes[next].state);
+    return least;
+}
+
 bool gpupp_spans_all(const Spans *spans, Range range, Coherence state) {
     if (range_is_empty(range))
         return true;
-    Span span = gpupp_span_at(spans, range.begin);
-    return span.state == state && range.end <= span.range.end;
+    const size_t next = count_up_to(spans, range.begin);
+    return state_after(spans, next) == state &&
+           range.end <= (next < spans->count ? changes_of(spans)[next].begin : ADDRESS_LIMIT);
 }
 
 static StateChange *reserve(Spans *spans, size_t count) {
@@ -66,9 +88,7 @@ static StateChange *reserve(Spans *spans, size_t count) {
     return spans->capacity ? spans->many : spans->few;
 }
 
-void gpupp_spans_set(Spans *spans, Range range, Coherence state) {
-    if (gpupp_spans_all(spans, range, state))
-        return;
+OUT_OF_LINE static void change(Spans *spans, Range range, Coherence state) {
     size_t first = range.begin ? count_up_to(spans, range.begin - 1) : 0;
     size_t last = count_up_to(spans, range.end);
 
@@ -84,6 +104,11 @@ void gpupp_spans_set(Spans *spans, Range range, Coherence state) {
     memmove(changes + first + count, changes + last, (spans->count - last) * sizeof *changes);
     memcpy(changes + first, added, count * sizeof *changes);
     spans->count = (uint32_t)total;
+}
+
+void gpupp_spans_set(Spans *spans, Range range, Coherence state) {
+    if (!gpupp_spans_all(spans, range, state))
+        change(spans, range, state);
 }
 
 void gpupp_spans_free(Spans *spans) {

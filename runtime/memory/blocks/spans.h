@@ -30,6 +30,9 @@ Span gpupp_span_at(const Spans *spans, uintptr_t address);
 /* Finds the first bytes of `*rest` that are in this state, and takes all up to their end off it. */
 bool gpupp_spans_next(const Spans *spans, Range *rest, Coherence state, Range *found);
 
+/* The earliest of Coherence's states that any byte is in; the last if the range is empty. */
+Coherence gpupp_spans_least(const Spans *spans, Range range);
+
 bool gpupp_spans_all(const Spans *spans, Range range, Coherence state);
 void gpupp_spans_set(Spans *spans, Range range, Coherence state);
 void gpupp_spans_free(Spans *spans);

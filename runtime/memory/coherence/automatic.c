@@ -22,9 +22,7 @@ enum { MOVES_BEFORE_GROWING = 3, GROWING_MARGIN_FRACTION = 2, GROWING_MARGIN_LIM
 
 __thread gpupp_thread_watch gpupp_watched;
 static _Thread_local bool remembers_quiet;
-static _Thread_local Table table;
-
-const Table *gpupp_automatic(void) { return &table; }
+_Thread_local Table gpupp_own_table;
 
 bool gpupp_automatic_can_hold(Range range, bool is_heap) {
     enum { LARGEST_SCALAR = 16 };
@@ -42,22 +40,26 @@ gpupp_quiet_ranges *gpupp_automatic_quiet(void) {
     return &gpupp_watched.quiet;
 }
 
-void gpupp_automatic_wake_guards(void) {
-    if (remembers_quiet)
-        gpupp_watched.quiet = (gpupp_quiet_ranges){0};
+OUT_OF_LINE static void forget_quiet(void) {
+    gpupp_watched.quiet = (gpupp_quiet_ranges){0};
     remembers_quiet = false;
-    gpupp_watched.holds_data = gpupp_watched.may_be_newer = table.block_count > 0;
+}
+
+void gpupp_automatic_wake_guards(void) {
+    gpupp_watched.holds_data = gpupp_watched.may_be_newer = gpupp_own_table.block_count > 0;
+    if (remembers_quiet)
+        forget_quiet();
 }
 
 static void drop(Block *block) {
-    gpupp_table_remove(&table, block);
+    gpupp_table_remove(&gpupp_own_table, block);
     gpupp_block_drop(block);
-    if (table.block_count == 0)
+    if (gpupp_own_table.block_count == 0)
         gpupp_automatic_wake_guards();
 }
 
 void gpupp_automatic_add(Slab *slab) {
-    gpupp_table_add(&table, slab->blocks, slab->count);
+    gpupp_table_add(&gpupp_own_table, slab->blocks, slab->count);
     gpupp_automatic_wake_guards();
 }
 
@@ -87,11 +89,11 @@ static void drop_outgrown(Block *block) {
 
 static void absorb(Block *heir, Range range, const char *place) {
     Range rest = range;
-    for (Block *old; (old = gpupp_table_next(&table, &rest));)
+    for (Block *old; (old = gpupp_table_next(&gpupp_own_table, &rest));)
         if (old != heir)
             take_over(heir, old, place);
     rest = range;
-    for (Block *old; (old = gpupp_table_next(&table, &rest));)
+    for (Block *old; (old = gpupp_table_next(&gpupp_own_table, &rest));)
         if (old != heir)
             drop_outgrown(old);
 }
@@ -104,20 +106,21 @@ static size_t margin_for(size_t bytes, bool is_growing) {
 
 size_t gpupp_automatic_cover(const char *place, const char *name, Range range, Alignment alignment,
                              bool wants_margin) {
-    const Step step = wants_margin ? gpupp_walk_to(&table, range) : (Step){.reach = range};
+    const Step step =
+        wants_margin ? gpupp_walk_to(&gpupp_own_table, range) : (Step){.reach = range};
     Range hull = step.reach, rest = step.reach;
     Block *largest = NULL;
-    for (Block *block; (block = gpupp_table_next(&table, &rest));) {
+    for (Block *block; (block = gpupp_table_next(&gpupp_own_table, &rest));) {
         hull = range_hull(hull, block->host);
         if (!largest || range_size(block->host) > range_size(largest->host))
             largest = block;
     }
     if (largest && range_contains(largest->room, hull)) {
         absorb(largest, hull, place);
-        gpupp_table_remove(&table, largest);
+        gpupp_table_remove(&gpupp_own_table, largest);
         largest->host = hull;
         largest->walk = step.walk;
-        gpupp_table_add(&table, largest, 1);
+        gpupp_table_add(&gpupp_own_table, largest, 1);
         gpupp_automatic_wake_guards();
         return 0;
     }
@@ -142,24 +145,24 @@ bool gpupp_automatic_inherit(const char *place, const Block *section) {
     const Alignment alignment = {DEVICE_ALIGNMENT, section->host.begin};
     if (gpupp_automatic_cover(place, section->name, section->host, alignment, false) > 0)
         return false;
-    take_over(gpupp_table_holding(&table, section->host), section, place);
+    take_over(gpupp_table_holding(&gpupp_own_table, section->host), section, place);
     return true;
 }
 
 static void add_write_backs(Copies *copies, Range range) {
-    for (Block *block; (block = gpupp_table_next(&table, &range));)
+    for (Block *block; (block = gpupp_table_next(&gpupp_own_table, &range));)
         if (!block->is_held)
             gpupp_copies_refresh(copies, block->name, block, block->host);
 }
 
 static void drop_unless_held(Range range) {
-    for (Block *block; (block = gpupp_table_next(&table, &range));)
+    for (Block *block; (block = gpupp_table_next(&gpupp_own_table, &range));)
         if (!block->is_held)
             drop(block);
 }
 
 void gpupp_automatic_evict(Range range, const char *place, CopyCause cause) {
-    if (table.block_count == 0)
+    if (gpupp_own_table.block_count == 0)
         return;
     Copies copies = {.direction = COPY_DOWNLOAD, .cause = cause, .place = place};
     add_write_backs(&copies, range);
@@ -176,9 +179,9 @@ void gpupp_automatic_rescue(const char *place) {
 }
 
 void gpupp_automatic_forget(Range range) {
-    gpupp_table_host_writes(&table, range);
+    gpupp_table_host_writes(&gpupp_own_table, range);
     Range rest = range;
-    for (Block *block; (block = gpupp_table_next(&table, &rest));)
+    for (Block *block; (block = gpupp_table_next(&gpupp_own_table, &rest));)
         if (gpupp_spans_all(&block->spans, block->host, HOST_NEWER))
             drop(block);
 }
@@ -192,7 +195,7 @@ void gpupp_forget_local(long begin, long end) {
 /* A cancelled thread skips the ends of its local arrays, whose memory is now other frames'. */
 static void drop_locals(void) {
     Range rest = EVERYTHING;
-    for (Block *block; (block = gpupp_table_next(&table, &rest));)
+    for (Block *block; (block = gpupp_table_next(&gpupp_own_table, &rest));)
         if (block->is_local)
             drop(block);
 }
@@ -201,6 +204,6 @@ void gpupp_automatic_thread_ends(void) {
     drop_locals();
     gpupp_automatic_rescue("exit");
     gpupp_kept_free_all();
-    free(table.entries.items);
-    table = (Table){0};
+    free(gpupp_own_table.entries.items);
+    gpupp_own_table = (Table){0};
 }

@@ -2,12 +2,14 @@
  * flushes it before anything that another thread could observe. */
 #pragma once
 
+#include "base/quick.h"
 #include "memory/blocks/table.h"
 #include "profile/events.h"
 
 #include <gpupp/abi/host.h>
 
-const Table *gpupp_automatic(void);
+extern MODULE_PRIVATE _Thread_local Table gpupp_own_table;
+static inline const Table *gpupp_automatic(void) { return &gpupp_own_table; }
 
 /* Whether guards see every use of that memory, and its end. */
 bool gpupp_automatic_can_hold(Range range, bool is_heap);

@@ -1,6 +1,7 @@
 #include "memory/coherence/listed.h"
 
 #include "base/error.h"
+#include "base/quick.h"
 #include "memory/coherence/copies.h"
 
 #include <pthread.h>
@@ -11,6 +12,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Table table;
 static atomic_size_t exposed_count;
 static atomic_bool has_sections;
+static atomic_uintptr_t highest_end; /* of any section so far */
 static atomic_ulong unseen_calls;
 static _Thread_local unsigned long own_unseen_call;
 static _Thread_local int lock_depth;
@@ -18,6 +20,8 @@ static _Thread_local int lock_depth;
 int gpupp_has_listed;
 
 bool gpupp_has_listed_data(void) { return has_sections; }
+
+bool gpupp_may_be_listed(Range range) { return range.begin < highest_end; }
 
 unsigned long gpupp_count_unseen_calls(unsigned long more) {
     return more ? own_unseen_call = unseen_calls += more : unseen_calls;
@@ -67,6 +71,7 @@ void gpupp_listed_add(Slab *slab, uintptr_t origin) {
     Block *block = slab->blocks;
     block->listing = gpupp_need(NULL, malloc(sizeof *block->listing));
     *block->listing = (Listing){.origin = origin, .listed_after = unseen_calls};
+    highest_end = greater(highest_end, block->host.end);
     gpupp_table_add(&table, block, 1);
     has_sections = true;
     __atomic_store_n(&gpupp_has_listed, 1, __ATOMIC_RELAXED);
@@ -96,10 +101,9 @@ void gpupp_listed_launch_ends(Block *block) {
     drop_if_unused(block);
 }
 
-void gpupp_listed_end_wait(Block *block) {
+OUT_OF_LINE static void check_doubts(const Block *block) {
     Listing *listing = block->listing;
-    listing->awaits_update = false;
-    if (listing->doubts.count == 0 || gpupp_spans_all(&listing->doubts, block->host, HOST_NEWER))
+    if (gpupp_spans_all(&listing->doubts, block->host, HOST_NEWER))
         return;
     gpupp_spans_free(&listing->doubts);
     gpupp_fail(
@@ -110,14 +114,18 @@ void gpupp_listed_end_wait(Block *block) {
         block->name);
 }
 
+void gpupp_listed_end_wait(Block *block) {
+    block->listing->awaits_update = false;
+    if (block->listing->doubts.count > 0)
+        check_doubts(block);
+}
+
 void gpupp_listed_expose(Block *block) {
     exposed_count += !block->listing->is_exposed;
     block->listing->is_exposed = true;
 }
 
-void gpupp_listed_settle(Range range, const char *place) {
-    if (exposed_count == 0)
-        return;
+OUT_OF_LINE static void settle_exposed(Range range, const char *place) {
     gpupp_listed_lock_to_add();
     for (Block *block; (block = gpupp_table_next(&table, &range));) {
         if (!block->listing->is_exposed)
@@ -128,4 +136,9 @@ void gpupp_listed_settle(Range range, const char *place) {
         gpupp_block_device_wrote(block, block->host);
     }
     gpupp_listed_unlock();
+}
+
+void gpupp_listed_settle(Range range, const char *place) {
+    if (exposed_count > 0)
+        settle_exposed(range, place);
 }

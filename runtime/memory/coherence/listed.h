@@ -40,6 +40,8 @@ void gpupp_listed_unlock_all(void);
 
 const Table *gpupp_listed(void);
 bool gpupp_has_listed_data(void);
+/* Needs no lock, and errs towards yes. */
+bool gpupp_may_be_listed(Range range);
 
 /* Counts the times that any thread goes to code without guards. */
 unsigned long gpupp_count_unseen_calls(unsigned long more);

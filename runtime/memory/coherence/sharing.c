@@ -1,6 +1,7 @@
 #include "memory/coherence/sharing.h"
 
 #include "base/device.h"
+#include "base/quick.h"
 #include "base/threads.h"
 #include "memory/blocks/twins.h"
 #include "memory/coherence/copies.h"
@@ -57,7 +58,7 @@ static void find_host_writes(Block *section, const char *place) {
 }
 
 /* A thread can only have synchronised with another in unseen code. */
-void gpupp_sharing_launches(Block *section, const char *place) {
+OUT_OF_LINE static void join_sharers(Block *section, const char *place) {
     Sharer *sharer = calling_sharer(section->listing);
     if (!section->listing->host_may_write || section->listing->sharers.count == 1 ||
         sharer->compared_after == gpupp_own_unseen_call())
@@ -67,16 +68,28 @@ void gpupp_sharing_launches(Block *section, const char *place) {
     gpupp_twin_keep(section, section->host);
 }
 
-void gpupp_sharing_flushes(const char *place) {
-    static _Thread_local unsigned long known;
-    if (known == listed_among_threads)
-        return;
+void gpupp_sharing_launches(Block *section, const char *place) {
+    const Listing *listing = section->listing;
+    if (listing->sharers.count != 1 ||
+        !pthread_equal(listing->sharers.items[0].thread, pthread_self()))
+        join_sharers(section, place);
+}
+
+/* In the sections that others have listed since number `known`. Returns the last one's. */
+OUT_OF_LINE static unsigned long find_writes_since(unsigned long known, const char *place) {
     gpupp_listed_lock_to_add();
     Range rest = EVERYTHING;
     for (Block *section; (section = gpupp_table_next(gpupp_listed(), &rest));)
         if (section->listing->number_among_threads > known &&
             !pthread_equal(section->listing->sharers.items[0].thread, pthread_self()))
             find_host_writes(section, place);
-    known = listed_among_threads;
+    const unsigned long last = listed_among_threads;
     gpupp_listed_unlock();
+    return last;
+}
+
+void gpupp_sharing_flushes(const char *place) {
+    static _Thread_local unsigned long known;
+    if (known != listed_among_threads)
+        known = find_writes_since(known, place);
 }

@@ -105,24 +105,24 @@ void gpupp_hand_over(const char *place, long address, long size, int how, const 
     errno = saved_errno;
 }
 
-void gpupp_guard_unseen(const char *place) {
-    int saved_errno = errno;
-    gpupp_automatic_evict(EVERYTHING, place, COPY_FOR_UNSEEN_CODE);
+__attribute__((always_inline)) static inline void flush(const char *place) {
+    if (gpupp_automatic()->block_count > 0)
+        gpupp_automatic_evict(EVERYTHING, place, COPY_FOR_UNSEEN_CODE);
     if (GPUPP_LISTS_DATA) {
         gpupp_watched.unseen_call = gpupp_count_unseen_calls(1);
         gpupp_sharing_flushes(place);
         gpupp_listed_settle(EVERYTHING, place);
         gpupp_automatic_wake_guards();
     }
+}
+
+void gpupp_guard_unseen(const char *place) {
+    int saved_errno = errno;
+    flush(place);
     errno = saved_errno;
 }
 
-void gpupp_hand_back(const char *place) {
-    if (!GPUPP_LISTS_DATA)
-        return;
-    gpupp_count_unseen_calls(1);
-    if (!has_handed_over)
-        return;
+OUT_OF_LINE static void hand_over_again(const char *place) {
     const unsigned long call = greater(gpupp_watched.unseen_call, 1);
     gpupp_listed_lock();
     Range rest = EVERYTHING;
@@ -134,10 +134,19 @@ void gpupp_hand_back(const char *place) {
     gpupp_listed_unlock();
 }
 
+void gpupp_hand_back(const char *place) {
+    if (!GPUPP_LISTS_DATA)
+        return;
+    gpupp_count_unseen_calls(1);
+    if (has_handed_over)
+        hand_over_again(place);
+}
+
 void gpupp_guard_return(const char *place, unsigned long unseen_call) {
     int saved_errno = errno;
-    gpupp_guard_unseen(place);
+    flush(place);
     gpupp_watched.unseen_call = unseen_call;
-    gpupp_hand_back(place);
+    if (has_handed_over)
+        hand_over_again(place);
     errno = saved_errno;
 }

@@ -1,5 +1,6 @@
 /* Finds the needs that must share a block, and whether any of them overlap. */
 #include "base/error.h"
+#include "base/quick.h"
 #include "memory/coherence/listed.h"
 #include "memory/mapping/layout.h"
 #include "track/allocations.h"
@@ -58,7 +59,8 @@ static void follow_nearest(Layout *layout, const gpupp_array *arrays, size_t cou
     }
 }
 
-static void tie_moving_pointers(Layout *layout, const gpupp_array *arrays, size_t count) {
+OUT_OF_LINE static void tie_moving_pointers(Layout *layout, const gpupp_array *arrays,
+                                            size_t count) {
     Need *needs = layout->needs.items;
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < i && arrays[i].moves_with; k++)
@@ -75,28 +77,44 @@ static uint16_t alignment_of(const Need *need) {
     return (uint16_t)lesser(greater(size & -size, LEAST_ALIGNMENT), DEVICE_ALIGNMENT);
 }
 
-static void join_group(Layout *layout, Need *need) {
-    bool is_listed = need->home == HOME_LISTED;
-    Group *group = layout->groups.count ? &layout->groups.items[layout->groups.count - 1] : NULL;
-    if (!group || group->is_listed != is_listed || group->extent.end <= need->extent.begin) {
-        LIST_ADD(layout->groups, (Group){.name = need->name,
-                                         .block = need->block,
-                                         .origin = need->pointer,
-                                         .is_listed = is_listed,
-                                         .is_heap = true,
-                                         .is_local = true,
-                                         .is_row = true});
-        group = &layout->groups.items[layout->groups.count - 1];
-    }
+static Group lone_group(const Need *need) {
+    return (Group){.extent = need->extent,
+                   .name = need->name,
+                   .block = need->block,
+                   .origin = need->pointer,
+                   .alignment = alignment_of(need),
+                   .is_listed = need->home == HOME_LISTED,
+                   .is_heap = need->is_heap,
+                   .is_local = need->is_local,
+                   .is_written = !range_is_empty(need->written),
+                   .is_row = need->is_linked,
+                   .is_uncertain = need->is_uncertain,
+                   .has_patches = need->patch_count > 0};
+}
+
+OUT_OF_LINE static void add_to_group(Group *group, const Need *need) {
+    const Group added = lone_group(need);
+    group->extent = range_hull(group->extent, added.extent);
+    group->alignment = (uint16_t)greater(group->alignment, added.alignment);
+    group->is_heap &= added.is_heap;
+    group->is_local &= added.is_local;
+    group->is_row &= added.is_row;
+    group->is_written |= added.is_written;
+    group->is_uncertain |= added.is_uncertain;
+    group->has_patches |= added.has_patches;
+}
+
+/* Returns whether it has a group to itself, so far. */
+static bool join_group(Layout *layout, Need *need) {
+    Group *last = layout->groups.count ? &layout->groups.items[layout->groups.count - 1] : NULL;
+    const bool is_alone = !last || last->is_listed != (need->home == HOME_LISTED) ||
+                          last->extent.end <= need->extent.begin;
+    if (is_alone)
+        layout->groups.items[layout->groups.count++] = lone_group(need);
+    else
+        add_to_group(last, need);
     need->group = (uint32_t)(layout->groups.count - 1);
-    group->extent = range_hull(group->extent, need->extent);
-    group->alignment = (uint16_t)greater(group->alignment, alignment_of(need));
-    group->is_heap &= need->is_heap;
-    group->is_local &= need->is_local;
-    group->is_row &= need->is_linked;
-    group->is_written |= !range_is_empty(need->written);
-    group->is_uncertain |= need->is_uncertain;
-    group->has_patches |= need->patch_count > 0;
+    return is_alone;
 }
 
 /* The user's device pointers may lead into a listed section, or anywhere if nothing bounds them. */
@@ -116,7 +134,7 @@ static bool device_pointers_may_alias(const Layout *layout) {
     return count > 1 && has_own && is_vague && is_written;
 }
 
-static bool are_disjoint(const Layout *layout) {
+OUT_OF_LINE static bool are_disjoint(const Layout *layout) {
     uintptr_t touched_end = 0, written_end = 0;
     for (size_t i = 0; i < layout->order.count; i++) {
         const Need *need = layout->order.items[i].item;
@@ -142,17 +160,23 @@ void gpupp_form_groups(Layout *layout, const gpupp_array *arrays, size_t count) 
             break;
         }
 
+    LIST_RESERVE(layout->order, layout->needs.count);
+    LIST_RESERVE(layout->groups, layout->needs.count);
+    Keyed *const order = layout->order.items;
+    size_t used = 0;
     for (size_t i = 0; i < layout->needs.count; i++) {
         Need *need = &layout->needs.items[i];
         uintptr_t key = need->extent.begin + (need->home == HOME_LISTED ? ADDRESS_LIMIT : 0);
         if (need->home != HOME_NONE)
-            LIST_ADD(layout->order, (Keyed){key, need});
+            order[used++] = (Keyed){key, need};
     }
-    gpupp_sort_keyed(layout->order.items, layout->order.count);
-    for (size_t i = 0; i < layout->order.count; i++) {
-        Need *need = layout->order.items[i].item;
-        if (need->home != HOME_DEVICE)
-            join_group(layout, need);
+    layout->order.count = used;
+    if (used > 1)
+        gpupp_sort_keyed(order, used);
+    bool are_all_alone = true;
+    for (size_t i = 0; i < used; i++) {
+        Need *need = order[i].item;
+        are_all_alone &= need->home != HOME_DEVICE && join_group(layout, need);
     }
-    layout->are_disjoint = are_disjoint(layout);
+    layout->are_disjoint = are_all_alone || are_disjoint(layout);
 }

@@ -20,39 +20,43 @@ enum { POISON_BYTE = 0xF7 };
 
 static Problem find_needs(Layout *layout, const gpupp_array *arrays, size_t count, bool recalls) {
     LIST_RESERVE(layout->needs, count);
-    Problem problem = PROBLEM_NONE;
-    for (size_t i = 0; i < count && problem == PROBLEM_NONE; i++)
-        problem = gpupp_find_need(&arrays[i], array_pointer(&arrays[i]),
-                                  &layout->needs.items[layout->needs.count++]);
-    if (problem == PROBLEM_NONE && recalls)
+    bool has_links = false;
+    for (size_t i = 0; i < count; i++) {
+        const Problem problem = gpupp_find_need(&arrays[i], array_pointer(&arrays[i]),
+                                                &layout->needs.items[layout->needs.count++]);
+        if (problem != PROBLEM_NONE)
+            return problem;
+        has_links |= arrays[i].element && arrays[i].element->link_count > 0;
+    }
+    if (!has_links)
+        return PROBLEM_NONE;
+    if (recalls && gpupp_kept_any())
         gpupp_recall_tables(layout);
-    return problem == PROBLEM_NONE ? gpupp_follow_links(layout) : problem;
+    return gpupp_follow_links(layout);
 }
 
-static LaunchData *find(const char *place, const gpupp_array *arrays, size_t count, bool recalls,
-                        Problem *problem) {
-    LaunchData *data = gpupp_launch_data_begin(place);
+static Problem find(LaunchData *data, const gpupp_array *arrays, size_t count, bool recalls) {
     Layout *layout = &data->layout;
     gpupp_listed_lock();
     data->holds_lock = true;
-    *problem = find_needs(layout, arrays, count, recalls);
-    if (*problem != PROBLEM_NONE)
-        return data;
+    const Problem problem = find_needs(layout, arrays, count, recalls);
+    if (problem != PROBLEM_NONE)
+        return problem;
     for (size_t i = 0; i < layout->needs.count; i++)
         if (layout->needs.items[i].home == HOME_LISTED)
             gpupp_listed_end_wait(layout->needs.items[i].block);
     gpupp_form_groups(layout, arrays, count);
-    return data;
+    return PROBLEM_NONE;
 }
 
 LaunchData *gpupp_data_find(const char *place, const gpupp_array *arrays, size_t count,
                             bool recalls, char *why_not) {
-    Problem problem;
-    LaunchData *data = find(place, arrays, count, recalls && gpupp_kept_any(), &problem);
+    LaunchData *data = gpupp_launch_data_begin(place);
+    Problem problem = find(data, arrays, count, recalls);
     if (problem == PROBLEM_NONE && gpupp_has_recalled(&data->layout) &&
         !gpupp_recalled_are_apart(&data->layout)) {
         gpupp_data_cancel(data);
-        data = find(place, arrays, count, false, &problem);
+        problem = find(data, arrays, count, false);
     }
     if (problem == PROBLEM_NONE)
         return data;
@@ -81,8 +85,8 @@ static size_t bytes_missing(const Layout *layout, const Need *need) {
 
 LaunchData *gpupp_data_find_on_device(const char *place, const gpupp_array *arrays, size_t count) {
     enum { LITTLE_BYTES = 16 << 10 };
-    Problem problem;
-    LaunchData *data = find(place, arrays, count, false, &problem);
+    LaunchData *data = gpupp_launch_data_begin(place);
+    const Problem problem = find(data, arrays, count, false);
     size_t missing = 0;
     for (size_t i = 0; problem == PROBLEM_NONE && i < data->layout.needs.count; i++)
         missing += bytes_missing(&data->layout, &data->layout.needs.items[i]);
@@ -143,7 +147,7 @@ static void send_ahead(const Layout *layout, Copies *uploads) {
     }
 }
 
-static void upload(LaunchData *data) {
+OUT_OF_LINE static void upload(LaunchData *data) {
     Layout *layout = &data->layout;
     Copies uploads = {.direction = COPY_UPLOAD, .cause = COPY_FOR_LAUNCH, .place = layout->place};
     /* First, so that the rest has the last word on which copy is newest. */
@@ -168,7 +172,7 @@ static void upload(LaunchData *data) {
 }
 
 /* So that a wrong claim that all is written shows, even if the memory holds earlier results. */
-static void poison_what_was_not_sent(const Layout *layout) {
+OUT_OF_LINE static void poison_what_was_not_sent(const Layout *layout) {
     BackendStream *stream = gpupp_device_if_started()->stream;
     for (size_t i = 0; i < layout->needs.count; i++) {
         const Need *need = &layout->needs.items[i];
@@ -182,11 +186,31 @@ static void poison_what_was_not_sent(const Layout *layout) {
     }
 }
 
+/* Whether there is nothing to send, and no twin to see to: as after a launch like this one. */
+static bool is_ready(const LaunchData *data) {
+    const Layout *layout = &data->layout;
+    if (data->has_images || layout->temporaries.count > 0)
+        return false;
+    for (size_t i = 0; i < layout->needs.count; i++) {
+        const Need *need = &layout->needs.items[i];
+        const Block *block = need->block;
+        if (!block)
+            continue;
+        if (block->twin || !range_is_empty(block->walk.to_send) ||
+            (!range_is_empty(need->written) &&
+             !gpupp_spans_all(&block->spans, need->written, DEVICE_NEWER)) ||
+            (!range_contains(need->written, need->read) &&
+             gpupp_spans_least(&block->spans, need->read) == HOST_NEWER))
+            return false;
+    }
+    return true;
+}
+
 static long int_sized(long number) {
     return number < -INT_MAX ? -INT_MAX : number > INT_MAX ? INT_MAX + 1L : number;
 }
 
-static gpupp_window window_of(const Layout *layout, const Need *need, uintptr_t shift) {
+OUT_OF_LINE static gpupp_window window_of(const Layout *layout, const Need *need, uintptr_t shift) {
     Range touched = need_touched(need);
     /* A sanitizer that checks bounds is left to it, since it shows the statement. */
     if (need->is_unbounded ||
@@ -241,10 +265,12 @@ void gpupp_data_to_device(LaunchData *data, gpupp_array *arrays, size_t count, b
     gpupp_join_sections(layout);
     gpupp_place_groups(layout, may_stay && settings->resident);
     facts->must_wait = take_groups(data);
-    gpupp_keep_twins(layout);
-    upload(data);
-    if (settings->verify)
-        poison_what_was_not_sent(layout);
+    if (!is_ready(data)) {
+        gpupp_keep_twins(layout);
+        upload(data);
+        if (settings->verify)
+            poison_what_was_not_sent(layout);
+    }
     if (!data->holds_lock)
         gpupp_listed_unlock();
     for (size_t i = 0; i < layout->needs.count; i++)
@@ -261,7 +287,7 @@ void gpupp_data_to_device(LaunchData *data, gpupp_array *arrays, size_t count, b
 }
 
 /* The device's copy of these bytes is no longer of use. */
-static void discard_written(const Need *need) {
+OUT_OF_LINE static void discard_written(const Need *need) {
     gpupp_spans_set(&need->block->spans, need->written, HOST_NEWER);
     if (range_is_empty(need->written))
         return;
@@ -269,23 +295,19 @@ static void discard_written(const Need *need) {
     gpupp_block_changes(need->block, need->written);
 }
 
-static void note_writes(const Layout *layout, Copies *downloads) {
+static void note_writes(const Layout *layout) {
     const Need *needs = layout->needs.items, *end = needs + layout->needs.count;
     for (const Need *need = needs; need < end; need++)
         if (!need->comes_back && group_of(layout, need))
             discard_written(need);
     for (const Need *need = needs; need < end; need++) {
-        const Group *group = group_of(layout, need);
-        if (group && !group_has_image(group) && need->comes_back &&
-            !range_is_empty(need->written)) {
+        const Group *group = range_is_empty(need->written) ? NULL : group_of(layout, need);
+        if (group && !group_has_image(group) && need->comes_back) {
             gpupp_block_device_wrote(need->block, need->written);
             if (group->stays)
                 need->block->name = need->name;
         }
     }
-    for (const Need *need = needs; need < end && layout->temporaries.count > 0; need++)
-        if (need->home == HOME_HOST && !group_of(layout, need)->stays)
-            gpupp_copies_refresh(downloads, need->name, need->block, need->written);
 }
 
 static void store_changes(const Layout *layout) {
@@ -307,13 +329,17 @@ static void finish(LaunchData *data) {
     gpupp_loads_begin();
 }
 
-void gpupp_data_kernel_done(LaunchData *data) {
+OUT_OF_LINE static void bring_back(LaunchData *data) {
     Layout *layout = &data->layout;
     Copies downloads = {
         .direction = COPY_DOWNLOAD, .cause = COPY_FOR_LAUNCH, .place = layout->place};
     if (data->uses_sections)
         gpupp_listed_lock_to_add();
-    note_writes(layout, &downloads);
+    for (size_t i = 0; i < layout->needs.count && layout->temporaries.count > 0; i++) {
+        const Need *need = &layout->needs.items[i];
+        if (need->home == HOME_HOST && !group_of(layout, need)->stays)
+            gpupp_copies_refresh(&downloads, need->name, need->block, need->written);
+    }
     if (data->has_images)
         gpupp_receive_images(layout, &downloads);
     if (data->uses_sections)
@@ -324,6 +350,13 @@ void gpupp_data_kernel_done(LaunchData *data) {
         store_changes(layout);
         gpupp_drop_images(layout);
     }
+}
+
+void gpupp_data_kernel_done(LaunchData *data) {
+    Layout *layout = &data->layout;
+    note_writes(layout); /* if any is to a section, the launch still holds the lock */
+    if (data->has_images || layout->temporaries.count > 0)
+        bring_back(data);
     if (layout->tables.count > 0)
         gpupp_keep_tables(layout, data->keeps_tables);
     finish(data);

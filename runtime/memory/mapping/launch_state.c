@@ -64,12 +64,13 @@ LaunchData *gpupp_launch_data_begin(const char *place) {
     return &current;
 }
 
-static void release_sections(const Layout *layout) {
-    gpupp_listed_lock_to_add();
-    for (size_t i = 0; i < layout->groups.count; i++)
-        if (layout->groups.items[i].is_listed)
-            gpupp_listed_launch_ends(layout->groups.items[i].block);
-    gpupp_listed_unlock();
+static void release_sections(LaunchData *data) {
+    if (!data->holds_lock)
+        gpupp_listed_lock_to_add();
+    data->holds_lock = true;
+    for (size_t i = 0; i < data->layout.groups.count; i++)
+        if (data->layout.groups.items[i].is_listed)
+            gpupp_listed_launch_ends(data->layout.groups.items[i].block);
 }
 
 void gpupp_launch_data_end(LaunchData *data) {
@@ -78,14 +79,16 @@ void gpupp_launch_data_end(LaunchData *data) {
         memcpy(data->arrays[i].slot, &layout->needs.items[i].pointer, sizeof(void *));
     if (data->has_images)
         gpupp_drop_images(layout);
-    gpupp_drop_temporaries(layout);
+    if (layout->temporaries.count > 0)
+        gpupp_drop_temporaries(layout);
     if (data->uses_sections)
-        release_sections(layout);
+        release_sections(data);
     if (data->holds_lock)
         gpupp_listed_unlock();
 
     layout->needs.count = layout->patches.count = layout->order.count = layout->groups.count = 0;
     layout->tables.count = 0;
+    layout->has_dead_links = false;
     data->arrays = NULL;
     data->keeps_tables = data->uses_sections = data->has_images = data->holds_lock = false;
 }

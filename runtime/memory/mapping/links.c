@@ -214,7 +214,6 @@ Problem gpupp_follow_links(Layout *layout) {
     /* Verification names a difference by its index in a row. */
     Walk walk = {.layout = layout, .joins_rows = !gpupp_settings()->verify};
     Problem problem = PROBLEM_NONE;
-    layout->has_dead_links = false;
     for (size_t i = 0; i < layout->needs.count && problem == PROBLEM_NONE; i++) {
         Need *need = &layout->needs.items[i];
         if (!has_links(need) || (need->table && layout->tables.items[need->table - 1].kept))

@@ -1,8 +1,8 @@
 #include "memory/mapping/needs.h"
 
-#include "base/bytes.h"
 #include "base/device.h"
 #include "base/error.h"
+#include "base/quick.h"
 #include "memory/coherence/automatic.h"
 #include "memory/coherence/listed.h"
 #include "memory/coherence/on_device.h"
@@ -49,14 +49,12 @@ static Problem settle(Need *need, Range touched, Block *section) {
     return PROBLEM_NONE;
 }
 
-static Problem find_exact(Need *need, Range declared) {
-    Range touched = need_touched(need);
-    Block *section = table_first(gpupp_listed(), touched);
-    if (section || range_is_empty(touched))
-        return settle(need, touched, section);
+/* For exact ranges in no section. */
+OUT_OF_LINE static void find_unlisted(Need *need, const gpupp_array *array) {
+    const Range touched = need->extent, declared = range_from(need->pointer, array->declared);
     if (gpupp_is_device_pointer(touched.begin)) {
         need->home = HOME_DEVICE;
-        return PROBLEM_NONE;
+        return;
     }
     const Device *device = gpupp_device_if_started();
     if (device && device->limits.checks_bounds) {
@@ -64,10 +62,20 @@ static Problem find_exact(Need *need, Range declared) {
         Range allowed = gpupp_unpoisoned_part(touched);
         need->read = range_common(need->read, allowed);
         need->written = range_common(need->written, allowed);
+        need->extent = need_touched(need);
     } else if (!range_is_empty(declared) && !range_contains(declared, touched)) {
         need->is_uncertain = true;
     }
-    return PROBLEM_NONE;
+}
+
+static inline Problem find_exact(Need *need, const gpupp_array *array) {
+    const Range touched = need->extent = need_touched(need);
+    if (range_is_empty(touched))
+        return PROBLEM_NONE;
+    Block *section = table_first(gpupp_listed(), touched);
+    if (!section)
+        find_unlisted(need, array);
+    return settle(need, touched, section);
 }
 
 static void make_uncertain(Need *need) {
@@ -315,7 +323,7 @@ static Problem find_anywhere(Need *need, unsigned access, Range declared) {
     return PROBLEM_UNKNOWN_SIZE;
 }
 
-static Problem find_ranges(const gpupp_array *array, Need *need) {
+OUT_OF_LINE static Problem find_ranges(const gpupp_array *array, Need *need) {
     unsigned access = array->access;
     Range declared = range_from(need->pointer, array->declared);
     if (array->motion && !array->is_listed_whole) {
@@ -335,14 +343,14 @@ static Problem find_ranges(const gpupp_array *array, Need *need) {
         return find_anywhere(need, access, declared);
     if (access & GPUPP_MAY_OVERREACH && !range_is_empty(need_touched(need)))
         return find_overreaching(need, access, declared);
-    return find_exact(need, declared);
+    return find_exact(need, array);
 }
 
 Problem gpupp_find_need(const gpupp_array *array, uintptr_t pointer, Need *need) {
     unsigned access = array->access;
     bool goes_up = array->motion != GPUPP_LISTED;
     bool is_filled = access & GPUPP_WRITES_ALL && !(access & GPUPP_WRITES_ANYWHERE);
-    memset(need, 0, hidden_size(sizeof *need));
+    zero_out(need, sizeof *need);
     need->name = array->name;
     need->element = array->element;
     need->pointer = pointer;
@@ -361,8 +369,10 @@ Problem gpupp_find_need(const gpupp_array *array, uintptr_t pointer, Need *need)
     if (access & GPUPP_WRITES)
         need->written = range_from(pointer, array->written);
 
-    Problem problem = find_ranges(array, need);
-    need->extent = need_touched(need);
+    const bool is_exact = !array->motion && !(access & (ANYWHERE | GPUPP_MAY_OVERREACH));
+    const Problem problem = is_exact ? find_exact(need, array) : find_ranges(array, need);
+    if (!is_exact)
+        need->extent = need_touched(need);
     if (need->home == HOME_LISTED)
         need->uploads_written = !is_filled;
     if (range_is_empty(need->extent))

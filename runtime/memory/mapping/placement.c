@@ -1,6 +1,7 @@
 /* Gives device memory to the groups that are not listed: automatic data if they may stay, else
  * blocks that last for one launch. */
 #include "base/device.h"
+#include "base/quick.h"
 #include "memory/blocks/pool.h"
 #include "memory/coherence/automatic.h"
 #include "memory/coherence/listed.h"
@@ -17,7 +18,7 @@ typedef struct {
     size_t unplaced_bytes;
 } Placement;
 
-static bool can_stay(const Group *group) {
+OUT_OF_LINE static bool can_stay(const Group *group) {
     if (group->is_uncertain || table_first(gpupp_listed(), group->extent))
         return false;
     return group->is_local || gpupp_automatic_can_hold(group->extent, group->is_heap);
@@ -120,18 +121,20 @@ static void make_room(Layout *layout, bool may_stay) {
     }
 }
 
+OUT_OF_LINE static void place_or_fail(Layout *layout, bool may_stay) {
+    bool is_exact = gpupp_device_if_started()->limits.checks_bounds;
+    Placement placement = {.layout = layout, .is_exact = is_exact, .wants_margins = !is_exact};
+    if (place_missing(&placement))
+        return;
+    make_room(layout, may_stay);
+    placement.wants_margins = false;
+    if (!place_missing(&placement))
+        gpupp_fail_for_room(layout->place, placement.unplaced_name, placement.unplaced_bytes);
+}
+
 void gpupp_place_groups(Layout *layout, bool may_stay) {
-    if (decide_which_stay(layout, may_stay)) {
-        bool is_exact = gpupp_device_if_started()->limits.checks_bounds;
-        Placement placement = {.layout = layout, .is_exact = is_exact, .wants_margins = !is_exact};
-        if (!place_missing(&placement)) {
-            make_room(layout, may_stay);
-            placement.wants_margins = false;
-            if (!place_missing(&placement))
-                gpupp_fail_for_room(layout->place, placement.unplaced_name,
-                                    placement.unplaced_bytes);
-        }
-    }
+    if (decide_which_stay(layout, may_stay))
+        place_or_fail(layout, may_stay);
     for (size_t i = 0; i < layout->needs.count; i++) {
         Need *need = &layout->needs.items[i];
         if (need->home == HOME_HOST)

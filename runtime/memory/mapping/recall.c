@@ -18,11 +18,6 @@ void gpupp_recall_tables(Layout *layout) {
     }
 }
 
-/* They come first. */
-bool gpupp_has_recalled(const Layout *layout) {
-    return layout->tables.count > 0 && layout->tables.items[0].kept;
-}
-
 bool gpupp_recalled_are_apart(const Layout *layout) {
     const RowTable *tables = layout->tables.items, *end = tables + layout->tables.count;
     for (const RowTable *table = tables; table < end && table->kept; table++) {
@@ -37,13 +32,6 @@ bool gpupp_recalled_are_apart(const Layout *layout) {
         }
     }
     return layout->are_disjoint;
-}
-
-bool gpupp_recalled_are_intact(const Layout *layout) {
-    for (size_t i = 0; i < layout->tables.count; i++)
-        if (layout->tables.items[i].kept && !layout->tables.items[i].kept->is_intact)
-            return false;
-    return true;
 }
 
 static bool can_be_kept(const Layout *layout, const Need *need) {
