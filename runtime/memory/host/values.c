@@ -101,7 +101,13 @@ static void copy_out(void *to, const char *from, size_t size, bool may_fault) {
         memcpy(to, from, size);
 }
 
-static void load_slowly(void *to, Range from, bool may_fault) {
+/* As a reduction's variable mostly is. It takes no lock to tell. */
+static bool is_only_on_host(Range range) {
+    return !gpupp_may_be_listed(range) && gpupp_is_all_on_stack(range) &&
+           !table_first(gpupp_automatic(), range);
+}
+
+OUT_OF_LINE static void load_slowly(void *to, Range from, bool may_fault) {
     Range window = {from.begin / SMALLEST_PAGE * SMALLEST_PAGE, round_up(from.end, SMALLEST_PAGE)};
     bool is_known = is_known_to_be_host(from);
     if (!is_known && gpupp_is_device_pointer(from.begin)) {
@@ -132,6 +138,8 @@ void gpupp_load(void *to, const volatile void *from, size_t size, int may_fault)
     const Window *window = window_holding(range);
     if (window) {
         copy_out(to, window->bytes + (range.begin - window->range.begin), size, may_fault);
+    } else if (is_only_on_host(range)) {
+        copy_out(to, (const char *)range.begin, size, may_fault);
     } else if (size > 0) {
         gpupp_listed_lock();
         load_slowly(to, range, may_fault);
@@ -139,9 +147,8 @@ void gpupp_load(void *to, const volatile void *from, size_t size, int may_fault)
     }
 }
 
-void gpupp_store(void *to, const void *from, size_t size) {
+OUT_OF_LINE static void store_slowly(void *to, const void *from, size_t size) {
     Range range = range_at(to, size);
-    gpupp_loads_begin();
     gpupp_listed_lock();
     if (!is_known_to_be_host(range) && gpupp_is_device_pointer(range.begin)) {
         gpupp_check(gpupp_backend.upload(gpupp_device_if_started()->stream, to, from, size), NULL,
@@ -153,4 +160,12 @@ void gpupp_store(void *to, const void *from, size_t size) {
         gpupp_listed_settle(range, NULL);
     }
     gpupp_listed_unlock();
+}
+
+void gpupp_store(void *to, const void *from, size_t size) {
+    gpupp_loads_begin();
+    if (is_only_on_host(range_at(to, size)))
+        memcpy(to, from, size);
+    else
+        store_slowly(to, from, size);
 }
