@@ -67,4 +67,9 @@ void gpupp_listed_end_wait(Block *block);
 
 void gpupp_listed_expose(Block *block);
 
+static inline bool is_sole_sharer(const Listing *listing) {
+    return listing->sharers.count == 1 &&
+           pthread_equal(listing->sharers.items[0].thread, pthread_self());
+}
+
 static inline bool block_is_placed(const Block *block) { return block->slab->device != NULL; }

@@ -69,9 +69,7 @@ OUT_OF_LINE static void join_sharers(Block *section, const char *place) {
 }
 
 void gpupp_sharing_launches(Block *section, const char *place) {
-    const Listing *listing = section->listing;
-    if (listing->sharers.count != 1 ||
-        !pthread_equal(listing->sharers.items[0].thread, pthread_self()))
+    if (!is_sole_sharer(section->listing))
         join_sharers(section, place);
 }
 

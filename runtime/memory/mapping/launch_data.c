@@ -102,7 +102,7 @@ void gpupp_data_cancel(LaunchData *data) {
 }
 
 /* Returns whether something must come back as soon as the kernel ends. */
-static bool take_groups(LaunchData *data) {
+static inline bool take_groups(LaunchData *data) {
     bool must_wait = false;
     for (size_t i = 0; i < data->layout.groups.count; i++) {
         const Group *group = &data->layout.groups.items[i];
@@ -186,24 +186,14 @@ OUT_OF_LINE static void poison_what_was_not_sent(const Layout *layout) {
     }
 }
 
-/* Whether there is nothing to send, and no twin to see to: as after a launch like this one. */
 static bool is_ready(const LaunchData *data) {
     const Layout *layout = &data->layout;
-    if (data->has_images || layout->temporaries.count > 0)
-        return false;
-    for (size_t i = 0; i < layout->needs.count; i++) {
+    bool is_all_ready = !data->has_images && layout->temporaries.count == 0;
+    for (size_t i = 0; is_all_ready && i < layout->needs.count; i++) {
         const Need *need = &layout->needs.items[i];
-        const Block *block = need->block;
-        if (!block)
-            continue;
-        if (block->twin || !range_is_empty(block->walk.to_send) ||
-            (!range_is_empty(need->written) &&
-             !gpupp_spans_all(&block->spans, need->written, DEVICE_NEWER)) ||
-            (!range_contains(need->written, need->read) &&
-             gpupp_spans_least(&block->spans, need->read) == HOST_NEWER))
-            return false;
+        is_all_ready = !need->block || block_is_ready(need->block, need->read, need->written);
     }
-    return true;
+    return is_all_ready;
 }
 
 static long int_sized(long number) {
@@ -257,6 +247,23 @@ static void add_bytes(DataFacts *facts, size_t touched, size_t read, size_t writ
     facts->traffic += read + written;
 }
 
+static void hand_to_kernel(LaunchData *data, gpupp_array *arrays, size_t count, DataFacts *facts) {
+    const Layout *layout = &data->layout;
+    if (!data->holds_lock)
+        gpupp_listed_unlock();
+    for (size_t i = 0; i < layout->needs.count; i++)
+        add_bytes(facts, range_size(need_touched(&layout->needs.items[i])),
+                  range_size(layout->needs.items[i].read),
+                  range_size(layout->needs.items[i].written));
+    for (size_t i = 0; i < layout->tables.count && layout->tables.items[i].kept; i++) {
+        const KeptTable *kept = layout->tables.items[i].kept;
+        add_bytes(facts, kept->bytes, kept->bytes, kept->written_bytes);
+    }
+    facts->has_walked = layout->needs.count > count;
+    facts->are_disjoint = layout->are_disjoint;
+    facts->are_aligned = store_device_pointers(data, arrays, count);
+}
+
 void gpupp_data_to_device(LaunchData *data, gpupp_array *arrays, size_t count, bool may_stay,
                           DataFacts *facts) {
     const Settings *settings = gpupp_settings();
@@ -271,19 +278,25 @@ void gpupp_data_to_device(LaunchData *data, gpupp_array *arrays, size_t count, b
         if (settings->verify)
             poison_what_was_not_sent(layout);
     }
-    if (!data->holds_lock)
+    hand_to_kernel(data, arrays, count, facts);
+}
+
+LaunchData *gpupp_data_use_in_place(const char *place, gpupp_array *arrays, size_t count,
+                                    bool may_stay, DataFacts *facts) {
+    for (size_t i = 0; i < count; i++)
+        if (!array_is_plain(&arrays[i]))
+            return NULL;
+    LaunchData *data = gpupp_launch_data_begin(place);
+    gpupp_listed_lock();
+    if (!gpupp_lay_out_in_place(&data->layout, arrays, count,
+                                may_stay && gpupp_settings()->resident)) {
+        data->layout.needs.count = data->layout.groups.count = 0;
         gpupp_listed_unlock();
-    for (size_t i = 0; i < layout->needs.count; i++)
-        add_bytes(facts, range_size(need_touched(&layout->needs.items[i])),
-                  range_size(layout->needs.items[i].read),
-                  range_size(layout->needs.items[i].written));
-    for (size_t i = 0; i < layout->tables.count && layout->tables.items[i].kept; i++) {
-        const KeptTable *kept = layout->tables.items[i].kept;
-        add_bytes(facts, kept->bytes, kept->bytes, kept->written_bytes);
+        return NULL;
     }
-    facts->has_walked = layout->needs.count > count;
-    facts->are_disjoint = layout->are_disjoint;
-    facts->are_aligned = store_device_pointers(data, arrays, count);
+    facts->must_wait = take_groups(data);
+    hand_to_kernel(data, arrays, count, facts);
+    return data;
 }
 
 /* The device's copy of these bytes is no longer of use. */

@@ -28,6 +28,10 @@ LaunchData *gpupp_data_find_on_device(const char *place, const gpupp_array *arra
 /* Puts them on the device and stores their device pointers in their slots. */
 void gpupp_data_to_device(LaunchData *data, gpupp_array *arrays, size_t count, bool may_stay,
                           DataFacts *facts);
+/* Finds and places them at once, if they have no flag of doubt, are apart, and lie on the device
+ * as the launch needs them. Else it does nothing, and returns null. */
+LaunchData *gpupp_data_use_in_place(const char *place, gpupp_array *arrays, size_t count,
+                                    bool may_stay, DataFacts *facts);
 /* Before or after that, if no kernel is to change them. */
 void gpupp_data_cancel(LaunchData *data);
 /* After the kernel was queued: restores the slots, and copies back or notes what it may write. */

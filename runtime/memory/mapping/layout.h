@@ -48,6 +48,18 @@ typedef struct {
     bool has_dead_links; /* a pointer inside the data leads nowhere */
 } Layout;
 
+/* Its ranges are exact and all that there is to say of it. */
+static inline bool array_is_plain(const gpupp_array *array) {
+    enum { PLAIN = GPUPP_READS | GPUPP_WRITES | GPUPP_WRITES_ALL };
+    return !(array->access & ~PLAIN) && !array->motion && !array->moves_with && !array->window &&
+           !(array->element && array->element->link_count);
+}
+
+/* Stands for all steps up to the kernel, if each of these plain arrays lies ready in one block and
+ * none that is written overlaps another. The needs and groups get only what is used after that. If
+ * it returns false, it has changed nothing but the layout. */
+bool gpupp_lay_out_in_place(Layout *layout, const gpupp_array *arrays, size_t count, bool may_stay);
+
 /* Adds a need for each allocation that pointers inside the needed data lead to, and a patch for
  * each pointer. Stops at the first problem, whose need is then the last. */
 Problem gpupp_follow_links(Layout *layout);
@@ -75,6 +87,13 @@ void gpupp_unpatch_images(Layout *layout);
  */
 bool gpupp_next_change(const Group *group, Range *rest, Range *found);
 void gpupp_drop_images(Layout *layout);
+
+/* Whether there is nothing to send, and no twin to see to: as after a launch like this one. */
+static inline bool block_is_ready(const Block *block, Range read, Range written) {
+    return !block->twin && range_is_empty(block->walk.to_send) &&
+           (range_is_empty(written) || gpupp_spans_all(&block->spans, written, DEVICE_NEWER)) &&
+           (range_contains(written, read) || gpupp_spans_least(&block->spans, read) != HOST_NEWER);
+}
 
 static inline bool group_has_image(const Group *group) {
     return group->is_uncertain || group->has_patches;

@@ -61,6 +61,46 @@ START_TEST(only_reads_go_up_and_only_writes_come_back) {
 }
 END_TEST
 
+static bool is_in_place(gpupp_array a, gpupp_array b, bool may_stay) {
+    gpupp_array arrays[] = {a, b};
+    LaunchData *data = gpupp_data_use_in_place(HERE, arrays, 2, may_stay, &(DataFacts){0});
+    if (data)
+        gpupp_data_cancel(data);
+    return data != NULL;
+}
+
+static void try_in_place(bool is_listed) {
+    p = new_ints(N), q = new_ints(N), first = 0, count = N;
+    if (is_listed) {
+        gpupp_data_begin(p, BYTES, GPUPP_IN);
+        gpupp_data_begin(q, BYTES, GPUPP_INOUT);
+    } else if (gpupp_device_start(HERE)->limits.checks_bounds) {
+        return;
+    }
+    const gpupp_array from = ints("p", &p, READS, 0, N), to = ints("q", &q, FILLS, 0, N);
+    ck_assert(!is_in_place(from, to, true));
+    run_on_device((gpupp_array[]){from, to}, 2, true, negate_p_into_q, NULL);
+    ck_assert(is_in_place(from, to, true) && is_in_place(from, from, false));
+    ck_assert(is_in_place(from, to, false) == is_listed);
+    ck_assert(!is_in_place(ints("q", &q, READS, N - 1, 1), to, true));
+    ck_assert(!is_in_place(to, ints("q", &q, READS, 0, 1), true));
+    ck_assert(!is_in_place(ints("p", &p, READS, 0, N + 1), to, true));
+    ck_assert(!is_in_place(ints("p", &p, READS | OVERREACHES, 0, N), to, true));
+    ck_assert(!is_in_place(from, ints("q", &q, FILLS | GPUPP_MAY_COLLIDE, 0, N), true));
+    gpupp_will_write(HERE, p + N / 2, sizeof *p);
+    ck_assert(!is_in_place(from, to, true));
+    ck_assert(is_in_place(ints("p", &p, READS, 0, N / 2), to, true));
+    gpupp_will_read(HERE, q + 5, sizeof *q);
+    ck_assert_int_eq(q[5], -5);
+    ck_assert(!is_in_place(ints("p", &p, READS, 0, N / 2), to, true));
+}
+
+START_TEST(ready_sections_that_are_apart_are_used_in_place) { try_in_place(true); }
+END_TEST
+
+START_TEST(so_is_automatic_data_if_it_may_stay) { try_in_place(false); }
+END_TEST
+
 static void note_pointers(void *seen) { memcpy(seen, (int *[]){p, q}, 2 * sizeof p); }
 
 START_TEST(device_pointers_keep_alignment_distance_and_null) {
@@ -310,6 +350,7 @@ START_TEST(without_a_device_regions_do_nothing) {
 END_TEST
 
 SUITE_OF("launch data", only_reads_go_up_and_only_writes_come_back,
+         ready_sections_that_are_apart_are_used_in_place, so_is_automatic_data_if_it_may_stay,
          device_pointers_keep_alignment_distance_and_null, clauses_bound_and_direct_the_copies,
          unbounded_subscripts_take_the_allocation, overreach_stops_at_the_allocation,
          overreach_on_the_stack_stores_only_what_changed,

@@ -33,12 +33,18 @@ DataFacts run_on_device(gpupp_array *arrays, size_t count, bool may_stay, void (
                         void *context) {
     static const gpupp_kernel kernel = {&int_element, invoke};
     const Device *device = gpupp_device_start(HERE);
-    DataFacts facts;
-    char why_not[MESSAGE_CAPACITY];
-    LaunchData *data = gpupp_data_find(HERE, arrays, count, false, why_not);
-    if (!data)
-        gpupp_fail(HERE, "%s", why_not);
-    gpupp_data_to_device(data, arrays, count, may_stay, &facts);
+    DataFacts facts = {0};
+    /* Both ways must do the same, so they take turns. */
+    static _Thread_local unsigned turn;
+    LaunchData *data =
+        turn++ % 3 ? gpupp_data_use_in_place(HERE, arrays, count, may_stay, &facts) : NULL;
+    if (!data) {
+        char why_not[MESSAGE_CAPACITY];
+        data = gpupp_data_find(HERE, arrays, count, false, why_not);
+        if (!data)
+            gpupp_fail(HERE, "%s", why_not);
+        gpupp_data_to_device(data, arrays, count, may_stay, &facts);
+    }
     void *arguments[] = {(void *)body, context};
     gpupp_check(gpupp_backend.launch(device->stream, &kernel,
                                      &(LaunchShape){{1, 1, 1}, {1, 1, 1}, .shared_bytes = 0},
