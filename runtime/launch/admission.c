@@ -12,7 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool decline(gpupp_site *site, const char *reason) {
+OUT_OF_LINE static bool decline(gpupp_site *site, const char *reason) {
     if (site->traits & (GPUPP_TIME_LOOP | GPUPP_OFFER))
         return false;
     if (gpupp_settings()->offload == OFFLOAD_REQUIRE)
@@ -102,8 +102,8 @@ static bool check_or_recall(gpupp_site *site, const gpupp_request *request, Key 
 }
 
 /* Any doubt is for its own launches to settle. */
-static bool admit_time_loop(gpupp_site *site, const gpupp_request *request, bool data_may_stay,
-                            Admission *admission) {
+OUT_OF_LINE static bool admit_time_loop(gpupp_site *site, const gpupp_request *request,
+                                        bool data_may_stay, Admission *admission) {
     LaunchData *data =
         gpupp_data_find_on_device(site->place, request->arrays, request->array_count);
     *admission = (Admission){.data = data};
@@ -214,12 +214,46 @@ static bool admit_loop(gpupp_site *site, const gpupp_request *request, bool data
 }
 
 /* Only a walk shows whether a row holds one of the values that the launch holds. */
-static void spoil_tables_under_values(const gpupp_request *request) {
+OUT_OF_LINE static void spoil_tables_under_values(const gpupp_request *request) {
     const Holding *holding = gpupp_holding();
     for (size_t i = 0; i < holding->values.count; i++)
         gpupp_kept_spoil(holding->values.items[i].range, holding->values.items[i].is_changed);
     for (size_t i = 0; i < request->result_count; i++)
         gpupp_kept_spoil(range_at(request->results[i].target, request->results[i].size), true);
+}
+
+static bool meets_array(const gpupp_request *request, Range range) {
+    for (size_t i = 0; i < request->array_count; i++) {
+        const gpupp_array *array = &request->arrays[i];
+        if (ranges_overlap(range, range_hull(range_from(array_pointer(array), array->read),
+                                             range_from(array_pointer(array), array->written))))
+            return true;
+    }
+    return false;
+}
+
+static bool meets_result(const gpupp_result *results, size_t count, Range range) {
+    for (size_t i = 0; i < count; i++)
+        if (ranges_overlap(range, range_at(results[i].target, results[i].size)))
+            return true;
+    return false;
+}
+
+/* Whether there is nothing to judge, provided that the arrays are plain and apart. */
+static bool is_beyond_doubt(const gpupp_request *request) {
+    const Holding *holding = gpupp_holding();
+    for (size_t i = 0; i < holding->values.count; i++) {
+        const Held *held = &holding->values.items[i];
+        if (held->is_changed || meets_array(request, held->range) ||
+            meets_result(request->results, request->result_count, held->range))
+            return false;
+    }
+    for (size_t i = 0; i < request->result_count; i++) {
+        const Range result = range_at(request->results[i].target, request->results[i].size);
+        if (meets_array(request, result) || meets_result(request->results, i, result))
+            return false;
+    }
+    return !request->is_hazardous && !request->needs_check && !request->keeps_order;
 }
 
 bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_stay,
@@ -228,6 +262,11 @@ bool gpupp_admit(gpupp_site *site, const gpupp_request *request, bool data_may_s
         return admit_time_loop(site, request, data_may_stay, admission);
     if (gpupp_kept_any())
         spoil_tables_under_values(request);
+    *admission = (Admission){0};
+    if (is_beyond_doubt(request) &&
+        (admission->data = gpupp_data_use_in_place(
+             site->place, request->arrays, request->array_count, data_may_stay, &admission->facts)))
+        return true;
     const size_t held = gpupp_holding()->values.count;
     bool must_walk = false;
     if (admit_loop(site, request, data_may_stay, room, &must_walk, admission))

@@ -54,7 +54,8 @@ static void *take_order(const KernelRun *run, const Shape *shape) {
 
 /* Enough for any shape, of which the thinned one needs the least. They are taken first, since
  * making room may send resident data back. */
-static Temporaries take_temporaries(const KernelRun *run, const Shapes *shapes, bool may_tile) {
+OUT_OF_LINE static Temporaries take_temporaries(const KernelRun *run, const Shapes *shapes,
+                                                bool may_tile) {
     const Shape *plain = &shapes->plain;
     const Shape *packed = &shapes->packed;
     const uint64_t team_blocks = smaller(shapes->teams.resident_blocks, GPUPP_MOST_TEAM_BLOCKS);
@@ -78,6 +79,11 @@ static Temporaries take_temporaries(const KernelRun *run, const Shapes *shapes, 
     if (run->site->order.words)
         taken.order = take_order(run, plain);
     return taken;
+}
+
+static bool may_need_temporaries(const KernelRun *run, bool may_tile) {
+    return run->site->partial_bytes || run->site->order.words || run->request->scratch_bytes ||
+           run->request->work->team_bytes || may_tile;
 }
 
 static void give_back(Temporaries temporaries) {
@@ -142,8 +148,8 @@ static void describe_work(const KernelRun *run, const Shape *shape, Temporaries 
 }
 
 /* Returns the variant to run, and may replace the shape. */
-static int form_teams(const KernelRun *run, const Shapes *shapes, const Admission *admission,
-                      int variant, LaunchShape *shape) {
+OUT_OF_LINE static int form_teams(const KernelRun *run, const Shapes *shapes,
+                                  const Admission *admission, int variant, LaunchShape *shape) {
     const gpupp_request *given = run->request;
     gpupp_teams *teams = &given->work->teams;
     const gpupp_kernel *kernels = run->site->kernels;
@@ -187,7 +193,7 @@ static size_t chief_of(const KernelRun *run, const Sequence *kernels) {
     return chief;
 }
 
-static void trace(const KernelRun *run, const Sequence *kernels) {
+OUT_OF_LINE static void trace(const KernelRun *run, const Sequence *kernels) {
     const int variant = kernels->variants[chief_of(run, kernels)];
     const LaunchShape *shape = &kernels->shapes[chief_of(run, kernels)];
     if (variant >= GPUPP_TILED)
@@ -231,8 +237,8 @@ static BackendStatus queue(KernelRun *run, const Sequence *kernels) {
     return status;
 }
 
-static BackendStatus queue_and_time(KernelRun *run, const Sequence *kernels,
-                                    const Admission *admission) {
+OUT_OF_LINE static BackendStatus queue_and_time(KernelRun *run, const Sequence *kernels,
+                                                const Admission *admission) {
     const LaunchShape *shape = &kernels->shapes[chief_of(run, kernels)];
     BackendEvent *start = NULL;
     BackendEvent *end = NULL;
@@ -259,7 +265,7 @@ static BackendStatus queue_and_time(KernelRun *run, const Sequence *kernels,
 }
 
 /* A GPU sets a thread's arrays aside for every thread that it can hold, and up to 512 KiB each. */
-static void explain_refusal(gpupp_site *site, BackendStatus status) {
+OUT_OF_LINE static void explain_refusal(gpupp_site *site, BackendStatus status) {
     enum { SUSPECT_LOCAL_BYTES = 16 << 10 };
     size_t local_bytes = gpupp_site_state(site)->limits.local_bytes;
     if (status != BACKEND_LOST && local_bytes >= SUSPECT_LOCAL_BYTES)
@@ -272,7 +278,8 @@ static void explain_refusal(gpupp_site *site, BackendStatus status) {
 }
 
 /* Along x alone, threads keep their numbers; and such a kernel loops, so a shorter grid will do. */
-static void drop_other_axes(LaunchShape *shape, const char *axes, const DeviceLimits *limits) {
+OUT_OF_LINE static void drop_other_axes(LaunchShape *shape, const char *axes,
+                                        const DeviceLimits *limits) {
     if (!axes[0]) {
         const uint64_t blocks = times((uint64_t)shape->grid[0] * shape->grid[1], shape->grid[2]);
         shape->grid[0] = (unsigned)smaller(blocks, (uint64_t)limits->grid[0]);
@@ -308,8 +315,8 @@ static BackendStatus queue_admitted(KernelRun *run, const Shapes *shapes, Tempor
 }
 
 /* Returns whether the kernel is running. If not, it has done nothing. */
-static bool runs_behind_probe(KernelRun *run, const Shapes *shapes, Temporaries temporaries,
-                              const Admission *admission) {
+OUT_OF_LINE static bool runs_behind_probe(KernelRun *run, const Shapes *shapes,
+                                          Temporaries temporaries, const Admission *admission) {
     Mailbox *mailbox = gpupp_mailbox(run->device, run->site->place, run->site->result_bytes);
     gpupp_work *work = run->request->work;
     work->probed = gpupp_probe_start(run->site, run->request, &admission->data->layout,
@@ -340,7 +347,9 @@ bool gpupp_kernel_start(KernelRun *run, const Shapes *shapes) {
     Sequence kernels;
     if (!shapes->may_tile || !gpupp_shape_tiles(&run->device->limits, site, run->request, &kernels))
         kernels.count = 0;
-    Temporaries temporaries = take_temporaries(run, shapes, kernels.count > 0);
+    Temporaries temporaries = may_need_temporaries(run, kernels.count > 0)
+                                  ? take_temporaries(run, shapes, kernels.count > 0)
+                                  : (Temporaries){0};
     Admission admission;
     gpupp_probe probe;
     bool is_admitted = gpupp_admit(run->site, run->request, run->data_may_stay, &probe, &admission);
