@@ -244,7 +244,7 @@ GPUPP_DEVICE void for_each_in_tile(Kind, order &tiles, const Nest &loops, Body &
         for (unsigned nth = 0; nth < Tile; nth += GPUPP_ORDER_BLOCK) {
             tiles.item = thread + nth;
             tiles.slot = order::slot_of(thread) + order::slot_of(nth);
-            space.template run<Variant>({tiles.first + thread, 0, 0}, 0, nth, body);
+            loops.template run<Variant>(space.place({tiles.first + thread, 0, 0}, 0, nth), body);
         }
     } else {
         // The launch ends with its last tile, which would wait for each of its loads in turn.

@@ -219,18 +219,25 @@ GPUPP_DEVICE const loop<T> &loop_at(const nested_loop<Level, T> &one) {
     return one;
 }
 
-// As plain loops, which the compiler knows best.
-template <int Level, class Nest, class Body, class... Counters>
+// As plain loops, which the compiler knows best. It takes long to unroll them, which pays only if
+// the arrays are apart.
+template <bool IsFast, int Level, class Nest, class Body, class... Counters>
 GPUPP_DEVICE void run_alone(const Nest &loops, Body &body, Counters... outer) {
-    if constexpr (Level == Nest::depth) {
-        body(outer...);
+    const auto &own = loop_at<Level>(loops);
+    auto counter = own.start;
+    using Step = traits::either<sizeof counter <= sizeof(int), decltype(+counter), long>;
+    using Left = traits::word<decltype(counter)>;
+    Left left = (Left)own.trips;
+    if constexpr (Level + 1 < Nest::depth) {
+        for (; left > 0; left--, counter += (Step)own.step)
+            run_alone<IsFast, Level + 1>(loops, body, outer..., counter);
+    } else if constexpr (IsFast) {
+        for (; left > 0; left--, counter += (Step)own.step)
+            body(outer..., counter);
     } else {
-        const auto &own = loop_at<Level>(loops);
-        auto counter = own.start;
-        using Step = traits::either<sizeof counter <= sizeof(int), decltype(+counter), long>;
-        using Left = traits::word<decltype(counter)>;
-        for (Left left = (Left)own.trips; left > 0; left--, counter += (Step)own.step)
-            run_alone<Level + 1>(loops, body, outer..., counter);
+        GPUPP_NO_UNROLL
+        for (; left > 0; left--, counter += (Step)own.step)
+            body(outer..., counter);
     }
 }
 
@@ -400,9 +407,14 @@ GPUPP_DEVICE void share(Team &threads, const Nest &loops, Body &&body, Sums &...
                   Unroll > 1) {
         detail::deal_out<detail::terms_in_flight, true, detail::cursor<0, Nest>>(threads, loops,
                                                                                  body, sums...);
-    } else if (threads.is_alone()) {
-        detail::run_alone<0>(loops, body);
-    } else if constexpr (Team::may_share) {
+    } else if constexpr (!Team::may_share) {
+        detail::run_alone<true, 0>(loops, body);
+    } else {
+        // A whole team of a fast variant is never alone.
+        if constexpr (!Team::is_fast || traits::same<Team, typename Team::part>) {
+            if (threads.is_alone())
+                return detail::run_alone<Team::is_fast, 0>(loops, body);
+        }
         constexpr int unroll = Team::is_fast ? Unroll : 1;
         constexpr bool is_pure = Effects == effects::only_sums;
         using Cursor = detail::cursor<Fastest, Nest>;

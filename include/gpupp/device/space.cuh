@@ -235,16 +235,16 @@ template <int Level, class T> struct nested_loop : loop<T> {
     }
 };
 
-// Prefers a body that takes the rank.
 template <class Body, class... Counters>
-GPUPP_DEVICE auto call(int, Body &body, rank at, Counters... counters)
-    -> decltype(body(counters..., at)) {
-    return body(counters..., at);
-}
-template <class Body, class... Counters>
-GPUPP_DEVICE auto call(long, Body &body, rank, Counters... counters) {
-    return body(counters...);
-}
+__device__ auto takes_rank(int, Body *body, Counters... counters)
+    -> decltype((void)(*body)(counters..., rank{}), char());
+template <class... Counters> __device__ long takes_rank(long, const void *, Counters...);
+
+// An iteration, which lies at index + ahead in each loop.
+template <int Depth> struct place_in_nest {
+    count index[Depth];
+    int ahead[Depth];
+};
 
 template <class Levels, class... T> struct nest_at;
 template <int... Level, class... T>
@@ -257,14 +257,19 @@ struct nest_at<levels<Level...>, T...> : nested_loop<Level, T>... {
 
     GPUPP_DEVICE count iterations() const { return (trips[Level] * ...); }
 
+    // nvcc copies the body anew for each function that it passes through, so those are few.
     template <class Variant, class Body>
-    GPUPP_DEVICE auto run(const count (&index)[depth], const int (&ahead)[depth],
-                          Body &body) const {
-        count order = 0;
-        ((order = order * trips[Level] + index[Level] + ahead[Level]), ...);
-        return call(
-            0, body, rank{order + 1},
-            nested_loop<Level, T>::template counter<Variant>(index[Level], ahead[Level])...);
+    GPUPP_DEVICE auto run(const place_in_nest<depth> &at, Body &body) const {
+        if constexpr (sizeof takes_rank(0, &body, T{}...) == sizeof(char)) {
+            count order = 0;
+            ((order = order * trips[Level] + at.index[Level] + at.ahead[Level]), ...);
+            return body(nested_loop<Level, T>::template counter<Variant>(at.index[Level],
+                                                                         at.ahead[Level])...,
+                        rank{order + 1});
+        } else {
+            return body(nested_loop<Level, T>::template counter<Variant>(at.index[Level],
+                                                                         at.ahead[Level])...);
+        }
     }
 };
 
@@ -287,77 +292,126 @@ template <class Mapping, class Nest> struct space {
         return product;
     }
 
-    template <class Variant, class Body>
-    GPUPP_DEVICE auto run(const count (&point)[3], int moved, int distance, Body &body) const {
+    // The iteration that lies `distance` beyond a point, along the dimension `moved`.
+    GPUPP_DEVICE place_in_nest<depth> place(const count (&point)[3], int moved = 0,
+                                            int distance = 0) const {
         const bool is_linearised = moved == dimensions - 1 && depth > dimensions;
-        count index[depth], rest = point[dimensions - 1] + (is_linearised ? distance : 0);
-        int ahead[depth];
+        count rest = point[dimensions - 1] + (is_linearised ? distance : 0);
+        place_in_nest<depth> at;
         GPUPP_UNROLL
         for (int nth = 0; nth < depth; nth++) {
             const int level = Mapping::loop_at(nth, depth);
-            ahead[level] = nth == moved && !is_linearised ? distance : 0;
+            at.ahead[level] = nth == moved && !is_linearised ? distance : 0;
             if (nth < dimensions - 1) {
-                index[level] = point[nth];
+                at.index[level] = point[nth];
             } else if (nth < depth - 1) {
-                index[level] = rest % nest.trips[level];
+                at.index[level] = rest % nest.trips[level];
                 rest /= nest.trips[level];
             } else {
-                index[level] = rest;
+                at.index[level] = rest;
             }
         }
-        return nest.template run<Variant>(index, ahead, body);
+        return at;
     }
 
     // Without a gpupp_work, as in a gpu_loop, a position takes every `total`th item.
     template <class Variant, int Dimension, class Visit>
     GPUPP_DEVICE void along(const gpupp_work *work, Visit &&visit) const {
         constexpr bool is_unrolled = Dimension == (dimensions > 1);
-        if constexpr (Dimension >= dimensions) {
-            visit(0, 0);
-        } else {
-            const position at = here<Dimension>();
-            const count items = extent(Dimension);
-            if constexpr (Mapping::fitting != fit::loop ||
-                          (Variant::is_one_pass && (!is_unrolled || Variant::unroll == 1))) {
-                if (Mapping::fitting == fit::exact || at.index < items)
-                    visit(at.index, 0);
-            } else if constexpr (Variant::is_one_pass) {
-                walk_rows<Variant::unroll>(at.index, work->per_thread[Dimension], items, visit);
-            } else if (!work) {
-                // With constant sizes the second test lets the compiler drop the loop.
-                for (count index = at.index; index < items; index += at.total) {
-                    visit(index, 0);
-                    if (items <= at.total)
-                        break;
-                }
-            } else if constexpr (is_unrolled) {
-                const share mine = share_of<Mapping>(at, work->per_thread[Dimension],
-                                                     work->schedule[Dimension], Dimension);
-                walk<Variant::unroll, Dimension == 0 ? Variant::block : 1>(mine, items, visit);
-            } else {
-                walk_once(at, work->per_thread[Dimension], work->schedule[Dimension], items, visit);
+        const position at = here<Dimension>();
+        const count items = extent(Dimension);
+        if constexpr (Variant::is_one_pass && !is_unrolled) {
+            if (at.index < items)
+                visit(at.index, 0);
+        } else if constexpr (Variant::is_one_pass) {
+            walk_rows<Variant::unroll>(at.index, work->per_thread[Dimension], items, visit);
+        } else if (!work) {
+            // With constant sizes the second test lets the compiler drop the loop.
+            for (count index = at.index; index < items; index += at.total) {
+                visit(index, 0);
+                if (items <= at.total)
+                    break;
             }
+        } else if constexpr (is_unrolled) {
+            const share mine = share_of<Mapping>(at, work->per_thread[Dimension],
+                                                 work->schedule[Dimension], Dimension);
+            walk<Variant::unroll, Dimension == 0 ? Variant::block : 1>(mine, items, visit);
+        } else {
+            walk_once(at, work->per_thread[Dimension], work->schedule[Dimension], items, visit);
         }
     }
 
-    // The unrolled dimension is walked innermost, so that its loads overlap.
+    // For a thread that has at most one iteration.
+    template <int Dimension> GPUPP_DEVICE bool finds(count (&point)[3]) const {
+        if constexpr (Dimension < dimensions) {
+            point[Dimension] = here<Dimension>().index;
+            return Mapping::fitting == fit::exact || point[Dimension] < extent(Dimension);
+        }
+        return true;
+    }
+
+    // The unrolled dimension is walked innermost, so that its loads overlap. Each lambda costs the
+    // compiler time, so there are no more than needed.
     template <class Variant, class Body>
     GPUPP_DEVICE void for_each(const gpupp_work *work, Body &body) const {
         if (is_idle<Mapping>())
             return;
-        along<Variant, 2>(work, [&](count z, int) {
-            along<Variant, 0>(work, [&](count x, int x_ahead) {
-                along<Variant, 1>(work, [&](count y, int y_ahead) {
-                    run<Variant>({x, y, z}, dimensions > 1, x_ahead + y_ahead, body);
-                });
+        if constexpr (Mapping::fitting != fit::loop ||
+                      (Variant::is_one_pass && Variant::unroll == 1)) {
+            count point[3] = {};
+            if (finds<2>(point) && finds<0>(point) && finds<1>(point))
+                nest.template run<Variant>(place(point), body);
+        } else if constexpr (dimensions == 1) {
+            along<Variant, 0>(work, [&](count x, int ahead) {
+                nest.template run<Variant>(place({x, 0, 0}, 0, ahead), body);
             });
-        });
+        } else {
+            const auto plane = [&](count z, int) {
+                along<Variant, 0>(work, [&](count x, int) {
+                    along<Variant, 1>(work, [&](count y, int ahead) {
+                        nest.template run<Variant>(place({x, y, z}, 1, ahead), body);
+                    });
+                });
+            };
+            if constexpr (dimensions == 2)
+                plane(0, 0);
+            else
+                along<Variant, 2>(work, plane);
+        }
+    }
+
+    // Where each loop has a dimension: the thread's position in each loop. To keep the order, it
+    // takes whole iterations of the outermost, so that one copy of the body serves both ways.
+    template <int Nth = 0>
+    GPUPP_DEVICE static void find_positions(bool keeps_order, position (&mine)[depth]) {
+        constexpr int own = Mapping::loop_at(Nth, depth);
+        mine[own] = !keeps_order ? here<Nth>()
+                    : own == 0   ? on_all_axes<level::global>()
+                                 : position{0, 1};
+        if constexpr (Nth + 1 < depth)
+            find_positions<Nth + 1>(keeps_order, mine);
+    }
+
+    // Nests the loops as the serial program does. The schedule is cyclic, which covers them with
+    // any grid.
+    template <int Level = 0, class Body>
+    GPUPP_DEVICE void walk_from(const position (&mine)[depth], place_in_nest<depth> &at,
+                                Body &body) const {
+        GPUPP_NO_UNROLL
+        for (count index = mine[Level].index; index < nest.trips[Level];
+             index += mine[Level].total) {
+            at.index[Level] = index;
+            if constexpr (Level + 1 < depth)
+                walk_from<Level + 1>(mine, at, body);
+            else
+                nest.template run<general>(at, body);
+        }
     }
 
     // In one expression, so that what the bodies return lasts until all have run.
     template <class Body, int... Nth>
     GPUPP_DEVICE void run_pack(count first, Body &body, levels<Nth...>) const {
-        ((void)run<packed<sizeof...(Nth)>>({first, 0, 0}, 0, Nth, body), ...);
+        ((void)nest.template run<packed<sizeof...(Nth)>>(place({first, 0, 0}, 0, Nth), body), ...);
     }
 
     template <int Pack, class Body> GPUPP_DEVICE void for_each_pack(Body &body) const {
@@ -370,7 +424,7 @@ template <class Mapping, class Nest> struct space {
             } else {
                 GPUPP_NO_UNROLL
                 for (count index = first; index < items; index++)
-                    run<general>({index, 0, 0}, 0, 0, body);
+                    nest.template run<general>(place({index, 0, 0}), body);
             }
         }
     }
@@ -398,8 +452,8 @@ namespace detail {
 // Runs the iteration that has this many before it, in the serial order.
 template <class Nest, class Body>
 GPUPP_DEVICE void run_nth(const Nest &loops, count nth, Body &body) {
-    space<mapping<level::global, axes::all>, Nest>{loops}.template run<general>({nth, 0, 0}, 0, 0,
-                                                                                body);
+    const space<mapping<level::global, axes::all>, Nest> flat{loops};
+    loops.template run<general>(flat.place({nth, 0, 0}), body);
 }
 
 // Runs every `stride`th group of `length` iterations, from group number `first` on.
@@ -428,11 +482,23 @@ template <class Nest> GPUPP_DEVICE count inner_iterations(const Nest &loops) {
 // The same, where gpupp has chosen to collapse the inner loops, and the launch may forbid that.
 template <class Variant, class Mapping = mapping<level::global, axes::all>, class Nest, class Body>
 GPUPP_DEVICE void for_each_of_nest(const gpupp_work &work, const Nest &loops, Body &&body) {
-    if (!Variant::is_disjoint && work.keeps_order)
+    using Space = detail::space<Mapping, Nest>;
+    if constexpr (Variant::is_disjoint) {
+        for_each<Variant, Mapping>(work, loops, body);
+    } else if constexpr (Space::dimensions == Nest::depth && Mapping::on == level::global &&
+                         Mapping::fitting == fit::loop) {
+        if (!work.keeps_order && detail::is_idle<Mapping>())
+            return;
+        detail::position mine[Nest::depth];
+        detail::place_in_nest<Nest::depth> at = {};
+        Space::find_positions(work.keeps_order, mine);
+        Space{loops}.walk_from(mine, at, body);
+    } else if (work.keeps_order) {
         detail::run_groups(loops, thread_id(), thread_count(), detail::inner_iterations(loops),
                            body);
-    else
+    } else {
         for_each<Variant, Mapping>(work, loops, body);
+    }
 }
 
 // Runs this thread's iterations of a gpu_loop.
