@@ -33,24 +33,25 @@ enum class step { any, product };
 
 namespace detail {
 
-// Calls f with the counters of a nest's iteration.
-template <int Level, class Nest, class F, class... Inner>
-GPUPP_DEVICE auto with_counters(const Nest &loops, unsigned index, F &&f, Inner... inner) {
-    const auto &own = loop_at<Level>(loops);
-    if constexpr (Level == 0)
-        return f(own[index], inner...);
-    else
-        return with_counters<Level - 1>(loops, index / (unsigned)own.trips, f,
-                                        own[index % (unsigned)own.trips], inner...);
+// One counter of a nest's iteration.
+template <int Level, class Nest> GPUPP_DEVICE auto counter_at(const Nest &loops, unsigned index) {
+    GPUPP_UNROLL
+    for (int inner = Nest::depth - 1; inner > Level; inner--)
+        index /= (unsigned)loops.trips[inner];
+    return loop_at<Level>(loops)[Level == 0 ? index : index % (unsigned)loops.trips[Level]];
 }
 
-template <class Outer, class Inner, class F>
-GPUPP_DEVICE auto at_pair(const Outer &outer, unsigned first, const Inner &inner, unsigned second,
-                          F &&f) {
-    return with_counters<Outer::depth - 1>(outer, first, [&](auto... firsts) {
-        return with_counters<Inner::depth - 1>(
-            inner, second, [&](auto... seconds) { return f(firsts..., seconds...); });
-    });
+// Calls f with all of them.
+template <int... Level, class... T, class F>
+GPUPP_DEVICE void with_counters(const nest_at<levels<Level...>, T...> &loops, unsigned index,
+                                F &&f) {
+    f(counter_at<Level>(loops, index)...);
+}
+
+template <int... InOuter, class... T, int... InInner, class... U, class F>
+GPUPP_DEVICE auto at_pair(const nest_at<levels<InOuter...>, T...> &outer, unsigned first,
+                          const nest_at<levels<InInner...>, U...> &inner, unsigned second, F &&f) {
+    return f(counter_at<InOuter>(outer, first)..., counter_at<InInner>(inner, second)...);
 }
 
 template <along Along, class Nest, class Load> struct side {
@@ -110,21 +111,25 @@ template <class Terms, along Along, int Extent, int Depth, int Own> struct panel
     }
 };
 
-// Calls f with the sum, or with each of several.
-template <class Sums, class F, int... Nth>
-GPUPP_DEVICE void with_sums(Sums &sums, F &&f, levels<Nth...>) {
-    f(sums.at[Nth]...);
-}
-template <class T, int Count, class F>
-GPUPP_DEVICE void with_sums(terms_at<T, Count> &sums, F &&f) {
-    with_sums(sums, f, typename levels_below<Count>::type{});
-}
-template <class Sum, class F> GPUPP_DEVICE void with_sums(Sum &sum, F &&f) { f(sum); }
+// A row and column have one sum, or several in a terms_at.
+template <class Sums> struct each_of : levels<0> {};
+template <class T, int Count> struct each_of<terms_at<T, Count>> : levels_below<Count>::type {};
 
-template <class Step, class Sum, class A, class B, int... InA, int... InB>
-GPUPP_DEVICE void take_step(Step &step, Sum &sum, const A &a, const B &b, levels<InA...>,
-                            levels<InB...>) {
-    with_sums(sum, [&](auto &...sums) { step(sums..., a.at[InA]..., b.at[InB]...); });
+template <int Nth, class Sum> GPUPP_DEVICE Sum &sum_at(Sum &only) { return only; }
+template <int Nth, class T, int Count> GPUPP_DEVICE T &sum_at(terms_at<T, Count> &sums) {
+    return sums.at[Nth];
+}
+
+template <class Step, class Sums, class A, class B, int... Nth, int... InA, int... InB>
+GPUPP_DEVICE void take_step(Step &step, Sums &sums, const A &a, const B &b, levels<Nth...>,
+                            levels<InA...>, levels<InB...>) {
+    step(sum_at<Nth>(sums)..., a.at[InA]..., b.at[InB]...);
+}
+
+// Calls f(counters..., sums...).
+template <class F, class Sums, int... Nth, class... Counters>
+GPUPP_DEVICE void with_sums(F &f, Sums &sums, levels<Nth...>, Counters... counters) {
+    f(counters..., sum_at<Nth>(sums)...);
 }
 
 template <class Variant, step Kind, class Rows, class Columns, class Depth, class Sum> class tile {
@@ -167,10 +172,12 @@ template <class Variant, step Kind, class Rows, class Columns, class Depth, clas
         GPUPP_UNROLL
         for (int c = 0; c < own_columns; c += column_run)
             copy_run<column_run>(&b[c], &panels.of_columns.at[k][column(c)]);
-        each([&](int r, int c) {
-            take_step(step, sums[r][c], a[r], b[c], typename levels_below<A::length>::type{},
-                      typename levels_below<B::length>::type{});
-        });
+        GPUPP_UNROLL
+        for (int r = 0; r < own_rows; r++) {
+            GPUPP_UNROLL
+            for (int c = 0; c < own_columns; c++)
+                take_step(step, sums[r][c], a[r], b[c], each_of<Sum>{}, each_of<A>{}, each_of<B>{});
+        }
     }
 
     template <int Length, class T> GPUPP_DEVICE static void copy_run(T *to, const T *from) {
@@ -281,8 +288,8 @@ template <class Variant, step Kind, class Rows, class Columns, class Depth, clas
           class Finish>
 GPUPP_DEVICE void contract_tile(const Rows &rows, unsigned first_row, const Columns &columns,
                                 const Depth &depth, Start &start, Step &step, Finish &finish) {
-    using Tile = tile<Variant, Kind, Rows, Columns, Depth,
-                      decltype(at_pair(rows.loops, 0, columns.loops, 0, start))>;
+    using Sum = decltype(at_pair(rows.loops, 0, columns.loops, 0, start));
+    using Tile = tile<Variant, Kind, Rows, Columns, Depth, Sum>;
     using Room = typename Tile::Room;
     GPUPP_SHARED(Room, room);
     const unsigned first_column = block_index(1) * Variant::columns;
@@ -292,10 +299,11 @@ GPUPP_DEVICE void contract_tile(const Rows &rows, unsigned first_row, const Colu
     own.work_out(room, rows, first_row, columns, first_column, depth, start, step);
     own.each([&](int r, int c) {
         const unsigned row = first_row + own.row(r), column = first_column + own.column(c);
-        if (row == rows.clamped(row) && column == columns.clamped(column))
-            at_pair(rows.loops, row, columns.loops, column, [&](auto... counters) {
-                with_sums(own.sums[r][c], [&](auto... sums) { finish(counters..., sums...); });
-            });
+        // With the test inside, the sums share the divisions that give their counters.
+        at_pair(rows.loops, row, columns.loops, column, [&](auto... counters) {
+            if (row == rows.clamped(row) && column == columns.clamped(column))
+                with_sums(finish, own.sums[r][c], each_of<Sum>{}, counters...);
+        });
     });
 }
 
@@ -319,12 +327,12 @@ template <class T> GPUPP_DEVICE T *take_rows(char *&room, long length) {
 template <class Nest, class Body> GPUPP_DEVICE void for_each_row(const Nest &loops, Body &&body) {
     const unsigned row = block_index(0) * GPUPP_TILE_BLOCK + thread_index(0);
     if (row < loops.iterations())
-        detail::with_counters<Nest::depth - 1>(loops, row, body);
+        detail::with_counters(loops, row, body);
 }
 
 // Calls body(counters...) for this block's member of the batch.
 template <class Nest, class Body> GPUPP_DEVICE void in_batch(const Nest &loops, Body &&body) {
-    detail::with_counters<Nest::depth - 1>(loops, block_index(2), body);
+    detail::with_counters(loops, block_index(2), body);
 }
 
 template <class Variant, step Kind = step::any, class Rows, class Columns, class Depth, class Start,
@@ -401,16 +409,14 @@ GPUPP_DEVICE void contract_in_order(const Rows &rows, const Columns &columns, co
                                     : width - first < Variant::columns ? width - first
                                                                        : Variant::columns;
             for (unsigned c = 0; c < length; c++)
-                detail::with_sums(room.sums[thread_index(0)][c], [&](auto... sums) {
-                    finish(detail::loop_at<0>(columns.loops)[first + c], sums...);
-                });
+                detail::with_sums(finish, room.sums[thread_index(0)][c], detail::each_of<Sum>{},
+                                  detail::loop_at<0>(columns.loops)[first + c]);
             barrier();
         }
         return has_row;
     };
-    detail::with_counters<decltype(rows.loops)::depth - 1>(
-        rows.loops, rows.clamped(row),
-        [&](auto... counters) { whole_row(each_column, counters...); });
+    detail::with_counters(rows.loops, rows.clamped(row),
+                          [&](auto... counters) { whole_row(each_column, counters...); });
 }
 
 } // namespace gpupp
