@@ -155,6 +155,12 @@ template <class Variant, step Kind, class Rows, class Columns, class Depth, clas
     Sum sums[own_rows][own_columns];
 
   private:
+    // Unrolling further saves hardly an instruction, and is most of the time to compile.
+    static constexpr int most_unrolled = 256 / (own_rows * own_columns),
+                         unrolled = steps < most_unrolled ? steps : most_unrolled;
+    // The larger tiles have no registers for terms that are on their way.
+    static constexpr bool fetches_ahead = unrolled == steps;
+
     using RowPanel = panel<A, Rows::runs, Variant::rows, steps, own_rows>;
     using ColumnPanel = panel<B, Columns::runs, Variant::columns, steps, own_columns>;
     struct Panels {
@@ -254,7 +260,7 @@ template <class Variant, step Kind, class Rows, class Columns, class Depth, clas
             of_rows.template fetch<false>(rows, first_row, depth, done);
             of_columns.template fetch<false>(columns, first_column, depth, done);
         };
-        if (whole > 0)
+        if (fetches_ahead && whole > 0)
             fetch(0);
         each([&](int r, int c) {
             sums[r][c] = at_pair(rows.loops, rows.clamped(first_row + row(r)), columns.loops,
@@ -262,15 +268,20 @@ template <class Variant, step Kind, class Rows, class Columns, class Depth, clas
         });
         GPUPP_NO_UNROLL
         for (unsigned done = 0; done < whole; done += steps) {
+            if (!fetches_ahead)
+                fetch(done);
             publish();
-            if (done + steps < whole)
+            if (fetches_ahead && done + steps < whole)
                 fetch(done + steps);
-            GPUPP_UNROLL
-            for (int k = 0; k < steps; k += by_matrix_unit ? 4 : 1) {
-                if constexpr (by_matrix_unit)
-                    multiply_four(room.panels[turn], k);
-                else
-                    step_all(room.panels[turn], k, step);
+            GPUPP_NO_UNROLL
+            for (int first = 0; first < steps; first += unrolled) {
+                GPUPP_UNROLL
+                for (int k = 0; k < unrolled; k += by_matrix_unit ? 4 : 1) {
+                    if constexpr (by_matrix_unit)
+                        multiply_four(room.panels[turn], first + k);
+                    else
+                        step_all(room.panels[turn], first + k, step);
+                }
             }
         }
         if (whole == length)
