@@ -111,14 +111,23 @@ template <class Last> struct bundle<Last> : Last {
 // Lane 0 gets the result of the first `present` lanes. All `lanes` of the warp take part.
 template <class T> GPUPP_DEVICE void merge_lanes(T &value, unsigned present, unsigned lanes) {
     const unsigned lane = thread_in_block() % warp_size;
-    GPUPP_UNROLL
-    for (unsigned distance = warp_size / 2; distance > 0; distance /= 2) {
+    const auto merge_from = [&](unsigned distance) {
         words<T> other = bits_as<words<T>>(value);
         GPUPP_UNROLL
         for (int k = 0; k < other.length; k++)
             other.at[k] = shuffle_down(other.at[k], distance, lanes);
         if (lane + distance < present)
             value.merge(bits_as<T>(other));
+    };
+    // Beside several shuffles a loop costs little, and each shuffle is slow to compile.
+    if constexpr (words<T>::length > 2) {
+        GPUPP_NO_UNROLL
+        for (unsigned distance = warp_size / 2; distance > 0; distance /= 2)
+            merge_from(distance);
+    } else {
+        GPUPP_UNROLL
+        for (unsigned distance = warp_size / 2; distance > 0; distance /= 2)
+            merge_from(distance);
     }
 }
 
