@@ -155,11 +155,14 @@ template <class Variant, step Kind, class Rows, class Columns, class Depth, clas
     Sum sums[own_rows][own_columns];
 
   private:
-    // Unrolling further saves hardly an instruction, and is most of the time to compile.
-    static constexpr int most_unrolled = 256 / (own_rows * own_columns),
+    // Unrolling further saves hardly an instruction, and is most of the time to compile. A light
+    // tile keeps a loop too, or ptxas would move the next terms' loads behind the steps.
+    static constexpr bool is_light = sizeof(sums) <= 64;
+    static constexpr int most_unrolled = is_light ? steps / 2 : 256 / (own_rows * own_columns),
                          unrolled = steps < most_unrolled ? steps : most_unrolled;
     // The larger tiles have no registers for terms that are on their way.
-    static constexpr bool fetches_ahead = unrolled == steps;
+    static constexpr bool fetches_ahead = is_light || unrolled == steps;
+    static_assert(!by_matrix_unit || unrolled % 4 == 0);
 
     using RowPanel = panel<A, Rows::runs, Variant::rows, steps, own_rows>;
     using ColumnPanel = panel<B, Columns::runs, Variant::columns, steps, own_columns>;
