@@ -13,7 +13,8 @@ GPUPP_DEVICE void for_each_to_check(const gpupp_probe &probe, const Nest &loops,
     for (count nth = thread_id(); nth < (probe.iterations ? probe.iterations : loops.iterations());
          nth += thread_count()) {
         const gpupp_box *box = probe.boxes;
-        count rest = nth, index[depth];
+        count rest = nth;
+        detail::place_in_nest<depth> at{};
         while (probe.iterations && rest >= box->iterations)
             rest -= box++->iterations;
         bool is_there = true;
@@ -21,12 +22,12 @@ GPUPP_DEVICE void for_each_to_check(const gpupp_probe &probe, const Nest &loops,
         for (int level = depth - 1; level >= 0; level--) {
             const count trips = probe.iterations ? box->trips[level] : loops.trips[level];
             const count outer = level > 0 ? rest / trips : 0;
-            index[level] = box->first[level] + rest - outer * trips;
+            at.index[level] = box->first[level] + rest - outer * trips;
             rest = outer;
-            is_there &= index[level] < loops.trips[level];
+            is_there &= at.index[level] < loops.trips[level];
         }
         if (is_there)
-            loops.template run<general>(index, {}, body);
+            loops.template run<general>(at, body);
     }
 }
 
