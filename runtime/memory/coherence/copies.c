@@ -118,9 +118,11 @@ static BackendStatus transfer_all(const Copies *copies) {
     size_t count = copies->pending.count;
     Keyed *order = gpupp_need(copies->place, malloc(count * (sizeof(Keyed) + sizeof(Piece))));
     Piece *pieces = (Piece *)(order + count);
+    size_t left = 0;
     for (size_t i = 0; i < count; i++) {
         Copy *copy = &copies->pending.items[i];
         order[i] = (Keyed){(uintptr_t)device_start(copy), copy};
+        left += range_size(copy->range);
     }
     gpupp_sort_keyed(order, count);
 
@@ -128,8 +130,10 @@ static BackendStatus transfer_all(const Copies *copies) {
     for (size_t first = 0, i = 0; i < count && status == BACKEND_OK; i++) {
         const Copy *copy = order[i].item;
         pieces[i] = (Piece){copy->host, device_start(copy), range_size(copy->range), copy->twin};
+        left -= pieces[i].bytes;
         if (i + 1 == count || !can_join(copies->direction, copy, order[i + 1].item)) {
-            status = gpupp_transfer(&(Transfer){copies->direction, pieces + first, i + 1 - first});
+            status =
+                gpupp_transfer(&(Transfer){copies->direction, pieces + first, i + 1 - first, left});
             first = i + 1;
         }
     }

@@ -15,7 +15,7 @@ enum {
     SMALLEST_SLOT = 128 << 10,
     LARGEST_SLOT = 2 << 20, /* so at most 32 MiB are locked */
     /* Locking a byte takes as long as the ring saves on moving six, so the ring grows only to this
-     * fraction of all that has been moved. */
+     * fraction of all that has been moved, or is about to be. */
     MOVED_PER_LOCKED_BYTE = 8,
     SLOT_GROWTH = 4,
 };
@@ -116,8 +116,8 @@ static void open_lanes(void) {
         lane_count++;
 }
 
-static void grow(void) {
-    size_t affordable = moved_bytes / MOVED_PER_LOCKED_BYTE / MOST_LANES / 2;
+static void grow(size_t following_bytes) {
+    size_t affordable = (moved_bytes + following_bytes) / MOVED_PER_LOCKED_BYTE / MOST_LANES / 2;
     size_t bytes = 0;
     for (size_t size = SMALLEST_SLOT; size <= lesser(affordable, LARGEST_SLOT); size *= SLOT_GROWTH)
         bytes = size;
@@ -180,7 +180,7 @@ bool gpupp_ring_transfer(const Transfer *transfer) {
     if (generation != gpupp_device_if_started()->generation)
         renew();
     moved_bytes += range_size(range);
-    grow();
+    grow(transfer->following_bytes);
     /* The lanes' streams are not ordered with the main one. */
     bool is_done =
         slot_bytes > 0 && gpupp_device_try_wait() == BACKEND_OK && share_out(transfer, range);

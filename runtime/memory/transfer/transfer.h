@@ -15,6 +15,7 @@ typedef struct {
     CopyDirection direction;
     const Piece *pieces;
     size_t count;
+    size_t following_bytes; /* of the transfers that come straight after this one */
 } Transfer;
 
 /* In the order of the stream. A download is complete only after a wait. */
