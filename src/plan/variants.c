@@ -57,6 +57,9 @@ static unsigned choose_unroll(Arena *arena, Calls *calls, const LaunchPlan *laun
         return spread->dimensions > 1 && launch->strides->shares_loads && !launch_has_teams(launch)
                    ? rows_of_window(arena, nest->body)
                    : 1;
+    /* Each thread of a probed launch first waits for the probe's finding. */
+    if (spread->dimensions > 1 && launch->may_be_probed)
+        return 8;
     if (spread->dimensions > 1)
         return launch->strides->transposes ? 4 : 2;
     /* A reduction's grid is capped, so each thread must keep more loads in flight. */
