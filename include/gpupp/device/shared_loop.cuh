@@ -319,25 +319,26 @@ GPUPP_DEVICE void run_all(Cursor &at, Visit &&visit) {
 template <int Unroll, bool IsPure, class Cursor, class Team, class Nest, class Body, class... Sums>
 GPUPP_DEVICE void deal_out(const Team &threads, const Nest &loops, Body &body, Sums &...sums) {
     using Index = typename Cursor::Index;
-    const Index items = (Index)loops.iterations();
-    if (threads.is_spare || threads.lane >= items)
+    const auto [first, end, stride] =
+        threads.template portion_of<Nest::depth>((Index)loops.iterations());
+    if (threads.is_spare || first >= end)
         return;
-    Cursor at(loops, threads.lane, threads.size);
+    Cursor at(loops, first, stride);
     const auto visit = [&]([[maybe_unused]] unsigned nth, [[maybe_unused]] bool repeats) {
         (sums.begin(at.position, repeats), ...);
         at.run(body);
     };
-    const unsigned round = Unroll * threads.size;
-    Index left = items - threads.lane;
+    const unsigned round = Unroll * stride;
+    Index left = end - first;
     GPUPP_NO_UNROLL
-    for (; left > round - threads.size; left = left > round ? left - round : 0)
+    for (; left > round - stride; left = left > round ? left - round : 0)
         run_all<Unroll>(at, visit);
     if constexpr (IsPure && Unroll > 1) {
         if (left > 0)
-            run_some<Unroll - 1, true>(at, (unsigned)left, threads.size, visit);
+            run_some<Unroll - 1, true>(at, (unsigned)left, stride, visit);
     } else if constexpr (Unroll > 1) {
         GPUPP_NO_UNROLL
-        for (; left > 0; left = left > threads.size ? left - threads.size : 0)
+        for (; left > 0; left = left > stride ? left - stride : 0)
             run_all<1>(at, visit);
     }
 }

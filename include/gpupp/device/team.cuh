@@ -156,6 +156,23 @@ template <class Variant, bool IsPart = false> class team {
     GPUPP_DEVICE unsigned lane_bits() const { return plan.lane_bits; }
     GPUPP_DEVICE bool is_leader() const { return lane == 0 && !is_spare; }
 
+    // This thread's items of a shared nest: every `stride`th from `first`, up to `end`.
+    template <class Index> struct portion {
+        Index first, end;
+        unsigned stride;
+    };
+
+    // Each block of a grid keeps to one stretch of a nest, and so finds the rows next to its own in
+    // its cache. Single loops are all dealt alike, since those that agree need no wait between
+    // them.
+    template <int Depth, class Index> GPUPP_DEVICE portion<Index> portion_of(Index items) const {
+        if (Depth == 1 || !meets_in_grid())
+            return {lane, items, size};
+        const Index length = ((items / plan.blocks >> plan.dealt_bits) + 1) << plan.dealt_bits;
+        const Index begin = nth_block * length;
+        return {begin + local_lane, begin + length < items ? begin + length : items, local_size};
+    }
+
     // An array that the iteration declares, and that all its threads use.
     template <class T>
     GPUPP_DEVICE T *array(const gpupp_work &work, size_t offset, T *if_alone) const {
