@@ -6,7 +6,7 @@
 // stderr: probe .*:38 iterations=74
 // stderr: probe .*:46 iterations=74
 // stderr: probe .*:54 iterations=
-// stderr: check .*:54 
+// stderr: check .*:54
 #include <stdio.h>
 
 enum { N = 37, FAR = 9999 };
