@@ -109,7 +109,8 @@ template <class Last> struct bundle<Last> : Last {
 };
 
 // Lane 0 gets the result of the first `present` lanes. All `lanes` of the warp take part.
-template <class T> GPUPP_DEVICE void merge_lanes(T &value, unsigned present, unsigned lanes) {
+template <bool SparesCode, class T>
+GPUPP_DEVICE void merge_lanes(T &value, unsigned present, unsigned lanes) {
     const unsigned lane = thread_in_block() % warp_size;
     const auto merge_from = [&](unsigned distance) {
         words<T> other = bits_as<words<T>>(value);
@@ -119,8 +120,8 @@ template <class T> GPUPP_DEVICE void merge_lanes(T &value, unsigned present, uns
         if (lane + distance < present)
             value.merge(bits_as<T>(other));
     };
-    // Beside several shuffles a loop costs little, and each shuffle is slow to compile.
-    if constexpr (words<T>::length > 2) {
+    // Each shuffle is slow to compile, but a loop adds half a microsecond to a short launch.
+    if constexpr (SparesCode && words<T>::length > 2) {
         GPUPP_NO_UNROLL
         for (unsigned distance = warp_size / 2; distance > 0; distance /= 2)
             merge_from(distance);
@@ -137,12 +138,13 @@ GPUPP_DEVICE unsigned in_warp(unsigned threads, unsigned warp) {
 }
 
 // The leader gets the result of the block's first `present` threads. Needs a barrier between calls.
-template <class T> GPUPP_DEVICE void merge_block(T &value, unsigned present) {
+template <bool SparesCode = false, class T>
+GPUPP_DEVICE void merge_block(T &value, unsigned present) {
     using Slots = words<T>[1024 / warp_size];
     GPUPP_SHARED(Slots, of_warp);
     const unsigned thread = thread_in_block(), warp = thread / warp_size;
     const unsigned warps = (present + warp_size - 1) / warp_size;
-    merge_lanes(value, in_warp(present, warp), in_warp(threads_per_block(), warp));
+    merge_lanes<SparesCode>(value, in_warp(present, warp), in_warp(threads_per_block(), warp));
     if (warps == 1)
         return;
     if (thread % warp_size == 0)
@@ -155,7 +157,7 @@ template <class T> GPUPP_DEVICE void merge_block(T &value, unsigned present) {
     if constexpr (warp_size * warp_size < 1024)
         for (unsigned other = thread + warp_size; other < warps; other += warp_size)
             value.merge(bits_as<T>(of_warp[other]));
-    merge_lanes(value, in_warp(warps, 0), warp_size);
+    merge_lanes<SparesCode>(value, in_warp(warps, 0), warp_size);
 }
 
 // Every block leaves its result; the last to finish merges them all, in the order of the blocks.

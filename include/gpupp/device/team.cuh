@@ -91,7 +91,7 @@ template <class Variant, bool IsPart = false> class team {
 
     template <class T> GPUPP_DEVICE void merge_in_block(T &partial, unsigned present) {
         barrier();
-        detail::merge_block(partial, present);
+        detail::merge_block<true>(partial, present);
     }
 
     template <class T> GPUPP_DEVICE void broadcast_in_block(T &value) {
