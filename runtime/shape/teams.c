@@ -43,6 +43,12 @@ static uint64_t wanted_lanes(const TeamRequest *request, uint64_t trips) {
                   smaller(trips / TUNED_TRIPS_PER_LANE, most));
 }
 
+/* A lone team has no neighbours to hide its latency, so each of its trips may take a thread. */
+static uint64_t useful_lanes(const TeamRequest *request, uint64_t trips) {
+    const bool is_lone = request->iterations == 1 && !has(request, GPUPP_TEAM_KEEPS_ORDER);
+    return larger(trips, request->longest_free_loop) / (is_lone ? 1 : 2);
+}
+
 bool gpupp_is_worth_one_kernel(const DeviceLimits *device, uint64_t longest_loop) {
     return longest_loop > 0 &&
            longest_loop <= (device->runs_blocks_together ? TUNED_LONGEST_FUSED_LOOP
@@ -130,7 +136,7 @@ bool gpupp_shape_teams(const TeamRequest *request, gpupp_teams *teams, LaunchSha
     const uint64_t lanes =
         request->site->traits & GPUPP_TIME_LOOP
             ? larger(2 * trips, TUNED_FEWEST_BLOCK_LANES)
-            : smaller(wanted_lanes(request, trips), larger(trips, request->longest_free_loop) / 2);
+            : smaller(wanted_lanes(request, trips), useful_lanes(request, trips));
     if (!request->room.block || lanes < TUNED_FEWEST_LANES)
         return false;
     const bool waits = has(request, GPUPP_TEAM_WAITS) ||
