@@ -35,6 +35,7 @@ typedef struct {
     PolyVec context; /* both run, the second later */
     PolyVec divisors;
     bool needs_rows_apart;
+    bool is_within; /* one iteration, where the only hazard is that an index leaves its row */
 } Problem;
 
 static PolyVec shared_copy(const PolyVec *facts) {
@@ -168,7 +169,8 @@ static bool asks_for_few_trips(const Problem *problem, const Poly *fact, Wide fe
     return false;
 }
 
-/* Returns whether the facts contradict the context, or do so but for a hazard, which it adds. */
+/* Returns whether the facts contradict the context, or do so but for a hazard, which it adds
+ * to `hazards` unless that is NULL. */
 static bool refute(Problem *problem, const PolyVec *facts, Wide few_trips, Hazards *hazards) {
     Algebra *algebra = problem->algebra;
     PolyVec left = {0}, known = {0}, hazard = {0};
@@ -176,6 +178,8 @@ static bool refute(Problem *problem, const PolyVec *facts, Wide few_trips, Hazar
         return false;
     if (!system_may_hold(algebra, facts, &left))
         return true;
+    if (!hazards)
+        return false;
     system_may_hold(algebra, &problem->context, &known);
     for (size_t i = 0; i < left.count; i++) {
         PolyVec others = shared_copy(&known);
@@ -227,7 +231,9 @@ static PolyVec strides_of(const Problem *problem, const Poly *gap) {
         for (int k = 0; k < gap->terms[i].degree; k++) {
             const Atom *atom = gap->terms[i].factors[k];
             const Poly *slope = poly_split(algebra, gap, atom).slope;
-            if (atom->outline.level < problem->level || !slope ||
+            const bool picks_row =
+                problem->is_within && atom->kind == ATOM_COUNTER && poly_is_invariant(slope);
+            if ((atom->outline.level < problem->level && !picks_row) || !slope ||
                 slope->outline.level >= problem->level)
                 continue;
             slope = poly_times(algebra, slope, slope->terms[0].coefficient < 0 ? -1 : 1);
@@ -294,7 +300,7 @@ static bool exclude_by_stride(Problem *problem, PolyVec facts, Meetings pending,
 static bool exclude(Problem *problem, PolyVec facts, Meetings pending, Hazards *hazards) {
     Algebra *algebra = problem->algebra;
     if (pending.count == 0)
-        return refute(problem, &facts, FEW_TRIPS, hazards);
+        return refute(problem, &facts, FEW_TRIPS, problem->is_within ? NULL : hazards);
     const Meeting meeting = reduced(algebra, pending.items[--pending.count]);
     if (!meeting.gap || !meeting.low || !meeting.high || *problem->budget < 0)
         return false;
@@ -404,11 +410,14 @@ Separation separate(Algebra *algebra, const Atom *counter, const Access *a, cons
 }
 
 bool separate_within(Algebra *algebra, const Atom *counter, const Access *a, const Access *b,
-                     int *budget) {
-    Problem problem = {algebra, counter->id + 1, .budget = budget};
+                     Hazards *overruns, int *budget) {
+    Problem problem = {algebra, counter->id + 1, .budget = budget, .is_within = true};
     Hazards hazards = {0};
-    return *budget > 0 && exclude_order(&problem, NULL, a, b, &hazards) && hazards.count == 0 &&
-           !problem.needs_rows_apart;
+    if (*budget <= 0 || !exclude_order(&problem, NULL, a, b, &hazards) || problem.needs_rows_apart)
+        return false;
+    if (overruns)
+        hazards_add(algebra, overruns, &hazards);
+    return overruns || hazards.count == 0;
 }
 
 PolyVec facts_of_access(Algebra *algebra, const Access *access) {

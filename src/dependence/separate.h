@@ -19,9 +19,10 @@ Separation separate(Algebra *algebra, const Atom *counter, const Access *a, cons
 /* The same, for just that order of their iterations. */
 Separation separate_in_order(Algebra *algebra, const Atom *counter, const Access *earlier,
                              const Access *later, int *budget);
-/* Whether they are sure not to meet within one iteration. */
+/* Whether they are sure not to meet within one iteration. If `overruns` is given, that may be
+ * unless an index leaves its row, and it adds the hazards of that. */
 bool separate_within(Algebra *algebra, const Atom *counter, const Access *a, const Access *b,
-                     int *budget);
+                     Hazards *overruns, int *budget);
 
 /* What is at least 0 wherever it is made. */
 PolyVec facts_of_access(Algebra *algebra, const Access *access);

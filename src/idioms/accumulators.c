@@ -18,7 +18,9 @@ static const TracedLoop *run_of(const Access *access, const Stmt *loop) {
     return NULL;
 }
 
-static bool is_reached_only_so(Keeper *keeper, const Stmt *loop, const Expr *element) {
+/* Rows that run into each other are no wavefront anyway, so those hazards cost no launch. */
+static bool is_reached_only_so(Keeper *keeper, const Stmt *loop, const Expr *element,
+                               Hazards *overruns) {
     const Access *own = NULL;
     VEC_EACH (access, keeper->trace->accesses)
         if ((*access)->expr && expr_identity((*access)->expr) == expr_identity(element))
@@ -33,7 +35,7 @@ static bool is_reached_only_so(Keeper *keeper, const Stmt *loop, const Expr *ele
                              expr_equal(other->expr, element) && other->offset == own->offset;
         if (other->object == own->object && !other->is_merger && !is_same &&
             (other->is_detached || run_of(other, loop)) &&
-            !separate_within(keeper->trace->algebra, run->outer->counter, own, other,
+            !separate_within(keeper->trace->algebra, run->outer->counter, own, other, overruns,
                              &keeper->budget))
             return false;
     }
@@ -54,8 +56,10 @@ static bool keep_sum(Stmt *loop, void *context) {
         stmt_effects(rewriter->calls, loop).calls.count > 0)
         return true;
     const Uses uses = uses_of(arena, NULL, loop, NULL);
+    Hazards overruns = {0};
     if (expr_find(target, expr_is_set_in, &uses) || !expr_is_stable(&uses, form.start) ||
-        !expr_is_stable(&uses, form.bound) || !is_reached_only_so(keeper, loop, target))
+        !expr_is_stable(&uses, form.bound) ||
+        !is_reached_only_so(keeper, loop, target, &overruns) || !add_hazards(rewriter, &overruns))
         return true;
     Expr *element = expr_clone(arena, target);
     Symbol *sum = new_variable(rewriter, "sum", "", element->type);

@@ -1,5 +1,6 @@
 #include "idioms/rewriter.h"
 
+#include "algebra/as_expr.h"
 #include "facts/flow/liveness.h"
 
 #include <stdarg.h>
@@ -33,6 +34,29 @@ void add_note(const Rewriter *rewriter, const char *format, ...) {
         if (strcmp(*known, note) == 0)
             return;
     VEC_PUSH(rewriter->arena, rewriter->idioms->notes, note);
+}
+
+bool add_hazards(const Rewriter *rewriter, const Hazards *hazards) {
+    Arena *arena = rewriter->arena;
+    ExprVec *all = &rewriter->idioms->hazards, added = *all;
+    VEC_EACH (hazard, *hazards) {
+        Expr *test = NULL;
+        VEC_EACH (fact, *hazard) {
+            Expr *value = poly_as_expr(arena, *fact, NO_PLACE);
+            if (!value)
+                return false;
+            test = expr_both(arena, test,
+                             expr_arithmetic(arena, BINARY_GREATER_EQUAL, value,
+                                             expr_integer(arena, &type_int, 0, NO_PLACE)));
+        }
+        bool is_new = true;
+        VEC_EACH (known, added)
+            is_new &= !expr_equal(*known, test);
+        if (is_new)
+            VEC_PUSH(arena, added, test);
+    }
+    *all = added;
+    return true;
 }
 
 Symbol *new_variable(const Rewriter *rewriter, const char *name, const char *suffix,

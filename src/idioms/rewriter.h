@@ -1,6 +1,7 @@
 /* What the files of this folder share while they edit their own copy of a launch. */
 #pragma once
 
+#include "dependence/dependence.h"
 #include "facts/compiler.h"
 #include "facts/flow/usage.h"
 #include "facts/trace/trace.h"
@@ -24,6 +25,9 @@ Rewriter rewriter_of(Compiler *compiler, Nest *nest);
 
 void add_note(const Rewriter *rewriter, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Has the stub decline under these. Returns false, and adds none, if it cannot test one. */
+bool add_hazards(const Rewriter *rewriter, const Hazards *hazards);
 
 /* A variable that is named after another thing. It is outside the launch unless it is declared. */
 Symbol *new_variable(const Rewriter *rewriter, const char *name, const char *suffix,

@@ -177,25 +177,6 @@ static const Type *type_of_copy(const Scratch *scratch) {
     return array;
 }
 
-static bool add_hazards(const Scratch *scratch) {
-    Arena *arena = scratch->rewriter->arena;
-    ExprVec *all = &scratch->rewriter->idioms->hazards, added = *all;
-    VEC_EACH (hazard, scratch->coverage.hazards) {
-        Expr *test = NULL;
-        VEC_EACH (fact, *hazard) {
-            Expr *value = poly_as_expr(arena, *fact, NO_PLACE);
-            if (!value)
-                return false;
-            test = expr_both(arena, test,
-                             expr_arithmetic(arena, BINARY_GREATER_EQUAL, value,
-                                             expr_integer(arena, &type_int, 0, NO_PLACE)));
-        }
-        VEC_PUSH(arena, added, test);
-    }
-    *all = added;
-    return true;
-}
-
 static bool is_only_a_pointer_in_body(const Rewriter *rewriter, Symbol *symbol) {
     Arena *arena = rewriter->arena;
     const Rewriter trial = rewriter_of(rewriter->compiler, nest_clone(arena, rewriter->nest));
@@ -255,7 +236,7 @@ static void privatise(Scratch *scratch) {
     Expr *is_last = lasts ? is_last_iteration(rewriter) : NULL;
     const Type *type = type_of_copy(scratch);
     if (!type || (lasts && (!is_last || !last_iteration_writes_all(scratch))) ||
-        !add_hazards(scratch))
+        !add_hazards(rewriter, &scratch->coverage.hazards))
         return;
     give_copies(rewriter, shared, type, is_last);
     add_note(rewriter, "%s is scratch space, of which each iteration has its own",

@@ -101,7 +101,8 @@ bool reaches_forward(Splitter *splitter, const Access *earlier, const Access *la
 }
 
 bool may_meet_within(Splitter *splitter, const Access *a, const Access *b) {
-    return !separate_within(splitter->trace->algebra, a->loop->counter, a, b, &splitter->budget);
+    return !separate_within(splitter->trace->algebra, a->loop->counter, a, b, NULL,
+                            &splitter->budget);
 }
 
 typedef struct {
