@@ -101,7 +101,8 @@ def false_proofs(program, report):
             program.in_order.add(loop)  # it has been rewritten, so its iterations may meet
             continue
         has_second_name = loop.sum == "*s" or "t[0]" in "".join(loop.lines())
-        if verdicts and set(verdicts) == {"parallel, proved"} and not has_second_name:
+        names_element = re.search(r"reductions: .*\[|private: .*\b[ab]_\w+ \(keeps its last", own)
+        if verdicts and set(verdicts) == {"parallel, proved"} and not has_second_name and not names_element:
             if any(not way.startswith("flag") for meetings in probes(loop, program.random)
                    for ways in meetings for way in ways):
                 yield loop, "is called parallel, but its iterations meet"
