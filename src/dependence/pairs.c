@@ -139,10 +139,6 @@ static Separation separation_of(const Search *search, const Access *a, const Acc
                     search->budget);
 }
 
-static bool is_plain_proof(const Separation *separation) {
-    return separation->is_proved && separation->hazards.count == 0 && !separation->needs_rows_apart;
-}
-
 /* Two that no repair lets meet, so that under a hazard nothing is gained by repairing the rest. */
 static bool find_rigid_pair(const Dependence *dependence, const Bunch *a, const Bunch *b,
                             const Access *pair[2]) {

@@ -409,15 +409,13 @@ Separation separate(Algebra *algebra, const Atom *counter, const Access *a, cons
                         one.needs_rows_apart || other.needs_rows_apart};
 }
 
-bool separate_within(Algebra *algebra, const Atom *counter, const Access *a, const Access *b,
-                     Hazards *overruns, int *budget) {
+Separation separate_within(Algebra *algebra, const Atom *counter, const Access *a, const Access *b,
+                           int *budget) {
     Problem problem = {algebra, counter->id + 1, .budget = budget, .is_within = true};
-    Hazards hazards = {0};
-    if (*budget <= 0 || !exclude_order(&problem, NULL, a, b, &hazards) || problem.needs_rows_apart)
-        return false;
-    if (overruns)
-        hazards_add(algebra, overruns, &hazards);
-    return overruns || hazards.count == 0;
+    Separation separation = {0};
+    separation.is_proved = *budget > 0 && exclude_order(&problem, NULL, a, b, &separation.hazards);
+    separation.needs_rows_apart = problem.needs_rows_apart;
+    return separation;
 }
 
 PolyVec facts_of_access(Algebra *algebra, const Access *access) {

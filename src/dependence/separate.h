@@ -10,6 +10,10 @@ typedef struct {
     bool needs_rows_apart; /* it takes pointers in different slots to lead to different rows */
 } Separation;
 
+static inline bool is_plain_proof(const Separation *separation) {
+    return separation->is_proved && separation->hazards.count == 0 && !separation->needs_rows_apart;
+}
+
 /* The loops around `counter`'s are in the same iteration for both. Only the offsets, the sizes, the
  * scopes, the times and the cursors count. `*budget` is the number of systems that it may still
  * solve, where a large one counts as many. */
@@ -19,10 +23,9 @@ Separation separate(Algebra *algebra, const Atom *counter, const Access *a, cons
 /* The same, for just that order of their iterations. */
 Separation separate_in_order(Algebra *algebra, const Atom *counter, const Access *earlier,
                              const Access *later, int *budget);
-/* Whether they are sure not to meet within one iteration. If `overruns` is given, that may be
- * unless an index leaves its row, and it adds the hazards of that. */
-bool separate_within(Algebra *algebra, const Atom *counter, const Access *a, const Access *b,
-                     Hazards *overruns, int *budget);
+/* The same, within one iteration. Its only hazards are those of an index that leaves its row. */
+Separation separate_within(Algebra *algebra, const Atom *counter, const Access *a, const Access *b,
+                           int *budget);
 
 /* What is at least 0 wherever it is made. */
 PolyVec facts_of_access(Algebra *algebra, const Access *access);

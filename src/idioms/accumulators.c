@@ -18,7 +18,7 @@ static const TracedLoop *run_of(const Access *access, const Stmt *loop) {
     return NULL;
 }
 
-/* Rows that run into each other are no wavefront anyway, so those hazards cost no launch. */
+/* Unless rows run into each other. The wavefront itself declines most such calls. */
 static bool is_reached_only_so(Keeper *keeper, const Stmt *loop, const Expr *element,
                                Hazards *overruns) {
     const Access *own = NULL;
@@ -33,11 +33,14 @@ static bool is_reached_only_so(Keeper *keeper, const Stmt *loop, const Expr *ele
         const Access *other = *item;
         const bool is_same = other->expr && !other->within->function &&
                              expr_equal(other->expr, element) && other->offset == own->offset;
-        if (other->object == own->object && !other->is_merger && !is_same &&
-            (other->is_detached || run_of(other, loop)) &&
-            !separate_within(keeper->trace->algebra, run->outer->counter, own, other, overruns,
-                             &keeper->budget))
+        if (other->object != own->object || other->is_merger || is_same ||
+            !(other->is_detached || run_of(other, loop)))
+            continue;
+        const Separation found = separate_within(keeper->trace->algebra, run->outer->counter, own,
+                                                 other, &keeper->budget);
+        if (!found.is_proved || found.needs_rows_apart)
             return false;
+        hazards_add(keeper->trace->algebra, overruns, &found.hazards);
     }
     return true;
 }

@@ -101,8 +101,9 @@ bool reaches_forward(Splitter *splitter, const Access *earlier, const Access *la
 }
 
 bool may_meet_within(Splitter *splitter, const Access *a, const Access *b) {
-    return !separate_within(splitter->trace->algebra, a->loop->counter, a, b, NULL,
-                            &splitter->budget);
+    const Separation found =
+        separate_within(splitter->trace->algebra, a->loop->counter, a, b, &splitter->budget);
+    return !is_plain_proof(&found);
 }
 
 typedef struct {

@@ -1,4 +1,4 @@
-// Sums in a wavefront over rows of any pitch. Rows that run into each other go to the host.
+// Sums in a wavefront over rows of any pitch. Rows that run into each other may go to the host.
 // sanitize
 // env: GPUPP_OFFLOAD=auto
 // stderr: (?s)launch \S+:14 iterations=23.*launch \S+:28 iterations=23.*launch \S+:41 iterations=23
