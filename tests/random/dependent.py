@@ -101,10 +101,11 @@ def false_proofs(program, report):
             program.in_order.add(loop)  # it has been rewritten, so its iterations may meet
             continue
         has_second_name = loop.sum == "*s" or "t[0]" in "".join(loop.lines())
-        names_element = re.search(r"reductions: .*\[|private: .*\b[ab]_\w+ \(keeps its last", own)
-        if verdicts and set(verdicts) == {"parallel, proved"} and not has_second_name and not names_element:
-            if any(not way.startswith("flag") for meetings in probes(loop, program.random)
-                   for ways in meetings for way in ways):
+        # Iterations may meet in each fixed element that has become a reduction or a last value.
+        named = len(re.findall(r"\S:[ab]\[|\b[ab]_\w+ \(keeps its last", own))
+        if verdicts and set(verdicts) == {"parallel, proved"} and not has_second_name:
+            if any(sum(any(not way.startswith("flag") for way in ways) for ways in meetings) > named
+                   for meetings in probes(loop, program.random)):
                 yield loop, "is called parallel, but its iterations meet"
 
 
